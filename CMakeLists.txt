@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25)
+project(guideway VERSION 0.1.0 LANGUAGES CXX)
+
+option(GUIDEWAY_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(hwy REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+
+add_library(guideway)
+add_library(guideway::guideway ALIAS guideway)
+set_target_properties(guideway PROPERTIES CXX_STANDARD 20 POSITION_INDEPENDENT_CODE ON)
+target_compile_options(guideway PRIVATE -Wall -Wextra)
+target_include_directories(guideway PUBLIC include PRIVATE src)
+target_link_libraries(guideway PRIVATE fmt::fmt nlohmann_json::nlohmann_json hwy::hwy PkgConfig::re2)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cc)
+list(FILTER sources EXCLUDE REGEX "/src/python/")
+target_sources(guideway PRIVATE ${sources})
+
+if(GUIDEWAY_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,8 @@
+#pragma once
+
+#include "guideway/compiler.h"
+#include "guideway/constraint.h"
+#include "guideway/error.h"
+#include "guideway/logits.h"
+#include "guideway/matcher.h"
+#include "guideway/vocabulary.h"

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+
+namespace guideway {
+
+// What one Compiler and its constraints may use. Work is counted in elementary steps, never in
+// time. Past a limit, a call throws Error with ErrorCode::limit_exceeded and the limit's name.
+struct Limits {
+  // The size of one schema, regex or grammar.
+  std::size_t source_bytes = std::size_t{64} << 20;
+  // How deep a source may nest: brackets, groups, and references that must be followed at once.
+  std::size_t nesting = 256;
+  // The work of one compile.
+  std::size_t compile_work = 50'000'000;
+  // The work of one call on a Matcher.
+  std::size_t step_work = 50'000'000;
+  // The shared index and the states of all constraints. Past it they are dropped and rebuilt on
+  // demand, which changes no mask and throws nothing.
+  std::size_t cache_bytes = std::size_t{512} << 20;
+};
+
+}  // namespace guideway

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <string_view>
+
+#include "grammar/word_trie.h"
+#include "guideway/token.h"
+#include "terminal/store.h"
+
+namespace guideway::grammar {
+
+class State;
+
+// Tokens as symbols of a grammar, whatever their bytes.
+struct TokenSet {
+  std::span<const TokenId> ids;  // Sorted.
+  bool negated = false;          // Every token that has text, except these.
+};
+
+inline constexpr std::uint32_t kNoWord = std::numeric_limits<std::uint32_t>::max();
+
+// A way from one state to the next. Its language is never empty.
+struct Edge {
+  enum class Kind : std::uint8_t {
+    skip,      // Reads nothing.
+    terminal,  // Reads a string of `terminal`, which may be empty, but none that is in `words`.
+    words,     // Reads one of `words`, which may be empty.
+    tokens,    // Reads one whole token.
+    call,      // Reads from `callee` up to an accepting state.
+  };
+
+  static Edge skip(State* next) { return {.kind = Kind::skip, .next = next}; }
+  static Edge read(const terminal::State* terminal, State* next) {
+    return {.kind = Kind::terminal, .next = next, .terminal = terminal};
+  }
+  static Edge read(const WordTrie* words, State* next) {
+    return {.kind = Kind::words, .next = next, .words = words};
+  }
+  static Edge read(const TokenSet* tokens, State* next) {
+    return {.kind = Kind::tokens, .next = next, .tokens = tokens};
+  }
+  static Edge call(State* callee, State* next) {
+    return {.kind = Kind::call, .next = next, .callee = callee};
+  }
+
+  Kind kind = Kind::skip;
+  // Whether the terminal may end here depends on text that the mask planner does not see.
+  bool unsure_end = false;
+  State* next = nullptr;
+  const terminal::State* terminal = nullptr;
+  // On a terminal edge: JSON strings, spelled canonically, that are barred in every spelling.
+  const WordTrie* words = nullptr;
+  // On a words edge: one bit for each word, in sorted order. Null enables them all.
+  const std::uint64_t* enabled = nullptr;
+  const TokenSet* tokens = nullptr;
+  State* callee = nullptr;
+};
+
+// A position in a rule. Rules are automata whose edges read terminals or call other rules: the one
+// form that every frontend produces. States are made on demand, in their Workspace's arena and
+// under its program's lock.
+//
+// From every state that an edge leads to, an accepting state can be reached. That is what rules
+// out dead ends.
+class State {
+ public:
+  struct Body {
+    std::span<const Edge> edges;
+    bool accepting = false;  // The rule may end here.
+    // The edges stand on a guess at captured text, and may allow too much.
+    bool speculative = false;
+  };
+
+  State() = default;
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+
+  const Body& body() {
+    if (!expanded_) {
+      body_ = expand();
+      expanded_ = true;
+    }
+    return body_;
+  }
+
+  // The state that a words edge to this one really reaches, given the word's sorted position.
+  virtual State* after_word(std::uint32_t /*word*/) { return this; }
+
+  // Whether a terminal edge to this state really reaches one that depends on the output, as
+  // uniqueness does. Masks are planned for many tokens at once, so the planner goes on from this
+  // state itself, which must allow all that any result of after_text() allows. It checks singly
+  // the tokens that meet an unsure end or leave a speculative state.
+  bool captures() const { return captures_; }
+
+  // The state reached after `output`, which ends with the edge's text. Null if there is none.
+  virtual State* after_text(std::string_view /*output*/) { return this; }
+
+ protected:
+  explicit State(bool captures) : captures_(captures) {}
+  ~State() = default;
+
+ private:
+  virtual Body expand() = 0;
+
+  Body body_;
+  bool expanded_ = false;
+  bool captures_ = false;
+};
+
+// A state whose body is known when it is made.
+class FixedState final : public State {
+ public:
+  explicit FixedState(Body body) : fixed_(body) {}
+
+ private:
+  Body expand() override { return fixed_; }
+  Body fixed_;
+};
+
+}  // namespace guideway::grammar

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "regular/char_set.h"
+#include "support/arena.h"
+
+namespace guideway::regular {
+
+// A regular language of code points, interned: equal expressions are one pointer.
+struct Expr;
+
+inline constexpr std::uint32_t kUnbounded = std::numeric_limits<std::uint32_t>::max();
+
+// Each of these characters leads to the same derivative, which is not empty.
+struct Transition {
+  const CharSet* chars;
+  const Expr* target;
+};
+
+// Whether the language holds the empty string.
+bool accepts_empty(const Expr* expr);
+
+// Whether the language is written as "from m to n characters of any kind".
+bool limits_only_length(const Expr* expr);
+
+// Owns expressions and their derivatives. Any number of threads may use it at once. Calls spend
+// work, and leave the store sound when that throws.
+class Store {
+ public:
+  explicit Store(MemoryGauge* gauge = nullptr);
+  ~Store();
+
+  const Expr* nothing() const;       // No string.
+  const Expr* empty_string() const;  // Only "".
+  const Expr* any_char() const;
+  const Expr* anything() const;  // Every string.
+
+  // One character from the ranges, which may come in any order, or one outside them.
+  const Expr* chars(std::span<const CharRange> ranges, bool negated = false);
+  const Expr* literal(std::string_view utf8);
+  const Expr* sequence(std::span<const Expr* const> parts);
+  const Expr* sequence(const Expr* first, const Expr* second);
+  const Expr* either(std::span<const Expr* const> options);
+  const Expr* either(const Expr* a, const Expr* b);
+  const Expr* both(const Expr* a, const Expr* b);
+  const Expr* complement(const Expr* expr);
+  const Expr* repeat(const Expr* expr, std::uint32_t min, std::uint32_t max);
+
+  // Match no characters, and hold where all the text that follows, or all that came before, is in
+  // the language. "All" reaches to the ends of the outermost expression.
+  const Expr* followed_by(const Expr* rest);
+  const Expr* preceded_by(const Expr* before);
+
+  // Whether the expression looks at the text around it, so that putting it in a sequence or a
+  // repeat could change its meaning.
+  bool has_lookaround(const Expr* expr) const;
+
+  // Exact, whatever the operators.
+  bool is_empty(const Expr* expr);
+  bool matches(const Expr* expr, std::string_view utf8);
+
+  // The derivatives that are not empty, on disjoint sets, in the order of each set's first
+  // character. A repeated call takes no lock.
+  std::span<const Transition> transitions(const Expr* expr);
+
+  // The number of strings in the language, or `cap` if there are more.
+  std::uint64_t count(const Expr* expr, std::uint64_t cap);
+
+  // True only if every prefix of a string in the language starts endlessly many of them. May be
+  // false when that is costly to prove.
+  bool is_open_ended(const Expr* expr);
+
+  // The first of the shortest strings, if the language has any.
+  std::optional<std::string> shortest(const Expr* expr);
+
+  // An expression with the same strings and the same prefixes up to `horizon` characters, in which
+  // counts too far off to matter are forgotten. Such expressions recur far more often.
+  const Expr* within_horizon(const Expr* expr, std::uint32_t horizon);
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace guideway::regular

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <new>
+#include <ranges>
+#include <span>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+namespace guideway {
+
+// The bytes that a group of arenas hold between them.
+using MemoryGauge = std::atomic<std::size_t>;
+
+// Memory that is handed out in pieces and freed all at once. What it returns never moves. Its owner
+// serialises the calls.
+class Arena {
+ public:
+  // The gauge, if any, must outlive the arena.
+  explicit Arena(MemoryGauge* gauge = nullptr) : gauge_(gauge) {}
+  Arena(const Arena&) = delete;
+  Arena& operator=(const Arena&) = delete;
+  ~Arena();
+
+  void* allocate(std::size_t size, std::size_t alignment) {
+    std::size_t padding = -reinterpret_cast<std::uintptr_t>(free_) & (alignment - 1);
+    if (size + padding > room_) {
+      add_block(size + alignment);
+      padding = -reinterpret_cast<std::uintptr_t>(free_) & (alignment - 1);
+    }
+    std::byte* start = free_ + padding;
+    free_ = start + size;
+    room_ -= size + padding;
+    return start;
+  }
+
+  // The object's destructor, if it has one, runs with the arena's.
+  template <typename T, typename... Arguments>
+  T* make(Arguments&&... arguments) {
+    void* place = allocate(sizeof(T), alignof(T));
+    if constexpr (std::is_trivially_destructible_v<T>) {
+      return new (place) T{std::forward<Arguments>(arguments)...};
+    } else {
+      void* note = allocate(sizeof(Cleanup), alignof(Cleanup));
+      T* object = new (place) T{std::forward<Arguments>(arguments)...};
+      cleanups_ = new (note) Cleanup{cleanups_, object, [](void* p) { static_cast<T*>(p)->~T(); }};
+      return object;
+    }
+  }
+
+  // `count` value-initialised elements.
+  template <typename T>
+  std::span<T> array(std::size_t count) {
+    T* first = storage<T>(count);
+    std::uninitialized_value_construct_n(first, count);
+    return {first, count};
+  }
+
+  template <std::ranges::contiguous_range Range>
+  auto copy(const Range& range) {
+    using T = std::ranges::range_value_t<Range>;
+    T* first = storage<T>(std::size(range));
+    std::uninitialized_copy_n(std::data(range), std::size(range), first);
+    return std::span<T>(first, std::size(range));
+  }
+
+  std::string_view copy_text(std::string_view text) { return {copy(text).data(), text.size()}; }
+
+  std::size_t bytes() const { return bytes_; }
+
+ private:
+  struct Block {
+    Block* previous;
+  };
+  struct Cleanup {
+    Cleanup* previous;
+    void* object;
+    void (*destroy)(void*);
+  };
+
+  template <typename T>
+  T* storage(std::size_t count) {
+    static_assert(std::is_trivially_destructible_v<T>);
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer
+    return static_cast<T*>(allocate(count * sizeof(T), alignof(T)));
+  }
+
+  void add_block(std::size_t least);
+
+  std::byte* free_ = nullptr;
+  std::size_t room_ = 0;
+  std::size_t bytes_ = 0;
+  Block* blocks_ = nullptr;
+  Cleanup* cleanups_ = nullptr;
+  MemoryGauge* gauge_;
+};
+
+}  // namespace guideway

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string_view>
+#include <type_traits>
+
+namespace guideway {
+
+// Folds one integer, enumerator, pointer or string into a running hash.
+template <typename T>
+std::uint64_t hash_mix(std::uint64_t hash, const T& value) {
+  std::uint64_t bits = 0;
+  if constexpr (std::is_pointer_v<T>) {
+    bits = reinterpret_cast<std::uintptr_t>(value);
+  } else if constexpr (std::is_convertible_v<T, std::string_view>) {
+    bits = std::hash<std::string_view>{}(value);
+  } else {
+    bits = static_cast<std::uint64_t>(value);
+  }
+  hash = (hash ^ bits) * 0x9E3779B97F4A7C15U;
+  return hash ^ (hash >> 32);
+}
+
+template <typename... Values>
+std::uint64_t hash_of(const Values&... values) {
+  std::uint64_t hash = 0x243F6A8885A308D3U;
+  ((hash = hash_mix(hash, values)), ...);
+  return hash;
+}
+
+}  // namespace guideway

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "support/arena.h"
+
+namespace guideway {
+
+// A grow-only hash set of pointers into an arena. find() takes no lock and may run beside one
+// insert(), which it may then miss. The owner serialises inserts with its other use of the arena.
+template <typename T>
+class InternTable {
+ public:
+  explicit InternTable(Arena& arena) : arena_(arena) {}
+
+  // The item with this hash for which matches(item) holds, or null.
+  template <typename Matches>
+  T* find(std::uint64_t hash, Matches&& matches) const {
+    const Slots* slots = slots_.load(std::memory_order_acquire);
+    if (slots == nullptr) return nullptr;
+    for (std::size_t i = hash;; ++i) {
+      const Slot& slot = (*slots)[i & (slots->size() - 1)];
+      T* item = slot.item.load(std::memory_order_acquire);
+      if (item == nullptr || (slot.hash == hash && matches(*item))) return item;
+    }
+  }
+
+  // Publishes an item that is not in the table yet.
+  T* insert(std::uint64_t hash, T* item) {
+    const Slots* slots = slots_.load(std::memory_order_relaxed);
+    if (slots == nullptr || 2 * size_ >= slots->size()) slots = grow(slots);
+    place(*slots, hash, item);
+    ++size_;
+    return item;
+  }
+
+  // find(), or else insert(make()). make() may insert other items.
+  template <typename Matches, typename Make>
+  T* intern(std::uint64_t hash, Matches&& matches, Make&& make) {
+    T* item = find(hash, matches);
+    return item != nullptr ? item : insert(hash, make());
+  }
+
+  std::size_t size() const { return size_; }
+
+ private:
+  struct Slot {
+    std::atomic<T*> item;
+    std::uint64_t hash;
+  };
+  using Slots = std::span<Slot>;
+
+  static void place(Slots slots, std::uint64_t hash, T* item) {
+    for (std::size_t i = hash;; ++i) {
+      Slot& slot = slots[i & (slots.size() - 1)];
+      if (slot.item.load(std::memory_order_relaxed) == nullptr) {
+        slot.hash = hash;
+        slot.item.store(item, std::memory_order_release);
+        return;
+      }
+    }
+  }
+
+  // The old slots stay in the arena, since a reader may still be in them.
+  const Slots* grow(const Slots* old) {
+    std::size_t size = 32;
+    if (old != nullptr) size = old->size() * (old->size() < 4096 ? 4 : 2);
+    const Slots* grown = arena_.make<Slots>(arena_.array<Slot>(size));
+    for (const Slot& slot : old != nullptr ? *old : Slots()) {
+      if (T* item = slot.item.load(std::memory_order_relaxed)) place(*grown, slot.hash, item);
+    }
+    slots_.store(grown, std::memory_order_release);
+    return grown;
+  }
+
+  Arena& arena_;
+  std::atomic<const Slots*> slots_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+}  // namespace guideway

@@ -1,0 +1,14 @@
+#include "support/work.h"
+
+#include <fmt/core.h>
+
+#include "guideway/error.h"
+
+namespace guideway {
+
+void throw_limit_exceeded(const char* limit_name, std::size_t limit) {
+  throw Error(ErrorCode::limit_exceeded,
+              fmt::format("the limit {} ({}) was exceeded", limit_name, limit));
+}
+
+}  // namespace guideway

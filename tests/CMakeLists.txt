@@ -1,0 +1,17 @@
+find_package(GTest REQUIRED)
+set(GUIDEWAY_TEST_DATA "" CACHE PATH "Folder of outside test data; more tests run when it is set")
+
+# One executable for each folder of *_test.cc files: tests/regular makes regular_test.
+file(GLOB_RECURSE test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cc)
+foreach(file IN LISTS test_files)
+  string(REGEX REPLACE "/.*" "_test" target ${file})
+  if(NOT TARGET ${target})
+    add_executable(${target})
+    set_target_properties(${target} PROPERTIES CXX_STANDARD 20)
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src .)
+    target_compile_definitions(${target} PRIVATE GUIDEWAY_TEST_DATA="${GUIDEWAY_TEST_DATA}")
+    target_link_libraries(${target} PRIVATE guideway GTest::gmock_main fmt::fmt PkgConfig::re2)
+    add_test(NAME ${target} COMMAND ${target})
+  endif()
+  target_sources(${target} PRIVATE ${file})
+endforeach()
