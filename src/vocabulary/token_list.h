@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+#include "guideway/token.h"
+
+namespace guideway {
+
+// Far above any model's vocabulary. It keeps a wrong id or size from exhausting memory.
+inline constexpr std::size_t kMaxVocabularySize = std::size_t{1} << 24;
+
+// What a loader found, before VocabularyOptions apply. It borrows all its text.
+struct TokenList {
+  struct Token {
+    std::string_view bytes;
+    std::string_view name;  // Only added and control tokens have one.
+    bool is_control = false;
+  };
+
+  std::vector<Token> tokens;  // By id.
+  bool strips_leading_space = false;
+};
+
+}  // namespace guideway
