@@ -38,9 +38,9 @@ class Vocabulary {
                                 const VocabularyOptions& options);
 
   // From a Hugging Face tokenizer.json, byte-level or byte-fallback, or the folder that holds one.
-  // Unless the options name the stop tokens, they are all those named beside it in
-  // tokenizer_config.json, special_tokens_map.json, generation_config.json and config.json. They
-  // are never guessed: if there are none, it throws Error.
+  // Unless the options name the stop tokens, they are those that the files beside it name:
+  // generation_config.json (or else config.json), and tokenizer_config.json (or else
+  // special_tokens_map.json). They are never guessed: if there are none, it throws Error.
   static Vocabulary from_file(const std::filesystem::path& path,
                               const VocabularyOptions& options = {});
 

@@ -6,7 +6,7 @@
 
 #include "guideway/token.h"
 
-namespace guideway {
+namespace guideway::vocabulary {
 
 // Far above any model's vocabulary. It keeps a wrong id or size from exhausting memory.
 inline constexpr std::size_t kMaxVocabularySize = std::size_t{1} << 24;
@@ -15,7 +15,8 @@ inline constexpr std::size_t kMaxVocabularySize = std::size_t{1} << 24;
 struct TokenList {
   struct Token {
     std::string_view bytes;
-    std::string_view name;  // Only added and control tokens have one.
+    std::string_view spelling;  // As the tokenizer's file writes it.
+    std::string_view name;      // Only added and control tokens have one.
     bool is_control = false;
   };
 
@@ -23,4 +24,4 @@ struct TokenList {
   bool strips_leading_space = false;
 };
 
-}  // namespace guideway
+}  // namespace guideway::vocabulary

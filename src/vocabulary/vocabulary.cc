@@ -7,10 +7,16 @@
 #include <utility>
 
 #include "guideway/error.h"
+#include "support/arena.h"
+#include "vocabulary/document.h"
+#include "vocabulary/hugging_face.h"
 #include "vocabulary/token_list.h"
 
 namespace guideway {
 namespace {
+
+using vocabulary::kMaxVocabularySize;
+using vocabulary::TokenList;
 
 [[noreturn]] void throw_outside_vocabulary(const char* role, TokenId token, std::size_t size) {
   throw Error(ErrorCode::invalid_argument,
@@ -90,6 +96,27 @@ Vocabulary Vocabulary::from_tokens(Span<const std::string_view> tokens,
   list.tokens.resize(tokens.size());
   for (std::size_t id = 0; id < tokens.size(); ++id) list.tokens[id].bytes = tokens[id];
   return Vocabulary(std::make_shared<Impl>(std::move(list), options));
+}
+
+Vocabulary Vocabulary::from_file(const std::filesystem::path& path,
+                                 const VocabularyOptions& options) {
+  std::error_code ignored;
+  const std::filesystem::path file =
+      std::filesystem::is_directory(path, ignored) ? path / "tokenizer.json" : path;
+  const vocabulary::Document tokenizer(file);
+  Arena arena;
+  TokenList list = vocabulary::read_tokens(tokenizer, arena);
+  VocabularyOptions completed = options;
+  if (!completed.eos_token_ids) {
+    completed.eos_token_ids = vocabulary::read_stop_tokens(file.parent_path(), list);
+  }
+  return Vocabulary(std::make_shared<Impl>(std::move(list), completed));
+}
+
+Vocabulary Vocabulary::from_json(std::string_view text, const VocabularyOptions& options) {
+  const vocabulary::Document tokenizer("tokenizer.json", text);
+  Arena arena;
+  return Vocabulary(std::make_shared<Impl>(vocabulary::read_tokens(tokenizer, arena), options));
 }
 
 std::size_t Vocabulary::size() const noexcept { return impl_->size(); }
