@@ -27,7 +27,7 @@ void apply_mask(Span<const std::uint32_t> mask, Span<float> logits) noexcept;
 void apply_mask(Span<const std::uint32_t> mask, Span<Float16> logits) noexcept;
 void apply_mask(Span<const std::uint32_t> mask, Span<BFloat16> logits) noexcept;
 
-// The rows of a batch to work on, or all of them if absent.
+// The rows of a batch to work on, or every row of the logits if absent.
 using RowIndices = std::optional<Span<const std::int32_t>>;
 
 // Applies row r of `masks` to row r of `logits`, for each of the rows. Throws Error, and changes
