@@ -1,5 +1,11 @@
-find_package(GTest REQUIRED)
 set(GUIDEWAY_TEST_DATA "" CACHE PATH "Folder of outside test data; more tests run when it is set")
+
+if(NOT TARGET GTest::gmock_main)
+  find_package(GTest CONFIG QUIET)
+endif()
+if(NOT TARGET GTest::gmock_main)
+  guideway_fetch(googletest libgmock-dev https://github.com/google/googletest.git release-1.12.1)
+endif()
 
 # One executable for each folder of *_test.cc files: tests/regular makes regular_test.
 file(GLOB_RECURSE test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cc)
@@ -7,11 +13,24 @@ foreach(file IN LISTS test_files)
   string(REGEX REPLACE "/.*" "_test" target ${file})
   if(NOT TARGET ${target})
     add_executable(${target})
-    set_target_properties(${target} PROPERTIES CXX_STANDARD 20)
+    guideway_configure_target(${target})
     target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src .)
-    target_compile_definitions(${target} PRIVATE GUIDEWAY_TEST_DATA="${GUIDEWAY_TEST_DATA}")
-    target_link_libraries(${target} PRIVATE guideway GTest::gmock_main fmt::fmt PkgConfig::re2)
+    target_compile_definitions(${target} PRIVATE
+      GUIDEWAY_TEST_DATA="${GUIDEWAY_TEST_DATA}"
+      GUIDEWAY_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+    target_link_libraries(${target} PRIVATE guideway GTest::gmock_main ${guideway_dependencies})
     add_test(NAME ${target} COMMAND ${target})
   endif()
-  target_sources(${target} PRIVATE ${file})
+  guideway_add_sources(${target} ${file})
 endforeach()
+
+if(GUIDEWAY_BUILD_EXAMPLES)
+  add_test(NAME quickstart COMMAND quickstart)
+endif()
+
+if(GUIDEWAY_INSTALL)
+  add_test(NAME package_test COMMAND ${CMAKE_COMMAND}
+    -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DBUILD_DIR=${PROJECT_BINARY_DIR} -DCONFIG=$<CONFIG>
+    -DLIBDIR=${CMAKE_INSTALL_LIBDIR} -DCXX=${CMAKE_CXX_COMPILER} "-DCXX_FLAGS=${CMAKE_CXX_FLAGS}"
+    "-DGENERATOR=${CMAKE_GENERATOR}" -P ${CMAKE_CURRENT_SOURCE_DIR}/package/check.cmake)
+endif()

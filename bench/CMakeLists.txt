@@ -1,0 +1,18 @@
+if(NOT TARGET benchmark::benchmark)
+  find_package(benchmark CONFIG QUIET)
+endif()
+if(NOT TARGET benchmark::benchmark)
+  set(BENCHMARK_ENABLE_TESTING OFF)
+  set(BENCHMARK_ENABLE_WERROR OFF)
+  guideway_fetch(benchmark libbenchmark-dev https://github.com/google/benchmark.git v1.7.1)
+endif()
+
+# One executable for each file.
+file(GLOB bench_files CONFIGURE_DEPENDS *.cc)
+foreach(file IN LISTS bench_files)
+  cmake_path(GET file STEM target)
+  add_executable(${target} ${file})
+  guideway_configure_target(${target})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(${target} PRIVATE guideway benchmark::benchmark ${guideway_dependencies})
+endforeach()
