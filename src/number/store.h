@@ -6,6 +6,7 @@
 #include <span>
 #include <string_view>
 
+#include "number/spelling_limits.h"
 #include "support/arena.h"
 
 namespace guideway::number {
@@ -26,7 +27,7 @@ inline constexpr std::string_view kAlphabet = "+-.0123456789Ee";
 // of threads may use it at once. Calls spend work, and leave the store sound when that throws.
 class Store {
  public:
-  explicit Store(MemoryGauge* gauge = nullptr);
+  explicit Store(MemoryGauge* gauge = nullptr, const SpellingLimits& limits = {});
   ~Store();
 
   const Set* nothing() const;

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "number/decimal.h"
+#include "number/rule.h"
+#include "support/arena.h"
+#include "support/intern_table.h"
+
+namespace guideway::number {
+
+// A place on the number line: just before a value, or just after it.
+struct Cut {
+  Decimal value;
+  bool after = false;
+
+  bool operator==(const Cut&) const = default;
+  std::strong_ordering operator<=>(const Cut& other) const {
+    const auto order = value <=> other.value;
+    return std::is_neq(order) ? order : after <=> other.after;
+  }
+};
+
+// The values from one cut to the next that a rule admits.
+struct Piece {
+  Cut start;
+  const Rule* rule = nullptr;
+
+  bool operator==(const Piece&) const = default;
+};
+
+// The range of one of the pieces that cover the line.
+Range range_of(std::span<const Piece> pieces, std::size_t index);
+
+// The pieces cover the line in order, and neighbours have different rules.
+struct Set {
+  std::span<const Piece> pieces;
+
+  const Rule& rule_at(const Decimal& value) const;
+};
+
+// Interns sets. Its owner serialises the calls, apart from the three that give constants.
+class Sets {
+ public:
+  explicit Sets(Arena& arena);
+
+  const Set* nothing() const { return nothing_; }
+  const Set* anything() const { return anything_; }
+  const Set* integers() const { return integers_; }
+
+  const Set* above(std::string_view bound, bool exclusive);
+  const Set* multiples_of(std::string_view step);
+  const Set* values(std::span<const std::string_view> numbers);
+
+  const Set* both(const Set* a, const Set* b) { return combine(a, b, &Rules::both); }
+  const Set* either(const Set* a, const Set* b) { return combine(a, b, &Rules::either); }
+  const Set* complement(const Set* set);
+
+  // The members as text, if the set is a list of plain integers, less those of over `most_digits`.
+  std::optional<std::span<const std::string_view>> list(const Set* set, int most_digits);
+
+ private:
+  const Set* combine(const Set* a, const Set* b,
+                     const Rule* (Rules::*operation)(const Rule*, const Rule*));
+  const Set* everywhere(const Rule* rule);
+  const Rule* simplest_rule(std::span<const Piece> pieces, std::size_t index, Arena& scratch);
+  const Set* simplify(std::vector<Piece> pieces);
+  const Set* intern(std::span<const Piece> pieces);
+
+  Arena& arena_;
+  Rules rules_;
+  InternTable<const Set> sets_;
+  const Set* nothing_;
+  const Set* anything_;
+  const Set* integers_;
+};
+
+}  // namespace guideway::number
