@@ -1,0 +1,44 @@
+#include "frontend/rule_table.h"
+
+#include <string>
+
+#include "support/hash.h"
+#include "support/text.h"
+
+namespace guideway::frontend {
+
+RuleTable::Rule& RuleTable::find_or_add(std::string_view name, std::size_t offset) {
+  return *by_name_.intern(
+      hash_of(name), [&](const Rule& rule) { return rule.name == name; },
+      [&] {
+        Rule* rule = scratch_.make<Rule>(name, builder_.rule(), offset, false);
+        in_order_.push_back(rule);
+        return rule;
+      });
+}
+
+grammar::Node* RuleTable::use(std::string_view name, std::size_t offset) {
+  return find_or_add(name, offset).node;
+}
+
+void RuleTable::define(std::string_view name, std::size_t offset, grammar::Node* body) {
+  Rule& rule = find_or_add(name, offset);
+  if (rule.defined) {
+    scanner_.fail(offset, quote(name) + " is already defined on line " +
+                              std::to_string(scanner_.locate(rule.offset).line));
+  }
+  rule.defined = true;
+  rule.offset = offset;
+  builder_.define(rule.node, body);
+}
+
+grammar::Node* RuleTable::start(std::string_view name) {
+  for (const Rule* rule : in_order_) {
+    if (!rule->defined) scanner_.fail(rule->offset, quote(rule->name) + " is not defined");
+  }
+  const Rule& rule = find_or_add(name, 0);
+  if (!rule.defined) scanner_.fail(0, "the grammar has no rule " + quote(name) + " to start from");
+  return rule.node;
+}
+
+}  // namespace guideway::frontend

@@ -1,0 +1,170 @@
+#include "frontend/scanner.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "regular/store.h"
+#include "support/text.h"
+
+namespace guideway::frontend {
+
+Scanner::Scanner(std::string_view source) : source_(without_byte_order_mark(source)) {
+  require_utf8(source_);
+}
+
+void Scanner::expect(std::string_view text) {
+  if (!take(text)) fail_expecting(quote(text));
+}
+
+void Scanner::skip_rest_of_line() {
+  while (!at_end() && peek() != '\n' && peek() != '\r') advance();
+}
+
+void Scanner::skip_blanks() {
+  while (peek() == ' ' || peek() == '\t') advance();
+}
+
+char32_t Scanner::read_char() {
+  if (peek() == '\\') return read_escape();
+  if (take("\r\n")) return '\n';
+  const std::optional<char32_t> c = read_utf8(source_, offset_);
+  if (!c) fail_expecting("a character");
+  return *c;
+}
+
+char32_t Scanner::read_escape() {
+  constexpr std::string_view kLetters = "nrtabfve0";
+  constexpr std::string_view kControls = {"\n\r\t\a\b\f\v\x1b\0", kLetters.size()};
+  const std::size_t start = offset_;
+  advance();
+  if (take("x")) return read_hex(1, 2);
+  if (take("U")) {
+    const char32_t c = read_hex(8, 8);
+    if (c > kMaxCodePoint) fail(start, quote(since(start)) + " is not a Unicode character");
+    return c;
+  }
+  if (take("u")) {
+    const char32_t c = read_hex(4, 4);
+    const std::size_t after = offset_;
+    if (is_high_surrogate(c) && take("\\u")) {
+      const char32_t low = read_hex(4, 4);
+      if (is_surrogate(low) && !is_high_surrogate(low)) return join_surrogates(c, low);
+      offset_ = after;
+    }
+    return c;
+  }
+  const char c = peek();
+  if (!read_utf8(source_, offset_)) fail_expecting("a character after the backslash");
+  if (const std::size_t found = kLetters.find(c); found != std::string_view::npos) {
+    return static_cast<char32_t>(kControls[found]);
+  }
+  if (c < ' ' || c > '~' || is_letter(c) || is_digit(c)) {
+    fail(start, "unknown escape " + quote(since(start)));
+  }
+  return static_cast<char32_t>(c);
+}
+
+char32_t Scanner::read_hex(std::size_t least, std::size_t most) {
+  char32_t value = 0;
+  for (std::size_t count = 0; count < most; ++count) {
+    const int digit = hex_value(static_cast<unsigned char>(peek()));
+    if (digit < 0 && count < least) fail_expecting("a hexadecimal digit");
+    if (digit < 0) break;
+    value = value * 16 + static_cast<char32_t>(digit);
+    advance();
+  }
+  return value;
+}
+
+std::string_view Scanner::read_string() {
+  const std::size_t start = offset_;
+  expect("\"");
+  string_.clear();
+  while (!take("\"")) {
+    if (at_end()) fail(start, "the string is not closed");
+    const std::size_t place = offset_;
+    const char32_t c = read_char();
+    if (is_surrogate(c)) fail(place, quote(since(place)) + " is half of a surrogate pair");
+    append_utf8(string_, c);
+  }
+  return string_;
+}
+
+std::uint32_t Scanner::read_number() {
+  if (!is_digit(peek())) fail_expecting("a number");
+  const std::size_t start = offset_;
+  std::uint64_t value = 0;
+  for (; is_digit(peek()); advance()) {
+    value = value * 10 + static_cast<std::uint64_t>(peek() - '0');
+    if (value >= regular::kUnbounded) {
+      fail(start, "numbers above 4294967294 are not supported", ErrorCode::unsupported);
+    }
+  }
+  return static_cast<std::uint32_t>(value);
+}
+
+Counts Scanner::read_counts() {
+  const std::size_t start = offset_;
+  expect("{");
+  skip_blanks();
+  const std::uint32_t min = peek() == ',' ? 0 : read_number();
+  std::uint32_t max = min;
+  skip_blanks();
+  if (take(",")) {
+    skip_blanks();
+    // XGrammar prints a missing bound as -1.
+    max = peek() == '}' || take("-1") ? regular::kUnbounded : read_number();
+    skip_blanks();
+  }
+  expect("}");
+  return checked({min, max}, start);
+}
+
+Counts Scanner::checked(Counts counts, std::size_t start) const {
+  if (counts.min > counts.max) fail(start, "the bounds " + quote(since(start)) + " are reversed");
+  return counts;
+}
+
+TokenId Scanner::read_token_id(const Vocabulary& vocabulary) {
+  const std::size_t start = offset_;
+  const std::uint32_t id = read_number();
+  if (id >= vocabulary.size()) {
+    fail(start, "the token id " + std::to_string(id) +
+                    " is outside the vocabulary, whose size is " +
+                    std::to_string(vocabulary.size()));
+  }
+  return static_cast<TokenId>(id);
+}
+
+TokenId Scanner::read_token_name(const Vocabulary& vocabulary) {
+  const std::size_t start = offset_;
+  offset_ = std::min(source_.find_first_of(">\r\n", start), source_.size());
+  if (!take(">")) fail(start, "the token's name is not closed by \">\"");
+  const std::optional<TokenId> token = vocabulary.find_token(since(start));
+  if (!token) fail(start, "the vocabulary has no special token " + quote(since(start)));
+  return *token;
+}
+
+Location Scanner::locate(std::size_t offset) const { return guideway::locate(source_, offset); }
+
+void Scanner::fail(std::size_t offset, std::string message, ErrorCode code) const {
+  throw Error(code, std::move(message), locate(offset));
+}
+
+void Scanner::fail_expecting(std::string_view what) const {
+  std::size_t end = offset_;
+  std::string found = "the end of the grammar";
+  if (peek() == '\n' || peek() == '\r') {
+    found = "the end of the line";
+  } else if (read_utf8(source_, end)) {
+    found = quote(source_.substr(offset_, end - offset_));
+  }
+  fail(offset_, "expected " + std::string(what) + " but found " + found);
+}
+
+void Scanner::refuse(std::size_t offset, const std::string& feature) const {
+  fail(offset, feature + " is not supported", ErrorCode::unsupported);
+}
+
+}  // namespace guideway::frontend

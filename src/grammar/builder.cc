@@ -1,0 +1,155 @@
+#include "grammar/builder.h"
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <vector>
+
+#include "guideway/error.h"
+
+namespace guideway::grammar {
+namespace {
+
+using Kind = Node::Kind;
+
+// More characters than this make a class wide: letters are, hexadecimal digits are not.
+constexpr std::size_t kNarrowClass = 22;
+
+bool is_wide(std::span<const regular::CharRange> ranges) {
+  std::size_t size = 0;
+  for (const regular::CharRange& range : ranges) size += range.last - range.first + 1;
+  return size > kNarrowClass;
+}
+
+// Guessed from the first character: a language that may be over after one is much like a class,
+// and any other is taken for a word.
+Measure measure_language(regular::Store& expressions, const regular::Expr* language) {
+  if (expressions.has_lookaround(language)) return {};
+  const std::span<const regular::Transition> firsts = expressions.transitions(language);
+  const auto single = std::ranges::find(firsts, expressions.empty_string(),  //
+                                        &regular::Transition::target);
+  if (single != firsts.end()) {
+    return {.regular = true, .wide = is_wide(single->chars->ranges), .weight = 4};
+  }
+  return {.regular = true, .wide = true, .weight = 16, .wide_loops = 1};
+}
+
+bool has_text_outside(const Vocabulary& vocabulary, std::span<const TokenId> ids) {
+  for (TokenId token = 0; token < static_cast<TokenId>(vocabulary.size()); ++token) {
+    spend();
+    if (!vocabulary.token_bytes(token).empty() && !std::ranges::binary_search(ids, token)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+std::size_t needed_for_a_string(const Node& node) {
+  switch (node.kind) {
+    case Kind::literal:
+    case Kind::embedded:
+      return 0;
+    case Kind::text:
+    case Kind::tokens:
+      return node.productive ? 0 : 1;
+    case Kind::sequence:
+      return node.parts.size();
+    case Kind::repeat:
+      return node.min == 0 ? 0 : 1;
+    case Kind::choice:
+    case Kind::rule:
+      break;
+  }
+  return 1;
+}
+
+}  // namespace
+
+Node* Builder::literal(std::string_view text) {
+  return graph_.make_literal(workspace_.arena.copy_text(text));
+}
+
+Node* Builder::words(std::span<const std::string_view> texts) {
+  std::vector<Node*> options;
+  options.reserve(texts.size());
+  for (const std::string_view word : texts) options.push_back(literal(word));
+  return choice(options);
+}
+
+Node* Builder::chars(std::span<const regular::CharRange> ranges, bool negated) {
+  Node* node = graph_.make(Kind::text);
+  node->language = workspace_.expressions.chars(ranges, negated);
+  node->productive = node->substantial = !workspace_.expressions.is_empty(node->language);
+  node->measure = {.regular = true, .wide = negated || is_wide(ranges), .weight = 1};
+  return node;
+}
+
+Node* Builder::text(const regular::Expr* language) {
+  Node* node = graph_.make(Kind::text);
+  node->language = language;
+  node->substantial = !workspace_.expressions.transitions(language).empty();
+  node->productive = node->substantial || regular::accepts_empty(language);
+  node->measure = measure_language(workspace_.expressions, language);
+  return node;
+}
+
+Node* Builder::tokens(std::span<const TokenId> ids, bool negated) {
+  spend(ids.size());
+  std::span<TokenId> sorted = workspace_.arena.copy(ids);
+  std::ranges::sort(sorted);
+  sorted = {sorted.begin(), std::unique(sorted.begin(), sorted.end())};
+  Node* node = graph_.make(Kind::tokens);
+  node->tokens = workspace_.arena.make<TokenSet>(sorted, negated);
+  node->productive = negated ? has_text_outside(workspace_.vocabulary, sorted) : !sorted.empty();
+  return node;
+}
+
+Node* Builder::embed(State* start) {
+  Node* node = graph_.make(Kind::embedded);
+  node->start = start;
+  return node;
+}
+
+Node* Builder::sequence(std::span<Node* const> parts) {
+  if (parts.size() == 1) return parts.front();
+  // Short runs are joined, so that a choice among them is a word list.
+  constexpr std::size_t kLongestJoin = 256;
+  std::string joined;
+  for (const Node* part : parts) {
+    if (part->kind != Kind::literal || joined.size() + part->literal.size() > kLongestJoin) {
+      return graph_.make(Kind::sequence, parts);
+    }
+    joined += part->literal;
+  }
+  return literal(joined);
+}
+
+Node* Builder::sequence(Node* first, Node* second) { return sequence(std::array{first, second}); }
+
+Node* Builder::choice(std::span<Node* const> options) {
+  return options.size() == 1 ? options.front() : graph_.make(Kind::choice, options);
+}
+
+Node* Builder::repeat(Node* body, std::uint32_t min, std::uint32_t max) {
+  if (max == 0) return literal("");
+  return min == 1 && max == 1 ? body : graph_.make_repeat(body, min, max);
+}
+
+Node* Builder::rule() { return graph_.make(Kind::rule); }
+
+void Builder::define(Node* rule, Node* body) {
+  rule->parts = workspace_.arena.copy(std::array{body});
+}
+
+State* Builder::finish(Node* root) {
+  graph_.propagate(&Node::productive, needed_for_a_string);
+  if (!root->productive) {
+    throw Error(ErrorCode::unsatisfiable,
+                "the grammar allows no output: every alternative of its start rule recurses "
+                "without end or needs something that matches nothing");
+  }
+  simplify(graph_, root);
+  return lower(workspace_, choose_terminals(graph_, root));
+}
+
+}  // namespace guideway::grammar

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "grammar/builder_graph.h"
+#include "grammar/workspace.h"
+
+namespace guideway::grammar {
+
+// Puts a context-free grammar together from expressions and lowers it to States. The language is
+// exactly the one written, whatever its recursion and ambiguity; the builder chooses the terminals.
+//
+// A node may be used any number of times. Nodes live in the workspace's arena, and the builder
+// copies what it is given.
+class Builder {
+ public:
+  explicit Builder(Workspace& workspace) : workspace_(workspace), graph_(workspace.arena) {}
+
+  // The text must be UTF-8.
+  Node* literal(std::string_view text);
+  // Any one of the texts, which may come in any order and repeat.
+  Node* words(std::span<const std::string_view> texts);
+  // One character from the ranges, or one outside them.
+  Node* chars(std::span<const regular::CharRange> ranges, bool negated = false);
+  // A regular language, as UTF-8. Its lookaround and anchors see no text but its own.
+  Node* text(const regular::Expr* language);
+  // One of these tokens, or one token with text that is none of them. The ids may come in any
+  // order, and must be in the vocabulary.
+  Node* tokens(std::span<const TokenId> ids, bool negated = false);
+  // What another frontend compiled in the same workspace. If that accepts the empty string, a
+  // counted repeat of it costs the matcher time in proportion to the count.
+  Node* embed(State* start);
+
+  Node* sequence(std::span<Node* const> parts);
+  Node* sequence(Node* first, Node* second);
+  Node* choice(std::span<Node* const> options);
+  // `min` is at most `max`, which may be regular::kUnbounded.
+  Node* repeat(Node* body, std::uint32_t min, std::uint32_t max);
+
+  // A node that can be used before its meaning is known. Until define(), it has no strings.
+  Node* rule();
+  void define(Node* rule, Node* body);
+
+  // The start state of `root`. Throws unsatisfiable if it has no strings. Call it once, last.
+  State* finish(Node* root);
+
+ private:
+  Workspace& workspace_;
+  Graph graph_;
+};
+
+}  // namespace guideway::grammar

@@ -1,0 +1,146 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "grammar/state.h"
+#include "regular/store.h"
+#include "support/arena.h"
+#include "support/work.h"
+
+// The expression graph behind Builder, and the passes over it. Frontends treat a Node as opaque.
+namespace guideway::grammar {
+
+struct Workspace;
+
+// What decides whether a node is worth being one terminal.
+struct Measure {
+  bool regular = false;  // It may be part of a terminal. If not, the rest means nothing.
+  bool wide = false;     // Some character in it can be one of many.
+  // One of its wide loops is in a node that is used elsewhere too.
+  bool shares_loop = false;
+  std::uint8_t depth = 0;
+  std::uint16_t weight = 0;      // Its size, with every use of a shared part counted.
+  std::uint16_t wide_loops = 0;  // Loops over wide characters, in which many tokens stay alive.
+};
+
+struct Node {
+  enum class Kind : std::uint8_t {
+    literal,
+    text,
+    tokens,
+    embedded,
+    sequence,
+    choice,
+    repeat,
+    rule
+  };
+
+  // How the matcher reads it.
+  enum class Form : std::uint8_t {
+    parts,     // By its kind.
+    words,     // As one words edge.
+    terminal,  // As one terminal edge.
+  };
+
+  bool is_loop() const { return kind == Kind::repeat && max == regular::kUnbounded && min <= 1; }
+  bool is_counter() const { return kind == Kind::repeat && max > 1 && !is_loop(); }
+
+  Kind kind = Kind::literal;
+  Form form = Form::parts;
+  bool productive = false;    // It has a string.
+  bool nullable = false;      // It has the empty string. Known only if the grammar has a counter.
+  bool substantial = false;   // It has another string. Likewise.
+  bool finite_state = false;  // It is made of text alone, and reaches no cycle.
+  bool open = false;          // The current walk is inside it.
+  bool recursive = false;     // A walk met it while it was open.
+  std::uint8_t last_walk = 0;
+  Measure measure = {};
+  std::uint32_t id = 0;
+  std::uint32_t uses = 0;
+  std::uint32_t min = 0;
+  std::uint32_t max = 0;
+  std::span<Node*> parts = {};  // A repeat has one; a rule has one once it is defined.
+  std::string_view literal = {};
+  const TokenSet* tokens = nullptr;
+
+  // Given for a text or embedded node, and otherwise made on demand.
+  const regular::Expr* language = nullptr;
+  State* start = nullptr;
+  State* nonempty_start = nullptr;
+  const WordTrie* words = nullptr;
+};
+
+// Owns the nodes of one grammar. Nothing here recurses.
+class Graph {
+ public:
+  explicit Graph(Arena& arena) : arena_(arena) {}
+
+  Node* make(Node::Kind kind, std::span<Node* const> parts = {});
+  Node* make(Node::Kind kind, std::initializer_list<Node*> parts) {
+    return make(kind, std::span(parts.begin(), parts.size()));
+  }
+  Node* make_repeat(Node* body, std::uint32_t min, std::uint32_t max);
+  // `text` must live as long as the arena.
+  Node* make_literal(std::string_view text);
+
+  // Sets `flag` on the fewest nodes that satisfy this: a node has it once needed(node) of its
+  // parts have. Takes linear time.
+  void propagate(bool Node::*flag, std::size_t (*needed)(const Node&));
+
+  // Visits each node that `root` reaches once, depth first. enter() may change the node's parts.
+  template <typename Enter, typename Leave>
+  void walk(Node* root, Enter&& enter, Leave&& leave) {
+    ++walks_;
+    const auto visit = [&](Node* node) {
+      if (node->last_walk == walks_) {
+        node->recursive |= node->open;
+        return;
+      }
+      spend();
+      node->last_walk = walks_;
+      node->open = true;
+      enter(*node);
+      path_.push_back({node, 0});
+    };
+    visit(root);
+    while (!path_.empty()) {
+      Node* node = path_.back().node;
+      if (path_.back().next_part < node->parts.size()) {
+        visit(node->parts[path_.back().next_part++]);
+      } else {
+        path_.pop_back();
+        leave(*node);
+        node->open = false;
+      }
+    }
+  }
+
+ private:
+  struct Step {
+    Node* node;
+    std::size_t next_part;
+  };
+
+  Arena& arena_;
+  std::vector<Node*> nodes_;  // By id.
+  std::vector<Step> path_;
+  std::uint8_t walks_ = 0;
+};
+
+// The passes, in order. None changes the language of any node.
+
+// Drops the parts that have no strings, and turns recursion at either end of a rule into repeats.
+// The root must be productive.
+void simplify(Graph& graph, Node* root);
+
+// Gives each node its form, and replaces rules by their bodies. Returns the new root.
+Node* choose_terminals(Graph& graph, Node* root);
+
+// The start state. The other states, and all terminals, are made when the matcher reaches them.
+State* lower(Workspace& workspace, Node* root);
+
+}  // namespace guideway::grammar

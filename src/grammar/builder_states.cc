@@ -1,0 +1,244 @@
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "grammar/builder_graph.h"
+#include "grammar/workspace.h"
+
+// A node with one use becomes states of the rule that uses it. Any other node is a rule, and is
+// called. Every cycle has such a node, so each node is lowered a bounded number of times.
+namespace guideway::grammar {
+namespace {
+
+using Kind = Node::Kind;
+using Form = Node::Form;
+
+// Which of a node's strings are wanted. A counter counts only the ones that are not empty, since
+// it would otherwise run through all its counts without reading anything.
+enum class Strings : std::uint8_t { all, nonempty };
+
+// One state gathers edges from this many levels of nodes, and leaves the rest to other states.
+constexpr int kGatherDepth = 16;
+
+// What the states of one grammar share.
+struct Context {
+  Workspace& workspace;
+  State* end;
+};
+
+// The state before what remains of a node, after which comes `next`.
+class NodeState final : public State {
+ public:
+  // `done` counts the parts of a sequence, or the rounds of a counter, that have been read.
+  NodeState(const Context& context, Node& node, std::uint32_t done, Strings strings, State* next)
+      : context_(context), node_(node), done_(done), strings_(strings), next_(next) {}
+
+ private:
+  Body expand() override;
+
+  const Context& context_;
+  Node& node_;
+  std::uint32_t done_;
+  Strings strings_;
+  State* next_;
+};
+
+// A state of a loop. The two have the same edges into the body, which lead to the second.
+class LoopState final : public State {
+ public:
+  // Between rounds, where the loop may end.
+  LoopState(const Context& context, Node& body, State* next)
+      : context_(context), node_(body), between_(this), next_(next) {}
+  // Before a round that must be read.
+  explicit LoopState(LoopState* between)
+      : context_(between->context_), node_(between->node_), between_(between) {}
+
+ private:
+  Body expand() override;
+
+  const Context& context_;
+  Node& node_;
+  LoopState* between_;
+  State* next_ = nullptr;
+  std::optional<Body> round_;
+};
+
+// Recurses only over the nodes of one terminal, whose depth is bounded.
+const regular::Expr* language_of(Node& node, regular::Store& expressions) {
+  if (node.language != nullptr) return node.language;
+  if (node.kind == Kind::literal) return node.language = expressions.literal(node.literal);
+  std::vector<const regular::Expr*> parts;
+  parts.reserve(node.parts.size());
+  for (Node* part : node.parts) parts.push_back(language_of(*part, expressions));
+  if (node.kind == Kind::sequence) return node.language = expressions.sequence(parts);
+  if (node.kind == Kind::choice) return node.language = expressions.either(parts);
+  return node.language = expressions.repeat(parts.front(), node.min, node.max);
+}
+
+const WordTrie* words_of(const Node& node, Strings strings, Arena& arena) {
+  if (node.kind == Kind::literal) return WordTrie::build(arena, {&node.literal, 1});
+  spend(node.parts.size());
+  std::vector<std::string_view> words;
+  words.reserve(node.parts.size());
+  for (const Node* part : node.parts) {
+    if (strings == Strings::all || !part->literal.empty()) words.push_back(part->literal);
+  }
+  std::ranges::sort(words);
+  words.erase(std::unique(words.begin(), words.end()), words.end());
+  return WordTrie::build(arena, words);
+}
+
+// Gathers the body of one state.
+class Gatherer {
+ public:
+  explicit Gatherer(const Context& context) : context_(context), arena_(context.workspace.arena) {}
+
+  // The ways to start what remains of `node`.
+  void add_rest(Node& node, std::uint32_t done, Strings strings, State* next, int depth) {
+    if (strings == Strings::nonempty && !node.nullable) strings = Strings::all;
+    if (node.form != Form::parts) return add_leaf(node, strings, next);
+    if (node.kind == Kind::sequence) return add_sequence(node, done, strings, next, depth);
+    if (node.kind == Kind::repeat) return add_repeat(node, done, strings, next, depth);
+    if (node.kind == Kind::tokens) return edges_.push_back(Edge::read(node.tokens, next));
+    if (node.kind == Kind::embedded) return edges_.push_back(Edge::call(node.start, next));
+    for (Node* option : node.parts) add(*option, strings, next, depth);
+  }
+
+  void add(Node& node, Strings strings, State* next, int depth) {
+    spend();
+    if (strings == Strings::nonempty && !node.substantial) return;
+    if (node.form != Form::parts || node.parts.empty()) {
+      add_rest(node, 0, strings, next, depth);
+    } else if (node.uses > 1) {
+      edges_.push_back(Edge::call(start_of(node, strings), next));
+    } else if (depth < kGatherDepth) {
+      add_rest(node, 0, strings, next, depth + 1);
+    } else {
+      add_skip(state(node, 0, strings, next));
+    }
+  }
+
+  void add_edges(std::span<const Edge> edges) {
+    edges_.insert(edges_.end(), edges.begin(), edges.end());
+  }
+
+  void add_skip(State* next) {
+    if (next == context_.end) {
+      accepting_ = true;
+    } else {
+      edges_.push_back(Edge::skip(next));
+    }
+  }
+
+  State::Body body() { return {.edges = arena_.copy(edges_), .accepting = accepting_}; }
+
+  // The start of the node as a rule.
+  State* start_of(Node& node, Strings strings) {
+    if (!node.nullable) strings = Strings::all;
+    State*& start = strings == Strings::all ? node.start : node.nonempty_start;
+    if (start == nullptr) start = state(node, 0, strings, context_.end);
+    return start;
+  }
+
+ private:
+  void add_leaf(Node& node, Strings strings, State* next) {
+    if (node.kind == Kind::literal && node.literal.empty()) return add_skip(next);
+    if (node.form == Form::words) {
+      if (strings == Strings::all && node.words == nullptr) {
+        node.words = words_of(node, strings, arena_);
+      }
+      const WordTrie* words =
+          strings == Strings::all ? node.words : words_of(node, strings, arena_);
+      return edges_.push_back(Edge::read(words, next));
+    }
+    regular::Store& expressions = context_.workspace.expressions;
+    const regular::Expr* language = language_of(node, expressions);
+    if (strings == Strings::nonempty) {
+      language = expressions.both(
+          language, expressions.repeat(expressions.any_char(), 1, regular::kUnbounded));
+    }
+    edges_.push_back(
+        Edge::read(context_.workspace.terminals.text(language, terminal::Spelling::utf8), next));
+  }
+
+  void add_sequence(Node& node, std::uint32_t done, Strings strings, State* next, int depth) {
+    const auto size = static_cast<std::uint32_t>(node.parts.size());
+    const auto after = [&](std::uint32_t part) {
+      return part + 1 == size ? next : state(node, part + 1, Strings::all, next);
+    };
+    if (strings == Strings::all) return add(*node.parts[done], strings, after(done), depth);
+    // Every part is nullable, and any of them may be the first to read something.
+    for (std::uint32_t part = 0; part < size; ++part) {
+      add(*node.parts[part], strings, after(part), depth);
+    }
+  }
+
+  void add_repeat(Node& node, std::uint32_t done, Strings strings, State* next, int depth) {
+    Node& body = *node.parts.front();
+    if (node.is_counter()) return add_counter(node, done, strings, next);
+    if (!node.is_loop()) {
+      add(body, strings, next, depth);
+      if (strings == Strings::all) add_skip(next);
+      return;
+    }
+    auto* loop = arena_.make<LoopState>(context_, body, next);
+    if (strings == Strings::nonempty) return add(body, strings, loop, depth);
+    add_skip(node.min == 0 ? loop : arena_.make<LoopState>(loop));
+  }
+
+  void add_counter(Node& node, std::uint32_t done, Strings strings, State* next) {
+    Node& body = *node.parts.front();
+    const std::uint32_t min = body.nullable ? 0 : node.min;
+    if (done >= min && strings == Strings::all) add_skip(next);
+    if (!body.substantial) return;
+    State* after = next;
+    if (node.max == regular::kUnbounded && done + 1 >= min) {
+      after = arena_.make<LoopState>(context_, body, next);
+    } else if (done + 1 < node.max) {
+      after = state(node, done + 1, Strings::all, next);
+    }
+    if (body.form != Form::parts || body.parts.empty()) {
+      add(body, Strings::nonempty, after, 0);
+    } else {
+      edges_.push_back(Edge::call(start_of(body, Strings::nonempty), after));
+    }
+  }
+
+  State* state(Node& node, std::uint32_t done, Strings strings, State* next) {
+    return arena_.make<NodeState>(context_, node, done, strings, next);
+  }
+
+  const Context& context_;
+  Arena& arena_;
+  std::vector<Edge> edges_;
+  bool accepting_ = false;
+};
+
+State::Body NodeState::expand() {
+  Gatherer gatherer(context_);
+  gatherer.add_rest(node_, done_, strings_, next_, 0);
+  return gatherer.body();
+}
+
+State::Body LoopState::expand() {
+  if (!between_->round_) {
+    Gatherer gatherer(context_);
+    gatherer.add(node_, Strings::all, between_, 0);
+    between_->round_ = gatherer.body();
+  }
+  if (this != between_) return *between_->round_;
+  Gatherer gatherer(context_);
+  gatherer.add_edges(round_->edges);
+  gatherer.add_skip(next_);
+  return gatherer.body();
+}
+
+}  // namespace
+
+State* lower(Workspace& workspace, Node* root) {
+  if (root->kind == Kind::embedded) return root->start;
+  const Context* context = workspace.arena.make<Context>(workspace, workspace.final_state());
+  return Gatherer(*context).start_of(*root, Strings::all);
+}
+
+}  // namespace guideway::grammar
