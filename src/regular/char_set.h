@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>
@@ -16,8 +17,19 @@ struct CharRange {
 struct CharSet {
   std::span<const CharRange> ranges;   // Sorted, and neither overlapping nor adjacent.
   std::array<std::uint64_t, 2> ascii;  // The members below 128 once more, as bits.
+  std::uint64_t hash;                  // Of the members, so the same in every run.
 
-  bool contains(char32_t c) const;
+  bool contains(char32_t c) const {
+    if (c < 128) return ((ascii[c / 64] >> (c % 64)) & 1) != 0;
+    const auto range = std::ranges::lower_bound(ranges, c, {}, &CharRange::last);
+    return range != ranges.end() && range->first <= c;
+  }
+
+  std::uint32_t size() const {
+    std::uint32_t total = 0;
+    for (const CharRange& range : ranges) total += range.last - range.first + 1;
+    return total;
+  }
 };
 
 }  // namespace guideway::regular

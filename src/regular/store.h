@@ -58,6 +58,11 @@ class Store {
   const Expr* followed_by(const Expr* rest);
   const Expr* preceded_by(const Expr* before);
 
+  // The strings that `expr` matches from end to end, and those in which it matches somewhere.
+  // Anchors and lookaheads are resolved where that is simple, so most results have no lookaround.
+  const Expr* whole(const Expr* expr);
+  const Expr* containing(const Expr* expr);
+
   // Whether the expression looks at the text around it, so that putting it in a sequence or a
   // repeat could change its meaning.
   bool has_lookaround(const Expr* expr) const;
@@ -84,7 +89,18 @@ class Store {
   // counts too far off to matter are forgotten. Such expressions recur far more often.
   const Expr* within_horizon(const Expr* expr, std::uint32_t horizon);
 
+  // What make() gave when this text was first met in this notation. A repeated call takes no lock.
+  // Each front end passes its own `notation`, a short constant.
+  template <typename Make>
+  const Expr* cached(std::string_view notation, std::string_view text, Make&& make) {
+    const Expr* known = recall(notation, text);
+    return known != nullptr ? known : remember(notation, text, make());
+  }
+
  private:
+  const Expr* recall(std::string_view notation, std::string_view text) const;
+  const Expr* remember(std::string_view notation, std::string_view text, const Expr* expr);
+
   class Impl;
   std::unique_ptr<Impl> impl_;
 };

@@ -1,0 +1,185 @@
+#include "regular/char_sets.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "support/hash.h"
+#include "support/text.h"
+#include "support/work.h"
+
+namespace guideway::regular {
+namespace {
+
+constexpr char32_t kBeforeSurrogates = 0xD7FF;
+constexpr char32_t kAfterSurrogates = 0xE000;
+
+std::array<std::uint64_t, 2> ascii_bits(std::span<const CharRange> ranges) {
+  std::array<std::uint64_t, 2> bits{};
+  for (const CharRange& range : ranges) {
+    if (range.first >= 128) break;
+    for (char32_t word = range.first / 64; word < 2 && word <= range.last / 64; ++word) {
+      const char32_t low = std::max<char32_t>(range.first, word * 64) % 64;
+      const char32_t high = std::min<char32_t>(range.last, word * 64 + 63) % 64;
+      bits[word] |= (~std::uint64_t{0} << low) & (~std::uint64_t{0} >> (63 - high));
+    }
+  }
+  return bits;
+}
+
+// Every place at which one of the sets starts or stops, in order.
+std::vector<char32_t> boundaries(CharSets::List sets) {
+  std::size_t range_count = 0;
+  for (const CharSet* set : sets) range_count += set->ranges.size();
+  spend(range_count);
+  std::vector<char32_t> cuts;
+  cuts.reserve(2 * range_count);
+  for (const CharSet* set : sets) {
+    for (const CharRange& range : set->ranges) {
+      cuts.push_back(range.first);
+      cuts.push_back(range.last + 1);
+    }
+  }
+  std::ranges::sort(cuts);
+  cuts.erase(std::unique(cuts.begin(), cuts.end()), cuts.end());
+  return cuts;
+}
+
+// A cell in the making: the part of its parent that lies in one more set. Cell 0 lies in none.
+struct Draft {
+  std::uint32_t parent;
+  std::uint32_t set;
+  std::uint32_t newest_child;
+};
+
+}  // namespace
+
+void normalize(std::vector<CharRange>& ranges) {
+  for (std::size_t i = 0; i < ranges.size(); ++i) {
+    CharRange& range = ranges[i];
+    range.last = std::min(range.last, kMaxCodePoint);
+    if (is_surrogate(range.first)) range.first = kAfterSurrogates;
+    if (range.first > kBeforeSurrogates || range.last <= kBeforeSurrogates) continue;
+    const char32_t last = std::exchange(range.last, kBeforeSurrogates);
+    ranges.push_back({kAfterSurrogates, last});
+  }
+  std::ranges::sort(ranges, {}, &CharRange::first);
+  std::size_t kept = 0;
+  for (const CharRange range : ranges) {
+    if (range.first > range.last) continue;
+    if (kept > 0 && range.first <= ranges[kept - 1].last + 1) {
+      ranges[kept - 1].last = std::max(ranges[kept - 1].last, range.last);
+    } else {
+      ranges[kept++] = range;
+    }
+  }
+  ranges.resize(kept);
+}
+
+std::vector<CharRange> invert(std::span<const CharRange> ranges) {
+  std::vector<CharRange> gaps;
+  gaps.reserve(ranges.size() + 2);
+  char32_t next = 0;
+  for (const CharRange& range : ranges) {
+    if (range.first > next) gaps.push_back({next, range.first - 1});
+    next = range.last + 1;
+  }
+  gaps.push_back({next, kMaxCodePoint});
+  normalize(gaps);
+  return gaps;
+}
+
+const CharSet* CharSets::intern(std::span<const CharRange> ranges) {
+  std::uint64_t hash = hash_of(ranges.size());
+  for (const CharRange& range : ranges) {
+    hash = hash_mix(hash, std::uint64_t{range.first} << 21 | range.last);
+  }
+  return sets_.intern(
+      hash, [&](const CharSet& set) { return std::ranges::equal(set.ranges, ranges); },
+      [&] { return arena_.make<CharSet>(arena_.copy(ranges), ascii_bits(ranges), hash); });
+}
+
+const CharSet* CharSets::unite(List sets) {
+  if (sets.size() == 1) return sets[0];
+  Results& results = results_for(sets);
+  if (results.united == nullptr) {
+    std::vector<CharRange> ranges;
+    ranges.reserve(4 * sets.size());
+    for (const CharSet* set : sets) {
+      spend(set->ranges.size());
+      ranges.insert(ranges.end(), set->ranges.begin(), set->ranges.end());
+    }
+    normalize(ranges);
+    results.united = intern(ranges);
+  }
+  return results.united;
+}
+
+std::span<const CharSets::Cell> CharSets::partition(List sets) {
+  Results& results = results_for(sets);
+  if (results.cells.empty()) results.cells = refine(sets);
+  return results.cells;
+}
+
+bool CharSets::plainly_disjoint(List sets) {
+  std::array<std::uint64_t, 2> seen{};
+  bool seen_beyond_ascii = false;
+  for (const CharSet* set : sets) {
+    if (((seen[0] & set->ascii[0]) | (seen[1] & set->ascii[1])) != 0) return false;
+    if (set->ranges.back().last >= 128 && std::exchange(seen_beyond_ascii, true)) return false;
+    seen = {seen[0] | set->ascii[0], seen[1] | set->ascii[1]};
+  }
+  return true;
+}
+
+CharSets::Results& CharSets::results_for(List sets) {
+  std::uint64_t hash = hash_of(sets.size());
+  for (const CharSet* set : sets) hash = hash_mix(hash, set->hash);
+  return *lists_.intern(
+      hash, [&](const Results& results) { return std::ranges::equal(results.sets, sets); },
+      [&] { return arena_.make<Results>(arena_.copy(sets)); });
+}
+
+std::span<const CharSets::Cell> CharSets::refine(List sets) {
+  const std::vector<char32_t> cuts = boundaries(sets);
+  std::vector<Draft> drafts(1);
+  drafts.reserve(4 * sets.size());
+  // The cell of the characters from each cut to the next, and the place of that cut.
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> pieces(cuts.size());
+  for (std::uint32_t i = 0; i < pieces.size(); ++i) pieces[i].second = i;
+
+  for (std::uint32_t set = 0; set < sets.size(); ++set) {
+    const std::size_t first_new = drafts.size();
+    for (const CharRange& range : sets[set]->ranges) {
+      auto cut = std::ranges::lower_bound(cuts, range.first);
+      for (; *cut <= range.last; ++cut) {
+        spend();
+        std::uint32_t& cell = pieces[cut - cuts.begin()].first;
+        if (drafts[cell].newest_child < first_new) {
+          drafts[cell].newest_child = static_cast<std::uint32_t>(drafts.size());
+          drafts.push_back({cell, set, 0});
+        }
+        cell = drafts[cell].newest_child;
+      }
+    }
+  }
+
+  std::ranges::sort(pieces);
+  std::vector<Cell> cells;
+  std::vector<CharRange> ranges;
+  std::vector<std::uint32_t> members;
+  for (std::size_t i = 0; i < pieces.size(); ++i) {
+    const auto [cell, cut] = pieces[i];
+    if (cell == 0) continue;
+    ranges.push_back({cuts[cut], cuts[cut + 1] - 1});
+    if (i + 1 < pieces.size() && pieces[i + 1].first == cell) continue;
+    for (std::uint32_t at = cell; at != 0; at = drafts[at].parent) {
+      members.push_back(drafts[at].set);
+    }
+    cells.push_back({intern(ranges), arena_.copy(members)});
+    ranges.clear();
+    members.clear();
+  }
+  return arena_.copy(cells);
+}
+
+}  // namespace guideway::regular

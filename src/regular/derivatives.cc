@@ -1,0 +1,140 @@
+#include "regular/derivatives.h"
+
+#include <algorithm>
+
+#include "support/work.h"
+
+namespace guideway::regular {
+namespace {
+
+// (a|b)c is spread to ac|bc, which lets equal options meet and so keeps states few. A union wider
+// than this, such as a list of words, stays whole and shares its derivatives between its uses.
+constexpr std::size_t kWidestSpread = 16;
+
+}  // namespace
+
+const Expr* Derivatives::by(const Expr* expr, char32_t c) {
+  const Transitions transitions = of(expr);
+  spend(1 + transitions.size() / 16);
+  for (const Transition& transition : transitions) {
+    if (transition.chars->contains(c)) return transition.target;
+  }
+  return build_.nothing();
+}
+
+// Replaces the moves by one for each class of characters, to join(the targets that it reaches).
+template <typename Join>
+void Derivatives::make_disjoint(Moves& moves, Join&& join) {
+  if (moves.size() == 1) {
+    moves[0].target = join(Exprs(&moves[0].target, 1));
+    return;
+  }
+  std::ranges::sort(moves, {}, [](const Transition& move) { return move.chars->hash; });
+  std::vector<const CharSet*> sets;
+  std::vector<const Expr*> targets;
+  std::vector<std::size_t> starts;  // Of each set's targets.
+  sets.reserve(moves.size());
+  targets.reserve(2 * moves.size());
+  starts.reserve(moves.size() + 1);
+  for (const Transition& move : moves) {
+    if (sets.empty() || sets.back() != move.chars) {
+      sets.push_back(move.chars);
+      starts.push_back(targets.size());
+    }
+    targets.push_back(move.target);
+  }
+  starts.push_back(targets.size());
+  moves.clear();
+
+  if (CharSets::plainly_disjoint(sets)) {
+    for (std::size_t i = 0; i < sets.size(); ++i) {
+      moves.push_back({sets[i], join(Exprs(&targets[starts[i]], starts[i + 1] - starts[i]))});
+    }
+    return;
+  }
+  for (const CharSets::Cell& cell : build_.char_sets().partition(sets)) {
+    for (const std::uint32_t set : cell.members) {
+      for (std::size_t i = starts[set]; i < starts[set + 1]; ++i) targets.push_back(targets[i]);
+    }
+    moves.push_back({cell.chars, join(Exprs(targets).subspan(starts.back()))});
+    targets.resize(starts.back());
+  }
+}
+
+const Transitions* Derivatives::compute(const Expr* expr) {
+  const Nested nested;
+  Moves moves;
+  moves.reserve(16);
+  if (expr->facts.looks_around()) {
+    moves = lookaround_.moves(expr);
+  } else if (expr->kind == Kind::both) {
+    for (const Expr* operand : *expr->operands) {
+      for (const Transition& move : of(operand)) moves.push_back(move);
+    }
+    make_disjoint(moves, [&](Exprs targets) {
+      return targets.size() == expr->operands->size() ? build_.both(targets) : build_.nothing();
+    });
+  } else if (expr->kind == Kind::complement) {
+    moves.push_back({build_.any_char()->chars, build_.nothing()});
+    for (const Transition& move : of(expr->head)) moves.push_back(move);
+    make_disjoint(moves, [&](Exprs targets) { return build_.complement(build_.either(targets)); });
+  } else {
+    for (const Expr* option : operands_of(Kind::either, expr)) add_moves(option, moves);
+    make_disjoint(moves, [&](Exprs targets) { return build_.either(targets); });
+  }
+  spend(1 + moves.size());
+  std::erase_if(moves, [&](const Transition& move) { return move.target == build_.nothing(); });
+  if (moves.size() > 1) merge_equal_targets(moves);
+  return arena_.make<Transitions>(arena_.copy(moves));
+}
+
+void Derivatives::add_moves(const Expr* expr, Moves& moves) {
+  while (expr->facts.lengths.max > 0) {
+    const Expr* part = first_part(expr);
+    expr = build_.later_parts(expr);
+    add_moves_into(part, expr, moves);
+    if (!part->facts.nullable) break;
+  }
+}
+
+// The moves of `part` followed by `rest` that take their character from `part`.
+void Derivatives::add_moves_into(const Expr* part, const Expr* rest, Moves& moves) {
+  spend();
+  if (part->kind == Kind::repeat) {
+    const Interval left{part->count.min - (part->count.min > 0 ? 1 : 0),
+                        part->count.max - (part->count.max != kUnbounded ? 1 : 0)};
+    rest = build_.sequence(left == part->count ? part : build_.repeat(part->head, left), rest);
+    part = part->head;
+  }
+  if (part->kind == Kind::chars) {
+    moves.push_back({part->chars, rest});
+    return;
+  }
+  for (const Transition& move : of(part)) {
+    Exprs options = operands_of(Kind::either, move.target);
+    if (options.size() > kWidestSpread) options = Exprs(&move.target, 1);
+    for (const Expr* option : options) moves.push_back({move.chars, build_.sequence(option, rest)});
+  }
+}
+
+void Derivatives::merge_equal_targets(Moves& moves) {
+  std::ranges::sort(moves, {}, [](const Transition& move) {
+    return std::pair(move.target->hash, move.chars->hash);
+  });
+  std::vector<const CharSet*> sets;
+  std::size_t kept = 0;
+  for (std::size_t first = 0, end = 0; first < moves.size(); first = end) {
+    Transition merged = moves[first];
+    while (end < moves.size() && moves[end].target == merged.target) ++end;
+    if (end - first > 1) {
+      sets.clear();
+      for (std::size_t i = first; i < end; ++i) sets.push_back(moves[i].chars);
+      merged.chars = build_.char_sets().unite(sets);
+    }
+    moves[kept++] = merged;
+  }
+  moves.resize(kept);
+  std::ranges::sort(moves, {}, [](const Transition& move) { return move.chars->ranges[0].first; });
+}
+
+}  // namespace guideway::regular

@@ -1,0 +1,195 @@
+#include "regular/explorer.h"
+
+#include <algorithm>
+#include <queue>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+
+#include "support/text.h"
+#include "support/work.h"
+
+namespace guideway::regular {
+namespace {
+
+Emptiness known_emptiness(const Expr* expr) {
+  return expr->facts.nullable || expr->facts.inhabited ? Emptiness::inhabited : expr->emptiness;
+}
+
+// A guess at how far an expression is from a match. A step that serves any operand lowers it.
+std::uint64_t distance_to_match(const Expr* expr) {
+  std::uint64_t distance = 0;
+  for (const Expr* operand : operands_of(Kind::both, expr)) distance += operand->facts.lengths.min;
+  return distance;
+}
+
+// total + a * b, or `cap` if that is less. The total must not be past the cap.
+std::uint64_t add_product(std::uint64_t total, std::uint64_t a, std::uint64_t b,
+                          std::uint64_t cap) {
+  return a > (cap - total) / b ? cap : total + a * b;
+}
+
+}  // namespace
+
+bool Explorer::is_empty(const Expr* expr) {
+  if (known_emptiness(expr) == Emptiness::unknown) search_for_string(expr);
+  return known_emptiness(expr) == Emptiness::empty;
+}
+
+// Best first, and newest first among equals. A find settles the path to it, and failure settles all
+// that was seen.
+void Explorer::search_for_string(const Expr* expr) {
+  constexpr std::size_t kNoParent = ~std::size_t{0};
+  struct Visit {
+    const Expr* expr;
+    std::size_t parent;
+  };
+  std::vector<Visit> visits{{expr, kNoParent}};
+  std::priority_queue<std::pair<std::uint64_t, std::size_t>> queue;
+  queue.emplace(0, 0);
+  expr->last_search = ++searches_;
+
+  // Whether `next` is known to have a string. If that is open, it joins the queue.
+  const auto reach = [&](const Expr* next, std::size_t parent) {
+    spend();
+    const Emptiness emptiness = known_emptiness(next);
+    if (emptiness == Emptiness::unknown &&
+        std::exchange(next->last_search, searches_) != searches_) {
+      queue.emplace(~distance_to_match(next), visits.size());
+      visits.push_back({next, parent});
+    }
+    return emptiness == Emptiness::inhabited;
+  };
+  const auto expand = [&](std::size_t at) {
+    const Expr* state = visits[at].expr;
+    // Options are followed one by one: there are far fewer of them than of their unions.
+    if (state->kind == Kind::either) {
+      return std::ranges::any_of(*state->operands, [&](const Expr* e) { return reach(e, at); });
+    }
+    if (state->kind == Kind::sequence && !state->facts.looks_around() &&
+        state->head->facts.inhabited) {
+      return reach(state->tail, at);
+    }
+    return std::ranges::any_of(derivatives_.of(state),
+                               [&](const Transition& move) { return reach(move.target, at); });
+  };
+
+  while (!queue.empty()) {
+    std::size_t at = queue.top().second;
+    queue.pop();
+    if (!expand(at)) continue;
+    for (; at != kNoParent; at = visits[at].parent) {
+      visits[at].expr->emptiness = Emptiness::inhabited;
+    }
+    return;
+  }
+  for (const Visit& visit : visits) visit.expr->emptiness = Emptiness::empty;
+}
+
+Transitions Explorer::transitions(const Expr* expr) {
+  if (const Transitions* known = expr->transitions.load(std::memory_order_relaxed)) return *known;
+  const Transitions all = derivatives_.of(expr);
+  const Transitions* live = expr->derivatives;
+  const auto is_dead = [&](const Transition& move) { return is_empty(move.target); };
+  if (std::ranges::any_of(all, is_dead)) {
+    const std::span<Transition> copy = arena_.copy(all);
+    live =
+        arena_.make<Transitions>(copy.begin(), std::remove_if(copy.begin(), copy.end(), is_dead));
+  }
+  expr->transitions.store(live, std::memory_order_release);
+  return *live;
+}
+
+// Goes one length at a time. Each prefix of that length starts a string of its own, which ends the
+// walk early for all but small languages.
+std::uint64_t Explorer::count(const Expr* expr, std::uint64_t cap) {
+  if (is_empty(expr)) return 0;
+  std::unordered_map<const Expr*, std::uint64_t> prefixes{{expr, 1}};
+  std::unordered_set<const Expr*> seen;
+  std::uint64_t strings = 0;
+  for (std::size_t length = 0; !prefixes.empty(); ++length) {
+    std::uint64_t at_least = strings;
+    for (const auto& [state, ways] : prefixes) {
+      seen.insert(state);
+      at_least = state->facts.infinite() ? cap : add_product(at_least, ways, 1, cap);
+    }
+    const bool has_cycle = length >= seen.size();
+    if (at_least == cap || has_cycle) return cap;
+    for (const auto& [state, ways] : std::exchange(prefixes, {})) {
+      if (state->facts.nullable) strings += ways;
+      for (const Transition& move : transitions(state)) {
+        spend();
+        std::uint64_t& longer = prefixes[move.target];
+        longer = add_product(longer, ways, move.chars->size(), cap);
+      }
+    }
+  }
+  return strings;
+}
+
+std::vector<const Expr*> Explorer::few_states(const Expr* expr, bool (*stop)(const Expr*)) {
+  constexpr std::size_t kFew = 128;
+  std::vector<const Expr*> states{expr};
+  for (std::size_t i = 0; i < states.size(); ++i) {
+    if (stop != nullptr && stop(states[i])) continue;
+    for (const Transition& move : transitions(states[i])) {
+      spend();
+      if (std::ranges::find(states, move.target) != states.end()) continue;
+      if (states.size() == kFew) return {};
+      states.push_back(move.target);
+    }
+  }
+  return states;
+}
+
+// A language is open-ended exactly when each of its prefixes can be made longer.
+bool Explorer::is_open_ended(const Expr* expr) {
+  if (expr->facts.finite()) return false;
+  const auto is_settled = [](const Expr* state) {
+    return state->facts.open_ended || state->facts.finite();
+  };
+  const std::vector<const Expr*> states = few_states(expr, is_settled);
+  return !states.empty() && std::ranges::all_of(states, [&](const Expr* state) {
+    return is_settled(state) ? state->facts.open_ended : !transitions(state).empty();
+  });
+}
+
+// Depth first in the order of the characters, under a limit on the length that rises until a string
+// fits. What a failure teaches about a state's shortest string is kept.
+std::optional<std::string> Explorer::shortest(const Expr* expr) {
+  if (is_empty(expr)) return std::nullopt;
+  std::unordered_map<const Expr*, std::uint64_t> learned;
+  const auto least_length = [&](const Expr* state) -> std::uint64_t {
+    const auto found = learned.find(state);
+    return found != learned.end() ? found->second : state->facts.lengths.min;
+  };
+  struct Step {
+    const Expr* state;
+    char32_t taken;
+  };
+  std::vector<Step> path{{expr, 0}};
+  std::uint64_t limit = 0;
+  while (!path.back().state->facts.nullable) {
+    const Transitions moves = transitions(path.back().state);
+    spend(moves.size());
+    const auto length_through = [&](const Transition& move) { return least_length(move.target); };
+    const auto fitting = std::ranges::find_if(
+        moves, [&](const Transition& move) { return path.size() + length_through(move) <= limit; });
+    if (fitting != moves.end()) {
+      path.push_back({fitting->target, fitting->chars->ranges[0].first});
+      continue;
+    }
+    const std::uint64_t least = 1 + length_through(std::ranges::min(moves, {}, length_through));
+    learned[path.back().state] = least;
+    if (path.size() == 1) {
+      limit = least;
+    } else {
+      path.pop_back();
+    }
+  }
+  std::string text;
+  for (std::size_t i = 1; i < path.size(); ++i) append_utf8(text, path[i].taken);
+  return text;
+}
+
+}  // namespace guideway::regular

@@ -1,0 +1,227 @@
+#include "regular/facts.h"
+
+#include <algorithm>
+
+#include "regular/expr.h"
+
+namespace guideway::regular {
+namespace {
+
+// Lengths are added and multiplied in 64 bits, and then rounded to the safe side.
+using Wide = std::uint64_t;
+
+std::uint32_t saturate(Wide n) { return static_cast<std::uint32_t>(std::min<Wide>(n, kUnbounded)); }
+
+void set_lengths(Facts& facts, Wide min, Wide max, bool unbounded) {
+  facts.lengths = {std::min(saturate(min), kUnbounded - 1), saturate(max)};
+  if (min >= kUnbounded) facts.min_attained = false;
+  if (max >= kUnbounded && !unbounded) facts.max_attained = false;
+}
+
+Interval attained_between(Wide min, Wide max, bool unbounded) {
+  if (min >= kUnbounded) return kNoLengths;
+  return {saturate(min), unbounded ? kUnbounded : std::min(saturate(max), kUnbounded - 1)};
+}
+
+void inherit(Facts& facts, const Facts& operand) {
+  facts.reach = std::max(facts.reach, operand.reach);
+  facts.looks_ahead = facts.looks_ahead || operand.looks_ahead;
+  facts.looks_behind = facts.looks_behind || operand.looks_behind;
+}
+
+Facts of_fixed_length(std::uint32_t length) {
+  Facts facts;
+  facts.lengths = facts.attained = {length, length};
+  facts.nullable = length == 0;
+  facts.inhabited = facts.min_attained = facts.max_attained = true;
+  return facts;
+}
+
+Facts of_sequence(const Facts& a, const Facts& b) {
+  Facts facts = a;
+  inherit(facts, b);
+  facts.nullable = a.nullable && b.nullable;
+  facts.skippable = a.skippable && b.skippable;
+  facts.inhabited = a.inhabited && b.inhabited;
+  facts.min_attained = a.min_attained && b.min_attained;
+  facts.max_attained =
+      (a.max_attained && b.max_attained) || (facts.inhabited && (a.infinite() || b.infinite()));
+  facts.open_ended = b.open_ended;
+  facts.slack = saturate(Wide{a.slack} + b.slack);
+  set_lengths(facts, Wide{a.lengths.min} + b.lengths.min, Wide{a.lengths.max} + b.lengths.max,
+              a.infinite() || b.infinite());
+  facts.attained = kNoLengths;
+  if (!a.attained.empty() && !b.attained.empty()) {
+    facts.attained = attained_between(Wide{a.attained.min} + b.attained.min,
+                                      Wide{a.attained.max} + b.attained.max,
+                                      a.attained.max == kUnbounded || b.attained.max == kUnbounded);
+  }
+  return facts;
+}
+
+// One interval inside the union of two.
+Interval widest(Interval a, Interval b) {
+  if (a.empty() || b.empty()) return a.empty() ? b : a;
+  if (a.touches(b)) return hull(a, b);
+  return a.max - a.min >= b.max - b.min ? a : b;
+}
+
+Facts of_either(const Facts& a, const Facts& b) {
+  Facts facts = a;
+  inherit(facts, b);
+  facts.lengths = hull(a.lengths, b.lengths);
+  facts.attained = widest(a.attained, b.attained);
+  facts.slack = std::max(a.slack, b.slack);
+  facts.nullable = a.nullable || b.nullable;
+  facts.skippable = a.skippable || b.skippable;
+  facts.inhabited = a.inhabited || b.inhabited;
+  facts.min_attained = (a.min_attained && a.lengths.min == facts.lengths.min) ||
+                       (b.min_attained && b.lengths.min == facts.lengths.min);
+  facts.max_attained = (a.max_attained && a.lengths.max == facts.lengths.max) ||
+                       (b.max_attained && b.lengths.max == facts.lengths.max);
+  facts.open_ended = a.open_ended && b.open_ended;
+  return facts;
+}
+
+// Lengths at which an expression matches every string.
+Interval lengths_left_free(const Expr* expr) {
+  if (limits_only_length(expr)) return expr->facts.lengths;
+  if (expr->kind != Kind::complement) return kNoLengths;
+  const Facts& excluded = expr->head->facts;
+  return excluded.finite() ? Interval{excluded.lengths.max + 1, kUnbounded} : kNoLengths;
+}
+
+// Adds what follows when, at the `free` lengths, `deciding` is the only operand that matters.
+void add_witnesses(Facts& facts, const Facts& deciding, Interval free) {
+  const Interval lengths = deciding.lengths;
+  if (deciding.min_attained && free.contains(lengths.min)) facts.min_attained = true;
+  if (deciding.max_attained && free.contains(lengths.max)) facts.max_attained = true;
+  if (deciding.open_ended && free.max == kUnbounded) facts.open_ended = true;
+  facts.attained = widest(facts.attained, overlap(deciding.attained, free));
+}
+
+Facts of_both(Exprs operands) {
+  Facts facts;
+  facts.nullable = facts.skippable = true;
+  const Expr* deciding = nullptr;
+  Interval free = kAllLengths;
+  for (const Expr* operand : operands) {
+    inherit(facts, operand->facts);
+    facts.lengths = overlap(facts.lengths, operand->facts.lengths);
+    facts.nullable = facts.nullable && operand->facts.nullable;
+    facts.skippable = facts.skippable && operand->facts.skippable;
+    const Interval left_free = lengths_left_free(operand);
+    if (left_free.empty() && deciding == nullptr) {
+      deciding = operand;
+    } else {
+      free = overlap(free, left_free);
+    }
+  }
+  if (deciding == nullptr) {
+    facts.attained = free;
+    facts.open_ended = free.max == kUnbounded;
+  } else if (!free.empty()) {
+    add_witnesses(facts, deciding->facts, free);
+  }
+  return facts;
+}
+
+Facts of_complement(const Facts& excluded) {
+  Facts facts;
+  inherit(facts, excluded);
+  facts.nullable = !excluded.nullable;
+  facts.lengths.min = excluded.skippable ? 1 : 0;
+  if (excluded.finite()) {
+    facts.attained = {excluded.lengths.max + 1, kUnbounded};
+    facts.open_ended = true;
+  } else if (excluded.lengths.min > 0) {
+    facts.attained = {0, excluded.lengths.min - 1};
+  }
+  return facts;
+}
+
+Interval attained_by_repeat(Interval body, Interval count) {
+  if (body.empty()) return kNoLengths;
+  // From this many rounds on, the lengths of each number of rounds touch those of the next.
+  Wide rounds = count.min;
+  if (body.min > 1) {
+    const Wide width = body.max - body.min;
+    if (width == 0) return attained_between(rounds * body.min, rounds * body.min, false);
+    rounds = std::clamp<Wide>((body.min + width - 2) / width, count.min, count.max);
+  }
+  return attained_between(rounds * body.min, Wide{count.max} * body.max,
+                          body.max == kUnbounded || (count.max == kUnbounded && body.max > 0));
+}
+
+Facts of_repeat(const Facts& body, Interval count) {
+  Facts facts = body;
+  const bool endless = count.max == kUnbounded;
+  const bool grows = body.inhabited && (body.lengths.min > 0 || body.max_attained);
+  facts.nullable = body.nullable || count.min == 0;
+  facts.skippable = body.skippable || count.min == 0;
+  facts.max_attained = endless ? grows : body.max_attained;
+  facts.open_ended = grows && (endless || body.open_ended);
+  facts.attained = attained_by_repeat(body.attained, count);
+  facts.slack = saturate((Wide{count.min} + 1) * body.slack);
+  const Wide furthest = Wide{endless ? count.min : count.max} * std::max(body.lengths.min, 1U);
+  facts.reach = std::max(body.reach, saturate(furthest));
+  set_lengths(facts, Wide{count.min} * body.lengths.min, Wide{count.max} * body.lengths.max,
+              endless || body.infinite());
+  return facts;
+}
+
+Facts of_lookaround(const Expr& expr) {
+  Facts facts;
+  facts.lengths = {0, 0};
+  facts.nullable = expr.head->facts.nullable;
+  facts.looks_ahead = expr.kind == Kind::followed_by;
+  facts.looks_behind = expr.kind == Kind::preceded_by;
+  inherit(facts, expr.head->facts);
+  return facts;
+}
+
+Facts of_operator(const Expr& expr) {
+  switch (expr.kind) {
+    case Kind::nothing:
+      return {.lengths = {0, 0}};
+    case Kind::empty_string:
+      return of_fixed_length(0);
+    case Kind::chars:
+      return of_fixed_length(1);
+    case Kind::sequence:
+      return of_sequence(expr.head->facts, expr.tail->facts);
+    case Kind::either: {
+      Facts facts = expr.operands->front()->facts;
+      for (const Expr* option : expr.operands->subspan(1)) facts = of_either(facts, option->facts);
+      return facts;
+    }
+    case Kind::both:
+      return of_both(*expr.operands);
+    case Kind::complement:
+      return of_complement(expr.head->facts);
+    case Kind::repeat:
+      return of_repeat(expr.head->facts, expr.count);
+    default:
+      return of_lookaround(expr);
+  }
+}
+
+}  // namespace
+
+Facts deduce_facts(const Expr& expr) {
+  Facts facts = of_operator(expr);
+  if (facts.looks_around()) {
+    facts.open_ended = false;
+    facts.slack = kUnbounded;
+  } else {
+    facts.skippable = facts.nullable;
+    facts.slack = std::min(facts.slack, facts.lengths.max);
+  }
+  if (facts.skippable && facts.attained.empty()) facts.attained = {0, 0};
+  if (facts.skippable || facts.attained.contains(facts.lengths.min)) facts.min_attained = true;
+  if (facts.attained.contains(facts.lengths.max)) facts.max_attained = true;
+  if (facts.min_attained || facts.max_attained || !facts.attained.empty()) facts.inhabited = true;
+  return facts;
+}
+
+}  // namespace guideway::regular

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "regular/store.h"
+
+namespace guideway::regular {
+
+// An inclusive range of lengths or counts. A `max` of kUnbounded means no limit.
+struct Interval {
+  std::uint32_t min;
+  std::uint32_t max;
+
+  bool operator==(const Interval&) const = default;
+  bool empty() const { return min > max; }
+  bool contains(std::uint32_t n) const { return min <= n && n <= max; }
+  bool contains(Interval other) const { return min <= other.min && other.max <= max; }
+  // Whether the two make one interval between them.
+  bool touches(Interval other) const {
+    return min <= std::uint64_t{other.max} + 1 && other.min <= std::uint64_t{max} + 1;
+  }
+};
+
+inline constexpr Interval kNoLengths{kUnbounded, 0};
+inline constexpr Interval kAllLengths{0, kUnbounded};
+
+inline Interval overlap(Interval a, Interval b) {
+  return {std::max(a.min, b.min), std::min(a.max, b.max)};
+}
+inline Interval hull(Interval a, Interval b) {
+  return {std::min(a.min, b.min), std::max(a.max, b.max)};
+}
+
+// What an expression's form tells about its language, at a constant cost for each operand. Apart
+// from `nullable`, which is exact, a flag that is not set says nothing.
+struct Facts {
+  Interval lengths = kAllLengths;  // Every match has a length in here.
+  Interval attained = kNoLengths;  // There is a match of every length in here.
+  // Any way of completing a prefix that is longer than this can be shortened, by at most this.
+  std::uint32_t slack = kUnbounded;
+  std::uint32_t reach = 0;  // The most characters that a finite count stands for.
+
+  bool nullable : 1 = false;      // As the outermost expression, it matches "".
+  bool skippable : 1 = false;     // It matches "" in every context.
+  bool inhabited : 1 = false;     // It matches something in every context.
+  bool min_attained : 1 = false;  // There is a match of length lengths.min.
+  bool max_attained : 1 = false;  // The same for lengths.max; if unbounded, ever longer matches.
+  bool open_ended : 1 = false;    // Every prefix of a match starts endlessly many.
+  bool looks_ahead : 1 = false;
+  bool looks_behind : 1 = false;
+
+  bool looks_around() const { return looks_ahead || looks_behind; }
+  bool finite() const { return lengths.max != kUnbounded; }
+  bool infinite() const { return !finite() && max_attained; }
+};
+
+// The facts of an expression whose other fields are filled in.
+Facts deduce_facts(const Expr& expr);
+
+}  // namespace guideway::regular
