@@ -1,0 +1,164 @@
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, SupportsIndex, TypeAlias
+
+from guideway._schema import Model
+
+_Text: TypeAlias = str | bytes
+_Schema: TypeAlias = _Text | dict[str, Any] | bool | type[Model]
+_Whitespace: TypeAlias = Literal["flexible", "compact", "spaced", "indented"]
+# A NumPy array, a CPU tensor, or any other buffer. It is used in place.
+_Array: TypeAlias = object
+
+class Vocabulary:
+    """A model's tokens. `size` is the width of its logits, and may pad or cut the ids."""
+
+    @staticmethod
+    def from_tokens(
+        tokens: Sequence[_Text],
+        *,
+        eos_token_ids: Sequence[int],
+        control_token_ids: Sequence[int] = (),
+        size: int | None = None,
+        strips_leading_space: bool | None = None,
+    ) -> Vocabulary:
+        """From the bytes of each token, by id. For a control token, give its name."""
+
+    @staticmethod
+    def from_file(
+        path: str | os.PathLike[str],
+        *,
+        eos_token_ids: Sequence[int] | None = None,
+        control_token_ids: Sequence[int] = (),
+        size: int | None = None,
+        strips_leading_space: bool | None = None,
+    ) -> Vocabulary:
+        """From a tokenizer.json or its folder. Stop tokens default to those named beside it."""
+
+    @staticmethod
+    def from_json(
+        text: _Text,
+        *,
+        eos_token_ids: Sequence[int],
+        control_token_ids: Sequence[int] = (),
+        size: int | None = None,
+        strips_leading_space: bool | None = None,
+    ) -> Vocabulary:
+        """From the text of a tokenizer.json."""
+
+    @property
+    def size(self) -> int: ...
+    @property
+    def mask_words(self) -> int: ...
+    @property
+    def eos_token_ids(self) -> list[int]: ...
+    @property
+    def strips_leading_space(self) -> bool: ...
+    def token_bytes(self, token: int) -> bytes:
+        """What the token adds to the output: nothing, for control tokens and padding."""
+
+    def is_control(self, token: int) -> bool: ...
+    def token_name(self, token: int) -> str:
+        """The name of an added or control token. Empty for other tokens."""
+
+    def find_token(self, name: _Text) -> int | None:
+        """The added or control token of that name."""
+
+class Unenforced:
+    """A part of a schema that the output may violate."""
+
+    @property
+    def pointer(self) -> str: ...
+    @property
+    def reason(self) -> str: ...
+
+class Constraint:
+    """A compiled set of outputs. Any number of matchers and threads may share one."""
+
+    @property
+    def vocabulary(self) -> Vocabulary: ...
+    @property
+    def unenforced(self) -> list[Unenforced]: ...
+
+class Compiler:
+    """Turns sources into constraints, without holding the GIL. Keep one for each model."""
+
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        *,
+        source_bytes: int = ...,
+        nesting: int = ...,
+        compile_work: int = ...,
+        step_work: int = ...,
+        cache_bytes: int = ...,
+    ) -> None: ...
+    @property
+    def vocabulary(self) -> Vocabulary: ...
+    def json_schema(
+        self,
+        schema: _Schema,
+        *,
+        key_order: Literal["declared", "any"] = "declared",
+        assert_formats: bool = True,
+        close_objects: bool = False,
+        lenient: bool = False,
+        documents: Mapping[str, _Schema] | None = None,
+        whitespace: _Whitespace = "flexible",
+        max_whitespace: int = ...,
+        indent: int = ...,
+    ) -> Constraint:
+        """JSON text that is valid under the schema."""
+
+    def json(
+        self,
+        *,
+        object_only: bool = False,
+        whitespace: _Whitespace = "flexible",
+        max_whitespace: int = ...,
+        indent: int = ...,
+    ) -> Constraint:
+        """Any JSON value, or any object."""
+
+    def regex(self, pattern: _Text) -> Constraint:
+        """Text that the pattern matches in full."""
+
+    def ebnf(self, grammar: _Text) -> Constraint:
+        """Text that the rule `root` of a GBNF grammar derives."""
+
+    def choice(self, texts: Sequence[_Text]) -> Constraint:
+        """Exactly one of the texts."""
+
+class Matcher:
+    """One sequence's position in a constraint. A call that fails changes nothing."""
+
+    def __init__(
+        self, constraint: Constraint, *, stop_token_ids: Sequence[int] | None = None
+    ) -> None: ...
+    def fill_mask(self, mask: _Array, /) -> None:
+        """Sets bit t % 32 of mask[t // 32], an int32 row, exactly when token t is allowed."""
+
+    def accept(self, token: SupportsIndex, /) -> bool:
+        """Advances by one token, or returns False if it is not allowed."""
+
+    def accept_text(self, text: _Text) -> bool:
+        """Advances by some text, which counts as one token for `rollback`."""
+
+    def rollback(self, count: int) -> None:
+        """Undoes the last `count` tokens, a stop token included."""
+
+    def fork(self) -> Matcher:
+        """An independent matcher with the same position and history."""
+
+    def reset(self) -> None: ...
+    def is_complete(self) -> bool:
+        """Whether the text so far is a whole output, so that a stop token is allowed."""
+
+    def is_finished(self) -> bool:
+        """Whether a stop token has been accepted."""
+
+def apply_mask(mask: _Array, logits: _Array, rows: Sequence[int] | None = None) -> None:
+    """Sets each disallowed logit to -inf, in one row or in the given rows of a batch.
+
+    The logits are float32, float16 or bfloat16. Any past the end of the mask become -inf.
+    """

@@ -1,0 +1,13 @@
+import pytest
+
+import guideway
+
+
+@pytest.fixture(scope="session")
+def compiler():
+    """Token n is byte n, 256 is "ab", 257 stops, and 258 is another control token."""
+    tokens = [bytes([byte]) for byte in range(256)] + ["ab", "<eos>", "<end>"]
+    vocabulary = guideway.Vocabulary.from_tokens(
+        tokens, eos_token_ids=[257], control_token_ids=[258]
+    )
+    return guideway.Compiler(vocabulary)
