@@ -9,6 +9,10 @@ function(guideway_configure_target target)
   target_compile_options(${target} PRIVATE
     "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-Wall;-Wextra>"
     $<$<CXX_COMPILER_ID:MSVC>:/utf-8>)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    # False alarms: on adding strings, and on private types in unity batches.
+    target_compile_options(${target} PRIVATE -Wno-restrict -Wno-subobject-linkage)
+  endif()
 endfunction()
 
 # Under CMAKE_UNITY_BUILD each folder is one batch, so a private name must be unique in its folder.
