@@ -1,0 +1,24 @@
+#pragma once
+
+#include <array>
+
+#include "frontend/regex/cursor.h"
+#include "frontend/regex/unicode.h"
+
+namespace guideway::regex {
+
+inline constexpr std::array<regular::CharRange, 4> kWordChars{
+    {{'0', '9'}, {'A', 'Z'}, {'_', '_'}, {'a', 'z'}}};
+inline constexpr std::array<regular::CharRange, 3> kLineTerminators{
+    {{'\n', '\n'}, {'\r', '\r'}, {0x2028, 0x2029}}};
+
+// Reads \d, \w, \s, \p{...} or the negation of one, if that comes next, and adds its members.
+bool read_class_escape(Cursor& cursor, bool ignore_case, Ranges& members);
+
+// Reads one character, plain or escaped. The result may be a surrogate, which matches nothing.
+char32_t read_character(Cursor& cursor);
+
+// Reads a class in brackets.
+Ranges read_bracket_class(Cursor& cursor, bool ignore_case);
+
+}  // namespace guideway::regex
