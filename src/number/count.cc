@@ -12,9 +12,6 @@
 namespace guideway::number {
 namespace {
 
-// The digits that a Wide can hold.
-constexpr std::int64_t kWideDigits = 38;
-
 // A positive value in units of 10^place, rounded down. It must fit.
 Wide in_units(const Decimal& value, std::int64_t place) {
   Wide units = 0;
@@ -31,6 +28,24 @@ Wide multiples_between(const Decimal& low, const Decimal& high, const Step& step
          in_units(low, step.exponent) / step.significand + (step.divides(low) ? 1 : 0);
 }
 
+// At least this many multiples of `grid` in a range are not excluded. Exact for one exclusion.
+Wide least_count(const Decimal& low, const Decimal& high, const Step& grid, const Term& term) {
+  Wide count = multiples_between(low, high, grid);
+  for (const Step& hole : term.excluded) {
+    count -= std::min(count, multiples_between(low, high, least_common_multiple(grid, hole)));
+  }
+  return count;
+}
+
+Decimal power_of_ten(std::int64_t exponent) { return {"1", exponent + 1}; }
+
+// Members of up to this many significant digits can be spelled and told apart, and fit a Wide.
+std::int64_t distinct_digits(const Cell& cell) {
+  constexpr std::int64_t kWideDigits = 38;
+  if (cell.term->is_plain()) return kWideDigits;
+  return std::min(cell.precise_digits, std::numeric_limits<double>::digits10);
+}
+
 // Counts the positive members of one side of a set, from the least up.
 class Counter {
  public:
@@ -40,6 +55,10 @@ class Counter {
 
   void add(const Range& range, const Rule& rule) {
     while (count_ < cap_ && cut_rest(range, rule)) {
+      if (std::ranges::any_of(cells_, [&](const Cell& cell) { return fills_cap(cell); })) {
+        count_ = cap_;
+        return;
+      }
       if (cells_.size() == 1 && add_in_bulk(cells_.front())) continue;
       if (!add_least_member()) return;
     }
@@ -53,8 +72,10 @@ class Counter {
       spend();
       std::optional<Cell> cell = cutter_.cut(range, *term, arena_);
       if (!cell || counted_ >= cell->high) continue;
-      if (counted_ >= cell->low) {
-        cell->low = term->is_plain() ? round_up(counted_, true, arena_) : next_double(counted_);
+      if (term->is_plain()) {
+        if (counted_ >= cell->low) cell->low = round_up(counted_, true, arena_);
+      } else if (to_double(counted_) >= to_double(cell->low)) {
+        cell->low = next_double(counted_);
       }
       if (cell->low <= cell->high) cells_.push_back(*cell);
     }
@@ -74,34 +95,31 @@ class Counter {
   // Counts a cell, or a first part of it, by arithmetic if there is a way.
   bool add_in_bulk(const Cell& cell) {
     const Term& term = *cell.term;
-    if (term.is_everything()) {
+    if (term.is_everything() && cell.digits >= std::numeric_limits<double>::max_digits10) {
       count_ += std::bit_cast<std::uint64_t>(to_double(cell.high)) -
                 std::bit_cast<std::uint64_t>(to_double(cell.low)) + 1;
       pass(cell.high, false);
       return true;
     }
-    if (!term.step) return fills_cap(cell);
-    const std::int64_t digits =
-        term.is_plain() ? kWideDigits : std::numeric_limits<double>::digits10;
-    const Decimal last = std::min(cell.high, Decimal{"1", term.step->exponent + digits + 1});
-    if (term.excluded.size() > 1 || cell.low > last || !is_normal(cell.low)) return false;
-    count_ += multiples_between(cell.low, last, *term.step);
-    if (!term.excluded.empty()) count_ -= multiples_between(cell.low, last, term.excluded.front());
+    if (!term.step || term.excluded.size() > 1 || !is_normal(cell.low)) return false;
+    const Decimal last =
+        std::min(cell.high, power_of_ten(term.step->exponent + distinct_digits(cell)));
+    if (cell.low > last) return false;
+    count_ += least_count(cell.low, last, *term.step, term);
     pass(last, term.is_plain());
     return true;
   }
 
-  // For a term that only excludes: no step divides a value that ends below all their last places.
-  bool fills_cap(const Cell& cell) {
-    const std::int64_t place =
-        std::min(cell.high.magnitude - cell.precise_digits, cell.term->finest_excluded - 1);
-    const Decimal last = std::min(cell.high, Decimal{"1", place + cell.precise_digits + 1});
-    const Decimal first = std::max(cell.low, Decimal{"1", place + 1});
-    const Wide count =
-        multiples_between(first, last, {1, place}) - multiples_between(first, last, {1, place + 1});
-    if (count_ + count < cap_ || !is_normal(first)) return false;
-    count_ = cap_;
-    return true;
+  // Whether the members that have only distinct digits are enough to reach the cap.
+  bool fills_cap(const Cell& cell) const {
+    const Term& term = *cell.term;
+    const std::int64_t digits = distinct_digits(cell);
+    const std::int64_t place = std::min(cell.high.magnitude - digits, term.finest_excluded - 1);
+    const Step unit{1, place};
+    const Decimal first = std::max(cell.low, power_of_ten(place));
+    const Decimal last = std::min(cell.high, power_of_ten(place + digits));
+    const Step grid = term.step ? least_common_multiple(*term.step, unit) : unit;
+    return is_normal(first) && count_ + least_count(first, last, grid, term) >= cap_;
   }
 
   // Whether doubles have their full precision from here up.

@@ -55,7 +55,8 @@ class Store {
   // Every text that start() accepts, if the set is a list of plain integers.
   std::optional<std::span<const std::string_view>> listed_spellings(const Set* set);
 
-  // How many values can be spelled and told apart once read, or `cap` if there are more.
+  // How many values can be spelled and told apart once read, or `cap` if there are more. Plain
+  // digits are read exactly and all else as a double. The work can grow with a cap above 10^12.
   std::uint64_t count(const Set* set, std::uint64_t cap);
 
  private:

@@ -195,8 +195,7 @@ std::uint64_t Track::hash() const {
 }
 
 void append(std::vector<Track>& tracks, const Track& track) {
-  if (!tracks.empty() && tracks.back().most_place + 1 == track.least_place && track.high.empty() &&
-      !track.capped && track.low.size() <= 1) {
+  if (!tracks.empty() && tracks.back().most_place + 1 == track.least_place) {
     Track wider = track;
     wider.least_place = tracks.back().least_place;
     Track last = tracks.back();
