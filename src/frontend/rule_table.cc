@@ -1,7 +1,5 @@
 #include "frontend/rule_table.h"
 
-#include <string>
-
 #include "support/hash.h"
 #include "support/text.h"
 
@@ -23,10 +21,7 @@ grammar::Node* RuleTable::use(std::string_view name, std::size_t offset) {
 
 void RuleTable::define(std::string_view name, std::size_t offset, grammar::Node* body) {
   Rule& rule = find_or_add(name, offset);
-  if (rule.defined) {
-    scanner_.fail(offset, quote(name) + " is already defined on line " +
-                              std::to_string(scanner_.locate(rule.offset).line));
-  }
+  if (rule.defined) scanner_.fail_redefined(name, offset, rule.offset);
   rule.defined = true;
   rule.offset = offset;
   builder_.define(rule.node, body);
@@ -34,7 +29,7 @@ void RuleTable::define(std::string_view name, std::size_t offset, grammar::Node*
 
 grammar::Node* RuleTable::start(std::string_view name) {
   for (const Rule* rule : in_order_) {
-    if (!rule->defined) scanner_.fail(rule->offset, quote(rule->name) + " is not defined");
+    if (!rule->defined) scanner_.fail_undefined(rule->name, rule->offset);
   }
   const Rule& rule = find_or_add(name, 0);
   if (!rule.defined) scanner_.fail(0, "the grammar has no rule " + quote(name) + " to start from");

@@ -146,10 +146,8 @@ TokenId Scanner::read_token_name(const Vocabulary& vocabulary) {
   return *token;
 }
 
-Location Scanner::locate(std::size_t offset) const { return guideway::locate(source_, offset); }
-
 void Scanner::fail(std::size_t offset, std::string message, ErrorCode code) const {
-  throw Error(code, std::move(message), locate(offset));
+  throw Error(code, std::move(message), locate(source_, offset));
 }
 
 void Scanner::fail_expecting(std::string_view what) const {
@@ -161,6 +159,27 @@ void Scanner::fail_expecting(std::string_view what) const {
     found = quote(source_.substr(offset_, end - offset_));
   }
   fail(offset_, "expected " + std::string(what) + " but found " + found);
+}
+
+void Scanner::fail_undefined(std::string_view name, std::size_t offset) const {
+  fail(offset, quote(name) + " is not defined");
+}
+
+void Scanner::fail_redefined(std::string_view name, std::size_t offset,
+                             std::size_t first_offset) const {
+  const std::size_t line = locate(source_, first_offset).line;
+  fail(offset, quote(name) + " is already defined on line " + std::to_string(line));
+}
+
+void Scanner::fail_within(std::size_t offset, const Error& error) const {
+  const Location& inner = error.location();
+  Location location = locate(source_, offset);
+  location.pointer = inner.pointer;
+  if (inner.line != 0) {
+    location.line += inner.line - 1;
+    location.column = inner.column + (inner.line == 1 ? location.column - 1 : 0);
+  }
+  throw Error(error.code(), error.message(), std::move(location));
 }
 
 void Scanner::refuse(std::size_t offset, const std::string& feature) const {

@@ -64,10 +64,14 @@ class Scanner {
   // Throws unless min is at most max.
   Counts checked(Counts counts, std::size_t start) const;
 
-  Location locate(std::size_t offset) const;
   [[noreturn]] void fail(std::size_t offset, std::string message,
                          ErrorCode code = ErrorCode::syntax) const;
   [[noreturn]] void fail_expecting(std::string_view what) const;
+  [[noreturn]] void fail_undefined(std::string_view name, std::size_t offset) const;
+  [[noreturn]] void fail_redefined(std::string_view name, std::size_t offset,
+                                   std::size_t first_offset) const;
+  // Passes on the error of another reader, whose text starts at `offset`.
+  [[noreturn]] void fail_within(std::size_t offset, const Error& error) const;
   // Refuses a feature by its name.
   [[noreturn]] void refuse(std::size_t offset, const std::string& feature) const;
 

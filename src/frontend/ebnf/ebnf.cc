@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "frontend/embedded_regex.h"
 #include "frontend/rule_table.h"
 #include "frontend/scanner.h"
 #include "grammar/builder.h"
@@ -217,7 +218,27 @@ class Parser {
     return builder_.tokens(tokens, negated);
   }
 
-  Node* read_regex() { in_.refuse(in_.offset(), "the macro Regex"); }
+  Node* read_regex() {
+    expect("(");
+    const std::size_t start = in_.offset();
+    const std::string pattern(in_.read_string());
+    std::string flags;
+    for (skip_space(); take(","); skip_space()) {
+      const std::size_t argument = in_.offset();
+      if (take("flags")) {
+        expect("=");
+        flags = in_.read_string();
+      } else if (take("json_string")) {
+        expect("=");
+        if (!take("false")) in_.refuse(argument, "the json_string option of Regex");
+      } else {
+        in_.fail_expecting("flags or json_string");
+      }
+    }
+    expect(")");
+    return builder_.text(
+        frontend::compile_regex(workspace_.expressions, pattern, flags, in_, start));
+  }
 
   grammar::Workspace& workspace_;
   frontend::Scanner in_;
