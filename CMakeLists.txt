@@ -4,7 +4,7 @@ project(guideway VERSION 0.1.0 LANGUAGES CXX
 
 option(GUIDEWAY_SHARED "Build a shared library" ${BUILD_SHARED_LIBS})
 option(GUIDEWAY_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
-option(GUIDEWAY_BUILD_EXAMPLES "Build the examples" OFF)
+option(GUIDEWAY_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(GUIDEWAY_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(GUIDEWAY_BUILD_PYTHON "Build the Python extension" OFF)
 option(GUIDEWAY_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})

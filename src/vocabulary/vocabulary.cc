@@ -57,7 +57,8 @@ class Vocabulary::Impl {
     apply_vocabulary_options(options, list);
     eos_token_ids = options.eos_token_ids.value_or(std::vector<TokenId>());
     std::ranges::sort(eos_token_ids);
-    eos_token_ids.erase(std::ranges::unique(eos_token_ids).begin(), eos_token_ids.end());
+    eos_token_ids.erase(std::unique(eos_token_ids.begin(), eos_token_ids.end()),
+                        eos_token_ids.end());
     starts.reserve(list.tokens.size() + 1);
     for (const TokenList::Token& token : list.tokens) add(token);
   }
