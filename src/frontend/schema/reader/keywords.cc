@@ -1,0 +1,65 @@
+#include "frontend/schema/reader/keywords.h"
+
+namespace guideway::schema::reader {
+namespace {
+
+// clang-format off
+constexpr std::array<std::string_view, kKeywordCount> kNames = {
+    "$schema", "$id", "id", "$anchor", "$dynamicAnchor", "$recursiveAnchor",
+    "$ref", "$dynamicRef", "$recursiveRef", "allOf", "anyOf", "oneOf", "not", "if", "then", "else",
+    "dependencies", "dependentRequired", "dependentSchemas",
+    "type", "enum", "const",
+    "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf",
+    "minLength", "maxLength", "pattern", "format",
+    "properties", "patternProperties", "additionalProperties", "propertyNames", "required",
+    "minProperties", "maxProperties", "unevaluatedProperties",
+    "prefixItems", "items", "additionalItems", "contains", "minContains", "maxContains",
+    "minItems", "maxItems", "uniqueItems", "unevaluatedItems",
+    "extends", "disallow", "divisibleBy"};
+// clang-format on
+static_assert(kNames.back() == "divisibleBy");
+
+constexpr std::uint8_t kFree = 0xFF;
+
+// Where the probing starts for a name of two bytes or more.
+constexpr std::uint8_t first_slot(std::string_view name) {
+  return static_cast<std::uint8_t>(name.size() * 37 +
+                                   static_cast<std::size_t>(name[0] * 11 + name[1] * 3));
+}
+
+constexpr std::array<std::uint8_t, 256> kSlots = [] {
+  std::array<std::uint8_t, 256> slots{};
+  slots.fill(kFree);
+  for (std::size_t i = 0; i < kNames.size(); ++i) {
+    std::uint8_t slot = first_slot(kNames[i]);
+    while (slots[slot] != kFree) ++slot;
+    slots[slot] = static_cast<std::uint8_t>(i);
+  }
+  return slots;
+}();
+
+}  // namespace
+
+std::optional<Keyword> find_keyword(std::string_view name) {
+  if (name.size() < 2) return std::nullopt;
+  for (std::uint8_t slot = first_slot(name); kSlots[slot] != kFree; ++slot) {
+    if (kNames[kSlots[slot]] == name) return static_cast<Keyword>(kSlots[slot]);
+  }
+  return std::nullopt;
+}
+
+std::string_view name_of(Keyword keyword) { return kNames[static_cast<std::size_t>(keyword)]; }
+
+Keywords::Keywords(const json::Value& schema) {
+  if (schema.kind != json::Kind::object) return;
+  members_ = schema.members().data();
+  for (std::uint32_t i = 0; i < schema.size; ++i) {
+    if (std::optional<Keyword> keyword = find_keyword(members_[i].key)) {
+      present_ |= set_of(*keyword);
+      places_[static_cast<std::size_t>(*keyword)] = i;
+      order_[count_++] = *keyword;
+    }
+  }
+}
+
+}  // namespace guideway::schema::reader

@@ -1,0 +1,121 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "json/value.h"
+
+namespace guideway::schema::reader {
+
+// The keywords that identify a schema or assert something, in any draft.
+enum class Keyword : std::uint8_t {
+  schema,
+  id,
+  draft4_id,
+  anchor,
+  dynamic_anchor,
+  recursive_anchor,
+
+  ref,
+  dynamic_ref,
+  recursive_ref,
+  all_of,
+  any_of,
+  one_of,
+  negation,
+  condition,
+  then,
+  otherwise,
+  dependencies,
+  dependent_required,
+  dependent_schemas,
+
+  type,
+  enumeration,
+  constant,
+
+  minimum,
+  maximum,
+  exclusive_minimum,
+  exclusive_maximum,
+  multiple_of,
+
+  min_length,
+  max_length,
+  pattern,
+  format,
+
+  properties,
+  pattern_properties,
+  additional_properties,
+  property_names,
+  required,
+  min_properties,
+  max_properties,
+  unevaluated_properties,
+
+  prefix_items,
+  items,
+  additional_items,
+  contains,
+  min_contains,
+  max_contains,
+  min_items,
+  max_items,
+  unique_items,
+  unevaluated_items,
+
+  extends,
+  disallow,
+  divisible_by,
+};
+inline constexpr std::size_t kKeywordCount = static_cast<std::size_t>(Keyword::divisible_by) + 1;
+
+// One bit for each Keyword.
+using KeywordSet = std::uint64_t;
+
+template <typename... Each>
+constexpr KeywordSet set_of(Each... keywords) {
+  return ((KeywordSet{1} << static_cast<int>(keywords)) | ...);
+}
+
+// From `first` to `last`, in the order of the enumeration.
+constexpr KeywordSet range_of(Keyword first, Keyword last) {
+  return (set_of(last) << 1) - set_of(first);
+}
+
+inline constexpr KeywordSet kIdentifiers = range_of(Keyword::schema, Keyword::recursive_anchor);
+
+std::optional<Keyword> find_keyword(std::string_view name);
+std::string_view name_of(Keyword keyword);
+
+// The keywords of one schema, found in one pass over its members.
+class Keywords {
+ public:
+  explicit Keywords(const json::Value& schema);
+
+  // Null if the keyword is absent.
+  const json::Value* operator[](Keyword keyword) const {
+    return has(set_of(keyword)) ? &members_[places_[static_cast<std::size_t>(keyword)]].value
+                                : nullptr;
+  }
+  bool has(KeywordSet some) const { return (present_ & some) != 0; }
+
+  // In source order. It still lists those that keep_only() has dropped.
+  std::span<const Keyword> in_order() const { return {order_.data(), count_}; }
+
+  void keep_only(KeywordSet kept) { present_ &= kept; }
+
+ private:
+  const json::Member* members_ = nullptr;
+  KeywordSet present_ = 0;
+  std::size_t count_ = 0;
+  std::array<std::uint32_t, kKeywordCount> places_;  // Set only where present_ says so.
+  std::array<Keyword, kKeywordCount> order_;
+};
+
+}  // namespace guideway::schema::reader

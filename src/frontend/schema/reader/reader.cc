@@ -1,0 +1,21 @@
+#include "frontend/schema/reader/reader.h"
+
+#include "frontend/schema/reader/lowering.h"
+
+namespace guideway::schema {
+
+const Term* read_schema(const json::Value& root, const JsonSchemaOptions& options,
+                        grammar::Workspace& workspace) {
+  Arena scratch;
+  reader::Diagnostics diagnostics(root, options.lenient);
+  reader::Resources resources(root, options, workspace, scratch, diagnostics);
+  reader::DynamicScopes scopes(resources);
+  const Term* term = nullptr;
+  do {
+    term = reader::Lowering(options, workspace, scratch, diagnostics, resources, scopes).run();
+  } while (term == nullptr);
+  diagnostics.report(workspace.unenforced);
+  return term;
+}
+
+}  // namespace guideway::schema

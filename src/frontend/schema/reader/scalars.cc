@@ -1,0 +1,205 @@
+// The keywords about types, values, numbers and strings.
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <utility>
+
+#include "frontend/regex/regex.h"
+#include "frontend/schema/formats.h"
+#include "frontend/schema/reader/lowering.h"
+#include "support/text.h"
+#include "support/work.h"
+
+namespace guideway::schema::reader {
+namespace {
+
+using K = Keyword;
+using Kind = Term::Kind;
+
+constexpr Types kNumberBit = type_bit(json::Kind::number);
+constexpr Types kIntegerBit = kAllTypes + 1;
+
+// Zero if there is no such type.
+Types find_type(std::string_view name) {
+  static constexpr std::pair<std::string_view, Types> kTypes[] = {
+      {"string", type_bit(json::Kind::string)},
+      {"object", type_bit(json::Kind::object)},
+      {"integer", kIntegerBit},
+      {"array", type_bit(json::Kind::array)},
+      {"number", kNumberBit},
+      {"boolean", type_bit(json::Kind::boolean)},
+      {"null", type_bit(json::Kind::null)},
+      {"any", kAllTypes}};
+  for (const auto& [known, types] : kTypes) {
+    if (known == name) return types;
+  }
+  return 0;
+}
+
+// A whole number that is not negative, however it is spelled. Counts that no output could reach
+// are all one.
+std::optional<std::uint64_t> parse_count(const json::Value& value) {
+  constexpr double kUnreachable = 0x1p53;
+  if (value.kind != json::Kind::number) return std::nullopt;
+  std::string_view text = value.text();
+  double count = 0;
+  if (std::from_chars(text.data(), text.data() + text.size(), count).ec != std::errc()) {
+    if (text.find('-') != std::string_view::npos) return std::nullopt;
+    count = kUnreachable;
+  }
+  if (count < 0 || count != std::floor(count)) return std::nullopt;
+  return static_cast<std::uint64_t>(std::min(count, kUnreachable));
+}
+
+const regular::Expr* lengths(regular::Store& expressions, std::uint64_t min, std::uint64_t max) {
+  if (min > max) return expressions.nothing();
+  constexpr std::uint64_t kUnbounded = regular::kUnbounded;
+  return expressions.repeat(expressions.any_char(),
+                            static_cast<std::uint32_t>(std::min(min, kUnbounded - 1)),
+                            static_cast<std::uint32_t>(std::min(max, kUnbounded)));
+}
+
+const json::Value* first_of(const Keywords& keywords, KeywordSet group) {
+  for (Keyword keyword : keywords.in_order()) {
+    if (keywords.has(set_of(keyword) & group)) return keywords[keyword];
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+// Returns whether numbers must be integers.
+bool Lowering::read_type(const json::Value& value) {
+  Types types = 0;
+  for (const json::Value& name :
+       value.kind == json::Kind::array ? value.items() : std::span(&value, 1)) {
+    spend();
+    require(name.kind == json::Kind::string, K::type, name, "a type's name or an array of them");
+    Types named = find_type(name.text());
+    if (named == 0) diagnostics_.fail(ErrorCode::syntax, name, quote(name.text()) + " is no type");
+    types |= named;
+  }
+  bool integer = (types & (kIntegerBit | kNumberBit)) == kIntegerBit;
+  add(terms_.types((types & kAllTypes) | (integer ? kNumberBit : 0)));
+  return integer;
+}
+
+void Lowering::read_values(Keyword keyword, const json::Value& value) {
+  bool is_list = keyword == K::enumeration;
+  require(!is_list || value.kind == json::Kind::array, keyword, value, "an array");
+  add({.kind = Kind::values,
+       .values = is_list ? value.items() : std::span(&value, 1),
+       .source = &value});
+}
+
+void Lowering::read_number(const Keywords& keywords, bool integer) {
+  const number::Set* set = integer ? numbers_.integers() : nullptr;
+  const json::Value* source = first_of(keywords, range_of(K::minimum, K::multiple_of));
+  if (source == nullptr) {
+    if (integers_ == nullptr) integers_ = terms_.make({.kind = Kind::number, .numbers = set});
+    return add(integers_);
+  }
+  for (Keyword keyword :
+       {K::minimum, K::maximum, K::exclusive_minimum, K::exclusive_maximum, K::multiple_of}) {
+    if (const number::Set* more = number_set(keywords, keyword)) {
+      set = set != nullptr ? numbers_.both(set, more) : more;
+    }
+  }
+  if (set != nullptr) add({.kind = Kind::number, .numbers = set, .source = source});
+}
+
+// Null if the keyword asks nothing by itself. Either form of an exclusive bound can mean only one
+// thing, so both are read in every draft.
+const number::Set* Lowering::number_set(const Keywords& keywords, Keyword keyword) {
+  const json::Value* value = keywords[keyword];
+  if (value == nullptr) return nullptr;
+  bool exclusive = keyword == K::exclusive_minimum || keyword == K::exclusive_maximum;
+  if (exclusive && value->kind == json::Kind::boolean) return nullptr;
+  require(value->kind == json::Kind::number, keyword, *value, "a number");
+  bool lower = keyword == K::minimum || keyword == K::exclusive_minimum;
+  const json::Value* flag = keywords[lower ? K::exclusive_minimum : K::exclusive_maximum];
+  exclusive = exclusive || (flag != nullptr && flag->boolean);
+  try {
+    if (keyword == K::multiple_of) return numbers_.multiples_of(value->text());
+    return lower ? numbers_.at_least(value->text(), exclusive)
+                 : numbers_.at_most(value->text(), exclusive);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::unsupported) {
+      diagnostics_.fail(error.code(), *value, error.message());
+    }
+    add(unenforceable(*value, error.message()));
+    return nullptr;
+  }
+}
+
+void Lowering::read_string(const Keywords& keywords) {
+  const regular::Expr* anything = expressions_.anything();
+  const regular::Expr* exact = anything;
+  if (keywords.has(set_of(K::min_length, K::max_length))) {
+    std::uint64_t min = count(keywords, K::min_length, 0);
+    exact = lengths(expressions_, min, count(keywords, K::max_length, kNoLimit));
+  }
+  if (const json::Value* text = keywords[K::pattern]) {
+    require(text->kind == json::Kind::string, K::pattern, *text, "a string");
+    if (const regular::Expr* matches = pattern(text->text(), *text)) {
+      exact = expressions_.both(exact, matches);
+    } else {
+      add(terms_.either(terms_.types(kAllTypes & ~type_bit(json::Kind::string)),
+                        approximations_.unknown(), text));
+    }
+  }
+  const json::Value* name = options_.assert_formats ? keywords[K::format] : nullptr;
+  const regular::Expr* formatted = name != nullptr ? format(*name) : nullptr;
+  if (formatted == nullptr && exact == anything) return;
+  const Term* term =
+      terms_.make({.kind = Kind::string,
+                   .language = formatted != nullptr ? expressions_.both(exact, formatted) : exact,
+                   .source = first_of(keywords, range_of(K::min_length, K::format))});
+  if (formatted != nullptr) approximations_.add_format(term, exact, name->text());
+  add(term);
+}
+
+// Null if a lenient read leaves the pattern out.
+const regular::Expr* Lowering::pattern(std::string_view text, const json::Value& where) {
+  try {
+    return regex::search(expressions_, text);
+  } catch (const Error& error) {
+    std::string message = "in the pattern " + quote(text) + ": " + error.message();
+    if (error.code() != ErrorCode::unsupported) diagnostics_.fail(error.code(), where, message);
+    diagnostics_.refuse(where, message);
+    return nullptr;
+  }
+}
+
+// Null for an annotation.
+const regular::Expr* Lowering::format(const json::Value& value) {
+  if (value.kind != json::Kind::string) {
+    diagnostics_.note(value, "a format that is not a string is only an annotation");
+    return nullptr;
+  }
+  const regular::Expr* language = format_language(expressions_, value.text());
+  if (language == nullptr) {
+    diagnostics_.note(value, "the format " + quote(value.text()) + " is only an annotation");
+  }
+  return language;
+}
+
+std::uint64_t Lowering::count(const Keywords& keywords, Keyword keyword, std::uint64_t if_absent) {
+  const json::Value* value = keywords[keyword];
+  if (value == nullptr) return if_absent;
+  std::optional<std::uint64_t> parsed = parse_count(*value);
+  require(parsed.has_value(), keyword, *value, "a whole number, 0 or more");
+  return parsed.value_or(if_absent);
+}
+
+void Lowering::read_counts(const Keywords& keywords, Keyword min, Keyword max, Kind kind) {
+  if (!keywords.has(set_of(min, max))) return;
+  Term term{.kind = kind,
+            .min = count(keywords, min, 0),
+            .max = count(keywords, max, kNoLimit),
+            .source = first_of(keywords, set_of(min, max))};
+  if (term.min > 0 || term.max != kNoLimit) add(term);
+}
+
+}  // namespace guideway::schema::reader

@@ -1,0 +1,63 @@
+#include "frontend/schema/reader/string_language.h"
+
+#include <vector>
+
+#include "support/work.h"
+
+namespace guideway::schema::reader {
+
+using Kind = Term::Kind;
+using regular::Expr;
+
+const Expr* StringLanguages::of(const Term* term, bool negated) {
+  Nested nested;
+  spend();
+  auto& known = known_[negated ? 1 : 0];
+  if (auto found = known.find(term); found != known.end()) return found->second;
+  const Expr* language = compute(negated ? approximations_.when_negated(term) : term, negated);
+  return known[term] = language;
+}
+
+const Expr* StringLanguages::compute(const Term* term, bool negated) {
+  std::vector<const Expr*> options;
+  switch (term->kind) {
+    case Kind::all: {
+      const Expr* common = expressions_.anything();
+      for (const Term* part : term->parts) common = expressions_.both(common, of(part, negated));
+      return common;
+    }
+    case Kind::any:
+      for (const Term* part : term->parts) options.push_back(of(part, negated));
+      return expressions_.either(options);
+    case Kind::one:
+      return exactly_one(term, negated);
+    case Kind::negation:
+      return expressions_.complement(of(term->parts.front(), !negated));
+    case Kind::types:
+      return (term->types & type_bit(json::Kind::string)) != 0 ? expressions_.anything()
+                                                               : expressions_.nothing();
+    case Kind::values:
+      for (const json::Value& value : term->values) {
+        if (value.kind == json::Kind::string) options.push_back(expressions_.literal(value.text()));
+      }
+      return expressions_.either(options);
+    case Kind::string:
+      return term->language;
+    default:
+      return expressions_.anything();
+  }
+}
+
+const Expr* StringLanguages::exactly_one(const Term* term, bool negated) {
+  const Expr* none = expressions_.anything();
+  const Expr* one = expressions_.nothing();
+  for (const Term* part : term->parts) {
+    const Expr* fails = expressions_.complement(of(part, !negated));
+    const Expr* first = expressions_.both(none, of(part, negated));
+    one = expressions_.either(expressions_.both(one, fails), first);
+    none = expressions_.both(none, fails);
+  }
+  return one;
+}
+
+}  // namespace guideway::schema::reader

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+#include <unordered_map>
+
+#include "frontend/schema/reader/approximations.h"
+#include "frontend/schema/term.h"
+#include "regular/store.h"
+
+namespace guideway::schema::reader {
+
+// The strings that satisfy a term, as one language.
+class StringLanguages {
+ public:
+  StringLanguages(regular::Store& expressions, Approximations& approximations)
+      : expressions_(expressions), approximations_(approximations) {}
+
+  // `negated` picks the side from which approximations are taken.
+  const regular::Expr* of(const Term* term, bool negated);
+
+ private:
+  const regular::Expr* compute(const Term* term, bool negated);
+  const regular::Expr* exactly_one(const Term* term, bool negated);
+
+  regular::Store& expressions_;
+  Approximations& approximations_;
+  std::array<std::unordered_map<const Term*, const regular::Expr*>, 2> known_;
+};
+
+}  // namespace guideway::schema::reader

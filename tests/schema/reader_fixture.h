@@ -1,0 +1,68 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "frontend/schema/reader/reader.h"
+#include "guideway/error.h"
+#include "support/term_evaluator.h"
+#include "support/work.h"
+
+namespace guideway::test {
+
+// A schema that has been read, with the memory that its terms need.
+class ReadSchema {
+ public:
+  explicit ReadSchema(const json::Value& root, const JsonSchemaOptions& options = {}) {
+    read(root, options);
+  }
+  explicit ReadSchema(std::string_view text, const JsonSchemaOptions& options = {}) {
+    read(json::parse(text, arena_, limits_.nesting), options);
+  }
+
+  bool accepts(const json::Value& value) const {
+    return TermEvaluator(stores().expressions, stores().numbers).holds(term_, value);
+  }
+  bool accepts(std::string_view text) {
+    return accepts(json::parse(text, arena_, limits_.nesting));
+  }
+
+  const schema::Term* term() const { return term_; }
+  const std::vector<Unenforced>& unenforced() const { return unenforced_; }
+
+ private:
+  static Vocabulary unused_vocabulary() {
+    VocabularyOptions options;
+    options.eos_token_ids = {1};
+    return Vocabulary::from_tokens(std::vector<std::string>{"a", "</s>"}, options);
+  }
+
+  struct Stores {
+    regular::Store expressions;
+    number::Store numbers;
+    terminal::Store terminals{expressions, numbers};
+    Vocabulary vocabulary = unused_vocabulary();
+  };
+
+  static Stores& stores() {
+    static Stores shared;
+    return shared;
+  }
+
+  void read(const json::Value& root, const JsonSchemaOptions& options) {
+    Stores& shared = stores();
+    grammar::Workspace workspace{arena_,           shared.expressions, shared.numbers,
+                                 shared.terminals, shared.vocabulary,  limits_};
+    WorkScope scope("compile_work", limits_.compile_work, limits_.nesting);
+    term_ = schema::read_schema(root, options, workspace);
+    unenforced_ = workspace.unenforced;
+  }
+
+  Limits limits_;
+  Arena arena_;
+  const schema::Term* term_ = nullptr;
+  std::vector<Unenforced> unenforced_;
+};
+
+}  // namespace guideway::test

@@ -1,0 +1,150 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "frontend/schema/term.h"
+#include "json/value.h"
+#include "number/store.h"
+#include "regular/store.h"
+
+namespace guideway::test {
+
+// Decides whether a value satisfies a term, straight from the comments in term.h.
+class TermEvaluator {
+ public:
+  TermEvaluator(regular::Store& expressions, number::Store& numbers)
+      : expressions_(expressions), numbers_(numbers) {}
+
+  bool holds(const schema::Term* term, const json::Value& value) const {
+    using Kind = schema::Term::Kind;
+    auto part_holds = [&](const schema::Term* part) { return holds(part, value); };
+    auto parts = term->parts;
+    switch (term->kind) {
+      case Kind::all:
+        return std::all_of(parts.begin(), parts.end(), part_holds);
+      case Kind::any:
+        return std::any_of(parts.begin(), parts.end(), part_holds);
+      case Kind::one:
+        return std::count_if(parts.begin(), parts.end(), part_holds) == 1;
+      case Kind::negation:
+        return !part_holds(parts.front());
+      case Kind::types:
+        return (term->types & schema::type_bit(value.kind)) != 0;
+      case Kind::values:
+        return std::any_of(term->values.begin(), term->values.end(),
+                           [&](const json::Value& listed) { return equal(listed, value); });
+      case Kind::string:
+        return value.kind != json::Kind::string ||
+               expressions_.matches(term->language, value.text());
+      case Kind::number:
+        return value.kind != json::Kind::number || is_in(term->numbers, value.text());
+      case Kind::properties:
+      case Kind::required:
+      case Kind::members:
+      case Kind::member_count:
+        return value.kind != json::Kind::object || object_holds(*term, value);
+      case Kind::items:
+      case Kind::contains:
+      case Kind::item_count:
+      case Kind::unique:
+        break;
+    }
+    return value.kind != json::Kind::array || array_holds(*term, value);
+  }
+
+  // JSON equality: numbers by value, and members in any order.
+  static bool equal(const json::Value& a, const json::Value& b) {
+    if (a.kind != b.kind) return false;
+    switch (a.kind) {
+      case json::Kind::null:
+        return true;
+      case json::Kind::boolean:
+        return a.boolean == b.boolean;
+      case json::Kind::number:
+        return canonical_number(a.text()) == canonical_number(b.text());
+      case json::Kind::string:
+        return a.text() == b.text();
+      case json::Kind::array:
+        return std::equal(a.items().begin(), a.items().end(), b.items().begin(), b.items().end(),
+                          equal);
+      case json::Kind::object:
+        break;
+    }
+    return a.size == b.size &&
+           std::all_of(a.members().begin(), a.members().end(), [&](const json::Member& member) {
+             const json::Value* other = b.find(member.key);
+             return other != nullptr && equal(member.value, *other);
+           });
+  }
+
+ private:
+  // The sign, the digits without zeros at either end, and the power of ten.
+  static std::string canonical_number(std::string_view text) {
+    std::size_t e = std::min(text.find_first_of("eE"), text.size());
+    long long power = e < text.size() ? std::stoll(std::string(text.substr(e + 1))) : 0;
+    std::string digits;
+    bool in_fraction = false;
+    for (char c : text.substr(0, e)) {
+      if (in_fraction) --power;
+      in_fraction = in_fraction || c == '.';
+      if (c > '0' || (c == '0' && !digits.empty())) digits += c;
+    }
+    if (digits.empty()) return "0";
+    for (; digits.back() == '0'; ++power) digits.pop_back();
+    return (text.front() == '-' ? "-" : "") + digits + "e" + std::to_string(power);
+  }
+
+  bool is_in(const number::Set* set, std::string_view number) const {
+    return numbers_.both(set, numbers_.values({&number, 1})) != numbers_.nothing();
+  }
+
+  static bool within(const schema::Term& term, std::uint64_t n) {
+    return term.min <= n && n <= term.max;
+  }
+
+  bool object_holds(const schema::Term& term, const json::Value& object) const {
+    using Kind = schema::Term::Kind;
+    if (term.kind == Kind::member_count) return within(term, object.size);
+    if (term.kind == Kind::required) {
+      return std::all_of(term.names.begin(), term.names.end(),
+                         [&](std::string_view name) { return object.find(name) != nullptr; });
+    }
+    for (const json::Member& member : object.members()) {
+      for (const schema::Property& property : term.properties) {
+        if (property.name == member.key && !holds(property.value, member.value)) return false;
+      }
+      bool covered = term.kind == Kind::members &&
+                     std::count(term.names.begin(), term.names.end(), member.key) == 0 &&
+                     expressions_.matches(term.language, member.key);
+      if (covered && !holds(term.value, member.value)) return false;
+    }
+    return true;
+  }
+
+  bool array_holds(const schema::Term& term, const json::Value& array) const {
+    using Kind = schema::Term::Kind;
+    auto items = array.items();
+    if (term.kind == Kind::item_count) return within(term, items.size());
+    if (term.kind == Kind::contains) {
+      return within(term, std::count_if(items.begin(), items.end(), [&](const json::Value& item) {
+                      return holds(term.value, item);
+                    }));
+    }
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      if (term.kind == Kind::items && within(term, i) && !holds(term.value, items[i])) return false;
+      for (std::size_t j = 0; term.kind == Kind::unique && j < i; ++j) {
+        if (equal(items[i], items[j])) return false;
+      }
+    }
+    return true;
+  }
+
+  regular::Store& expressions_;
+  number::Store& numbers_;
+};
+
+}  // namespace guideway::test
