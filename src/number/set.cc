@@ -17,8 +17,8 @@ const Cut& end_of(std::span<const Piece> pieces, std::size_t index) {
 }
 
 void join_neighbours(std::vector<Piece>& pieces) {
-  const auto repeats = std::ranges::unique(pieces, {}, &Piece::rule);
-  pieces.erase(repeats.begin(), repeats.end());
+  const auto same_rule = [](const Piece& a, const Piece& b) { return a.rule == b.rule; };
+  pieces.erase(std::unique(pieces.begin(), pieces.end(), same_rule), pieces.end());
 }
 
 }  // namespace
