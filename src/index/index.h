@@ -1,54 +1,117 @@
 #pragma once
 
-#include <compare>
+#include <atomic>
 #include <cstdint>
+#include <memory>
+#include <mutex>
 #include <span>
 
 #include "guideway/token.h"
 #include "guideway/vocabulary.h"
+#include "index/lexicon.h"
+#include "index/places.h"
+#include "index/profile.h"
+#include "index/token_sets.h"
 #include "support/arena.h"
+#include "support/hash.h"
+#include "support/intern_table.h"
 #include "terminal/store.h"
 
 namespace guideway::index {
-
-// What remains of some tokens after their first bytes: one node of the vocabulary's trie, or an
-// interned union of several. The default value holds no token.
-class Place {
- public:
-  explicit operator bool() const;
-  std::uint64_t id() const;
-  auto operator<=>(const Place&) const = default;
-};
 
 // The tokens that go on from a place by one byte or more, read by one terminal state.
 class Entry {
  public:
   // Those whose every remaining byte the terminal takes: a whole mask if they are many, else null.
-  const std::uint32_t* bitmap() const;
-  // The same tokens, if they are few.
-  std::span<const TokenId> list() const;
+  // Equal masks are one pointer. Each is aligned to 64 bytes, and padded with zeros to a multiple.
+  const std::uint32_t* bitmap() const { return inside_.bitmap; }
+  // The same tokens, if they are few, in order.
+  std::span<const TokenId> list() const { return inside_.list; }
   // False only if the terminal accepts after none of the bytes of any token.
-  bool reaches_end() const;
+  bool reaches_end() const { return reaches_end_; }
+
+ private:
+  friend class Index;
+
+  // The root is nobody's exit.
+  static constexpr Place kUnknownExit = Places::at_node(Trie::kRoot);
+
+  Entry(Place place, const terminal::State* state, TokenSet inside, Place exit, bool reaches_end,
+        const Entry* original)
+      : place_(place),
+        state_(state),
+        inside_(inside),
+        exit_(exit),
+        original_(original),
+        reaches_end_(reaches_end) {}
+
+  Place place_;
+  const terminal::State* state_;
+  TokenSet inside_;
+  mutable std::atomic<Place> exit_;
+  const Entry* original_;  // The entry that this one repeats for another state, if any.
+  bool reaches_end_;
 };
 
 // Memoises which tokens fit which terminal states. It never sees a grammar, so one index serves
 // every constraint of a vocabulary. Any number of threads may use it at once; hits take no lock.
+//
+// The first index over a terminal store finds its entries soonest. The gauge counts all that grows
+// with use, which the lexicon does not.
 class Index {
  public:
-  Index(Vocabulary vocabulary, terminal::Store& terminals, MemoryGauge* gauge = nullptr);
+  Index(const Vocabulary& vocabulary, terminal::Store& terminals, MemoryGauge* gauge = nullptr);
+  // Starts with nothing memoised, from the lexicon() of another index.
+  Index(std::shared_ptr<const Lexicon> lexicon, terminal::Store& terminals,
+        MemoryGauge* gauge = nullptr);
 
-  Place root() const;
-  Place child(Place place, std::uint8_t byte);
+  const std::shared_ptr<const Lexicon>& lexicon() const { return lexicon_; }
+
+  Place root() const { return Places::at_node(Trie::kRoot); }
+  Place child(Place place, std::uint8_t byte) { return places_.child(place, byte); }
   // The bytes for which child() holds a token, in order.
-  std::span<const std::uint8_t> child_bytes(Place place);
+  std::span<const std::uint8_t> child_bytes(Place place) { return places_.child_bytes(place); }
   // The tokens that have no byte left at the place.
-  std::span<const TokenId> tokens_at(Place place);
+  std::span<const TokenId> tokens_at(Place place) { return places_.tokens_at(place); }
 
-  const Entry& scan(Place place, const terminal::State* state);
+  const Entry& scan(Place place, const terminal::State* state) {
+    const Entry* known = find(place, state);
+    return known != nullptr ? *known : learn(place, state);
+  }
 
   // What remains of the entry's tokens wherever the terminal accepts after one byte or more, and
-  // the token has bytes left. May be empty.
-  Place exit(const Entry& entry);
+  // the token has bytes left. May be empty. It may leave out tokens that the entry itself allows.
+  Place exit(const Entry& entry) {
+    const Place known = entry.exit_.load(std::memory_order_acquire);
+    return known != Entry::kUnknownExit ? known : learn_exit(entry);
+  }
+
+ private:
+  bool uses_note(Place place) const { return place == root() && owns_notes_; }
+
+  const Entry* find(Place place, const terminal::State* state) const {
+    if (uses_note(place)) {
+      return static_cast<const Entry*>(state->note().load(std::memory_order_acquire));
+    }
+    return entries_.find(hash_of(place.id(), state), [&](const Entry& entry) {
+      return entry.place_ == place && entry.state_ == state;
+    });
+  }
+
+  const Entry& learn(Place place, const terminal::State* state);
+  const Entry& walk(Place place, const terminal::State* state);
+  const Entry& publish(const Entry& entry);
+  Place learn_exit(const Entry& entry);
+
+  std::shared_ptr<const Lexicon> lexicon_;
+  terminal::Store& terminals_;
+  bool owns_notes_;  // The entry of each state at the root is then that state's note.
+  Places places_;
+  Profiles profiles_;
+  TokenSets token_sets_;
+  std::mutex mutex_;  // Guards the arena and inserts. Nothing else is locked under it.
+  Arena arena_;
+  InternTable<const Entry> entries_{arena_};
 };
 
 }  // namespace guideway::index

@@ -1,28 +1,62 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
+#include <mutex>
 #include <span>
 #include <string_view>
 
 #include "number/store.h"
 #include "regular/store.h"
 #include "support/arena.h"
+#include "support/intern_table.h"
+#include "terminal/layout.h"
+#include "terminal/position.h"
 
 namespace guideway::terminal {
-
-// How code points become bytes.
-enum class Spelling : std::uint8_t {
-  utf8,
-  json_canonical,   // A JSON string with its quotes, each character in its canonical spelling.
-  json_any_escape,  // The same, with every escape that JSON allows and surrogates in pairs.
-};
 
 // A state of a byte automaton, interned. An accepting state can be reached from every state.
 class State {
  public:
-  bool accepting() const;
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+
+  bool accepting() const { return accepting_; }
   // Whether any byte may follow.
-  bool continues() const;
+  bool continues() const { return continues_; }
+  // False only if the byte cannot follow. It builds nothing.
+  bool may_take(std::uint8_t byte) const { return layout_->class_of[byte] != 0; }
+
+  // The characters that may follow; null in a number, under avoiding() and after a closing quote.
+  // Inside a character they follow it if the position is settled, and otherwise start with it.
+  const regular::Expr* expr() const {
+    return layout_->kind == Layout::Kind::text ? static_cast<const regular::Expr*>(subject_)
+                                               : nullptr;
+  }
+  // These two mean something only where expr() is not null.
+  Spelling spelling() const { return layout_->spelling; }
+  const Position& position() const { return layout_->position; }
+
+  // A word that belongs to whoever won Store::claim_notes(). It starts null.
+  std::atomic<const void*>& note() const { return note_; }
+
+ private:
+  friend class Store;
+  using Target = std::atomic<const State*>;
+
+  constexpr State(const Layout* layout, const void* subject, bool accepting, bool continues)
+      : layout_(layout), subject_(subject), accepting_(accepting), continues_(continues) {}
+
+  // One target for each class of the layout follows the state in memory.
+  Target& target(std::size_t byte_class) const {
+    return reinterpret_cast<Target*>(const_cast<State*>(this) + 1)[byte_class];
+  }
+
+  const Layout* layout_;
+  const void* subject_;  // An Expr, a Prefix or an Avoidance, as the layout's kind says.
+  mutable std::atomic<const void*> note_ = nullptr;
+  bool accepting_;
+  bool continues_;
 };
 
 // Owns the automata of all terminals, and builds them as they are walked. Any number of threads
@@ -38,7 +72,67 @@ class Store {
   const State* avoiding(const State* state, std::span<const std::string_view> prefixes);
 
   // Null if no string continues that way. A known transition is inline and takes no lock.
-  const State* next(const State* state, std::uint8_t byte);
+  const State* next(const State* state, std::uint8_t byte) {
+    const State* target =
+        state->target(state->layout_->class_of[byte]).load(std::memory_order_acquire);
+    if (target != &kUnknown) [[likely]] {
+      return target;
+    }
+    return learn_next(state, byte);
+  }
+
+  // next() for each byte in turn.
+  const State* after(const State* state, std::string_view bytes) {
+    for (std::size_t i = 0; i < bytes.size() && state != nullptr; ++i) {
+      state = next(state, bytes[i]);
+    }
+    return state;
+  }
+
+  // A state that takes and accepts the same strings of up to `horizon` bytes, and recurs more
+  // often.
+  const State* within_horizon(const State* state, std::uint32_t horizon);
+
+  // True for the first caller alone, who may then use State::note().
+  bool claim_notes() { return !notes_claimed_.exchange(true); }
+
+  regular::Store& expressions() const { return expressions_; }
+
+ private:
+  using Prefixes = std::span<const std::string_view>;
+
+  // One call of avoiding() and its result. The base is never such a result itself.
+  struct Avoidance {
+    const State* base;
+    Prefixes prefixes;  // Sorted, and none of them empty.
+    const State* result;
+  };
+
+  static const State kUnknown;  // The target of a transition not yet worked out.
+
+  const State* learn_next(const State* state, std::uint8_t byte);
+  const State* next_in_text(const State* state, std::uint8_t byte);
+  const State* next_avoiding(const Avoidance& avoidance, std::uint8_t byte);
+
+  const State* find_text(const regular::Expr* expr, Spelling spelling, const Position& position);
+  const State* text_at(const regular::Expr* expr, Spelling spelling, const Position& position);
+  const State* number_at(const number::Prefix* prefix);
+  const State* avoiding_sorted(const State* base, Prefixes prefixes);
+  bool continues_avoiding(const State* base, Prefixes prefixes);
+
+  // Needs the lock.
+  const State* make_state(const Layout* layout, const void* subject, bool accepting,
+                          bool continues);
+
+  regular::Store& expressions_;
+  number::Store& numbers_;
+  Layouts layouts_;
+  std::mutex mutex_;  // Guards the arena and inserts. Nothing else is locked under it.
+  Arena arena_;
+  InternTable<const State> states_{arena_};  // Those of texts and numbers.
+  InternTable<const Avoidance> avoidances_{arena_};
+  const State* closed_;  // After the last quote of every JSON string.
+  std::atomic<bool> notes_claimed_ = false;
 };
 
 }  // namespace guideway::terminal

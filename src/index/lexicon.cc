@@ -1,0 +1,109 @@
+#include "index/lexicon.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace guideway::index {
+namespace {
+
+constexpr std::uint32_t kRankBitmaps = 64;
+constexpr std::size_t kLengthBitmaps = 24;
+
+}  // namespace
+
+Lexicon::Lexicon(const Vocabulary& vocabulary)
+    : trie_(vocabulary),
+      mask_words_(vocabulary.mask_words()),
+      stride_(trie_.token_count() / kRankBitmaps + 1) {
+  mark_ranks();
+  mark_classes();
+  mark_lengths();
+}
+
+void Lexicon::mark_ranks() {
+  Bitmap tokens(mask_words_);
+  before_.push_back(tokens);
+  for (std::uint32_t rank = 0; rank < trie_.token_count(); rank += stride_) {
+    flip_each(tokens, {rank, std::min(rank + stride_, trie_.token_count())});
+    before_.push_back(tokens);
+  }
+}
+
+void Lexicon::mark_classes() {
+  with_class_.fill(Bitmap(mask_words_));
+  for (std::uint32_t rank = 0; rank < trie_.token_count(); ++rank) {
+    const Classes tail = trie_.tail_classes(rank) & ~bit(kExempt);
+    // Words mix the classes of letters. Other long tokens mostly repeat one character.
+    const bool uniform = (tail & ~(kLower | kUpper)) == 0 || (tail & (tail - 1)) == 0;
+    const std::uint8_t length = uniform ? trie_.length(rank) - 1 : 0;
+    for (Classes rest = tail; rest != 0; rest &= rest - 1) {
+      const int char_class = std::countr_zero(rest);
+      with_class_[char_class].set(trie_.token(rank));
+      longest_tails_[char_class] = std::max(longest_tails_[char_class], length);
+    }
+  }
+}
+
+void Lexicon::mark_lengths() {
+  up_to_.assign(kLengthBitmaps, Bitmap(mask_words_));
+  for (std::uint32_t rank = 0; rank < trie_.token_count(); ++rank) {
+    if (trie_.length(rank) < up_to_.size()) {
+      up_to_[trie_.length(rank)].set(trie_.token(rank));
+    } else {
+      long_ranks_.push_back(rank);
+    }
+  }
+  for (std::size_t length = 1; length < up_to_.size(); ++length) {
+    up_to_[length] |= up_to_[length - 1];
+  }
+  std::ranges::sort(long_ranks_, std::greater(), [&](auto rank) { return trie_.length(rank); });
+}
+
+void Lexicon::flip_each(Bitmap& tokens, Run run) const {
+  for (const TokenId id : trie_.tokens(run)) tokens.flip(id);
+}
+
+void Lexicon::flip_before(Bitmap& tokens, std::uint32_t rank) const {
+  const std::uint32_t nearest = (rank + stride_ / 2) / stride_;
+  const std::uint32_t marked = std::min(nearest * stride_, trie_.token_count());
+  tokens ^= before_[nearest];
+  flip_each(tokens, {std::min(rank, marked), std::max(rank, marked)});
+}
+
+void Lexicon::flip(Bitmap& tokens, Run run) const {
+  if (run.size() <= stride_) {
+    flip_each(tokens, run);
+  } else {
+    flip_before(tokens, run.begin);
+    flip_before(tokens, run.end);
+  }
+}
+
+void Lexicon::keep_up_to(Bitmap& tokens, std::uint8_t length) const {
+  if (length < up_to_.size()) {
+    tokens &= up_to_[length];
+    return;
+  }
+  for (const std::uint32_t rank : long_ranks_) {
+    if (trie_.length(rank) <= length) break;
+    tokens.reset(trie_.token(rank));
+  }
+}
+
+Bitmap Lexicon::straying_from(Classes classes) const {
+  Bitmap tokens(mask_words_);
+  for (Classes rest = trie_.node(Trie::kRoot).below & ~classes; rest != 0; rest &= rest - 1) {
+    tokens |= with_class_[std::countr_zero(rest)];
+  }
+  return tokens;
+}
+
+std::uint8_t Lexicon::longest_tail(Classes classes) const {
+  std::uint8_t longest = 0;
+  for (; classes != 0; classes &= classes - 1) {
+    longest = std::max(longest, longest_tails_[std::countr_zero(classes)]);
+  }
+  return longest;
+}
+
+}  // namespace guideway::index

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "guideway/vocabulary.h"
+#include "index/bitmap.h"
+#include "index/char_class.h"
+#include "index/trie.h"
+
+namespace guideway::index {
+
+// All that an Index works out from the vocabulary alone: the trie, and the bitmaps that wide scans
+// are put together from. It never changes, so any number of indexes and threads may share it.
+class Lexicon {
+ public:
+  explicit Lexicon(const Vocabulary& vocabulary);
+
+  const Trie& trie() const { return trie_; }
+  std::size_t mask_words() const { return mask_words_; }
+
+  // Flips the bits of the run's tokens, in time that does not grow with the run.
+  void flip(Bitmap& tokens, Run run) const;
+  // Takes out the tokens that have more characters than this.
+  void keep_up_to(Bitmap& tokens, std::uint8_t length) const;
+  // The tokens whose tails have a class other than these.
+  Bitmap straying_from(Classes classes) const;
+
+  // About the most characters in a tail that has only these classes.
+  std::uint8_t longest_tail(Classes classes) const;
+
+ private:
+  void mark_ranks();
+  void mark_classes();
+  void mark_lengths();
+  void flip_each(Bitmap& tokens, Run run) const;
+  void flip_before(Bitmap& tokens, std::uint32_t rank) const;
+
+  Trie trie_;
+  std::size_t mask_words_;
+  std::uint32_t stride_;
+  std::vector<Bitmap> before_;                  // The tokens ranked below each multiple of stride_.
+  std::array<Bitmap, kClassCount> with_class_;  // The tokens with each class in their tails.
+  std::vector<Bitmap> up_to_;                   // The tokens up to each of the common lengths.
+  std::vector<std::uint32_t> long_ranks_;       // The tokens beyond those, longest first.
+  std::array<std::uint8_t, kClassCount> longest_tails_{};
+};
+
+}  // namespace guideway::index

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+
+#include "index/char_class.h"
+#include "index/lexicon.h"
+#include "regular/store.h"
+#include "support/arena.h"
+#include "support/intern_table.h"
+#include "terminal/position.h"
+
+namespace guideway::index {
+
+// What a terminal does with whole classes of characters, from one point between characters on.
+// Call a string plain if it has only `plain` classes and at most `length` characters.
+struct Profile {
+  // The terminal takes every plain string, spelled in UTF-8. Zero if no such claim is worth making.
+  Classes plain = 0;
+  // Any character that it takes after a plain string is plain, or has one of these classes.
+  Classes live = 0;
+  std::uint8_t length = 0;
+  // Whether it may take a longer string of plain classes that are not live.
+  bool open = false;
+  // Whether it may accept after a plain string.
+  bool accepts = false;
+};
+
+// Works out profiles and keeps them. Any number of threads may use it at once.
+class Profiles {
+ public:
+  Profiles(const Lexicon& lexicon, regular::Store& expressions, MemoryGauge* gauge)
+      : lexicon_(lexicon), expressions_(expressions), arena_(gauge) {}
+
+  // Null if it has not been worked out.
+  const Profile* find(const regular::Expr* expr, terminal::Spelling spelling) const;
+  const Profile& get(const regular::Expr* expr, terminal::Spelling spelling);
+
+ private:
+  class Search;
+
+  struct KnownProfile {
+    const regular::Expr* expr;
+    terminal::Spelling spelling;
+    Profile profile;
+  };
+  struct KnownSet {
+    const regular::CharSet* chars;
+    CharTally tally;
+    Coverage coverage;
+  };
+
+  const KnownSet& describe(const regular::CharSet* chars);
+
+  const Lexicon& lexicon_;
+  regular::Store& expressions_;
+  std::mutex mutex_;  // Guards the arena and inserts. Nothing else is locked under it.
+  Arena arena_;
+  InternTable<const KnownProfile> profiles_{arena_};
+  InternTable<const KnownSet> sets_{arena_};
+};
+
+}  // namespace guideway::index

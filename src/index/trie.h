@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "guideway/token.h"
+#include "guideway/vocabulary.h"
+#include "index/char_class.h"
+
+namespace guideway::index {
+
+using NodeId = std::uint32_t;
+
+// Counts of characters stop here. As a limit, it allows any length.
+inline constexpr std::uint8_t kAnyLength = 255;
+
+// Consecutive tokens in the order of their bytes. A token's position in that order is its rank.
+struct Run {
+  std::uint32_t begin;
+  std::uint32_t end;
+
+  std::uint32_t size() const { return end - begin; }
+  bool operator==(const Run&) const = default;
+};
+
+// The bytes of a vocabulary's tokens as a trie. Siblings lie side by side, and so do the tokens of
+// every subtree. It never changes.
+//
+// A token's tail is all but its first character. Characters are counted as they start, so an
+// unfinished one counts.
+class Trie {
+ public:
+  static constexpr NodeId kRoot = 0;
+
+  struct Node {
+    Classes below : 58;      // The classes that the tails of its tokens have after this byte.
+    Classes char_class : 6;  // Of the character that ends, or that a token leaves off, here.
+    Run run;                 // Its own tokens, then its children's.
+    NodeId first_child;
+    std::uint16_t children : 9;
+    std::uint16_t pending : 2;  // The bytes that its last character still lacks.
+    std::uint8_t depth;         // The characters so far.
+    std::uint8_t height;        // The most characters that follow.
+  };
+  static_assert(kClassCount <= 58);
+
+  explicit Trie(const Vocabulary& vocabulary);
+
+  const Node& node(NodeId id) const { return nodes_[id]; }
+  std::uint8_t label(NodeId id) const { return labels_[id]; }
+  // The labels of a node's children, in order.
+  std::span<const std::uint8_t> labels(const Node& node) const {
+    return {labels_.data() + node.first_child, node.children};
+  }
+  // The tokens that end at the node.
+  Run own(const Node& node) const {
+    return {node.run.begin, node.children == 0 ? node.run.end : nodes_[node.first_child].run.begin};
+  }
+
+  std::uint32_t token_count() const { return tokens_.size(); }
+  std::span<const TokenId> tokens(Run run) const {
+    return {tokens_.data() + run.begin, run.size()};
+  }
+  // These three go by rank.
+  TokenId token(std::uint32_t rank) const { return tokens_[rank]; }
+  Classes tail_classes(std::uint32_t rank) const { return tail_classes_[rank]; }
+  std::uint8_t length(std::uint32_t rank) const { return lengths_[rank]; }
+
+  // The bytes of the longest token.
+  std::uint32_t horizon() const { return horizon_; }
+
+ private:
+  class Builder;
+
+  std::vector<Node> nodes_;
+  std::vector<std::uint8_t> labels_;
+  std::vector<TokenId> tokens_;
+  std::vector<Classes> tail_classes_;
+  std::vector<std::uint8_t> lengths_;
+  std::uint32_t horizon_ = 0;
+};
+
+}  // namespace guideway::index

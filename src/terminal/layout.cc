@@ -1,0 +1,170 @@
+#include "terminal/layout.h"
+
+#include <algorithm>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "number/store.h"
+#include "support/hash.h"
+#include "support/work.h"
+
+namespace guideway::terminal {
+namespace {
+
+using regular::CharRange;
+using regular::CharSet;
+using regular::Transition;
+using Move = Layout::Move;
+
+enum class Overlap : std::uint8_t { none, part, whole };
+
+// How much of `range` lies in `set`.
+Overlap overlap(const CharSet& set, CharRange range) {
+  const auto found = std::partition_point(set.ranges.begin(), set.ranges.end(),
+                                          [&](CharRange r) { return r.last < range.first; });
+  if (found == set.ranges.end() || found->first > range.last) return Overlap::none;
+  return found->first <= range.first && found->last >= range.last ? Overlap::whole : Overlap::part;
+}
+
+Overlap overlap(const CharSet& set, const Candidates& candidates) {
+  const Overlap first = overlap(set, candidates.ranges().front());
+  for (const CharRange range : candidates.ranges().subspan(1)) {
+    if (overlap(set, range) != first) return Overlap::part;
+  }
+  return first;
+}
+
+// Works out what each byte does at one position among one expression's transitions.
+class MoveFinder {
+ public:
+  MoveFinder(Spelling spelling, const Position& position, std::span<const Transition> transitions)
+      : spelling_(spelling), position_(position), transitions_(transitions) {
+    ascii_.fill(Move::kStay);
+    const Candidates candidates(spelling, position);
+    for (std::uint32_t i = 0; i < transitions.size(); ++i) {
+      const CharSet& chars = *transitions[i].chars;
+      if (position.phase != Phase::boundary && overlap(chars, candidates) == Overlap::none)
+        continue;
+      if (chars.ranges.back().last >= ascii_.size()) beyond_ascii_ = true;
+      in_reach_.push_back(i);
+      for (const CharRange range : chars.ranges) {
+        if (range.first >= ascii_.size()) break;
+        const std::size_t end = std::min<std::size_t>(range.last + 1, ascii_.size());
+        std::fill(ascii_.begin() + range.first, ascii_.begin() + end, i);
+      }
+    }
+  }
+
+  // No byte from this one on has a move.
+  int byte_limit() const { return position_.phase == Phase::utf8 || beyond_ascii_ ? 256 : 128; }
+
+  std::optional<Move> find(std::uint8_t byte) const {
+    const std::optional<Position> next = advance(spelling_, position_, byte);
+    if (!next) return std::nullopt;
+    if (position_.phase == Phase::opening || next->phase == Phase::closed) return Move{*next};
+    if (position_.settled) return Move{settle(spelling_, *next)};
+    if (next->phase == Phase::boundary && next->first < ascii_.size()) {
+      if (ascii_[next->first] == Move::kStay) return std::nullopt;
+      return Move{Position(), ascii_[next->first]};
+    }
+    const Candidates candidates(spelling_, *next);
+    for (const std::uint32_t i : in_reach_) {
+      const Overlap found = overlap(*transitions_[i].chars, candidates);
+      if (found == Overlap::whole) return Move{settle(spelling_, *next), i};
+      if (found == Overlap::part) return Move{*next};
+    }
+    return std::nullopt;
+  }
+
+ private:
+  Spelling spelling_;
+  Position position_;
+  std::span<const Transition> transitions_;
+  std::vector<std::uint32_t> in_reach_;   // The transitions that the character may yet take.
+  std::array<std::uint32_t, 128> ascii_;  // The transition of each ASCII character.
+  bool beyond_ascii_ = false;
+};
+
+// Fills in the classes of a layout of text, and gives their moves.
+std::vector<Move> classify(Layout& layout, std::span<const Transition> transitions) {
+  const MoveFinder finder(layout.spelling, layout.position, transitions);
+  std::vector<Move> moves(1);
+  std::size_t latest = 0;
+  for (int byte = 0; byte < finder.byte_limit(); ++byte) {
+    const std::optional<Move> move = finder.find(byte);
+    if (!move) continue;
+    if (latest == 0 || moves[latest] != *move) {
+      latest = std::find(moves.begin() + 1, moves.end(), *move) - moves.begin();
+      if (latest == moves.size()) moves.push_back(*move);
+    }
+    layout.class_of[byte] = latest;
+  }
+  layout.classes = moves.size();
+  return moves;
+}
+
+}  // namespace
+
+std::uint64_t hash_position(Spelling spelling, const Position& position) {
+  const auto shifted = [](auto value, int bits) {
+    return static_cast<std::uint64_t>(value) << bits;
+  };
+  return hash_of(position.first | shifted(position.last, 21) | shifted(position.digits, 42) |
+                 shifted(position.settled, 45) | shifted(position.phase, 46) |
+                 shifted(spelling, 50));
+}
+
+Layouts::Layouts(MemoryGauge* gauge) : arena_(gauge) {
+  number_.kind = Layout::Kind::number;
+  for (const unsigned char byte : number::kAlphabet) number_.class_of[byte] = number_.classes++;
+}
+
+const Layout* Layouts::text(Spelling spelling, const Position& position,
+                            std::span<const Transition> transitions) {
+  spend(transitions.size());
+  std::uint64_t hash = hash_position(spelling, position);
+  for (const Transition& transition : transitions) hash = hash_mix(hash, transition.chars);
+  const auto matches = [&](const Layout& layout) {
+    return layout.kind == Layout::Kind::text && layout.spelling == spelling &&
+           layout.position == position &&
+           std::ranges::equal(layout.char_sets, transitions, {}, {}, &Transition::chars);
+  };
+  if (const Layout* known = table_.find(hash, matches)) return known;
+
+  Layout layout;
+  layout.spelling = spelling;
+  layout.position = position;
+  const std::vector<Move> moves = classify(layout, transitions);
+  const std::lock_guard lock(mutex_);
+  return table_.intern(hash, matches, [&] {
+    const auto char_sets = arena_.array<const CharSet*>(transitions.size());
+    std::ranges::transform(transitions, char_sets.begin(), &Transition::chars);
+    layout.char_sets = char_sets;
+    layout.moves = arena_.copy(moves);
+    return arena_.make<Layout>(layout);
+  });
+}
+
+const Layout* Layouts::avoiding(const Layout& base, std::span<const std::uint8_t> bytes) {
+  std::array<bool, 256> alone{};
+  for (const std::uint8_t byte : bytes) alone[byte] = true;
+  Layout layout;
+  layout.kind = Layout::Kind::avoiding;
+  std::array<std::uint8_t, 256> renamed{};
+  for (std::size_t byte = 0; byte < alone.size(); ++byte) {
+    if (base.class_of[byte] == 0) continue;
+    std::uint8_t& shared = renamed[base.class_of[byte]];
+    if (!alone[byte] && shared == 0) shared = layout.classes++;
+    layout.class_of[byte] = alone[byte] ? layout.classes++ : shared;
+  }
+
+  const std::string_view key(reinterpret_cast<const char*>(layout.class_of.data()), alone.size());
+  const auto matches = [&](const Layout& other) {
+    return other.kind == layout.kind && other.class_of == layout.class_of;
+  };
+  const std::lock_guard lock(mutex_);
+  return table_.intern(hash_of(key), matches, [&] { return arena_.make<Layout>(layout); });
+}
+
+}  // namespace guideway::terminal

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "regular/char_set.h"
+
+namespace guideway::terminal {
+
+// How code points become bytes.
+enum class Spelling : std::uint8_t {
+  utf8,
+  json_canonical,   // A JSON string with its quotes, each character in its canonical spelling.
+  json_any_escape,  // The same, with every escape that JSON allows and surrogates in pairs.
+};
+
+enum class Phase : std::uint8_t {
+  opening,   // Before a JSON string's first quote.
+  boundary,  // Between characters.
+  closed,    // After its last quote.
+  utf8,      // Before a continuation byte.
+  escape,    // After a backslash.
+  hex,       // Before a digit of \uXXXX.
+  // After a high surrogate, before each of the first four bytes of the low one.
+  low_backslash,
+  low_u,
+  low_d,
+  low_digit,
+};
+
+// How far the spelling of a text has come, whatever its language.
+struct Position {
+  Phase phase = Phase::boundary;
+  std::uint8_t digits = 0;  // The continuation bytes or hexadecimal digits still to come.
+  bool settled = false;     // It no longer matters which character this one turns out to be.
+  // The values that the character, or the code unit of an escape, may yet have.
+  char32_t first = 0;
+  char32_t last = 0;
+
+  bool operator==(const Position&) const = default;
+};
+
+// The position after one more byte, if the spelling allows it. A character that is complete gives
+// a boundary whose `first` and `last` are that character.
+std::optional<Position> advance(Spelling spelling, const Position& position, std::uint8_t byte);
+
+// The characters that a position inside or just after a character may turn out to spell.
+class Candidates {
+ public:
+  Candidates(Spelling spelling, const Position& position);
+  std::span<const regular::CharRange> ranges() const { return {ranges_.data(), size_}; }
+
+ private:
+  void add(char32_t first, char32_t last);
+  void add_code_units(Spelling spelling, char32_t first, char32_t last);
+
+  std::array<regular::CharRange, 5> ranges_;
+  std::size_t size_ = 0;
+};
+
+// The one settled position that stands for all that allow the same bytes as this one.
+Position settle(Spelling spelling, Position position);
+
+}  // namespace guideway::terminal

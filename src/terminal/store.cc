@@ -1,0 +1,130 @@
+#include "terminal/store.h"
+
+#include <algorithm>
+
+#include "support/hash.h"
+#include "support/work.h"
+
+namespace guideway::terminal {
+namespace {
+
+using regular::Expr;
+
+std::uint64_t hash_text(const Expr* expr, Spelling spelling, const Position& position) {
+  return hash_mix(hash_position(spelling, position), expr);
+}
+
+auto is_text(const Expr* expr, Spelling spelling, const Position& position) {
+  return [=](const State& state) {
+    return state.expr() == expr && state.spelling() == spelling && state.position() == position;
+  };
+}
+
+}  // namespace
+
+constinit const State Store::kUnknown(nullptr, nullptr, false, false);
+
+Store::Store(regular::Store& expressions, number::Store& numbers, MemoryGauge* gauge)
+    : expressions_(expressions), numbers_(numbers), layouts_(gauge), arena_(gauge) {
+  const Layout* layout = layouts_.text(Spelling::json_canonical, {Phase::closed}, {});
+  closed_ = make_state(layout, nullptr, true, false);
+}
+
+const State* Store::text(const Expr* language, Spelling spelling) {
+  const Position start{spelling == Spelling::utf8 ? Phase::boundary : Phase::opening};
+  if (const State* known = find_text(language, spelling, start)) return known;
+  return expressions_.is_empty(language) ? nullptr : text_at(language, spelling, start);
+}
+
+const State* Store::number(const number::Set* set) { return number_at(numbers_.start(set)); }
+
+const State* Store::within_horizon(const State* state, std::uint32_t horizon) {
+  if (state->layout_->kind == Layout::Kind::avoiding) {
+    const auto& avoidance = *static_cast<const Avoidance*>(state->subject_);
+    // Whether a prefix can be avoided shows by the byte after it at the latest.
+    for (const std::string_view prefix : avoidance.prefixes) {
+      horizon = std::max<std::size_t>(horizon, prefix.size() + 1);
+    }
+    const State* base = within_horizon(avoidance.base, horizon);
+    return base == avoidance.base ? state : avoiding_sorted(base, avoidance.prefixes);
+  }
+  if (state->expr() == nullptr) return state;
+  const Expr* twin = expressions_.within_horizon(state->expr(), horizon);
+  return twin == state->expr() ? state : text_at(twin, state->spelling(), state->position());
+}
+
+const State* Store::learn_next(const State* state, std::uint8_t byte) {
+  spend();
+  const State* target = nullptr;
+  switch (state->layout_->kind) {
+    case Layout::Kind::text:
+      target = next_in_text(state, byte);
+      break;
+    case Layout::Kind::number:
+      target = number_at(numbers_.next(static_cast<const number::Prefix*>(state->subject_),
+                                       static_cast<char>(byte)));
+      break;
+    case Layout::Kind::avoiding:
+      target = next_avoiding(*static_cast<const Avoidance*>(state->subject_), byte);
+      break;
+  }
+  // Threads that race here store the same interned state.
+  state->target(state->layout_->class_of[byte]).store(target, std::memory_order_release);
+  return target;
+}
+
+const State* Store::next_in_text(const State* state, std::uint8_t byte) {
+  const Layout& layout = *state->layout_;
+  const Layout::Move& move = layout.moves[layout.class_of[byte]];
+  const Expr* expr = state->expr();
+  if (move.position.phase == Phase::closed) return regular::accepts_empty(expr) ? closed_ : nullptr;
+  if (move.transition != Layout::Move::kStay) {
+    expr = expressions_.transitions(expr)[move.transition].target;
+  }
+  return text_at(expr, layout.spelling, move.position);
+}
+
+const State* Store::find_text(const Expr* expr, Spelling spelling, const Position& position) {
+  return states_.find(hash_text(expr, spelling, position), is_text(expr, spelling, position));
+}
+
+const State* Store::text_at(const Expr* expr, Spelling spelling, const Position& position) {
+  if (const State* known = find_text(expr, spelling, position)) return known;
+  std::span<const regular::Transition> transitions;
+  if (!position.settled && position.phase != Phase::opening) {
+    transitions = expressions_.transitions(expr);
+  }
+  const Layout* layout = layouts_.text(spelling, position, transitions);
+  const bool accepting = spelling == Spelling::utf8 && position.phase == Phase::boundary &&
+                         regular::accepts_empty(expr);
+  const bool continues = !accepting || !transitions.empty();
+  const std::lock_guard lock(mutex_);
+  return states_.intern(hash_text(expr, spelling, position), is_text(expr, spelling, position),
+                        [&] { return make_state(layout, expr, accepting, continues); });
+}
+
+const State* Store::number_at(const number::Prefix* prefix) {
+  if (prefix == nullptr) return nullptr;
+  const auto matches = [&](const State& state) { return state.subject_ == prefix; };
+  if (const State* known = states_.find(hash_of(prefix), matches)) return known;
+  const bool accepting = number::is_complete(prefix);
+  const auto takes = [&](char byte) { return numbers_.next(prefix, byte) != nullptr; };
+  const bool continues = !accepting || takes('0') || std::ranges::any_of(number::kAlphabet, takes);
+  const std::lock_guard lock(mutex_);
+  return states_.intern(hash_of(prefix), matches, [&] {
+    return make_state(layouts_.number(), prefix, accepting, continues);
+  });
+}
+
+const State* Store::make_state(const Layout* layout, const void* subject, bool accepting,
+                               bool continues) {
+  void* memory =
+      arena_.allocate(sizeof(State) + layout->classes * sizeof(State::Target), alignof(State));
+  const auto* state = new (memory) State(layout, subject, accepting, continues);
+  for (std::size_t i = 0; i < layout->classes; ++i) {
+    new (&state->target(i)) State::Target(i == 0 ? nullptr : &kUnknown);
+  }
+  return state;
+}
+
+}  // namespace guideway::terminal
