@@ -25,6 +25,7 @@ Interval attained_between(Wide min, Wide max, bool unbounded) {
 
 void inherit(Facts& facts, const Facts& operand) {
   facts.reach = std::max(facts.reach, operand.reach);
+  facts.hindsight = std::max(facts.hindsight, operand.hindsight);
   facts.looks_ahead = facts.looks_ahead || operand.looks_ahead;
   facts.looks_behind = facts.looks_behind || operand.looks_behind;
 }
@@ -47,6 +48,9 @@ Facts of_sequence(const Facts& a, const Facts& b) {
   facts.max_attained =
       (a.max_attained && b.max_attained) || (facts.inhabited && (a.infinite() || b.infinite()));
   facts.open_ended = b.open_ended;
+  if (b.hindsight != kUnbounded) {
+    facts.hindsight = std::max(a.hindsight, b.hindsight - std::min(b.hindsight, a.lengths.min));
+  }
   facts.slack = saturate(Wide{a.slack} + b.slack);
   set_lengths(facts, Wide{a.lengths.min} + b.lengths.min, Wide{a.lengths.max} + b.lengths.max,
               a.infinite() || b.infinite());
@@ -98,6 +102,11 @@ void add_witnesses(Facts& facts, const Facts& deciding, Interval free) {
   if (deciding.max_attained && free.contains(lengths.max)) facts.max_attained = true;
   if (deciding.open_ended && free.max == kUnbounded) facts.open_ended = true;
   facts.attained = widest(facts.attained, overlap(deciding.attained, free));
+  // Shortening a match that is too long, step by step, cannot jump over a range as wide as the
+  // slack.
+  if (deciding.max_attained && lengths.max >= free.min && free.max - free.min > deciding.slack) {
+    facts.inhabited = true;
+  }
 }
 
 Facts of_both(Exprs operands) {
@@ -170,12 +179,22 @@ Facts of_repeat(const Facts& body, Interval count) {
   return facts;
 }
 
+// How many characters at the end of a text decide whether the text is in this language.
+std::uint32_t deciding_suffix(const Expr* language) {
+  if (language->kind == Kind::complement) language = language->head;
+  if (language->kind != Kind::sequence || language->facts.looks_around()) return kUnbounded;
+  const Expr* start = language->head;
+  const bool starts_freely = limits_only_length(start) && start->facts.lengths == kAllLengths;
+  return starts_freely ? language->tail->facts.lengths.max : kUnbounded;
+}
+
 Facts of_lookaround(const Expr& expr) {
   Facts facts;
   facts.lengths = {0, 0};
   facts.nullable = expr.head->facts.nullable;
   facts.looks_ahead = expr.kind == Kind::followed_by;
   facts.looks_behind = expr.kind == Kind::preceded_by;
+  if (facts.looks_behind) facts.hindsight = deciding_suffix(expr.head);
   inherit(facts, expr.head->facts);
   return facts;
 }

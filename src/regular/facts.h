@@ -39,7 +39,8 @@ struct Facts {
   Interval attained = kNoLengths;  // There is a match of every length in here.
   // Any way of completing a prefix that is longer than this can be shortened, by at most this.
   std::uint32_t slack = kUnbounded;
-  std::uint32_t reach = 0;  // The most characters that a finite count stands for.
+  std::uint32_t reach = 0;      // The most characters that a finite count stands for.
+  std::uint32_t hindsight = 0;  // The most characters before its own start that it looks at.
 
   bool nullable : 1 = false;      // As the outermost expression, it matches "".
   bool skippable : 1 = false;     // It matches "" in every context.

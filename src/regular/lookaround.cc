@@ -25,7 +25,7 @@ std::vector<const CharSet*> Lookaround::sets_that_matter(const Expr* expr) {
   std::array<std::unordered_set<const Expr*>, 2> seen;
   const auto visit = [&](const Expr* inner, bool at_front) {
     spend();
-    if ((at_front || inner->facts.looks_behind) && seen[at_front ? 1 : 0].insert(inner).second) {
+    if ((at_front || inner->facts.hindsight > 0) && seen[at_front ? 1 : 0].insert(inner).second) {
       pending.emplace_back(inner, at_front);
     }
   };
@@ -99,7 +99,7 @@ const Expr* Lookaround::guarded(const Expr* condition, const Expr* options, cons
 
 // The same expression, for a text that has lost its first character `c`.
 const Expr* Lookaround::shift(const Expr* expr, char32_t c) {
-  if (!expr->facts.looks_behind) return expr;
+  if (expr->facts.hindsight == 0) return expr;
   return shifted_.get(expr, c, [&] {
     const Nested nested;
     const auto shift_operand = [&](const Expr* operand) { return shift(operand, c); };
@@ -108,7 +108,7 @@ const Expr* Lookaround::shift(const Expr* expr, char32_t c) {
     }
     if (expr->kind != Kind::sequence) return build_.map_operands(expr, shift_operand);
     return build_.map_parts(
-        expr, [](const Expr* rest) { return rest->facts.looks_behind; }, shift_operand);
+        expr, [](const Expr* rest) { return rest->facts.hindsight > 0; }, shift_operand);
   });
 }
 

@@ -1,0 +1,151 @@
+#include "regular/store.h"
+
+#include <gtest/gtest.h>
+
+#include <thread>
+
+#include "frontend/regex/regex.h"
+#include "guideway/error.h"
+#include "regular/model.h"
+#include "support/text.h"
+#include "support/work.h"
+
+namespace guideway::regular {
+namespace {
+
+class StoreTest : public testing::Test {
+ protected:
+  const Expr* re(std::string_view pattern) { return regex::full_match(store, pattern); }
+  const Expr* sized(std::string_view pattern, std::uint32_t min, std::uint32_t max) {
+    return store.both(re(pattern), store.repeat(store.any_char(), min, max));
+  }
+  std::size_t states(const Expr* expr) { return reachable(store, expr, 100'000).size(); }
+
+  Store store;
+};
+
+TEST_F(StoreTest, SetsHoldOnlyScalarValues) {
+  EXPECT_EQ(store.chars({{{0xD800, 0xDFFF}}}), store.nothing());
+  EXPECT_EQ(store.chars({{{0, 0xFFFFFFFF}}}), store.any_char());
+  EXPECT_EQ(store.chars({}, true), store.any_char());
+  EXPECT_EQ(store.count(store.any_char(), ~0U), 0x110000U - 0x800U);
+  EXPECT_EQ(store.chars({{{'d', 'f'}, {'a', 'c'}, {'z', 'y'}}}), re("[a-f]"));
+  EXPECT_FALSE(store.matches(store.anything(), "\xED\xA0\x80"));
+  EXPECT_THROW(store.literal("\xFF"), Error);
+}
+
+TEST_F(StoreTest, EqualFormsAreOnePointer) {
+  EXPECT_EQ(re("ab|cd|ab"), re("cd|ab"));
+  EXPECT_EQ(re("(ab)é"), store.literal("abé"));
+  EXPECT_EQ(re("(a{2,3}){2,4}"), re("a{4,12}"));
+  EXPECT_NE(re("(a{3}){2,4}"), re("a{6,12}"));
+  EXPECT_EQ(re("xa{1,3}b|xa{4,9}b"), re("xa{1,9}b"));
+  EXPECT_EQ(sized("[a-z]+", 2, 5), re("[a-z]{2,5}"));
+  EXPECT_EQ(sized("ab?c", 1, 9), re("ab?c"));
+  EXPECT_EQ(store.both(re("ab*"), store.complement(re("ab*"))), store.nothing());
+}
+
+TEST_F(StoreTest, RecognisesLengthLimits) {
+  EXPECT_TRUE(limits_only_length(store.anything()));
+  EXPECT_TRUE(limits_only_length(store.empty_string()));
+  EXPECT_TRUE(limits_only_length(store.complement(re("[^]{0,4}"))));
+  EXPECT_FALSE(limits_only_length(re(".{0,4}")));
+  EXPECT_FALSE(limits_only_length(store.nothing()));
+}
+
+TEST_F(StoreTest, HugeCountsCostNoWork) {
+  const WorkScope scope("test", 2000, 256);
+  EXPECT_FALSE(store.is_empty(sized("[a-z]+@[a-z]+", 0, 1'000'000)));
+  EXPECT_FALSE(store.is_empty(sized("[a-z]+@[a-z]+", 1'000'000, 1'000'000)));
+  EXPECT_FALSE(store.is_empty(sized("(ab)+", 1'000'000, kUnbounded)));
+  EXPECT_FALSE(store.is_empty(sized("(ab)+", 999'990, 1'000'000)));
+  EXPECT_TRUE(store.is_empty(sized("(ab){600000}", 0, 1'000'000)));
+  EXPECT_NE(after(store, re("((ab{100000}){100000}){100000}"), "abbb"), nullptr);
+  EXPECT_EQ(store.count(re("[ab]{0,1000000}"), 1000), 1000U);
+}
+
+TEST_F(StoreTest, CountsDoNotMultiplyStates) {
+  EXPECT_LE(states(re(".*x{0,1000}")), 2U);
+  EXPECT_LE(states(re(".*x{1000}")), 1002U);
+  const WorkScope scope("test", 200'000, 256);
+  EXPECT_TRUE(store.matches(re(R"((a{1,63}\.?){1,127})"), std::string(3000, 'a')));
+}
+
+TEST_F(StoreTest, LookaroundInALoopLeavesFewStates) {
+  for (const char* pattern : {"((?!.*x)a*a)*", R"((\b\w+\b ?)*)", "((?=.*b)(?<!aa)[ab]*a|b)*"}) {
+    EXPECT_LE(states(re(pattern)), 40U) << pattern;
+  }
+}
+
+TEST_F(StoreTest, FarCountsAreForgotten) {
+  const auto near = [&](const Expr* expr) { return store.within_horizon(expr, 20); };
+  EXPECT_EQ(near(re("a{0,500}b")), re("a*b"));
+  EXPECT_EQ(near(re("a{300,500}b")), near(re("a{40}b")));
+  EXPECT_EQ(near(re("a{0,20}b")), re("a{0,20}b"));
+  EXPECT_EQ(near(sized("a+@b+", 0, 500)), re("a+@b+"));
+  EXPECT_EQ(near(sized("a+@b+", 100, 500)), near(sized("a+@b+", 99, 499)));
+  EXPECT_EQ(near(sized("(?=.*a)(?=.*b).*", 0, 500)), re("(?=.*a)(?=.*b).*"));
+  // After 20 letters a, the 30 letters b would no longer fit.
+  EXPECT_EQ(after(store, near(sized("a*b{30}", 0, 45)), std::string(20, 'a')), nullptr);
+}
+
+TEST_F(StoreTest, CountsAndFindsStrings) {
+  EXPECT_EQ(store.count(re("red|green|blue|re[a-d]"), 100), 6U);
+  EXPECT_EQ(store.count(store.both(re("(aa)*"), re("(aaa)*")), ~std::uint64_t{0}),
+            ~std::uint64_t{0});
+  EXPECT_EQ(store.count(re("[^]{9}"), ~std::uint64_t{0}), ~std::uint64_t{0});
+  EXPECT_EQ(store.shortest(store.both(re("(aa)+"), re("(aaa)+"))), "aaaaaa");
+  EXPECT_EQ(store.shortest(re("abc|я|é")), "é");
+  EXPECT_EQ(store.shortest(store.both(re("(aa)*"), re("a(aa)*"))), std::nullopt);
+}
+
+TEST_F(StoreTest, LongSequencesAndWideUnionsNeedNoDeepRecursion) {
+  const WorkScope scope("test", 20'000'000, 8);
+  const std::string text(100'000, 'a');
+  EXPECT_EQ(store.shortest(re(text + "b{99}$")), text + std::string(99, 'b'));
+  EXPECT_TRUE(store.matches(store.within_horizon(re(text + "b{0,99}"), 9), text));
+  EXPECT_NE(after(store, re(text + "\\b"), "aaa"), nullptr);
+  std::vector<const Expr*> words;
+  for (char32_t i = 0; i < 30'000; ++i) {
+    std::string word;
+    append_utf8(word, 0x4E00 + i % 5000);
+    words.push_back(store.literal(word + std::to_string(i)));
+  }
+  EXPECT_EQ(store.count(store.either(words), 1'000'000), words.size());
+}
+
+TEST_F(StoreTest, StaysSoundWhenWorkRunsOut) {
+  const auto is_empty = [&] {
+    return store.is_empty(store.both(re("(?=.*b)(?<!b)([ab]{7})*"), re("a{3}([ab]{7})*\\b")));
+  };
+  std::size_t work = 1;
+  for (;; work += 3) {
+    const WorkScope scope("test", work, 256);
+    try {
+      EXPECT_TRUE(is_empty());
+      break;
+    } catch (const Error& error) {
+      ASSERT_EQ(error.code(), ErrorCode::limit_exceeded);
+    }
+  }
+  EXPECT_GT(work, 10U);
+  EXPECT_EQ(store.shortest(re("(?=.*b)(?<!b)([ab]{7})*")), "aaaaaab");
+}
+
+TEST_F(StoreTest, ThreadsSeeTheSameStates) {
+  std::vector<std::vector<const Expr*>> seen(4);
+  std::vector<std::thread> threads;
+  threads.reserve(seen.size());
+  for (std::vector<const Expr*>& mine : seen) {
+    threads.emplace_back([&] {
+      for (const Expr* state : reachable(store, sized("[ab]*a[ab]{6}\\b", 0, 40), 3000)) {
+        mine.push_back(store.within_horizon(state, 4));
+      }
+    });
+  }
+  for (std::thread& thread : threads) thread.join();
+  for (const std::vector<const Expr*>& mine : seen) EXPECT_EQ(mine, seen[0]);
+}
+
+}  // namespace
+}  // namespace guideway::regular
