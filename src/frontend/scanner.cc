@@ -10,7 +10,9 @@
 namespace guideway::frontend {
 
 Scanner::Scanner(std::string_view source) : source_(without_byte_order_mark(source)) {
-  require_utf8(source_);
+  char any_bits = 0;
+  for (const char byte : source_) any_bits = static_cast<char>(any_bits | byte);
+  if ((any_bits & 0x80) != 0) require_utf8(source_);
 }
 
 void Scanner::expect(std::string_view text) {
@@ -84,6 +86,10 @@ std::string_view Scanner::read_string() {
   while (!take("\"")) {
     if (at_end()) fail(start, "the string is not closed");
     const std::size_t place = offset_;
+    if (peek() != '\\' && peek() != '\r') {
+      string_ += source_[offset_++];
+      continue;
+    }
     const char32_t c = read_char();
     if (is_surrogate(c)) fail(place, quote(since(place)) + " is half of a surrogate pair");
     append_utf8(string_, c);
