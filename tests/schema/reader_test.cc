@@ -164,6 +164,7 @@ TEST(ReaderReferences, SuppliedDocuments) {
       {"faulty", R"({"minimum": "1"})"}};
   check(R"({"$ref": "http://e.test/a.json"})", {"[1]"}, {"[2]"}, options);
   check_error(R"({"$ref": "faulty"})", ErrorCode::syntax, "/minimum", "faulty", options);
+  check(R"({"$ref": "bundle", "unknown": {"$id": "bundle", "const": 1}})", {"2"}, {}, options);
   options.documents["cut"] = "{";
   check_error(R"({"$ref": "cut"})", ErrorCode::syntax, "none", "cut", options);
 }
@@ -257,6 +258,12 @@ TEST(ReaderUnevaluated, SharedSubschemasAreVisitedOnce) {
   check(text + R"("60": {"properties": {"a": {}}}}})", {R"({"a": 1})"}, {});
 }
 
+TEST(ReaderUnevaluated, AnExplosionMeetsTheLimit) {
+  std::string text = R"({"unevaluatedItems": false, "anyOf": [{})";
+  for (int i = 0; i < 40; ++i) text += R"(, {"contains": {"const": )" + std::to_string(i) + "}}";
+  check_error(text + "]}", ErrorCode::limit_exceeded, "none", "compile_work");
+}
+
 TEST(ReaderFormats, UnknownOnesAreListedInSourceOrder) {
   std::string_view text = R"({"prefixItems": [{"$ref": "#/$defs/z"}, {"format": "date"}],
       "$defs": {"z": {"format": "zip"}}, "properties": {"a/~": {"format": "int32"}}})";
@@ -290,7 +297,7 @@ TEST(ReaderErrors, NameTheKeyword) {
            {R"({"pattern": "("})", "/pattern"},
            {R"({"$ref": 1})", "/$ref"},
            {R"({"$ref": "#"})", "/$ref"},
-           {R"({"anyOf": [{}, {"not": {"$ref": "#"}}]})", "/anyOf/1/not"}}) {
+           {R"({"anyOf": [{}, {"not": {"$ref": "#"}}]})", "/anyOf/1/not/$ref"}}) {
     check_error(text, ErrorCode::syntax, pointer);
   }
   check_error(R"({"items": {"pattern": "(a)\\1"}})", ErrorCode::unsupported, "/items/pattern");

@@ -44,7 +44,7 @@ const Term* Lowering::run() {
 }
 
 std::pair<Subschema*, bool> Lowering::find_or_add(Place place, Scope scope) {
-  spend(4);
+  spend(sizeof(Subschema) / sizeof(void*));
   scope = scopes_.enter(scope, place.resource);
   std::size_t known = subschemas_.size();
   Subschema* subschema = subschemas_.intern(
@@ -116,6 +116,7 @@ void Lowering::drop_unknown(Keywords& keywords, const Dialect& dialect) {
   if (!keywords.has(dropped)) return;
   for (Keyword keyword : keywords.in_order()) {
     if ((set_of(keyword) & dropped) == 0) continue;
+    if (keyword == K::required && keywords[keyword]->kind == json::Kind::boolean) continue;
     bool hidden = (set_of(keyword) & dialect.keywords) != 0;
     diagnostics_.note(
         *keywords[keyword],

@@ -129,9 +129,9 @@ const json::Value* Resources::supplied(std::string_view uri) {
 
 // A document that names no draft has the draft of the schema being compiled.
 Place Resources::load(std::string_view uri) {
-  if (Place known = look_up(by_uri_, uri)) return known;
-  const json::Value* root = supplied(uri);
-  if (root == nullptr) return {};
+  auto known = by_uri_.find(uri);
+  const json::Value* root = known == by_uri_.end() || known->second.loose ? supplied(uri) : nullptr;
+  if (root == nullptr) return look_up(by_uri_, uri);
   Place place{root, open(*root, uri, root_->dialect)};
   claim(by_uri_, uri, place, false);
   scan_document_of(place.resource);

@@ -17,7 +17,7 @@ Terms::Terms(Arena& arena)
 }
 
 Term* Terms::make(const Term& term) {
-  spend(2);
+  spend(sizeof(Term) / sizeof(void*));  // So that the limit on work bounds memory too.
   Term* made = arena_.make<Term>(term);
   if (term.kind == Kind::negation || term.kind == Kind::one ||
       (term.kind == Kind::contains && term.max != kNoLimit)) {

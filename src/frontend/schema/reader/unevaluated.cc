@@ -159,7 +159,7 @@ const Term* Unevaluated::items_from(std::uint64_t first, const Term* value,
                                     std::span<const Evaluator> containing) {
   if (containing.empty()) return terms_.items(first, kNoLimit, value, source_);
   Nested nested;
-  spend(64);  // This doubles with each condition: let it meet the limit before it fills memory.
+  spend(256);  // This doubles with each condition: let it meet the limit before it fills memory.
   const auto& [subschema, condition] = containing.front();
   const Term* wider = terms_.either(subschema->contains, value, source_);
   const Term* with =
