@@ -204,6 +204,14 @@ TEST(ReaderReferences, ASubschemaIsOneTerm) {
   EXPECT_EQ(properties[2].value, properties[1].value);
 }
 
+TEST(ReaderTerms, BareTypesAreShared) {
+  for (std::string type : {R"({"type": "integer"})", R"({"type": ["null", "string"]})"}) {
+    ReadSchema schema(R"({"anyOf": [)" + type + "," + type + "]}");
+    auto branches = schema.term()->parts.front()->parts;
+    EXPECT_EQ(branches[0], branches[1]);
+  }
+}
+
 TEST(ReaderTerms, PartsKeepTheOrderOfTheSource) {
   ReadSchema schema(R"({"oneOf": [{}, {}], "required": ["a"], "allOf": [{"anyOf": [{}, {}]}],
                         "properties": {"a": {}}, "additionalProperties": true})");

@@ -103,6 +103,10 @@ void Lowering::read(Subschema& subschema, Keywords& keywords) {
   TermList parts = TermList(parts_).subspan(first_part);
   if (subschema.promised != nullptr) {
     subschema.promised->parts = arena_.copy(parts);
+  } else if (parts.size() == 2 && parts[1] == integers_ &&
+             parts[0]->types == type_bit(json::Kind::number)) {
+    if (bare_integer_ == nullptr) bare_integer_ = terms_.all(parts, nullptr);
+    subschema.term = bare_integer_;
   } else {
     subschema.term = terms_.all(parts, &schema);
   }

@@ -100,8 +100,9 @@ class Lowering {
   std::vector<Subschema*> queue_;
   std::vector<Subschema*> appliers_;  // Those with applications.
   std::vector<Deferred> deferred_;
-  std::vector<const Term*> parts_;  // A stack: the parts so far of each subschema being read.
-  const Term* integers_ = nullptr;
+  std::vector<const Term*> parts_;      // A stack: the parts so far of each subschema being read.
+  const Term* integers_ = nullptr;      // A number is an integer.
+  const Term* bare_integer_ = nullptr;  // The value is one.
 };
 
 }  // namespace guideway::schema::reader
