@@ -58,6 +58,7 @@ class Matcher {
  private:
   class Impl;
   explicit Matcher(std::unique_ptr<Impl> impl);
+  Impl& impl() const;
   std::unique_ptr<Impl> impl_;
 };
 

@@ -48,6 +48,8 @@ struct Edge {
   Kind kind = Kind::skip;
   // Whether the terminal may end here depends on text that the mask planner does not see.
   bool unsure_end = false;
+  // Each prefix of the terminal starts endlessly many strings, so `words` can bar only its end.
+  bool open_ended = false;
   State* next = nullptr;
   const terminal::State* terminal = nullptr;
   // On a terminal edge: JSON strings, spelled canonically, that are barred in every spelling.
@@ -84,6 +86,9 @@ class State {
     }
     return body_;
   }
+
+  // Whether the rule can do nothing here but end.
+  bool is_final() { return body().edges.empty() && body().accepting; }
 
   // The state that a words edge to this one really reaches, given the word's sorted position.
   virtual State* after_word(std::uint32_t /*word*/) { return this; }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -18,7 +19,7 @@ struct WordTrie {
   // have no positions.
   static const WordTrie* insert(Arena& arena, const WordTrie* trie, std::string_view word);
 
-  std::string_view label;              // Empty only at the root.
+  std::string_view label;              // Empty at most at the root.
   std::span<const WordTrie> children;  // Sorted by their labels' first bytes.
   std::uint32_t first_word = 0;        // The sorted positions of the words here and below.
   std::uint32_t end_word = 0;
@@ -31,7 +32,7 @@ struct WordCursor {
   std::uint32_t offset = 0;  // How much of the node's label has been read.
 
   explicit operator bool() const { return node != nullptr; }
-  bool operator==(const WordCursor&) const = default;
+  auto operator<=>(const WordCursor&) const = default;
 
   bool within_label() const { return offset < node->label.size(); }
   bool at_word() const { return node->ends_word && !within_label(); }

@@ -1,0 +1,68 @@
+#include "guideway/compiler.h"
+
+#include <utility>
+
+#include "api/compiler_impl.h"
+#include "frontend/choice/choice.h"
+#include "frontend/ebnf/ebnf.h"
+#include "frontend/regex/regex.h"
+#include "frontend/schema/schema.h"
+#include "guideway/error.h"
+
+namespace guideway {
+namespace {
+
+using grammar::Workspace;
+
+// `frontend` is called with the source and a Workspace.
+template <typename Frontend>
+Constraint compile_text(Compiler::Impl& compiler, std::string_view source, Frontend frontend) {
+  compiler.check_source_size(source.size());
+  return compiler.compile([source = std::string(source), frontend = std::move(frontend)](
+                              Workspace& workspace) { return frontend(source, workspace); });
+}
+
+grammar::State* compile_regex(std::string_view pattern, Workspace& workspace) {
+  const terminal::State* text = workspace.terminals.text(
+      regex::full_match(workspace.expressions, pattern), terminal::Spelling::utf8);
+  if (text == nullptr) throw Error(ErrorCode::unsatisfiable, "the pattern matches no text");
+  return workspace.state({grammar::Edge::read(text, workspace.final_state())});
+}
+
+}  // namespace
+
+Compiler::Compiler(Vocabulary vocabulary, const Limits& limits)
+    : impl_(std::make_shared<Impl>(std::move(vocabulary), limits)) {}
+
+Constraint Compiler::json_schema(std::string_view schema, const JsonSchemaOptions& options) const {
+  for (const auto& [uri, document] : options.documents) impl_->check_source_size(document.size());
+  return compile_text(*impl_, schema, [options](std::string_view text, Workspace& workspace) {
+    return schema::compile(text, options, workspace);
+  });
+}
+
+Constraint Compiler::json(const JsonOptions& options) const {
+  JsonSchemaOptions schema_options;
+  static_cast<JsonLayout&>(schema_options) = static_cast<const JsonLayout&>(options);
+  return json_schema(options.object_only ? R"({"type":"object"})" : "{}", schema_options);
+}
+
+Constraint Compiler::regex(std::string_view pattern) const {
+  return compile_text(*impl_, pattern, compile_regex);
+}
+
+Constraint Compiler::ebnf(std::string_view grammar) const {
+  return compile_text(*impl_, grammar, ebnf::compile);
+}
+
+Constraint Compiler::choice(const std::vector<std::string>& texts) const {
+  std::size_t bytes = 0;
+  for (const std::string& text : texts) bytes += text.size();
+  impl_->check_source_size(bytes);
+  return impl_->compile(
+      [texts](Workspace& workspace) { return choice::compile(texts, workspace); });
+}
+
+const Vocabulary& Compiler::vocabulary() const { return impl_->vocabulary(); }
+
+}  // namespace guideway

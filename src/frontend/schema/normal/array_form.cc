@@ -1,0 +1,250 @@
+#include "frontend/schema/normal/array_form.h"
+
+#include <algorithm>
+#include <deque>
+#include <set>
+#include <utility>
+
+#include "guideway/error.h"
+#include "support/work.h"
+
+namespace guideway::schema {
+
+using Novelty = ItemMove::Novelty;
+
+ArrayForm::ArrayForm(NormalForm& normal, const Branch& branch)
+    : normal_(normal), formulas_(normal.workspace().arena, normal.shapes()) {
+  std::vector<Claim> others = branch.others;
+  for (const Term* leaf : branch.leaves) {
+    if (leaf->kind == Term::Kind::item_count) {
+      min_size_ = std::max(min_size_, leaf->min);
+      max_size_ = std::min(max_size_, leaf->max);
+    } else if (leaf->kind == Term::Kind::items) {
+      ranges_.push_back(leaf);
+      uniform_from_ = std::max(uniform_from_, leaf->max == kNoLimit ? leaf->min : leaf->max + 1);
+      if (leaf->min != 0 || leaf->max != kNoLimit) item_terms_.push_back(leaf->value);
+    } else if (leaf->kind == Term::Kind::unique) {
+      unique_ = true;
+      unique_term_ = leaf;
+    } else {
+      others.push_back({leaf});
+    }
+  }
+  for (const Branch::Choice choice : branch.choices) {
+    for (std::size_t i = 0; i < choice.term->parts.size(); ++i) {
+      if (i != choice.chosen) others.push_back({choice.term->parts[i], false});
+    }
+  }
+  formula_ = others.empty() ? formulas_.constant(true)
+                            : formulas_.translate(others, json::Kind::array, [&](const Term& leaf) {
+                                return translate(leaf);
+                              });
+  compares_items_ = (unique_ || formula_->mentions_distinct) && max_size_ > 1;
+}
+
+const Formula* ArrayForm::every(std::uint64_t first, std::uint64_t last, const Term* term) {
+  uniform_from_ = std::max(uniform_from_, last == kNoLimit ? first : last + 1);
+  item_terms_.push_back(term);
+  return formulas_.failures(first, last, {term});
+}
+
+const Formula* ArrayForm::size_at_most(std::uint64_t size) {
+  if (size >= max_size_ || size < min_size_) return formulas_.constant(size >= max_size_);
+  return every(size, kNoLimit, normal_.shapes().false_term());
+}
+
+const Formula* ArrayForm::translate(const Term& leaf) {
+  if (leaf.kind == Term::Kind::items) return every(leaf.min, leaf.max, leaf.value);
+  if (leaf.kind == Term::Kind::unique) {
+    unique_term_ = &leaf;
+    return unique_ ? formulas_.constant(true) : formulas_.distinct();
+  }
+  if (leaf.kind == Term::Kind::contains) item_terms_.push_back(leaf.value);
+  const auto at_most = [&](std::uint64_t count) {
+    if (leaf.kind == Term::Kind::item_count) return size_at_most(count);
+    if (count >= max_size_) return formulas_.constant(true);
+    return formulas_.failures(0, kNoLimit, {leaf.value, false}, count);
+  };
+  std::vector<const Formula*> parts = {at_most(leaf.max)};
+  if (leaf.min > 0) parts.push_back(formulas_.negate(at_most(leaf.min - 1)));
+  return formulas_.connect(Formula::Kind::all, parts);
+}
+
+Shape* ArrayForm::values_at(std::uint64_t index, Shape* values) {
+  spend(1 + ranges_.size() / 16);
+  for (const Term* range : ranges_) {
+    if (range->min <= index && index <= range->max) {
+      values = normal_.shapes().refine(values, {range->value});
+    }
+  }
+  return values;
+}
+
+// While shapes are being decided, the answer may be short of some, and is not kept.
+std::vector<ArrayForm::Family> ArrayForm::find_families() {
+  Shapes& shapes = normal_.shapes();
+  if (!compares_items_) return {{shapes.anything(), {}}};
+  if (has_families_) return families_;
+  const std::uint64_t assumptions = normal_.assumptions();
+  std::vector<Shape*> classes = {shapes.anything()};
+  for (const Term* range : ranges_) {
+    if (range->min != 0 || range->max != kNoLimit) continue;
+    classes.front() = shapes.refine(classes.front(), {range->value});
+  }
+  for (const Term* term : item_terms_) {
+    std::vector<Shape*> finer;
+    for (Shape* whole : classes) {
+      for (const bool holds : {true, false}) {
+        spend();
+        Shape* part = shapes.refine(whole, {term, holds});
+        if (normal_.is_satisfiable(part)) finer.push_back(part);
+      }
+    }
+    classes = std::move(finer);
+  }
+  std::vector<Family> families;
+  families.reserve(classes.size());
+  for (Shape* values : classes) families.push_back({values, normal_.count(values)});
+  if (assumptions == normal_.assumptions()) {
+    families_ = families;
+    has_families_ = true;
+  }
+  return families;
+}
+
+ArrayProgress ArrayForm::start(std::span<const Family> families) const {
+  return {formula_, 0, std::vector<std::uint64_t>(compares_items_ ? families.size() : 0)};
+}
+
+ArrayProgress ArrayForm::start() { return start(find_families()); }
+
+bool ArrayForm::has_plenty_of_strings() {
+  const std::vector<Family> families = find_families();
+  if (!unique_ || families.size() != 1) return false;
+  const StringSet& strings = normal_.scalars().strings(*families.front().values);
+  return strings.exceptions.empty() &&
+         normal_.scalars().count_unlisted(strings, kPlenty) == kPlenty;
+}
+
+bool ArrayForm::may_end(const ArrayProgress& progress) const {
+  return progress.size >= min_size_ && progress.rest->holds_at_end;
+}
+
+bool ArrayForm::is_satisfiable() {
+  if (known_satisfiable_) return true;
+  if (min_size_ > max_size_ || formula_->is_false()) return false;
+  for (std::uint64_t index = 0; index < std::min(min_size_, uniform_from_ + 1); ++index) {
+    if (!normal_.is_satisfiable(values_at(index, normal_.shapes().anything()))) return false;
+  }
+  if (!may_end({formula_})) {
+    const std::vector<Family> families = find_families();
+    if (!can_finish(start(families), families)) return false;
+  }
+  known_satisfiable_ = true;
+  return true;
+}
+
+Count ArrayForm::count() {
+  Count total{may_end({formula_}) ? 1U : 0U};
+  if (!formula_->is_true() || compares_items_) {
+    // Arrays that differ in their first item are distinct.
+    for (const ItemMove& move : moves(start())) total.add(normal_.count(move.value));
+    return {total.at_least, false};
+  }
+  Count of_size{1};
+  for (std::uint64_t index = 0; index < max_size_ && total.at_least < kPlenty; ++index) {
+    const Count values = normal_.count(values_at(index, normal_.shapes().anything()));
+    if (values.at_least == 0) break;
+    if (index >= uniform_from_ && max_size_ == kNoLimit) return {kPlenty};
+    of_size.multiply(values);
+    if (index + 1 >= min_size_ || of_size.at_least == kPlenty) total.add(of_size);
+  }
+  return total;
+}
+
+// Every way to add an item, whether or not the array can then be finished.
+std::vector<ItemMove> ArrayForm::steps(const ArrayProgress& progress,
+                                       std::span<const Family> families) {
+  std::vector<ItemMove> result;
+  const std::uint64_t index = progress.size;
+  if (index >= max_size_) return result;
+  const bool size_matters = max_size_ != kNoLimit || index < std::max(min_size_, uniform_from_);
+  const std::uint64_t size = size_matters || index == 0 ? index + 1 : index;
+  for (std::size_t i = 0; i < families.size(); ++i) {
+    Shape* values = values_at(index, families[i].values);
+    for (const Move& move : normal_.divide(formulas_, progress.rest, index, values, true)) {
+      ItemMove step{move.value, Novelty::any, {move.rest, size, progress.used}};
+      if (!compares_items_ || (!unique_ && !move.rest->mentions_distinct)) {
+        result.push_back(std::move(step));
+        continue;
+      }
+      if (!unique_ && progress.used[i] > 0) {
+        result.push_back({move.value, Novelty::repeated, step.after});
+        result.back().after.rest = formulas_.repeat_item(move.rest);
+      }
+      const bool some_left = progress.used[i] < families[i].count.at_least;
+      if (!some_left && families[i].count.exact) continue;
+      step.novelty = some_left ? Novelty::fresh : Novelty::fresh_if_left;
+      ++step.after.used[i];
+      result.push_back(std::move(step));
+    }
+  }
+  return result;
+}
+
+std::vector<ItemMove> ArrayForm::moves(const ArrayProgress& progress) {
+  const std::vector<Family> families = find_families();
+  std::vector<ItemMove> result = steps(progress, families);
+  std::erase_if(result, [&](const ItemMove& move) { return !can_finish(move.after, families); });
+  return result;
+}
+
+// Breadth first, so that each state is met with the fewest items. is_satisfiable() has seen to it
+// that each index below the least size can be filled.
+bool ArrayForm::can_finish(const ArrayProgress& start, std::span<const Family> families) {
+  const auto is_settled = [&](const ArrayProgress& progress) {
+    if (may_end(progress)) return true;
+    if (!progress.rest->is_true()) return false;
+    if (!compares_items_ || !unique_) return true;
+    const auto is_plenty = [](const Family& family) { return family.count.at_least == kPlenty; };
+    return std::ranges::all_of(families, is_plenty) ||
+           (families.size() == 1 && families.front().count.at_least >= min_size_);
+  };
+  if (is_settled(start)) return true;
+  const std::uint64_t horizon = std::max(min_size_, uniform_from_);
+  std::set<ArrayProgress> seen;
+  bool uncounted = false;
+  for (std::deque<ArrayProgress> queue = {start}; !queue.empty(); queue.pop_front()) {
+    const ArrayProgress& progress = queue.front();
+    for (ItemMove& move : steps(progress, families)) {
+      spend(8);
+      if (move.after.rest->is_false()) continue;
+      if (move.novelty == Novelty::fresh_if_left) {
+        uncounted = true;
+        continue;
+      }
+      if (is_settled(move.after)) return true;
+      // Past the horizon, an item helps only by changing the formula or by being there to repeat.
+      const auto families_used = [](const ArrayProgress& at) {
+        return at.used.size() - static_cast<std::size_t>(std::ranges::count(at.used, 0U));
+      };
+      if (progress.size >= horizon && move.after.rest == progress.rest &&
+          families_used(move.after) == families_used(progress)) {
+        continue;
+      }
+      ArrayProgress key = move.after;
+      key.size = std::min(key.size, horizon);
+      if (seen.insert(std::move(key)).second) queue.push_back(std::move(move.after));
+    }
+  }
+  if (uncounted) refuse_uncounted();
+  return false;
+}
+
+void ArrayForm::refuse_uncounted() const {
+  throw Error(ErrorCode::unsupported,
+              "cannot tell whether there are enough distinct items for uniqueItems",
+              normal_.locate(*unique_term_));
+}
+
+}  // namespace guideway::schema

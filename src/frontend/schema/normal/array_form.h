@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "frontend/schema/normal/branches.h"
+#include "frontend/schema/normal/normal_form.h"
+
+namespace guideway::schema {
+
+// How far an array has been written, but for the values of its items.
+struct ArrayProgress {
+  const Formula* rest = nullptr;
+  std::uint64_t size = 0;  // It stops growing once it cannot matter.
+  // How many distinct values of each family it holds. Empty unless equal items matter.
+  std::vector<std::uint64_t> used = {};
+
+  auto operator<=>(const ArrayProgress&) const = default;
+};
+
+// One way to write the next item.
+struct ItemMove {
+  enum class Novelty : std::uint8_t {
+    any,
+    fresh,          // It must differ from every earlier item, and some such value is left.
+    fresh_if_left,  // The same, but the values could not be counted.
+    repeated,       // It must equal an earlier item.
+  };
+
+  Shape* value;
+  Novelty novelty;
+  ArrayProgress after;
+};
+
+// The arrays of one branch, as an automaton over items that never enters a dead end.
+class ArrayForm {
+ public:
+  ArrayForm(NormalForm& normal, const Branch& branch);
+
+  bool is_satisfiable();
+  Count count();
+
+  // Whether it matters which items are equal, and whether they simply must all differ.
+  bool compares_items() const { return compares_items_; }
+  bool is_set() const { return unique_; }
+
+  // The rest is for satisfiable forms, and progress that they gave.
+  ArrayProgress start();
+  bool may_end(const ArrayProgress& progress) const;
+  std::vector<ItemMove> moves(const ArrayProgress& progress);
+
+  // Whether it is a set whose items are all alike, with plenty of strings and none singled out.
+  bool has_plenty_of_strings();
+
+ private:
+  // Values that no term of the form tells apart, so that only their number matters.
+  struct Family {
+    Shape* values;
+    Count count;
+  };
+
+  const Formula* translate(const Term& leaf);
+  const Formula* size_at_most(std::uint64_t size);
+  const Formula* every(std::uint64_t first, std::uint64_t last, const Term* term);
+
+  Shape* values_at(std::uint64_t index, Shape* values);
+  std::vector<Family> find_families();
+  ArrayProgress start(std::span<const Family> families) const;
+  std::vector<ItemMove> steps(const ArrayProgress& progress, std::span<const Family> families);
+  bool can_finish(const ArrayProgress& start, std::span<const Family> families);
+  [[noreturn]] void refuse_uncounted() const;
+
+  NormalForm& normal_;
+  Formulas formulas_;
+  std::vector<const Term*> ranges_;      // The `items` terms that hold.
+  std::vector<const Term*> item_terms_;  // All that some items, but not all, are asked to satisfy.
+  const Formula* formula_ = nullptr;
+  const Term* unique_term_ = nullptr;
+  std::uint64_t min_size_ = 0;
+  std::uint64_t max_size_ = kNoLimit;
+  std::uint64_t uniform_from_ = 0;  // From this index on, all are alike.
+  bool unique_ = false;
+  bool compares_items_ = false;
+  bool known_satisfiable_ = false;
+  std::vector<Family> families_;
+  bool has_families_ = false;
+};
+
+}  // namespace guideway::schema

@@ -1,0 +1,121 @@
+#include "frontend/schema/normal/branches.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "support/work.h"
+
+namespace guideway::schema {
+namespace {
+
+class Splitter {
+ public:
+  Splitter(Shapes& shapes, json::Kind kind) : shapes_(shapes), kind_(kind) {}
+
+  std::vector<Branch> run(const Shape& shape) {
+    Draft& first = drafts_.emplace_back();
+    for (const Shape* part = &shape; part->before != nullptr; part = part->before) {
+      first.pending.push_back(part->last);
+    }
+    std::vector<Branch> branches;
+    while (!drafts_.empty()) {
+      Draft draft = std::move(drafts_.back());
+      drafts_.pop_back();
+      if (finish(draft)) branches.push_back(std::move(draft.branch));
+    }
+    return branches;
+  }
+
+ private:
+  struct Draft {
+    Branch branch;
+    std::vector<Claim> pending;  // The next one is last.
+    std::vector<Claim> opened;   // A term that is referenced twice counts once.
+  };
+
+  // False if the draft is impossible, or has made way for its alternatives.
+  bool finish(Draft& draft) {
+    while (!draft.pending.empty()) {
+      spend();
+      Claim claim = draft.pending.back();
+      draft.pending.pop_back();
+      claim.term = shapes_.without_values(claim.term, kind_);
+      if (!shapes_.may_hold(claim, kind_)) return false;
+      if (!shapes_.may_hold(!claim, kind_)) continue;
+      if (!claim.term->parts.empty()) {
+        if (!open(draft, claim)) return false;
+      } else if (claim.holds) {
+        draft.branch.leaves.push_back(claim.term);
+      } else {
+        draft.branch.others.push_back(claim);
+      }
+    }
+    return true;
+  }
+
+  bool open(Draft& draft, Claim claim) {
+    const Term& term = *claim.term;
+    if (term.kind == Term::Kind::negation) {
+      draft.pending.push_back({term.parts.front(), !claim.holds});
+      return true;
+    }
+    spend(draft.opened.size() / 16);
+    if (std::ranges::find(draft.opened, claim) != draft.opened.end()) return true;
+    draft.opened.push_back(claim);
+    if (term.kind == (claim.holds ? Term::Kind::all : Term::Kind::any)) {
+      for (std::size_t i = term.parts.size(); i-- > 0;) {
+        draft.pending.push_back({term.parts[i], claim.holds});
+      }
+      return true;
+    }
+    std::vector<std::size_t> options;
+    for (std::size_t i = 0; i < term.parts.size(); ++i) {
+      if (shapes_.may_hold({term.parts[i], claim.holds}, kind_)) options.push_back(i);
+    }
+    if (options.size() == 1 && (claim.holds || term.kind == Term::Kind::all)) {
+      draft.pending.push_back({term.parts[options.front()], claim.holds});
+      return true;
+    }
+    if (!claim.holds || !should_split(term, options.size())) {
+      draft.branch.others.push_back(claim);
+      return true;
+    }
+    for (std::size_t i = options.size(); i-- > 0;) {
+      spend(1 + (draft.opened.size() + draft.pending.size() + draft.branch.leaves.size()) / 4);
+      Draft& copy = drafts_.emplace_back(draft);
+      copy.pending.push_back({term.parts[options[i]]});
+      if (term.kind == Term::Kind::one) copy.branch.choices.push_back({&term, options[i]});
+    }
+    return false;
+  }
+
+  bool should_split(const Term& term, std::size_t options) {
+    if (!term.written || (kind_ == json::Kind::object && !shapes_.facts(&term).declares_keys)) {
+      return false;
+    }
+    // Splitting each term once is linear in the schema. Only repeats make a product.
+    if (std::ranges::find(split_, &term) == split_.end()) {
+      split_.push_back(&term);
+      return true;
+    }
+    repeats_ += options;
+    return repeats_ <= kMostRepeats;
+  }
+
+  static constexpr std::size_t kMostRepeats = 128;
+
+  Shapes& shapes_;
+  json::Kind kind_;
+  std::vector<Draft> drafts_;
+  std::vector<const Term*> split_;
+  std::size_t repeats_ = 0;
+};
+
+}  // namespace
+
+std::vector<Branch> split_into_branches(Shapes& shapes, const Shape& shape, json::Kind kind) {
+  if (!shape.may_be(kind)) return {};
+  return Splitter(shapes, kind).run(shape);
+}
+
+}  // namespace guideway::schema

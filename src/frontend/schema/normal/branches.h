@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "frontend/schema/normal/shape.h"
+
+namespace guideway::schema {
+
+// One alternative for a shape's arrays or objects.
+struct Branch {
+  // Option `chosen` of a `one` term holds here, so the others must not.
+  struct Choice {
+    const Term* term;
+    std::size_t chosen;
+  };
+
+  std::vector<const Term*> leaves;  // Terms without parts that hold, in order of appearance.
+  std::vector<Claim> others;        // Left whole, for a Formula.
+  std::vector<Choice> choices;
+};
+
+// Splits a shape at the alternatives that its author wrote, since each has its own order of keys.
+// Products of alternatives are split only while they are small.
+std::vector<Branch> split_into_branches(Shapes& shapes, const Shape& shape, json::Kind kind);
+
+}  // namespace guideway::schema

@@ -1,0 +1,200 @@
+#include "frontend/schema/normal/formula.h"
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "support/hash.h"
+#include "support/work.h"
+
+namespace guideway::schema {
+namespace {
+
+// Fills in what a formula has from its parts.
+void summarise(Formula& formula) {
+  std::size_t holding = 0;
+  for (const Formula* part : formula.parts) {
+    formula.first_slot = std::min(formula.first_slot, part->first_slot);
+    formula.last_slot = std::max(formula.last_slot, part->last_slot);
+    formula.urgent_slot = std::min(formula.urgent_slot, part->urgent_slot);
+    formula.mentions_size |= part->mentions_size;
+    formula.mentions_distinct |= part->mentions_distinct;
+    holding += part->holds_at_end ? 1 : 0;
+  }
+  if (formula.kind == Formula::Kind::all) formula.holds_at_end = holding == formula.parts.size();
+  if (formula.kind == Formula::Kind::any) formula.holds_at_end = holding > 0;
+  if (formula.kind == Formula::Kind::one) formula.holds_at_end = holding == 1;
+  if (formula.kind == Formula::Kind::negation) formula.holds_at_end = holding == 0;
+}
+
+Formula::Kind connective_of(Term::Kind kind) {
+  if (kind == Term::Kind::all) return Formula::Kind::all;
+  if (kind == Term::Kind::any) return Formula::Kind::any;
+  return kind == Term::Kind::one ? Formula::Kind::one : Formula::Kind::negation;
+}
+
+}  // namespace
+
+Formulas::Formulas(Arena& arena, Shapes& shapes)
+    : arena_(arena),
+      shapes_(shapes),
+      formulas_(arena),
+      false_{.kind = Formula::Kind::any, .holds_at_end = false} {}
+
+const Formula* Formulas::intern(Formula formula) {
+  spend(1 + formula.parts.size() / 4);
+  summarise(formula);
+  std::uint64_t hash = hash_of(formula.kind, formula.claim.term, formula.allowance,
+                               formula.first_slot, formula.last_slot);
+  for (const Formula* part : formula.parts) hash = hash_mix(hash, part);
+  const auto matches = [&](const Formula& other) {
+    return other.kind == formula.kind && other.claim == formula.claim &&
+           other.allowance == formula.allowance && other.first_slot == formula.first_slot &&
+           other.last_slot == formula.last_slot && std::ranges::equal(other.parts, formula.parts);
+  };
+  return formulas_.intern(hash, matches, [&] {
+    formula.parts = arena_.copy(formula.parts);
+    return arena_.make<Formula>(formula);
+  });
+}
+
+const Formula* Formulas::connect(Formula::Kind kind, std::span<const Formula* const> parts) {
+  if (kind == Formula::Kind::negation) return negate(parts.front());
+  std::vector<const Formula*> open;
+  open.reserve(parts.size());
+  std::size_t holding = 0;
+  for (const Formula* part : parts) {
+    if (part->is_true()) {
+      ++holding;
+    } else if (!part->is_false()) {
+      open.push_back(part);
+    } else if (kind == Formula::Kind::all) {
+      return constant(false);
+    }
+  }
+  if (kind == Formula::Kind::any && holding > 0) return constant(true);
+  if (kind == Formula::Kind::one && holding > 0) {
+    return holding == 1 ? negate(connect(Formula::Kind::any, open)) : constant(false);
+  }
+  if (open.empty()) return constant(kind == Formula::Kind::all);
+  return open.size() == 1 ? open.front() : intern({.kind = kind, .parts = open});
+}
+
+const Formula* Formulas::negate(const Formula* formula) {
+  if (formula->is_true() || formula->is_false()) return constant(formula->is_false());
+  if (formula->kind == Formula::Kind::negation) return formula->parts.front();
+  return intern({.kind = Formula::Kind::negation, .parts = {&formula, 1}});
+}
+
+const Formula* Formulas::failures(std::uint64_t first, std::uint64_t last, Claim claim,
+                                  std::uint64_t allowance, bool required) {
+  if (shapes_.refine(shapes_.anything(), !claim) == shapes_.nothing()) return constant(true);
+  return intern({.kind = Formula::Kind::failures,
+                 .claim = claim,
+                 .allowance = allowance,
+                 .first_slot = first,
+                 .last_slot = last,
+                 .urgent_slot = required ? first : first | Formula::kOptional});
+}
+
+const Formula* Formulas::size_at_most(std::uint64_t size) {
+  if (size == kNoLimit) return constant(true);
+  return intern({.kind = Formula::Kind::size, .allowance = size, .mentions_size = true});
+}
+
+const Formula* Formulas::distinct() {
+  return intern({.kind = Formula::Kind::distinct, .mentions_distinct = true});
+}
+
+const Formula* Formulas::translate(std::span<const Claim> claims, json::Kind kind,
+                                   const std::function<const Formula*(const Term&)>& leaf) {
+  std::unordered_map<const Term*, const Formula*> known;
+  const auto visit = [&](const auto& self, const Term* term) -> const Formula* {
+    term = shapes_.without_values(term, kind);
+    if (!shapes_.may_hold({term, true}, kind)) return constant(false);
+    if (!shapes_.may_hold({term, false}, kind)) return constant(true);
+    if (const auto found = known.find(term); found != known.end()) return found->second;
+    if (term->parts.empty()) return known[term] = leaf(*term);
+    const Nested nested;
+    std::vector<const Formula*> parts;
+    for (const Term* part : term->parts) parts.push_back(self(self, part));
+    return known[term] = connect(connective_of(term->kind), parts);
+  };
+  std::vector<const Formula*> parts;
+  for (const Claim claim : claims) {
+    const Formula* formula = visit(visit, claim.term);
+    parts.push_back(claim.holds ? formula : negate(formula));
+  }
+  return connect(Formula::Kind::all, parts);
+}
+
+// Replaces the atoms that it concerns. concerns() must hold for any formula around such an atom.
+template <typename Concerns, typename Replace>
+const Formula* Formulas::rewrite(const Formula* formula, Concerns concerns, Replace replace) {
+  if (!concerns(*formula)) return formula;
+  const std::uint64_t visit = ++visit_;
+  const auto step = [&](const auto& self, const Formula* node) -> const Formula* {
+    if (!concerns(*node)) return node;
+    if (node->visit == visit) return node->rewritten;
+    const Formula* result = node;
+    if (node->parts.empty()) {
+      result = replace(*node);
+    } else {
+      const Nested nested;
+      spend(1 + node->parts.size() / 4);
+      std::vector<const Formula*> parts(node->parts.begin(), node->parts.end());
+      for (const Formula*& part : parts) part = self(self, part);
+      if (!std::ranges::equal(parts, node->parts)) result = connect(node->kind, parts);
+    }
+    node->visit = visit;
+    return node->rewritten = result;
+  };
+  return step(step, formula);
+}
+
+const Formula* Formulas::close(const Formula* formula, std::uint64_t first, std::uint64_t last) {
+  return rewrite(
+      formula, [&](const Formula& node) { return node.touches(first, last); },
+      [&](const Formula& atom) { return atom.last_slot <= last ? constant(true) : &atom; });
+}
+
+const Formula* Formulas::learn(const Formula* formula, std::uint64_t slot, Claim fact,
+                               bool is_last) {
+  const auto replace = [&](const Formula& atom) {
+    if (atom.claim.term != fact.term) return &atom;
+    const bool fails = atom.claim != fact;
+    if (fails && atom.allowance == 0) return constant(false);
+    if (is_last && atom.last_slot == slot) return constant(true);
+    return fails ? failures(atom.first_slot, atom.last_slot, atom.claim, atom.allowance - 1)
+                 : &atom;
+  };
+  return rewrite(
+      formula, [&](const Formula& node) { return node.touches(slot, slot); }, replace);
+}
+
+const Formula* Formulas::repeat_item(const Formula* formula) {
+  return rewrite(
+      formula, [](const Formula& node) { return node.mentions_distinct; },
+      [&](const Formula& /*atom*/) { return constant(false); });
+}
+
+bool Formulas::holds_at_end(const Formula* formula, std::uint64_t size) {
+  return rewrite(
+             formula, [](const Formula& node) { return node.mentions_size; },
+             [&](const Formula& atom) { return constant(size <= atom.allowance); })
+      ->holds_at_end;
+}
+
+std::vector<const Term*> Formulas::terms_at(const Formula* formula, std::uint64_t slot) {
+  std::vector<const Term*> terms;
+  std::unordered_set<const Term*> seen;
+  rewrite(
+      formula, [&](const Formula& node) { return node.touches(slot, slot); },
+      [&](const Formula& atom) {
+        if (seen.insert(atom.claim.term).second) terms.push_back(atom.claim.term);
+        return &atom;
+      });
+  return terms;
+}
+
+}  // namespace guideway::schema

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "frontend/schema/normal/shape.h"
+
+namespace guideway::schema {
+
+// What the rest of an array or an object must still satisfy, beyond its form's table: negations,
+// alternatives, and "some member must" conditions. It stays a formula instead of being multiplied
+// out, and shrinks as members are written.
+//
+// It speaks of slots. An array's slots are its indices; an object's are its named keys and its
+// classes of other keys.
+struct Formula {
+  enum class Kind : std::uint8_t {
+    all,
+    any,
+    one,
+    negation,
+    failures,  // Of the members to come in the slots, at most `allowance` fail `claim`.
+    size,      // The object ends with at most `allowance` members.
+    distinct,  // No item to come equals an earlier one.
+  };
+  enum class Outlook : std::uint8_t { unknown, attainable, hopeless };
+
+  Kind kind = Kind::all;
+  std::span<const Formula* const> parts = {};
+  Claim claim = {};
+  std::uint64_t allowance = 0;
+  // The slots of a `failures` formula, or the span of those of all that are inside this one.
+  std::uint64_t first_slot = kNoLimit;
+  std::uint64_t last_slot = 0;
+  // The slot that a search should settle first, with kOptional added if it may stay empty.
+  std::uint64_t urgent_slot = kNoLimit;
+  bool holds_at_end = true;  // Its value if no member follows; any `size` aside.
+  bool mentions_size = false;
+  bool mentions_distinct = false;
+
+  mutable Outlook outlook = Outlook::unknown;
+  mutable std::uint64_t visit = 0;
+  mutable const Formula* rewritten = nullptr;
+
+  static constexpr std::uint64_t kOptional = std::uint64_t{1} << 62;
+
+  bool is_true() const { return kind == Kind::all && parts.empty(); }
+  bool is_false() const { return kind == Kind::any && parts.empty(); }
+  bool touches(std::uint64_t first, std::uint64_t last) const {
+    return first_slot <= last && first <= last_slot;
+  }
+};
+
+// Interns the formulas of one form.
+class Formulas {
+ public:
+  Formulas(Arena& arena, Shapes& shapes);
+
+  const Formula* constant(bool value) const { return value ? &true_ : &false_; }
+  const Formula* connect(Formula::Kind kind, std::span<const Formula* const> parts);
+  const Formula* negate(const Formula* formula);
+  const Formula* failures(std::uint64_t first, std::uint64_t last, Claim claim,
+                          std::uint64_t allowance = 0, bool required = false);
+  const Formula* size_at_most(std::uint64_t size);
+  const Formula* distinct();
+
+  // The conjunction of the claims, for values of one kind. `leaf` translates terms without parts.
+  const Formula* translate(std::span<const Claim> claims, json::Kind kind,
+                           const std::function<const Formula*(const Term&)>& leaf);
+
+  // No more members come in these slots.
+  const Formula* close(const Formula* formula, std::uint64_t first, std::uint64_t last);
+
+  // A member in `slot` turns out to meet `fact`. If `is_last`, no other follows it in that slot.
+  const Formula* learn(const Formula* formula, std::uint64_t slot, Claim fact, bool is_last);
+
+  // An item equals an earlier one.
+  const Formula* repeat_item(const Formula* formula);
+
+  // Whether it holds if no member follows and there are `size` in all.
+  bool holds_at_end(const Formula* formula, std::uint64_t size);
+
+  // The terms that it asks about the slot, each once.
+  std::vector<const Term*> terms_at(const Formula* formula, std::uint64_t slot);
+
+ private:
+  const Formula* intern(Formula formula);
+  template <typename Concerns, typename Replace>
+  const Formula* rewrite(const Formula* formula, Concerns concerns, Replace replace);
+
+  Arena& arena_;
+  Shapes& shapes_;
+  InternTable<const Formula> formulas_;
+  Formula true_;
+  Formula false_;
+  std::uint64_t visit_ = 0;
+};
+
+}  // namespace guideway::schema

@@ -1,0 +1,141 @@
+// Whether an object can still be finished: a search over the slots that its formula mentions.
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include "frontend/schema/normal/object_form.h"
+#include "support/work.h"
+
+namespace guideway::schema {
+
+class ObjectForm::Search {
+ public:
+  explicit Search(ObjectForm& form)
+      : form_(form),
+        table_(form.table_),
+        by_formula_(!form.sizes_matter_ && form.start_.taken.empty()) {}
+
+  bool run(Outlook start) {
+    const Formula* goal = start.rest;
+    const std::uint64_t assumptions = form_.normal_.assumptions();
+    bool found = reach(std::move(start));
+    while (!found && !pending_.empty()) {
+      const Outlook outlook = std::move(pending_.back());
+      pending_.pop_back();
+      found = expand(outlook);
+    }
+    if (by_formula_ && found) goal->outlook = Formula::Outlook::attainable;
+    if (by_formula_ && !found && assumptions == form_.normal_.assumptions()) {
+      for (const Key& key : seen_) std::get<0>(key)->outlook = Formula::Outlook::hopeless;
+    }
+    return found;
+  }
+
+ private:
+  using Key = std::tuple<const Formula*, std::uint64_t, std::uint64_t, std::uint64_t,
+                         std::vector<std::uint64_t>>;
+
+  // Returns whether the outlook is plainly good, and queues it if that is still open.
+  bool reach(Outlook outlook) {
+    spend(4);
+    const Formula* rest = outlook.rest;
+    if (rest->is_false() || rest->outlook == Formula::Outlook::hopeless) return false;
+    if (rest->outlook == Formula::Outlook::attainable) return true;
+    if (form_.sizes_matter_) {
+      const std::uint64_t fewest = outlook.size + outlook.required;
+      const std::uint64_t least = std::max(fewest, table_.min_size);
+      const std::uint64_t most = std::min(fewest + outlook.spare, table_.max_size);
+      if (least > most) return false;
+      if (rest->urgent_slot == kNoLimit) return some_size_fits(rest, least, most);
+      if (least == fewest && needs_no_more(rest, fewest)) return true;
+    } else {
+      if (needs_no_more(rest, 0)) return true;
+      outlook.size = outlook.required = 0;
+    }
+    if (seen_.emplace(rest, outlook.size, outlook.required, outlook.spare, outlook.taken).second) {
+      pending_.push_back(std::move(outlook));
+    }
+    return false;
+  }
+
+  bool needs_no_more(const Formula* rest, std::uint64_t size) {
+    return rest->urgent_slot >= Formula::kOptional && form_.formulas_.holds_at_end(rest, size);
+  }
+
+  bool some_size_fits(const Formula* rest, std::uint64_t least, std::uint64_t most) {
+    const auto fits = [&](std::uint64_t size) {
+      return size >= least && size <= most && form_.formulas_.holds_at_end(rest, size);
+    };
+    return fits(least) || std::ranges::any_of(table_.turning_sizes, fits);
+  }
+
+  bool expand(const Outlook& outlook) {
+    const std::uint64_t slot = outlook.rest->urgent_slot & ~Formula::kOptional;
+    const std::vector<Move> moves = form_.divide(outlook, slot);
+    const auto changes_nothing = [&](const Move& move) { return move.rest == outlook.rest; };
+    if (!table_.slots[slot].required) {
+      Outlook skipped = outlook;
+      form_.skip(skipped, slot);
+      // Keys of a class that leave the formula as it is can still make up the size.
+      if (std::ranges::any_of(moves, changes_nothing)) skipped.spare = outlook.spare;
+      if (reach(std::move(skipped))) return true;
+    }
+    return std::ranges::any_of(moves, [&](const Move& move) {
+      return !changes_nothing(move) && reach(form_.take(outlook, slot, move));
+    });
+  }
+
+  ObjectForm& form_;
+  const ObjectTable& table_;
+  bool by_formula_;  // The answer depends on the formula alone, and is noted there.
+  std::vector<Outlook> pending_;
+  std::set<Key> seen_;
+};
+
+bool ObjectForm::can_finish(Outlook outlook) { return Search(*this).run(std::move(outlook)); }
+
+std::uint64_t ObjectForm::spare_keys(std::span<const std::uint64_t> taken, std::uint64_t slot) {
+  const Slot& entry = table_.slots[slot];
+  if (!sizes_matter_ || entry.required || !normal_.is_satisfiable(entry.value)) return 0;
+  return keys_left(taken, slot);
+}
+
+ObjectForm::Outlook ObjectForm::outlook(const ObjectProgress& progress) {
+  Outlook result{progress.rest,
+                 progress.size,
+                 progress.required,
+                 0,
+                 {progress.taken.begin(), progress.taken.end()}};
+  for (std::uint32_t slot = progress.next; sizes_matter_ && slot < table_.slots.size(); ++slot) {
+    if (is_free(progress, slot)) result.spare += spare_keys(progress.taken, slot);
+  }
+  return result;
+}
+
+void ObjectForm::skip(Outlook& outlook, std::uint64_t slot) {
+  outlook.rest = formulas_.close(outlook.rest, slot, slot);
+  outlook.spare -= spare_keys(outlook.taken, slot);
+}
+
+std::vector<Move> ObjectForm::divide(const Outlook& outlook, std::uint64_t slot) {
+  return normal_.divide(formulas_, outlook.rest, slot, table_.slots[slot].value,
+                        keys_left(outlook.taken, slot) == 1);
+}
+
+ObjectForm::Outlook ObjectForm::take(Outlook outlook, std::uint64_t slot, const Move& move) {
+  const Slot& entry = table_.slots[slot];
+  outlook.rest = move.rest;
+  if (!sizes_matter_ && !is_class(slot)) return outlook;
+  ++outlook.size;
+  if (entry.required) {
+    --outlook.required;
+  } else if (entry.capacity < kPlenty) {
+    outlook.spare -= sizes_matter_ ? 1 : 0;
+    if (is_class(slot)) ++outlook.taken[slot - table_.named];
+  }
+  return outlook;
+}
+
+}  // namespace guideway::schema

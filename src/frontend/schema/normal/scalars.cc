@@ -1,0 +1,232 @@
+#include "frontend/schema/normal/scalars.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "json/spelling.h"
+#include "support/sorted.h"
+#include "support/work.h"
+
+namespace guideway::schema {
+namespace {
+
+using Exception = StringSet::Exception;
+
+// Works on regular::Store and number::Store alike. Halving keeps long lists near linear.
+template <typename Store, typename Set>
+class Connectives {
+ public:
+  explicit Connectives(Store& store) : store_(store) {}
+
+  Set apply(Term::Kind kind, std::span<const Set> parts) {
+    if (parts.empty()) return kind == Term::Kind::all ? store_.anything() : store_.nothing();
+    if (kind == Term::Kind::negation) return store_.complement(parts.front());
+    if (parts.size() == 1) return parts.front();
+    if (kind == Term::Kind::one) {
+      const auto [once, twice] = overlap(parts);
+      return store_.both(once, store_.complement(twice));
+    }
+    const Set left = apply(kind, parts.first(parts.size() / 2));
+    const Set right = apply(kind, parts.subspan(parts.size() / 2));
+    return kind == Term::Kind::all ? store_.both(left, right) : store_.either(left, right);
+  }
+
+ private:
+  // What is in at least one part, and what is in at least two.
+  std::pair<Set, Set> overlap(std::span<const Set> parts) {
+    if (parts.size() == 1) return {parts.front(), store_.nothing()};
+    const auto left = overlap(parts.first(parts.size() / 2));
+    const auto right = overlap(parts.subspan(parts.size() / 2));
+    return {store_.either(left.first, right.first),
+            store_.either(store_.either(left.second, right.second),
+                          store_.both(left.first, right.first))};
+  }
+
+  Store& store_;
+};
+
+using Languages = Connectives<regular::Store, const regular::Expr*>;
+using NumberSets = Connectives<number::Store, const number::Set*>;
+
+// The truth of a connective, `holding` of whose parts hold.
+bool connect(Term::Kind kind, std::ptrdiff_t holding, std::ptrdiff_t parts) {
+  if (kind == Term::Kind::all) return holding == parts;
+  if (kind == Term::Kind::any) return holding > 0;
+  return holding == (kind == Term::Kind::one ? 1 : 0);
+}
+
+std::vector<std::string_view> texts_of(std::span<const json::Value> values, json::Kind kind) {
+  std::vector<std::string_view> texts;
+  texts.reserve(values.size());
+  for (const json::Value& value : values) {
+    if (value.kind == kind) texts.push_back(value.text());
+  }
+  return texts;
+}
+
+}  // namespace
+
+std::string_view spell(Arena& arena, std::string_view text) {
+  const auto is_escaped = [](char c) { return json::needs_escape(static_cast<unsigned char>(c)); };
+  if (std::ranges::any_of(text, is_escaped)) return arena.copy_text(json::spell(text));
+  const std::span<char> spelled = arena.array<char>(text.size() + 2);
+  spelled.front() = spelled.back() = '"';
+  std::ranges::copy(text, spelled.begin() + 1);
+  return {spelled.data(), spelled.size()};
+}
+
+const StringSet& Scalars::strings(Shape& shape) {
+  if (shape.strings == nullptr) {
+    std::vector<const StringSet*> parts;
+    if (shape.may_be(json::Kind::string)) {
+      for (const Shape* part = &shape; part->before != nullptr; part = part->before) {
+        if (shapes_.may_hold(!part->last, json::Kind::string)) parts.push_back(strings(part->last));
+      }
+    }
+    shape.strings =
+        combine(shape.may_be(json::Kind::string) ? Term::Kind::all : Term::Kind::any, parts);
+  }
+  return *shape.strings;
+}
+
+const StringSet* Scalars::strings(Claim claim) {
+  const StringSet*& known = shapes_.facts(claim.term).strings;
+  if (known == nullptr) known = strings_of(*claim.term);
+  return claim.holds ? known : combine(Term::Kind::negation, {&known, 1});
+}
+
+const StringSet* Scalars::strings_of(const Term& term) {
+  Arena& arena = workspace_.arena;
+  if (!shapes_.may_hold({&term, true}, json::Kind::string)) return combine(Term::Kind::any, {});
+  if (!shapes_.may_hold({&term, false}, json::Kind::string)) return combine(Term::Kind::all, {});
+  if (term.kind == Term::Kind::string) return arena.make<StringSet>(term.language);
+  if (term.kind == Term::Kind::values) {
+    std::vector<std::string_view> texts = texts_of(term.values, json::Kind::string);
+    sort_distinct(texts);
+    const std::span<Exception> members = arena.array<Exception>(texts.size());
+    for (std::size_t i = 0; i < texts.size(); ++i) members[i] = {texts[i], true};
+    return arena.make<StringSet>(workspace_.expressions.nothing(), members);
+  }
+  const Nested nested;
+  std::vector<const StringSet*> parts;
+  for (const Term* part : term.parts) {
+    const bool matters = shapes_.may_hold({part, term.kind != Term::Kind::all}, json::Kind::string);
+    if (matters) parts.push_back(strings({part}));
+  }
+  return combine(term.kind, parts);
+}
+
+const StringSet* Scalars::combine(Term::Kind kind, std::span<const StringSet* const> parts) {
+  if (parts.size() == 1 && kind != Term::Kind::negation) return parts.front();
+  regular::Store& store = workspace_.expressions;
+  std::vector<const regular::Expr*> languages;
+  std::vector<Exception> exceptions;
+  for (const StringSet* part : parts) {
+    languages.push_back(part->language);
+    exceptions.insert(exceptions.end(), part->exceptions.begin(), part->exceptions.end());
+  }
+  const regular::Expr* language = Languages(store).apply(kind, languages);
+  std::erase(languages, store.nothing());
+  std::ranges::sort(exceptions, {}, &Exception::text);
+
+  std::vector<Exception> kept;
+  for (std::size_t i = 0; i < exceptions.size();) {
+    spend(1 + languages.size());
+    const std::string_view text = exceptions[i].text;
+    std::ptrdiff_t holding = std::ranges::count_if(languages, [&](const regular::Expr* part) {
+      return part == store.anything() || store.matches(part, text);
+    });
+    const bool in_language = connect(kind, holding, std::ssize(parts));
+    for (; i < exceptions.size() && exceptions[i].text == text; ++i) {
+      holding += exceptions[i].is_member ? 1 : -1;
+    }
+    if (connect(kind, holding, std::ssize(parts)) != in_language) {
+      kept.push_back({text, !in_language});
+    }
+  }
+  return workspace_.arena.make<StringSet>(language, workspace_.arena.copy(kept));
+}
+
+const number::Set* Scalars::numbers(Shape& shape) {
+  if (shape.numbers == nullptr) {
+    number::Store& store = workspace_.numbers;
+    if (!shape.may_be(json::Kind::number)) return store.nothing();
+    const number::Set* set = store.anything();
+    for (const Shape* part = &shape; part->before != nullptr; part = part->before) {
+      set = store.both(set, numbers(part->last));
+    }
+    shape.numbers = set;
+  }
+  return shape.numbers;
+}
+
+const number::Set* Scalars::numbers(Claim claim) {
+  const number::Set*& known = shapes_.facts(claim.term).numbers;
+  if (known == nullptr) known = numbers_of(*claim.term);
+  return claim.holds ? known : workspace_.numbers.complement(known);
+}
+
+const number::Set* Scalars::numbers_of(const Term& term) {
+  number::Store& store = workspace_.numbers;
+  if (!shapes_.may_hold({&term, true}, json::Kind::number)) return store.nothing();
+  if (!shapes_.may_hold({&term, false}, json::Kind::number)) return store.anything();
+  if (term.kind == Term::Kind::number) return term.numbers;
+  if (term.kind == Term::Kind::values)
+    return store.values(texts_of(term.values, json::Kind::number));
+  const Nested nested;
+  std::vector<const number::Set*> parts;
+  for (const Term* part : term.parts) {
+    const bool matters = shapes_.may_hold({part, term.kind != Term::Kind::all}, json::Kind::number);
+    if (matters) parts.push_back(numbers({part}));
+  }
+  return NumberSets(store).apply(term.kind, parts);
+}
+
+std::uint64_t Scalars::count_unlisted(const StringSet& strings, std::uint64_t cap) {
+  regular::Store& store = workspace_.expressions;
+  if (strings.language == store.nothing()) return 0;
+  if (strings.language == store.anything()) return cap;
+  const auto barred = static_cast<std::uint64_t>(
+      std::ranges::count(strings.exceptions, false, &Exception::is_member));
+  if (cap + barred == 1) return store.is_empty(strings.language) ? 0 : 1;
+  return store.count(strings.language, cap + barred) - barred;
+}
+
+std::uint64_t Scalars::count(Shape& shape, std::uint64_t cap) {
+  auto total = static_cast<std::uint64_t>(std::popcount<Sorts>(shape.sorts & kConstantSorts));
+  if (total < cap && shape.may_be(json::Kind::string)) {
+    const StringSet& set = strings(shape);
+    total +=
+        static_cast<std::uint64_t>(std::ranges::count(set.exceptions, true, &Exception::is_member));
+    if (total < cap) total += count_unlisted(set, cap);
+  }
+  if (total < cap && shape.may_be(json::Kind::number)) {
+    number::Store& store = workspace_.numbers;
+    const number::Set* set = numbers(shape);
+    if (store.start(set) != nullptr) total += cap == 1 ? 1 : store.count(set, cap);
+  }
+  return std::min(total, cap);
+}
+
+bool Scalars::list(Shape& shape, std::vector<std::string_view>& words) {
+  if (shape.may_be(json::Kind::null)) words.emplace_back("null");
+  if (shape.may_be(json::Kind::boolean)) words.emplace_back("false");
+  if ((shape.sorts & kTrueSort) != 0) words.emplace_back("true");
+  bool complete = !shape.may_be(json::Kind::array) && !shape.may_be(json::Kind::object);
+  if (shape.may_be(json::Kind::string)) {
+    const StringSet& set = strings(shape);
+    for (const Exception& exception : set.exceptions) {
+      if (exception.is_member) words.push_back(spell(workspace_.arena, exception.text));
+    }
+    complete &= set.language == workspace_.expressions.nothing();
+  }
+  if (shape.may_be(json::Kind::number)) {
+    const auto listed = workspace_.numbers.listed_spellings(numbers(shape));
+    if (listed) words.insert(words.end(), listed->begin(), listed->end());
+    complete &= listed.has_value();
+  }
+  return complete;
+}
+
+}  // namespace guideway::schema

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "frontend/schema/normal/shape.h"
+#include "grammar/workspace.h"
+
+namespace guideway::schema {
+
+// A regular language with some exceptions, which keep enums out of the shared store.
+struct StringSet {
+  struct Exception {
+    std::string_view text;
+    bool is_member;  // The opposite of what the language says.
+  };
+
+  const regular::Expr* language;
+  std::span<const Exception> exceptions = {};  // Sorted.
+};
+
+// The strings and the numbers in shapes.
+class Scalars {
+ public:
+  Scalars(grammar::Workspace& workspace, Shapes& shapes) : workspace_(workspace), shapes_(shapes) {}
+
+  const StringSet& strings(Shape& shape);
+  const number::Set* numbers(Shape& shape);
+
+  // How many strings the language gives, once its exceptions are taken out, or `cap` if more.
+  std::uint64_t count_unlisted(const StringSet& strings, std::uint64_t cap);
+
+  // How many members are neither arrays nor objects, or `cap` if more.
+  std::uint64_t count(Shape& shape, std::uint64_t cap);
+
+  // Appends the text of each member that is best kept as a word: null, the booleans, and the
+  // strings and integers of enums. Returns whether the shape plainly has no other member.
+  bool list(Shape& shape, std::vector<std::string_view>& words);
+
+ private:
+  const StringSet* strings(Claim claim);
+  const StringSet* strings_of(const Term& term);
+  const StringSet* combine(Term::Kind kind, std::span<const StringSet* const> parts);
+  const number::Set* numbers(Claim claim);
+  const number::Set* numbers_of(const Term& term);
+
+  grammar::Workspace& workspace_;
+  Shapes& shapes_;
+};
+
+// The canonical JSON text of a string, in the arena.
+std::string_view spell(Arena& arena, std::string_view text);
+
+}  // namespace guideway::schema

@@ -1,0 +1,180 @@
+#include "frontend/schema/normal/shape.h"
+
+#include <algorithm>
+
+#include "support/hash.h"
+#include "support/work.h"
+
+namespace guideway::schema {
+namespace {
+
+Sorts sort_of(const json::Value& value) {
+  return value.kind == json::Kind::boolean && value.boolean ? kTrueSort : type_bit(value.kind);
+}
+
+// The type of which a term without parts speaks.
+json::Kind subject_of(Term::Kind kind) {
+  switch (kind) {
+    case Term::Kind::string:
+      return json::Kind::string;
+    case Term::Kind::number:
+      return json::Kind::number;
+    case Term::Kind::properties:
+    case Term::Kind::required:
+    case Term::Kind::members:
+    case Term::Kind::member_count:
+      return json::Kind::object;
+    default:
+      return json::Kind::array;
+  }
+}
+
+// The sorts in which at least one, and at least two, of some masks have a bit.
+struct Overlap {
+  Sorts once = 0;
+  Sorts twice = 0;
+
+  void add(Sorts sorts) {
+    twice |= once & sorts;
+    once |= sorts;
+  }
+};
+
+Sorts other_than(Sorts sorts) { return kAllSorts & ~sorts; }
+
+}  // namespace
+
+std::vector<Claim> Shape::claims() const {
+  std::vector<Claim> claims;
+  for (const Shape* shape = this; shape->before != nullptr; shape = shape->before) {
+    claims.push_back(shape->last);
+  }
+  std::ranges::reverse(claims);
+  return claims;
+}
+
+Shapes::Shapes(Arena& arena, regular::Store& expressions)
+    : arena_(arena),
+      expressions_(expressions),
+      refined_(arena),
+      nothing_{.sorts = 0, .verdict = Shape::Verdict::empty},
+      false_{.kind = Term::Kind::any} {}
+
+Shape* Shapes::refine(Shape* shape, Claim claim) {
+  TermFacts& known = facts(claim.term);
+  const Sorts sorts = shape->sorts & known.sorts[claim.holds ? 1 : 0];
+  if (sorts == 0) return nothing();
+  if ((shape->sorts & known.sorts[claim.holds ? 0 : 1]) == 0) return shape;
+  const auto make = [&] { return arena_.make<Shape>(shape, claim, sorts); };
+  if (shape == anything() && claim.holds) {
+    if (known.shape == nullptr) known.shape = make();
+    return known.shape;
+  }
+  for (const Shape* old = shape; old->before != nullptr; old = old->before) {
+    spend();
+    if (old->last.term == claim.term) return old->last == claim ? shape : nothing();
+  }
+  return refined_.intern(
+      hash_of(shape, claim.term, claim.holds),
+      [&](const Shape& other) { return other.before == shape && other.last == claim; }, make);
+}
+
+TermFacts& Shapes::learn(const Term* term) {
+  TermFacts facts;
+  auto& [fails, holds] = facts.sorts;
+  switch (term->kind) {
+    case Term::Kind::all:
+    case Term::Kind::any:
+    case Term::Kind::one:
+    case Term::Kind::negation:
+      learn_from_parts(*term, facts);
+      break;
+    case Term::Kind::types:
+      holds = term->types | ((term->types & type_bit(json::Kind::boolean)) != 0 ? kTrueSort : 0);
+      fails = other_than(holds);
+      break;
+    case Term::Kind::values:
+      for (const json::Value& value : term->values) holds |= sort_of(value);
+      fails = other_than(holds & kConstantSorts);
+      facts.declares_keys = (holds & type_bit(json::Kind::object)) != 0;
+      break;
+    default:
+      holds = kAllSorts;
+      fails = type_bit(subject_of(term->kind));
+      facts.declares_keys = term->kind == Term::Kind::properties && term->written;
+  }
+  term->facts = arena_.make<TermFacts>(facts);
+  return *term->facts;
+}
+
+void Shapes::learn_from_parts(const Term& term, TermFacts& result) {
+  const Nested nested;
+  Overlap possible;
+  Overlap certain;
+  Sorts all_possible = kAllSorts;
+  Sorts any_fails = 0;
+  for (const Term* part : term.parts) {
+    const TermFacts& known = facts(part);
+    possible.add(known.sorts[1]);
+    certain.add(other_than(known.sorts[0]));
+    all_possible &= known.sorts[1];
+    any_fails |= known.sorts[0];
+    result.declares_keys |= known.declares_keys && term.kind != Term::Kind::negation;
+  }
+  if (term.kind == Term::Kind::all) {
+    result.sorts = {any_fails, all_possible};
+  } else if (term.kind == Term::Kind::any) {
+    result.sorts = {other_than(certain.once), possible.once};
+  } else if (term.kind == Term::Kind::one) {
+    result.sorts = {other_than(certain.once & other_than(possible.twice)),
+                    static_cast<Sorts>(possible.once & other_than(certain.twice))};
+  } else {
+    result.sorts = {possible.once, any_fails};
+  }
+}
+
+const Term* Shapes::without_values(const Term* term, json::Kind kind) {
+  if (term->kind != Term::Kind::values) return term;
+  const Term*& result = facts(term).spelled_out[kind == json::Kind::object ? 1 : 0];
+  if (result == nullptr) {
+    std::vector<const Term*> options;
+    for (const json::Value& value : term->values) {
+      if (value.kind == kind) options.push_back(equal_to(value));
+    }
+    result = add({.kind = Term::Kind::any, .written = true, .parts = arena_.copy(options)});
+  }
+  return result;
+}
+
+const Term* Shapes::equal_to(const json::Value& container) {
+  const auto constant = [&](const json::Value& value) {
+    spend();
+    return add({.kind = Term::Kind::values, .values = {&value, 1}, .source = &value});
+  };
+  const std::size_t size = container.size;
+  std::vector<const Term*> parts;
+  if (container.kind == json::Kind::array) {
+    parts.push_back(add({.kind = Term::Kind::item_count, .min = size, .max = size}));
+    for (std::size_t i = 0; i < size; ++i) {
+      const Term* item = constant(container.items()[i]);
+      parts.push_back(add({.kind = Term::Kind::items, .value = item, .min = i, .max = i}));
+    }
+    return add({.parts = arena_.copy(parts)});
+  }
+  const std::span<Property> properties = arena_.array<Property>(size);
+  const std::span<std::string_view> names = arena_.array<std::string_view>(size);
+  for (std::size_t i = 0; i < size; ++i) {
+    names[i] = container.members()[i].key;
+    properties[i] = {names[i], constant(container.members()[i].value)};
+  }
+  parts = {add({.kind = Term::Kind::properties, .written = true, .properties = properties}),
+           add({.kind = Term::Kind::required, .written = true, .names = names}),
+           add({.kind = Term::Kind::members,
+                .written = true,
+                .names = names,
+                .language = expressions_.anything(),
+                .value = false_term()})};
+  return add({.parts = arena_.copy(parts)});
+}
+
+}  // namespace guideway::schema

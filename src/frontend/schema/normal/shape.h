@@ -1,0 +1,110 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "frontend/schema/term.h"
+#include "support/arena.h"
+#include "support/intern_table.h"
+
+namespace guideway::grammar {
+class State;
+}
+
+namespace guideway::schema {
+
+class ArrayForm;
+class ObjectForm;
+struct Rivals;
+struct StringSet;
+
+// Types, with the booleans apart: Kind::boolean stands for false, and this bit for true.
+using Sorts = std::uint8_t;
+inline constexpr Sorts kTrueSort = 0x40;
+inline constexpr Sorts kAllSorts = kAllTypes | kTrueSort;
+inline constexpr Sorts kConstantSorts =
+    type_bit(json::Kind::null) | type_bit(json::Kind::boolean) | kTrueSort;
+
+// That a term holds, or that it fails.
+struct Claim {
+  const Term* term;
+  bool holds = true;
+
+  bool operator==(const Claim&) const = default;
+  Claim operator!() const { return {term, !holds}; }
+};
+
+// The values that meet a list of claims. Shapes are interned, and closed under "and" and "not";
+// "or" is in the terms. Everything past `sorts` is worked out on demand.
+struct Shape {
+  enum class Verdict : std::uint8_t { unknown, deciding, empty_so_far, empty, satisfiable };
+
+  const Shape* before = nullptr;  // The shape of all the claims but the last.
+  Claim last = {};
+  Sorts sorts = kAllSorts;  // Those that a member might have. Exact for null, true and false.
+
+  Verdict verdict = Verdict::unknown;
+  bool assumed_empty = false;
+  bool counting = false;
+  const StringSet* strings = nullptr;
+  const number::Set* numbers = nullptr;
+  std::optional<std::span<ObjectForm* const>> objects = {};
+  std::optional<std::span<ArrayForm* const>> arrays = {};
+  grammar::State* state = nullptr;
+
+  bool may_be(json::Kind kind) const { return (sorts & type_bit(kind)) != 0; }
+
+  // Oldest first.
+  std::vector<Claim> claims() const;
+};
+
+struct TermFacts {
+  // For each truth value, the sorts of the values that might give the term that value.
+  std::array<Sorts, 2> sorts = {};
+  bool declares_keys = false;
+  Shape* shape = nullptr;
+  const StringSet* strings = nullptr;
+  const number::Set* numbers = nullptr;
+  std::array<const Term*, 2> spelled_out = {};  // A `values` term's arrays, then its objects.
+  const Rivals* rivals = nullptr;
+};
+
+class Shapes {
+ public:
+  Shapes(Arena& arena, regular::Store& expressions);
+
+  Shape* anything() { return &anything_; }
+  Shape* nothing() { return &nothing_; }
+  const Term* false_term() const { return &false_; }
+
+  // The members of `shape` that meet the claim.
+  Shape* refine(Shape* shape, Claim claim);
+
+  TermFacts& facts(const Term* term) { return term->facts != nullptr ? *term->facts : learn(term); }
+
+  // False only if no value of the kind meets the claim.
+  bool may_hold(Claim claim, json::Kind kind) {
+    return (facts(claim.term).sorts[claim.holds ? 1 : 0] & type_bit(kind)) != 0;
+  }
+
+  // A term that says the same of arrays, or of objects, and is not a list of values.
+  const Term* without_values(const Term* term, json::Kind kind);
+
+ private:
+  TermFacts& learn(const Term* term);
+  void learn_from_parts(const Term& term, TermFacts& facts);
+  const Term* equal_to(const json::Value& container);
+  const Term* add(const Term& term) { return arena_.make<Term>(term); }
+
+  Arena& arena_;
+  regular::Store& expressions_;
+  InternTable<Shape> refined_;
+  Shape anything_;
+  Shape nothing_;
+  Term false_;
+};
+
+}  // namespace guideway::schema

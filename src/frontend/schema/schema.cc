@@ -1,0 +1,50 @@
+#include "frontend/schema/schema.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "frontend/schema/normal/object_form.h"
+#include "frontend/schema/reader/reader.h"
+#include "frontend/schema/states/context.h"
+#include "guideway/error.h"
+
+namespace guideway::schema {
+namespace {
+
+// Follows required keys down to the part of an unsatisfiable shape that is to blame.
+Location find_culprit(NormalForm& normal, Shape* shape, const Term* term) {
+  std::vector<const Shape*> path;
+  while (shape->sorts == type_bit(json::Kind::object) && normal.objects(*shape).size() == 1) {
+    path.push_back(shape);
+    const std::span<const Slot> slots = normal.objects(*shape).front()->table().slots;
+    const auto slot = std::ranges::find_if(slots, [&](const Slot& candidate) {
+      return candidate.required && !normal.is_satisfiable(candidate.value);
+    });
+    if (slot == slots.end() || std::ranges::count(path, slot->value) != 0) break;
+    shape = slot->value;
+    if (shape->last.term != nullptr && shape->last.term->source != nullptr) term = shape->last.term;
+  }
+  return path.empty() ? Location{""} : normal.locate(*term);
+}
+
+}  // namespace
+
+grammar::State* compile(std::string_view text, const JsonSchemaOptions& options,
+                        grammar::Workspace& workspace) {
+  return compile(json::parse(text, workspace.arena, workspace.limits.nesting), options, workspace);
+}
+
+grammar::State* compile(const json::Value& document, const JsonSchemaOptions& options,
+                        grammar::Workspace& workspace) {
+  const Term* root = read_schema(document, options, workspace);
+  Context& context = *workspace.arena.make<Context>(workspace, document, options);
+  Shapes& shapes = context.normal.shapes();
+  Shape* shape = shapes.refine(shapes.anything(), {root});
+  if (!context.normal.is_satisfiable(shape)) {
+    throw Error(ErrorCode::unsatisfiable, "no value satisfies the schema",
+                find_culprit(context.normal, shape, root));
+  }
+  return value_state(context, shape, 0);
+}
+
+}  // namespace guideway::schema

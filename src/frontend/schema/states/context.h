@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+
+#include "frontend/schema/normal/normal_form.h"
+#include "frontend/schema/states/punctuation.h"
+#include "grammar/state.h"
+#include "support/intern_table.h"
+
+namespace guideway::schema {
+
+class ArrayState;
+class ObjectState;
+class ValueState;
+
+// What the states of one schema share.
+struct Context {
+  Context(grammar::Workspace& place, const json::Value& document, const JsonSchemaOptions& options)
+      : workspace(place),
+        arena(place.arena),
+        normal(place, document, options.key_order == KeyOrder::any, options.close_objects),
+        punctuation(place, options),
+        end(place.final_state()),
+        values(arena),
+        arrays(arena),
+        objects(arena) {}
+
+  grammar::Edge mark(Punctuation::Mark mark, std::uint32_t depth, grammar::State* next) {
+    return grammar::Edge::read(punctuation.get(mark, depth), next);
+  }
+
+  // Reads a JSON string from a language that is not empty, less the `barred` ones.
+  grammar::Edge string(const regular::Expr* language, const grammar::WordTrie* barred,
+                       grammar::State* next);
+
+  grammar::Workspace& workspace;
+  Arena& arena;
+  NormalForm normal;
+  Punctuation punctuation;
+  grammar::State* end;
+  InternTable<ValueState> values;
+  InternTable<ArrayState> arrays;
+  InternTable<ObjectState> objects;
+};
+
+// The rule for one value of a satisfiable shape. If `barred` is given, the shape must have plenty
+// of strings and no exceptions among them.
+grammar::State* value_state(Context& context, Shape* shape, std::uint32_t depth,
+                            const grammar::WordTrie* barred = nullptr);
+
+// The states just after an opening bracket, for satisfiable forms.
+grammar::State* array_state(Context& context, ArrayForm& form, std::uint32_t depth);
+grammar::State* object_state(Context& context, ObjectForm& form, std::uint32_t depth);
+
+}  // namespace guideway::schema

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <utility>
+
+#include "guideway/limits.h"
+#include "guideway/vocabulary.h"
+#include "index/index.h"
+#include "number/store.h"
+#include "regular/store.h"
+#include "support/arena.h"
+#include "terminal/store.h"
+
+namespace guideway::matcher {
+
+// All that a Compiler's constraints share. It only grows, so plain pointers into it stay good and
+// readers need no lock. When it is full the Compiler starts another, and this one is freed once its
+// last user has moved over.
+struct Cache {
+  Cache(Vocabulary tokens, const Limits& bounds)
+      : vocabulary(std::move(tokens)),
+        limits(bounds),
+        expressions(&gauge),
+        numbers(&gauge),
+        terminals(expressions, numbers, &gauge),
+        index(vocabulary, terminals, &gauge) {}
+
+  bool is_full() const {
+    const std::size_t held = gauge.load(std::memory_order_relaxed);
+    const std::size_t kept = essential.load(std::memory_order_relaxed);
+    return held > kept && held - kept > limits.cache_bytes;
+  }
+
+  const Vocabulary vocabulary;
+  const Limits limits;
+  MemoryGauge gauge = 0;
+  // The part of the gauge that a new cache would need again at once: what live constraints
+  // compiled to.
+  MemoryGauge essential = 0;
+  std::atomic<bool> retired = false;
+  regular::Store expressions;
+  number::Store numbers;
+  terminal::Store terminals;
+  index::Index index;
+};
+
+}  // namespace guideway::matcher

@@ -1,0 +1,246 @@
+#include "matcher/closures.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "support/scratch_map.h"
+#include "support/work.h"
+
+namespace guideway::matcher {
+namespace {
+
+using grammar::Edge;
+using grammar::State;
+
+std::uint64_t hash_points(std::span<const Point> points) {
+  std::uint64_t hash = 0;
+  for (const Point& point : points) hash = hash_of(hash, point.state, point.stack, point.word);
+  return hash;
+}
+
+// A finished stack, or the number of a call at the current position, whose stack is still growing.
+struct StackRef {
+  const Stack* finished = nullptr;
+  std::uint32_t call = 0;
+
+  auto operator<=>(const StackRef&) const = default;
+  std::uint64_t id() const { return finished != nullptr ? address_of(finished) : 2 * call + 1; }
+};
+
+struct OpenPoint {
+  State* state;
+  StackRef stack;
+
+  auto operator<=>(const OpenPoint&) const = default;
+};
+
+}  // namespace
+
+// The working memory for one closure at a time.
+class Closures::Search {
+ public:
+  const Closure* run(Closures& owner, std::span<const Point> points) {
+    reset();
+    for (const Point& point : points) {
+      const bool has_word = point.word != grammar::kNoWord;
+      reach({has_word ? point.state->after_word(point.word) : point.state, {point.stack}});
+    }
+    while (!pending_.empty()) {
+      const OpenPoint point = pending_.back();
+      pending_.pop_back();
+      expand(point);
+    }
+    const std::span<const Stack> stacks = intern_stacks(owner);
+    for (std::size_t i = 0; i < threads_.size(); ++i) {
+      threads_[i].stack = resolve(thread_stacks_[i], stacks);
+    }
+    result_.points = owner.arena_.copy(points);
+    result_.threads = owner.arena_.copy(threads_);
+    return owner.arena_.make<Closure>(result_);
+  }
+
+ private:
+  struct Call {
+    State* callee = nullptr;
+    std::vector<OpenPoint> returns;
+    bool ended = false;  // The callee may be empty.
+    std::uint32_t rank = 0;
+  };
+
+  void reset() {
+    result_ = {};
+    call_count_ = 0;
+    pending_.clear();
+    threads_.clear();
+    thread_stacks_.clear();
+    reached_.clear();
+    call_numbers_.clear();
+    known_returns_.clear();
+  }
+
+  void reach(OpenPoint point) {
+    spend();
+    if (point.state == nullptr) {
+      result_.complete = true;
+    } else if (reached_.insert({address_of(point.state), point.stack.id()})) {
+      pending_.push_back(point);
+    }
+  }
+
+  void expand(OpenPoint point) {
+    const State::Body& body = point.state->body();
+    result_.speculative |= body.speculative;
+    if (body.accepting) end_rule(point.stack);
+    for (const Edge& edge : body.edges) follow(edge, point.stack);
+  }
+
+  void follow(const Edge& edge, StackRef stack) {
+    const grammar::WordCursor words{edge.words};
+    switch (edge.kind) {
+      case Edge::Kind::skip:
+        reach({edge.next, stack});
+        break;
+      case Edge::Kind::terminal:
+        if (edge.terminal->continues()) start(edge, stack);
+        if (edge.terminal->accepting()) reach({edge.next, stack});
+        break;
+      case Edge::Kind::words:
+        if (offers_longer(edge, words)) start(edge, stack);
+        if (offers(edge, words)) reach({edge.next->after_word(0), stack});
+        break;
+      case Edge::Kind::tokens:
+        result_.reads_tokens = true;
+        start(edge, stack);
+        break;
+      case Edge::Kind::call:
+        call(edge, stack);
+        break;
+    }
+  }
+
+  void start(const Edge& edge, StackRef stack) {
+    threads_.push_back({&edge, nullptr, edge.terminal, {{edge.words}}});
+    thread_stacks_.push_back(stack);
+  }
+
+  void end_rule(StackRef stack) {
+    if (!reached_.insert({0, stack.id()})) return;
+    if (stack.finished != nullptr) {
+      for (const Point& point : stack.finished->returns) reach({point.state, {point.stack}});
+      return;
+    }
+    calls_[stack.call].ended = true;
+    for (const OpenPoint& point : calls_[stack.call].returns) reach(point);
+  }
+
+  void call(const Edge& edge, StackRef caller) {
+    const auto [number, is_new] = call_numbers_.emplace({address_of(edge.callee)}, call_count_);
+    if (is_new) {
+      if (calls_.size() == call_count_) calls_.emplace_back();
+      Call& call = calls_[call_count_++];
+      call.callee = edge.callee;
+      call.returns.clear();
+      call.ended = false;
+      reach({edge.callee, {nullptr, number}});
+    }
+    // A call that is last in its rule returns to that rule's callers, so that right recursion
+    // leaves the stack as it was.
+    returns_.assign(1, {edge.next, caller});
+    while (!returns_.empty()) {
+      const OpenPoint point = returns_.back();
+      returns_.pop_back();
+      spend();
+      if (!known_returns_.insert({number, address_of(point.state), point.stack.id()})) continue;
+      if (point.stack.finished != nullptr && point.state != nullptr && point.state->is_final()) {
+        for (const Point& outer : point.stack.finished->returns) {
+          returns_.push_back({outer.state, {outer.stack}});
+        }
+        continue;
+      }
+      calls_[number].returns.push_back(point);
+      if (calls_[number].ended) reach(point);
+    }
+  }
+
+  const Stack* resolve(StackRef stack, std::span<const Stack> stacks) const {
+    return stack.finished != nullptr ? stack.finished : &stacks[calls_[stack.call].rank];
+  }
+
+  // Puts the calls and their returns in an order that does not depend on how they were found.
+  std::uint64_t order_calls() {
+    order_.resize(call_count_);
+    std::iota(order_.begin(), order_.end(), 0);
+    std::ranges::sort(order_, {}, [&](std::uint32_t number) { return calls_[number].callee; });
+    for (std::uint32_t rank = 0; rank < call_count_; ++rank) calls_[order_[rank]].rank = rank;
+    const auto ranked = [&](OpenPoint point) {
+      if (point.stack.finished == nullptr) point.stack.call = calls_[point.stack.call].rank;
+      return point;
+    };
+    std::uint64_t hash = 0;
+    for (const std::uint32_t number : order_) {
+      std::ranges::sort(calls_[number].returns, {}, ranked);
+      for (const OpenPoint& point : calls_[number].returns) {
+        hash = hash_of(hash, point.state, ranked(point).stack.id());
+      }
+    }
+    return hash;
+  }
+
+  std::span<const Stack> intern_stacks(Closures& owner) {
+    if (call_count_ == 0) return {};
+    const std::uint64_t hash = order_calls();
+    const auto matches = [&](const Frame& frame) {
+      const auto same_point = [&](const OpenPoint& open, const Point& point) {
+        return open.state == point.state && resolve(open.stack, frame.stacks) == point.stack;
+      };
+      return std::ranges::equal(order_, frame.stacks, [&](std::uint32_t number, Stack stack) {
+        return std::ranges::equal(calls_[number].returns, stack.returns, same_point);
+      });
+    };
+    const auto make = [&] {
+      const std::span<Stack> stacks = owner.arena_.array<Stack>(call_count_);
+      for (const Call& call : std::span(calls_).first(call_count_)) {
+        const std::span<Point> returns = owner.arena_.array<Point>(call.returns.size());
+        std::ranges::transform(call.returns, returns.begin(), [&](const OpenPoint& open) {
+          return Point{open.state, resolve(open.stack, stacks)};
+        });
+        stacks[call.rank].returns = returns;
+      }
+      return owner.arena_.make<Frame>(stacks);
+    };
+    return owner.frames_.intern(hash, matches, make)->stacks;
+  }
+
+  Closure result_;
+  std::vector<OpenPoint> pending_;
+  std::vector<OpenPoint> returns_;
+  std::vector<Thread> threads_;
+  std::vector<StackRef> thread_stacks_;
+  std::vector<Call> calls_;  // The first call_count_ are in use; the rest keep their memory.
+  std::uint32_t call_count_ = 0;
+  std::vector<std::uint32_t> order_;
+  ScratchMap<2> reached_;
+  ScratchMap<1> call_numbers_;
+  ScratchMap<3> known_returns_;
+};
+
+Closures::Closures(Arena& arena) : arena_(arena), closures_(arena), frames_(arena) {
+  auto* outermost = arena.make<Stack>();
+  outermost->returns = arena.copy(std::array{Point{nullptr, outermost}});
+  outermost_ = outermost;
+}
+
+const Closure* Closures::find(std::span<const Point> points) const {
+  return closures_.find(hash_points(points), [&](const Closure& closure) {
+    return std::ranges::equal(closure.points, points);
+  });
+}
+
+const Closure* Closures::make(std::span<const Point> points) {
+  if (const Closure* known = find(points)) return known;
+  thread_local Search search;
+  return closures_.insert(hash_points(points), search.run(*this, points));
+}
+
+}  // namespace guideway::matcher

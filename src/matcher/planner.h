@@ -1,0 +1,16 @@
+#pragma once
+
+#include "grammar/workspace.h"
+#include "index/index.h"
+#include "matcher/closures.h"
+#include "matcher/parser.h"
+#include "matcher/plan.h"
+
+namespace guideway::matcher {
+
+// Works out which tokens a position allows: the scan from the root for each of its threads, then
+// the scan from each exit for whatever may follow there. Needs the program's lock.
+const Plan* make_plan(const Position& position, Closures& closures, index::Index& index,
+                      grammar::Workspace& workspace);
+
+}  // namespace guideway::matcher

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+
+#include "grammar/workspace.h"
+#include "matcher/cache.h"
+#include "matcher/closures.h"
+#include "matcher/parser.h"
+#include "matcher/plan.h"
+
+namespace guideway::matcher {
+
+// Builds a constraint's grammar. It is called again for each new Cache, so it owns its source.
+using Recipe = std::function<grammar::State*(grammar::Workspace&)>;
+
+// One constraint in one Cache: its grammar, and the positions and plans that its matchers have met.
+// Any number of threads may use it at once. Its lock is taken before any of the cache's.
+class Program {
+ public:
+  Program(std::shared_ptr<Cache> cache, const Recipe& recipe);
+  Program(const Program&) = delete;
+  Program& operator=(const Program&) = delete;
+  ~Program();
+
+  Cache& cache() const { return *cache_; }
+  const std::vector<Unenforced>& unenforced() const { return workspace_.unenforced; }
+  const Position* start() const { return start_; }
+
+  const Position* advance(const Position& from, const Symbol& symbol) {
+    return parser_.advance(from, symbol);
+  }
+
+  const Plan& plan(const Position& position) {
+    const Plan* known = position.plan.load(std::memory_order_acquire);
+    return known != nullptr ? *known : add_plan(position);
+  }
+
+ private:
+  const Plan& add_plan(const Position& position);
+
+  std::shared_ptr<Cache> cache_;
+  std::mutex mutex_;
+  Arena arena_;
+  grammar::Workspace workspace_;
+  Closures closures_;
+  Parser parser_;
+  const Position* start_;
+  std::size_t essential_bytes_;
+};
+
+}  // namespace guideway::matcher

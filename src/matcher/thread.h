@@ -1,0 +1,81 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <span>
+
+#include "grammar/state.h"
+#include "matcher/barred_cursor.h"
+#include "support/bits.h"
+#include "support/hash.h"
+
+namespace guideway::matcher {
+
+struct Stack;
+
+// A state in a rule, and what follows when the rule ends.
+struct Point {
+  grammar::State* state;  // Null past the end of the output.
+  const Stack* stack;
+  std::uint32_t word = grammar::kNoWord;  // The word just read, if `state` has yet to see it.
+
+  auto operator<=>(const Point&) const = default;
+};
+
+// Every point to which a rule may return. All the calls of one rule at one position share a Stack,
+// so stacks form a graph that grows polynomially, and left recursion is a cycle in it. Stacks are
+// interned: equal ones are one pointer, wherever in an output they arise.
+struct Stack {
+  std::span<const Point> returns;
+
+  bool ends_output() const { return returns.size() == 1 && returns.front().state == nullptr; }
+};
+
+// An edge that has been read in part.
+struct Thread {
+  const grammar::Edge* edge;
+  const Stack* stack;
+  const terminal::State* terminal = nullptr;  // Null unless the edge reads a terminal.
+  BarredCursor words = {};                    // In the edge's words, whether barred or offered.
+
+  auto operator<=>(const Thread&) const = default;
+
+  std::uint64_t hash() const {
+    return hash_of(edge, stack, terminal, words.at.node, words.at.offset, words.escape);
+  }
+};
+
+// Whether a thread in a terminal can still reach a string that its edge does not bar.
+inline bool is_unbarred(terminal::Store& terminals, const Thread& thread) {
+  if (!thread.words.at) return true;
+  if (thread.edge->open_ended) return !thread.words.at.at_word();
+  return has_unbarred_end(terminals, thread.terminal, thread.words);
+}
+
+// Whether a words edge offers any word at or below the cursor.
+inline bool offers_below(const grammar::Edge& edge, grammar::WordCursor at) {
+  return edge.enabled == nullptr || any_bit(edge.enabled, at.node->first_word, at.node->end_word);
+}
+
+// Whether a words edge offers the word that ends at the cursor.
+inline bool offers(const grammar::Edge& edge, grammar::WordCursor at) {
+  return at.at_word() && (edge.enabled == nullptr || test_bit(edge.enabled, at.node->first_word));
+}
+
+// Whether a words edge offers a word that goes on past the cursor.
+inline bool offers_longer(const grammar::Edge& edge, grammar::WordCursor at) {
+  if (!at.at_word()) return true;
+  return at.continues() && (edge.enabled == nullptr ||
+                            any_bit(edge.enabled, at.node->first_word + 1, at.node->end_word));
+}
+
+// All that may be read next from some points, once every call and return has been followed.
+struct Closure {
+  std::span<const Point> points;  // Sorted: its identity.
+  std::span<const Thread> threads;
+  bool complete = false;  // The output may end here.
+  bool speculative = false;
+  bool reads_tokens = false;
+};
+
+}  // namespace guideway::matcher
