@@ -7,10 +7,13 @@
 namespace guideway {
 
 Compiler::Impl::Impl(Vocabulary vocabulary, const Limits& limits)
-    : vocabulary_(std::move(vocabulary)), limits_(limits), cache_(make_cache()) {}
+    : vocabulary_(std::move(vocabulary)),
+      limits_(limits),
+      lexicon_(std::make_shared<index::Lexicon>(vocabulary_)),
+      cache_(make_cache()) {}
 
 std::shared_ptr<matcher::Cache> Compiler::Impl::make_cache() const {
-  auto cache = std::make_shared<matcher::Cache>(vocabulary_, limits_);
+  auto cache = std::make_shared<matcher::Cache>(vocabulary_, lexicon_, limits_);
   cache->essential = cache->gauge.load();
   return cache;
 }

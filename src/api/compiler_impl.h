@@ -31,6 +31,7 @@ class Compiler::Impl : public std::enable_shared_from_this<Impl> {
 
   const Vocabulary vocabulary_;
   const Limits limits_;
+  const std::shared_ptr<const index::Lexicon> lexicon_;
   std::mutex mutex_;  // Never held together with a constraint's.
   std::shared_ptr<matcher::Cache> cache_;
   // To be told when the cache is replaced, so that an idle constraint does not keep the old one.

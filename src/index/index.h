@@ -73,6 +73,12 @@ class Index {
   std::span<const std::uint8_t> child_bytes(Place place) { return places_.child_bytes(place); }
   // The tokens that have no byte left at the place.
   std::span<const TokenId> tokens_at(Place place) { return places_.tokens_at(place); }
+  // False only if no token has this ASCII byte anywhere after the place.
+  bool may_hold(Place place, char byte) const {
+    if (place == root() || !Places::is_node(place)) return true;
+    const Classes wanted = bit(kAsciiClasses[byte]) | bit(kMalformed);
+    return (lexicon_->trie().node(Places::node_of(place)).below & wanted) != 0;
+  }
 
   const Entry& scan(Place place, const terminal::State* state) {
     const Entry* known = find(place, state);

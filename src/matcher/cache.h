@@ -19,13 +19,13 @@ namespace guideway::matcher {
 // readers need no lock. When it is full the Compiler starts another, and this one is freed once its
 // last user has moved over.
 struct Cache {
-  Cache(Vocabulary tokens, const Limits& bounds)
+  Cache(Vocabulary tokens, std::shared_ptr<const index::Lexicon> lexicon, const Limits& bounds)
       : vocabulary(std::move(tokens)),
         limits(bounds),
         expressions(&gauge),
         numbers(&gauge),
         terminals(expressions, numbers, &gauge),
-        index(vocabulary, terminals, &gauge) {}
+        index(std::move(lexicon), terminals, &gauge) {}
 
   bool is_full() const {
     const std::size_t held = gauge.load(std::memory_order_relaxed);

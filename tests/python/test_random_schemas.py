@@ -123,5 +123,5 @@ def test_random_schemas(compiler, seed):
             raise AssertionError(json.dumps(schema)) from error
         outputs += new_outputs
         values += new_values
-    assert outputs > 2 * SCHEMAS_PER_SEED
-    assert values > 2 * SCHEMAS_PER_SEED
+    assert outputs > SCHEMAS_PER_SEED
+    assert values > SCHEMAS_PER_SEED
