@@ -76,14 +76,16 @@ std::optional<Ranges> read_off(std::string_view members, bool fold_case, std::st
   RE2::Options options;
   options.set_log_errors(false);
   options.set_case_sensitive(!fold_case);
-  const RE2 run(fmt::format("[{}]+", members), options);
-  if (!run.ok()) return std::nullopt;
+  // Two anchored patterns in turn are quicker than a search, which also runs backwards.
+  const RE2 outside(fmt::format("[^{}]*", members), options);
+  const RE2 inside(fmt::format("[{}]+", members), options);
+  if (!outside.ok() || !inside.ok()) return std::nullopt;
   Ranges ranges;
-  const re2::StringPiece all(text.data(), text.size());
-  re2::StringPiece match;
-  for (std::size_t at = 0; run.Match(all, at, all.size(), RE2::UNANCHORED, &match, 1);) {
-    add_characters({match.data(), match.size()}, ranges);
-    at = match.data() + match.size() - text.data();
+  re2::StringPiece rest(text.data(), text.size());
+  while (RE2::Consume(&rest, outside)) {
+    const char* start = rest.data();
+    if (!RE2::Consume(&rest, inside)) break;
+    add_characters({start, rest.data()}, ranges);
   }
   return ranges;
 }
