@@ -54,22 +54,11 @@ constexpr auto kAsciiMembers = [] {
   return members;
 }();
 
+bool is_wide(CharClass char_class) { return (bit(char_class) & kWide) != 0; }
+
 auto first_block_reaching(char32_t c) {
   return std::partition_point(kBlocks.begin(), kBlocks.end(),
                               [c](const Block& block) { return block.last < c; });
-}
-
-// The classes of a set of ASCII characters.
-Classes ascii_classes(std::array<std::uint64_t, 2> chars) {
-  Classes classes = 0;
-  for (std::size_t half = 0; half < chars.size(); ++half) {
-    while (chars[half] != 0) {
-      const CharClass found = kAsciiClasses[64 * half + std::countr_zero(chars[half])];
-      classes |= bit(found);
-      chars[half] &= ~kAsciiMembers[found][half];
-    }
-  }
-  return classes;
 }
 
 }  // namespace
@@ -105,14 +94,26 @@ void CharTally::add(const CharTally& other) {
 }
 
 Coverage CharTally::coverage() const {
-  Coverage coverage;
-  coverage.touched = ascii_classes(ascii_);
-  coverage.whole = coverage.touched & ~ascii_classes({~ascii_[0], ~ascii_[1]});
-  for (CharClass wide = kWideSpace; wide <= kOtherWide; ++wide) {
-    if (wide_[wide - kWideSpace] != 0) coverage.touched |= bit(wide);
-    if (wide_[wide - kWideSpace] == kWideSizes[wide]) coverage.whole |= bit(wide);
+  Classes touched = 0;
+  for (CharClass c = kLowerHex; c < kClassCount; ++c) {
+    const auto [low, high] = kAsciiMembers[c];
+    const bool some =
+        is_wide(c) ? wide_[c - kWideSpace] != 0 : ((low & ascii_[0]) | (high & ascii_[1])) != 0;
+    if (some) touched |= bit(c);
   }
-  return coverage;
+  return {touched, whole_among(touched)};
+}
+
+Classes CharTally::whole_among(Classes classes) const {
+  Classes whole = 0;
+  for (; classes != 0; classes &= classes - 1) {
+    const CharClass c = std::countr_zero(classes);
+    const auto [low, high] = kAsciiMembers[c];
+    const bool all = is_wide(c) ? wide_[c - kWideSpace] == kWideSizes[c]
+                                : ((low & ~ascii_[0]) | (high & ~ascii_[1])) == 0;
+    if (all) whole |= bit(c);
+  }
+  return whole;
 }
 
 }  // namespace guideway::index

@@ -75,6 +75,8 @@ class CharTally {
   void add(const regular::CharSet& chars);
   void add(const CharTally& other);
   Coverage coverage() const;
+  // Those of these classes that have all their characters here.
+  Classes whole_among(Classes classes) const;
 
  private:
   std::array<std::uint64_t, 2> ascii_{};

@@ -66,17 +66,22 @@ void Lexicon::flip_each(Bitmap& tokens, Run run) const {
 void Lexicon::flip_before(Bitmap& tokens, std::uint32_t rank) const {
   const std::uint32_t nearest = (rank + stride_ / 2) / stride_;
   const std::uint32_t marked = std::min(nearest * stride_, trie_.token_count());
-  tokens ^= before_[nearest];
+  if (nearest > 0) tokens ^= before_[nearest];
   flip_each(tokens, {std::min(rank, marked), std::max(rank, marked)});
 }
 
-void Lexicon::flip(Bitmap& tokens, Run run) const {
-  if (run.size() <= stride_) {
-    flip_each(tokens, run);
-  } else {
-    flip_before(tokens, run.begin);
-    flip_before(tokens, run.end);
+Bitmap Lexicon::between(std::span<const std::uint32_t> bounds) const {
+  // Each bound flips all that is ranked below it, so two that are close undo most of each other.
+  Bitmap tokens(mask_words_);
+  for (std::size_t i = 0; i < bounds.size(); ++i) {
+    if (i + 1 < bounds.size() && bounds[i + 1] - bounds[i] <= stride_) {
+      flip_each(tokens, {bounds[i], bounds[i + 1]});
+      ++i;
+    } else {
+      flip_before(tokens, bounds[i]);
+    }
   }
+  return tokens;
 }
 
 void Lexicon::keep_up_to(Bitmap& tokens, std::uint8_t length) const {

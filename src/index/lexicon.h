@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "guideway/vocabulary.h"
@@ -20,8 +21,9 @@ class Lexicon {
   const Trie& trie() const { return trie_; }
   std::size_t mask_words() const { return mask_words_; }
 
-  // Flips the bits of the run's tokens, in time that does not grow with the run.
-  void flip(Bitmap& tokens, Run run) const;
+  // The tokens of some runs, given as the begin and end of each in ascending order. The time does
+  // not grow with the length of a run.
+  Bitmap between(std::span<const std::uint32_t> bounds) const;
   // Takes out the tokens that have more characters than this.
   void keep_up_to(Bitmap& tokens, std::uint8_t length) const;
   // The tokens whose tails have a class other than these.

@@ -29,7 +29,28 @@ constexpr std::array kCommonGroups = {kLower,         kUpper,         kWideGlyph
 
 // A search ends after the level that takes it past this many derivatives.
 constexpr std::size_t kMostDerivatives = 192;
-constexpr std::uint8_t kLongestSearch = 192;
+
+// Turns a profile of code points into one of their bytes.
+Profile spelled(Profile profile, Spelling spelling) {
+  const Classes touched = profile.live;
+  profile.live &= ~profile.plain;
+  // An unfinished character can always be finished as something other than a space.
+  if ((kWideGlyphs & ~profile.plain) == 0) {
+    profile.plain |= bit(kUnfinished);
+    if (((profile.onward | profile.live) & kWide) != 0) profile.onward |= bit(kUnfinished);
+  } else if ((touched & kWide) != 0) {
+    profile.live |= bit(kUnfinished);
+  }
+  profile.plain |= bit(kExempt);
+  if (spelling == Spelling::utf8) return profile;
+
+  const bool escapes = spelling == Spelling::json_any_escape || (touched & kEscapedInJson) != 0;
+  profile.live &= ~kEscapedInJson;
+  if (escapes) profile.live |= bit(kAsciiClasses['\\']);
+  if (profile.accepts) profile.live |= bit(kAsciiClasses['"']);
+  profile.accepts = false;
+  return profile;
+}
 
 }  // namespace
 
@@ -37,146 +58,138 @@ constexpr std::uint8_t kLongestSearch = 192;
 class Profiles::Search {
  public:
   Search(Profiles& owner, const Expr* start, Spelling spelling)
-      : owner_(owner), start_(start), spelling_(spelling) {}
+      : owner_(owner), start_(owner.describe(start)), spelling_(spelling) {}
 
+  // Tries all the classes that the start takes, and then those that behave as the commonest do.
   Profile run() {
-    Classes all = coverage(start_).whole;
-    if (spelling_ != Spelling::utf8) all &= ~kEscapedInJson;
-    const auto common = std::ranges::find_if(kCommonGroups, [&](Classes g) { return g & all; });
-    if (common == kCommonGroups.end()) return {};
-
+    const Classes all = unescaped(start_);
+    const auto group = std::ranges::find_if(kCommonGroups, [&](Classes g) { return g & all; });
+    if (group == kCommonGroups.end()) {
+      return spelled(
+          {.live = start_.coverage.touched, .accepts = regular::accepts_empty(start_.expr)},
+          spelling_);
+    }
     Outcome best = explore(all, all);
+    if (best.profile.onward == 0) share(best.profile);
     if (best.stopped_short) {
-      const Outcome narrower = explore(all & companions(*common & all), *common & all);
+      const Classes common = *group & all;
+      const Outcome narrower = explore(all & companions(common), common);
       if (!narrower.stopped_short || narrower.profile.length > best.profile.length) best = narrower;
     }
-    return spelled(best.profile);
+    return spelled(best.profile, spelling_);
   }
 
  private:
   struct Outcome {
-    Profile profile;
+    Profile profile;             // Of code points, with `live` still holding the plain classes.
     bool stopped_short = false;  // Real tokens are likely to outrun it.
   };
+  struct Seen {
+    const Expr* expr;
+    std::uint8_t level;
+    const KnownExpr* known = nullptr;  // Set when its level is surveyed.
+  };
 
-  std::span<const Transition> transitions(const Expr* expr) {
-    return owner_.expressions_.transitions(expr);
+  Classes unescaped(const KnownExpr& known) const {
+    return known.coverage.whole & (spelling_ == Spelling::utf8 ? kCharacters : ~kEscapedInJson);
   }
 
-  Classes touched(const Transition& transition) {
-    return owner_.describe(transition.chars).coverage.touched;
-  }
-
-  // Of the characters of the transitions for which `counts` holds.
-  template <typename Counts>
-  Coverage coverage(const Expr* expr, Counts counts) {
-    Coverage sum;
-    for (const Transition& transition : transitions(expr)) {
-      if (!counts(transition)) continue;
-      const Coverage part = owner_.describe(transition.chars).coverage;
-      if ((part.touched & sum.touched) != 0) return tally(expr, counts);
-      sum = {sum.touched | part.touched, sum.whole | part.whole};
+  // The classes that lead from the start only where `common` does, or, if they are letters or
+  // digits, where it may still follow.
+  Classes companions(Classes common) {
+    Classes strays = 0;
+    for (const Step& step : start_.steps) {
+      if ((step.touched & common) != 0) continue;
+      const bool alphanumeric = (step.touched & ~(kLower | kUpper | bit(kDigit))) == 0;
+      if (!alphanumeric || (common & ~owner_.describe(step.target).coverage.whole) != 0) {
+        strays |= step.touched;
+      }
     }
-    return sum;
-  }
-
-  Coverage coverage(const Expr* expr) {
-    return coverage(expr, [](const Transition&) { return true; });
-  }
-
-  // The same, where transitions share a class.
-  template <typename Counts>
-  Coverage tally(const Expr* expr, Counts counts) {
-    CharTally sum;
-    for (const Transition& transition : transitions(expr)) {
-      if (counts(transition)) sum.add(owner_.describe(transition.chars).tally);
-    }
-    return sum.coverage();
-  }
-
-  // The classes that lead from the start only where these do.
-  Classes companions(Classes classes) {
-    return coverage(start_, [&](const Transition& t) { return touched(t) & classes; }).whole;
+    return ~strays;
   }
 
   // Follows `classes` for as long as every derivative takes all of `needed`, and lets go of any
   // other class that one of them lacks.
   Outcome explore(Classes classes, Classes needed) {
     Profile profile{.plain = classes};
-    const std::uint8_t far = std::min(owner_.lexicon_.longest_tail(classes), kLongestSearch);
-    seen_.assign(1, start_);
+    const std::uint8_t far = std::max<std::uint8_t>(owner_.lexicon_.longest_tail(classes), 1);
+    seen_.clear();
+    slots_.fill(0);
+    see(start_.expr, 0);
     bool looped = false;
     for (std::size_t begin = 0; begin < seen_.size(); ++profile.length) {
       const std::size_t end = seen_.size();
-      const Coverage level = survey(begin, end, profile);
+      const Coverage level = survey(begin, profile);
       if ((needed & ~level.whole) != 0) {
-        profile.open = looped || (level.touched & profile.plain) != 0;
-        return {profile, profile.open};
+        // Without a loop, every plain string of full length ends in this level.
+        profile.onward = looped ? profile.plain : profile.plain & level.touched;
+        return {profile, profile.onward != 0};
       }
-      if (end > kMostDerivatives || (profile.length > 0 && profile.length >= far)) {
-        profile.open = true;
+      if (end > kMostDerivatives || profile.length >= far) {
+        profile.onward = profile.plain;
         return {profile, profile.length < far};
       }
       profile.plain &= level.whole;
-      looped |= add_next_level(begin, end, profile.plain);
+      looped |= add_next_level(begin, profile);
       begin = end;
     }
     profile.length = kAnyLength;
     return {profile};
   }
 
-  // The classes that some derivative of a level touches, and those that all take whole.
-  Coverage survey(std::size_t begin, std::size_t end, Profile& profile) {
+  // The classes that some derivative of the last level touches, and those that all take whole.
+  Coverage survey(std::size_t begin, Profile& profile) {
     Coverage level{0, kCharacters};
-    for (std::size_t i = begin; i < end; ++i) {
-      const Coverage one = coverage(seen_[i]);
-      level = {level.touched | one.touched, level.whole & one.whole};
-      profile.accepts |= regular::accepts_empty(seen_[i]);
+    for (Seen& seen : std::span(seen_).subspan(begin)) {
+      seen.known = &owner_.describe(seen.expr);
+      level.touched |= seen.known->coverage.touched;
+      level.whole &= seen.known->coverage.whole;
+      profile.accepts |= regular::accepts_empty(seen.expr);
     }
     profile.live |= level.touched;
     return level;
   }
 
-  // Returns whether any transition led back to this level or an earlier one.
-  bool add_next_level(std::size_t begin, std::size_t end, Classes classes) {
+  // Returns whether any transition led back to the last level or an earlier one.
+  bool add_next_level(std::size_t begin, const Profile& profile) {
     bool looped = false;
-    for (std::size_t i = begin; i < end; ++i) {
-      for (const Transition& transition : transitions(seen_[i])) {
-        if ((touched(transition) & classes) == 0) continue;
-        spend(1 + seen_.size() / kMostDerivatives);
-        const std::size_t at = std::ranges::find(seen_, transition.target) - seen_.begin();
-        if (at == seen_.size()) seen_.push_back(transition.target);
-        looped |= at < end;
+    for (std::size_t i = begin, end = seen_.size(); i < end; ++i) {
+      spend(seen_[i].known->steps.size());
+      for (const Step& step : seen_[i].known->steps) {
+        if ((step.touched & profile.plain) != 0)
+          looped |= see(step.target, profile.length + 1) < end;
       }
     }
     return looped;
   }
 
-  // Turns a profile of code points into one of their bytes.
-  Profile spelled(Profile profile) const {
-    const bool takes_wide = (profile.live & kWide) != 0;
-    profile.live &= ~profile.plain;
-    // An unfinished character can always be finished as something other than a space.
-    const bool all_glyphs = (kWideGlyphs & ~profile.plain) == 0;
-    if (all_glyphs) profile.plain |= bit(kUnfinished);
-    if (all_glyphs ? (profile.live & bit(kWideSpace)) != 0 : takes_wide)
-      profile.live |= bit(kUnfinished);
-    profile.plain |= bit(kExempt);
-    if (spelling_ == Spelling::utf8) return profile;
+  // The expression's position in seen_. Past the slots' capacity it may be listed twice, but by
+  // then the search is about to end.
+  std::size_t see(const Expr* expr, std::uint8_t level) {
+    std::size_t slot = hash_of(expr) % slots_.size();
+    for (; slots_[slot] != 0; slot = (slot + 1) % slots_.size()) {
+      if (seen_[slots_[slot] - 1].expr == expr) return slots_[slot] - 1;
+    }
+    seen_.push_back({expr, level});
+    if (seen_.size() <= slots_.size() / 2) slots_[slot] = seen_.size();
+    return seen_.size() - 1;
+  }
 
-    const bool escapes =
-        spelling_ == Spelling::json_any_escape || (profile.live & kEscapedInJson) != 0;
-    profile.live &= ~kEscapedInJson;
-    if (escapes) profile.live |= bit(kAsciiClasses['\\']);
-    if (profile.accepts) profile.live |= bit(kAsciiClasses['"']);
-    profile.accepts = false;
-    return profile;
+  // A search that left nothing open holds for the derivatives on its way as well.
+  void share(const Profile& profile) {
+    for (const Seen& seen : std::span(seen_).subspan(1)) {
+      if (seen.level >= profile.length || unescaped(*seen.known) != profile.plain) continue;
+      Profile rest = profile;
+      if (rest.length != kAnyLength) rest.length -= seen.level;
+      owner_.keep(seen.expr, spelling_, spelled(rest, spelling_));
+    }
   }
 
   Profiles& owner_;
-  const Expr* start_;
+  const KnownExpr& start_;
   Spelling spelling_;
-  std::vector<const Expr*> seen_;  // Level after level.
+  std::vector<Seen> seen_;                // Level after level.
+  std::array<std::uint16_t, 512> slots_;  // A hash table of positions in seen_, each plus one.
 };
 
 const Profile* Profiles::find(const Expr* expr, Spelling spelling) const {
@@ -188,11 +201,37 @@ const Profile* Profiles::find(const Expr* expr, Spelling spelling) const {
 
 const Profile& Profiles::get(const Expr* expr, Spelling spelling) {
   if (const Profile* known = find(expr, spelling)) return *known;
-  const Profile profile = Search(*this, expr, spelling).run();
+  return keep(expr, spelling, Search(*this, expr, spelling).run());
+}
+
+const Profile& Profiles::keep(const Expr* expr, Spelling spelling, const Profile& profile) {
   const std::lock_guard lock(mutex_);
   if (const Profile* known = find(expr, spelling)) return *known;
   const auto* made = arena_.make<KnownProfile>(expr, spelling, profile);
   return profiles_.insert(hash_of(expr, spelling), made)->profile;
+}
+
+const Profiles::KnownExpr& Profiles::describe(const Expr* expr) {
+  const auto matches = [&](const KnownExpr& known) { return known.expr == expr; };
+  if (const KnownExpr* known = exprs_.find(hash_of(expr), matches)) return *known;
+
+  const std::span<const Transition> transitions = expressions_.transitions(expr);
+  std::vector<Step> steps;
+  steps.reserve(transitions.size());
+  Coverage coverage;
+  CharTally tally;
+  Classes split = 0;
+  for (const Transition& transition : transitions) {
+    const KnownSet& set = describe(transition.chars);
+    steps.push_back({set.coverage.touched, transition.target});
+    split |= coverage.touched & set.coverage.touched;
+    coverage = {coverage.touched | set.coverage.touched, coverage.whole | set.coverage.whole};
+    tally.add(set.tally);
+  }
+  coverage.whole |= tally.whole_among(split);
+  const auto make = [&] { return arena_.make<KnownExpr>(expr, coverage, arena_.copy(steps)); };
+  const std::lock_guard lock(mutex_);
+  return *exprs_.intern(hash_of(expr), matches, make);
 }
 
 const Profiles::KnownSet& Profiles::describe(const regular::CharSet* chars) {

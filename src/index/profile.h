@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <mutex>
+#include <span>
 
 #include "index/char_class.h"
 #include "index/lexicon.h"
@@ -15,13 +16,13 @@ namespace guideway::index {
 // What a terminal does with whole classes of characters, from one point between characters on.
 // Call a string plain if it has only `plain` classes and at most `length` characters.
 struct Profile {
-  // The terminal takes every plain string, spelled in UTF-8. Zero if no such claim is worth making.
+  // The terminal takes every plain string, spelled in UTF-8.
   Classes plain = 0;
-  // Any character that it takes after a plain string is plain, or has one of these classes.
+  // After a plain string, it takes no character outside `plain` but those of these classes.
   Classes live = 0;
+  // After one of full length, it takes none inside `plain` but those of these.
+  Classes onward = 0;
   std::uint8_t length = 0;
-  // Whether it may take a longer string of plain classes that are not live.
-  bool open = false;
   // Whether it may accept after a plain string.
   bool accepts = false;
 };
@@ -50,7 +51,22 @@ class Profiles {
     Coverage coverage;
   };
 
+  // A transition, seen through the classes.
+  struct Step {
+    Classes touched;
+    const regular::Expr* target;
+  };
+  struct KnownExpr {
+    const regular::Expr* expr;
+    Coverage coverage;  // Of all its transitions together.
+    std::span<const Step> steps;
+  };
+
   const KnownSet& describe(const regular::CharSet* chars);
+  const KnownExpr& describe(const regular::Expr* expr);
+  // Gives the profile that was kept first.
+  const Profile& keep(const regular::Expr* expr, terminal::Spelling spelling,
+                      const Profile& profile);
 
   const Lexicon& lexicon_;
   regular::Store& expressions_;
@@ -58,6 +74,7 @@ class Profiles {
   Arena arena_;
   InternTable<const KnownProfile> profiles_{arena_};
   InternTable<const KnownSet> sets_{arena_};
+  InternTable<const KnownExpr> exprs_{arena_};
 };
 
 }  // namespace guideway::index

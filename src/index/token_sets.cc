@@ -12,7 +12,7 @@ namespace {
 // Setting a listed bit costs about as much as copying this many words of a mask.
 constexpr std::size_t kWordsPerListedToken = 16;
 // Selections of more runs than this seldom recur.
-constexpr std::size_t kMostRunsRemembered = 256;
+constexpr std::size_t kMostRunsRemembered = 512;
 
 std::size_t total_size(std::span<const SievedRun> runs) {
   std::size_t size = 0;
@@ -117,14 +117,15 @@ Bitmap TokenSets::draw(const Selection& selection) {
 
 // The runs are sorted and have one sieve.
 Bitmap TokenSets::draw_sieved(std::span<const SievedRun> runs) {
-  Bitmap tokens(lexicon_.mask_words());
-  for (std::size_t i = 0; i < runs.size();) {
-    Run joined = runs[i].run;
-    for (; i < runs.size() && runs[i].run.begin <= joined.end; ++i) {
-      joined.end = std::max(joined.end, runs[i].run.end);
+  std::vector<std::uint32_t> bounds;
+  for (const SievedRun& sieved : runs) {
+    if (!bounds.empty() && sieved.run.begin <= bounds.back()) {
+      bounds.back() = std::max(bounds.back(), sieved.run.end);
+    } else {
+      bounds.insert(bounds.end(), {sieved.run.begin, sieved.run.end});
     }
-    lexicon_.flip(tokens, joined);
   }
+  Bitmap tokens = lexicon_.between(bounds);
   tokens.subtract(straying_from(runs.front().sieve.classes));
   lexicon_.keep_up_to(tokens, runs.front().sieve.length);
   return tokens;

@@ -30,15 +30,13 @@ struct Path {
   std::uint8_t depth = 0;
   CharClass last = kExempt;
 
-  Path extended(std::uint8_t byte) const {
-    Path path = *this;
-    ++path.bytes;
-    if (position.digits == 0 && depth < kAnyLength) ++path.depth;
-    if (last == kMalformed) return path;
-    path.last = path.read(byte);
-    if (path.depth == 1 && path.last != kMalformed) path.last = kExempt;
-    if (path.position.digits == 0) path.tail |= bit(path.last);
-    return path;
+  void extend(std::uint8_t byte) {
+    ++bytes;
+    if (position.digits == 0 && depth < kAnyLength) ++depth;
+    if (last == kMalformed) return;
+    last = read(byte);
+    if (depth == 1 && last != kMalformed) last = kExempt;
+    if (position.digits == 0) tail |= bit(last);
   }
 
  private:
@@ -60,10 +58,15 @@ class Trie::Builder {
   void build() {
     collect();
     add_node(0, {0, static_cast<std::uint32_t>(items_.size())}, Path());
+    pending_.push_back({kRoot, Path()});
     while (!pending_.empty()) {
       const Task task = pending_.back();
       pending_.pop_back();
-      expand(task.node, task.path);
+      if (trie_.nodes_[task.node].run.size() == 1) {
+        spell_out(task.node, task.path);
+      } else {
+        expand(task.node, task.path);
+      }
     }
     summarise();
   }
@@ -93,9 +96,31 @@ class Trie::Builder {
   }
 
   void add_node(std::uint8_t label, Run run, const Path& path) {
-    pending_.push_back({static_cast<NodeId>(trie_.nodes_.size()), path});
     trie_.nodes_.push_back({0, path.last, run, 0, 0, path.position.digits, path.depth, 0});
     trie_.labels_.push_back(label);
+  }
+
+  void record(std::uint32_t rank, const Path& path) {
+    trie_.tokens_[rank] = items_[rank].id;
+    trie_.tail_classes_[rank] = path.tail | bit(path.last);
+    trie_.lengths_[rank] = path.depth;
+  }
+
+  // What expand() would make of a node with one token, and of all beneath it.
+  void spell_out(NodeId id, Path path) {
+    const Run run = trie_.nodes_[id].run;
+    Item& item = items_[run.begin];
+    while (path.bytes < item.size) {
+      if (path.bytes % sizeof(Item::window) == 0) load_windows({&item, 1}, path.bytes);
+      Node& node = trie_.nodes_[id];
+      if (path.position.digits > 0) node.char_class = kExempt;
+      node.first_child = id = trie_.nodes_.size();
+      node.children = 1;
+      const std::uint8_t byte = item.key(path.bytes) - 1;
+      path.extend(byte);
+      add_node(byte, run, path);
+    }
+    record(run.begin, path);
   }
 
   void expand(NodeId id, const Path& path) {
@@ -105,11 +130,7 @@ class Trie::Builder {
     sort_by_key(items, path.bytes);
 
     std::uint32_t rank = run.begin;
-    for (; rank < run.end && items_[rank].size == path.bytes; ++rank) {
-      trie_.tokens_[rank] = items_[rank].id;
-      trie_.tail_classes_[rank] = path.tail | bit(path.last);
-      trie_.lengths_[rank] = path.depth;
-    }
+    for (; rank < run.end && items_[rank].size == path.bytes; ++rank) record(rank, path);
     if (rank == run.begin && path.position.digits > 0) trie_.nodes_[id].char_class = kExempt;
 
     const auto first_child = static_cast<NodeId>(trie_.nodes_.size());
@@ -117,7 +138,9 @@ class Trie::Builder {
       const std::uint32_t begin = rank;
       const unsigned key = items_[rank].key(path.bytes);
       while (++rank < run.end && items_[rank].key(path.bytes) == key) continue;
-      add_node(key - 1, {begin, rank}, path.extended(key - 1));
+      pending_.push_back({static_cast<NodeId>(trie_.nodes_.size()), path});
+      pending_.back().path.extend(key - 1);
+      add_node(key - 1, {begin, rank}, pending_.back().path);
     }
     trie_.nodes_[id].first_child = first_child;
     trie_.nodes_[id].children = trie_.nodes_.size() - first_child;
@@ -151,15 +174,25 @@ class Trie::Builder {
 
   // Children come after their parents.
   void summarise() {
-    for (auto node = trie_.nodes_.rbegin(); node != trie_.nodes_.rend(); ++node) {
+    trie_.skips_.resize(trie_.nodes_.size());
+    Skips skips{};
+    const auto count_if = [](bool counts, std::uint8_t so_far) -> std::uint8_t {
+      return counts ? std::min(so_far + 1, 255) : 0;
+    };
+    for (NodeId id = trie_.nodes_.size(); id-- > 0;) {
+      Node& node = trie_.nodes_[id];
       Classes below = 0;
-      int deepest = node->depth;
-      for (const Node& child : std::span(trie_.nodes_).subspan(node->first_child, node->children)) {
+      int deepest = node.depth;
+      for (const Node& child : std::span(trie_.nodes_).subspan(node.first_child, node.children)) {
         below |= child.below | bit(child.char_class);
         deepest = std::max(deepest, child.depth + child.height);
       }
-      node->below = below;
-      node->height = deepest >= kAnyLength ? kAnyLength : deepest - node->depth;
+      node.below = below;
+      node.height = deepest >= kAnyLength ? kAnyLength : deepest - node.depth;
+      const Classes classes = below | bit(node.char_class);
+      skips = {count_if((classes & kQuoting) == 0, skips.unquoted),
+               count_if((classes & ~kWordy) == 0, skips.wordy)};
+      trie_.skips_[id] = skips;
     }
   }
 

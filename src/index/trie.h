@@ -58,6 +58,12 @@ class Trie {
     return {node.run.begin, node.children == 0 ? node.run.end : nodes_[node.first_child].run.begin};
   }
 
+  // How many nodes from this one on surely have none of these classes, here or below.
+  std::uint8_t skip(NodeId id, Classes classes) const {
+    if ((classes & ~kQuoting) == 0) return skips_[id].unquoted;
+    return (classes & kWordy) == 0 ? skips_[id].wordy : 0;
+  }
+
   std::uint32_t token_count() const { return tokens_.size(); }
   std::span<const TokenId> tokens(Run run) const {
     return {tokens_.data() + run.begin, run.size()};
@@ -73,8 +79,20 @@ class Trie {
  private:
   class Builder;
 
+  // Most walks under a sieve look only for the first, and nearly all the rest for none of the
+  // second.
+  static constexpr Classes kQuoting = bit(kAsciiClasses['"']) | bit(kAsciiClasses['\\']);
+  static constexpr Classes kWordy = kLower | kUpper | kWideGlyphs | bit(kExempt);
+
+  // The lengths of two stretches of nodes that start at one.
+  struct Skips {
+    std::uint8_t unquoted;  // With no class of kQuoting.
+    std::uint8_t wordy;     // With only classes of kWordy.
+  };
+
   std::vector<Node> nodes_;
   std::vector<std::uint8_t> labels_;
+  std::vector<Skips> skips_;
   std::vector<TokenId> tokens_;
   std::vector<Classes> tail_classes_;
   std::vector<std::uint8_t> lengths_;

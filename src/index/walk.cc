@@ -12,7 +12,7 @@ using terminal::State;
 
 // A subtree with fewer tokens than this is walked sooner than a profile is worked out.
 constexpr std::uint32_t kFewestToProfile = 64;
-// An open profile shorter than this leaves most tokens to the walk.
+// A profile that is shorter than this, and lets words go on, leaves most tokens to the walk.
 constexpr std::uint8_t kShortestOpenSieve = 6;
 constexpr std::size_t kVisitsPerSpend = 256;
 
@@ -34,13 +34,13 @@ bool all_plain(const Trie::Node& node, const Profile& profile) {
 Findings Walk::run(Place place, const State* state, const Places& places) && {
   if (Places::is_node(place)) {
     const Trie::Node& node = trie_.node(Places::node_of(place));
-    visit_all({node.first_child, node.first_child + node.children, state, false, {}});
+    visit_all({node.first_child, node.first_child + node.children, state, {}, false});
     return std::move(found_);
   }
   const std::span<const std::uint8_t> bytes = places.child_bytes(place);
   for (std::size_t i = 0; i < bytes.size(); ++i) {
     if (terminals_.next(state, bytes[i]) == nullptr) continue;
-    for (const NodeId id : Places::branch(place, i)) visit_all({id, id + 1, state, false, {}});
+    for (const NodeId id : Places::branch(place, i)) visit_all({id, id + 1, state, {}, false});
   }
   // The nodes of a union may lie beneath one another.
   std::ranges::sort(found_.exits);
@@ -48,61 +48,65 @@ Findings Walk::run(Place place, const State* state, const Places& places) && {
   return std::move(found_);
 }
 
-void Walk::visit_all(const Frame& first) {
-  stack_.push_back(first);
-  while (!stack_.empty()) {
-    Frame& frame = stack_.back();
-    const State* state = nullptr;
-    NodeId id = frame.next;
-    for (; id < frame.end; ++id) {
-      if (frame.cover.plain != 0 && frame.cover.settles(trie_.node(id))) continue;
-      state = terminals_.next(frame.state, trie_.label(id));
-      if (state != nullptr) break;
-      if (frame.at_end) found_.exits.push_back(id);
+void Walk::visit_all(Frame frame) {
+  while (true) {
+    const State* state = seek(frame);
+    if (state == nullptr) {
+      if (stack_.empty()) return;
+      frame = stack_.back();
+      stack_.pop_back();
+      continue;
     }
-    const bool at_end = frame.at_end;
-    const Cover cover = frame.cover;
-    frame.next = id + 1;
-    if (frame.next >= frame.end) stack_.pop_back();
-    if (state == nullptr) continue;
     if (++visits_ % kVisitsPerSpend == 0) spend(kVisitsPerSpend / 2);
-    if (!visit(trie_.node(id), state, cover) && at_end) found_.exits.push_back(id);
+    found_.reaches_end |= state->accepting();
+    const NodeId id = frame.next++;
+    const Trie::Node& node = trie_.node(id);
+    Cover cover = frame.cover;
+    if (!visit(node, state, cover)) continue;
+    if (frame.at_end) found_.exits.push_back(id);
+    if (cover.profile != nullptr && cover.settles(node)) continue;
+    if (frame.next < frame.end) stack_.push_back(frame);
+    frame = {node.first_child, node.first_child + node.children, state, cover, state->accepting()};
   }
 }
 
-bool Walk::visit(const Trie::Node& node, const State* state, Cover cover) {
-  found_.reaches_end |= state->accepting();
-  if ((bit(node.char_class) & cover.plain) != 0 && node.depth <= cover.length) {
-    descend(node, state, cover);
-    return false;
+inline const State* Walk::seek(Frame& frame) {
+  for (; frame.next < frame.end; ++frame.next) {
+    if (frame.cover.profile != nullptr) {
+      frame.next += trie_.skip(frame.next, frame.cover.profile->live | frame.cover.profile->onward);
+      if (frame.next >= frame.end) break;
+      if (frame.cover.settles(trie_.node(frame.next))) continue;
+    }
+    if (const State* state = terminals_.next(frame.state, trie_.label(frame.next))) return state;
+    if (frame.at_end) found_.exits.push_back(frame.next);
   }
-  if (cover.plain != 0 && node.pending > 0) {  // The whole character may yet be plain.
-    found_.inside.add(trie_.own(node));
-    descend(node, state, cover);
-    return false;
-  }
+  return nullptr;
+}
 
-  const Profile* profile = profile_at(node, state);
+inline bool Walk::visit(const Trie::Node& node, const State* state, Cover& cover) {
+  if (cover.profile != nullptr) {
+    const bool plain =
+        (bit(node.char_class) & cover.profile->plain) != 0 && node.depth <= cover.length;
+    if (!plain && node.pending > 0) found_.inside.add(trie_.own(node));
+    // An unfinished character may yet turn out to be plain.
+    if (plain || node.pending > 0) return node.children > 0;
+    cover = {};
+  }
+  const Profile* profile = node.children > 0 || node.depth == 1 ? profile_at(node, state) : nullptr;
   const bool whole = node.children == 0 || (profile != nullptr && all_plain(node, *profile));
-  cover = {};
+  if (profile != nullptr) found_.reaches_end |= profile->accepts;
   if (profile != nullptr && can_sieve(node, *profile)) {
-    cover = sieve(node, *profile);
+    cover = {profile,
+             static_cast<std::uint8_t>(std::min<int>(node.depth + profile->length, kAnyLength))};
+    found_.inside.add(node.run, {profile->plain, cover.length});
     found_.exits_complete &= whole || !profile->accepts;
   } else {
     found_.inside.add(whole ? node.run : trie_.own(node));
   }
-  if (profile != nullptr) found_.reaches_end |= profile->accepts;
-  if (!whole) descend(node, state, cover);
-  return whole;
+  return !whole;
 }
 
-void Walk::descend(const Trie::Node& node, const State* state, const Cover& cover) {
-  if (node.children == 0 || (cover.plain != 0 && cover.settles(node))) return;
-  stack_.push_back(
-      {node.first_child, node.first_child + node.children, state, state->accepting(), cover});
-}
-
-const Profile* Walk::profile_at(const Trie::Node& node, const State* state) {
+inline const Profile* Walk::profile_at(const Trie::Node& node, const State* state) {
   if (!in_step(node, *state)) return nullptr;
   if (state->expr() != profiled_) {
     profiled_ = state->expr();
@@ -111,20 +115,17 @@ const Profile* Walk::profile_at(const Trie::Node& node, const State* state) {
   if (profile_ == nullptr && node.run.size() >= kFewestToProfile) {
     profile_ = &profiles_.get(profiled_, state->spelling());
   }
-  return profile_ != nullptr && profile_->plain != 0 ? profile_ : nullptr;
+  return profile_;
 }
 
 // A sieve tests whole tails, so what the node has of its tokens' tails must be plain too.
-bool Walk::can_sieve(const Trie::Node& node, const Profile& profile) const {
+inline bool Walk::can_sieve(const Trie::Node& node, const Profile& profile) const {
   if (node.depth > 2 || (bit(node.char_class) & profile.plain) == 0) return false;
   if (goal_ == Goal::exits && profile.accepts) return false;
-  return !profile.open || profile.length >= std::min(node.height, kShortestOpenSieve);
-}
-
-Walk::Cover Walk::sieve(const Trie::Node& node, const Profile& profile) {
-  const std::uint8_t length = std::min<int>(node.depth + profile.length, kAnyLength);
-  found_.inside.add(node.run, {profile.plain, length});
-  return {profile.plain, profile.live, length, profile.open};
+  if (node.pending > 0) return true;
+  const bool mostly_walked =
+      (profile.onward & kLower) != 0 && profile.length < std::min(node.height, kShortestOpenSieve);
+  return profile.length > 0 && !mostly_walked;
 }
 
 }  // namespace guideway::index

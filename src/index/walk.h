@@ -38,16 +38,15 @@ class Walk {
   Findings run(Place place, const terminal::State* state, const Places& places) &&;
 
  private:
-  // The sieve that has taken a subtree's plain tokens, and where the others may live.
+  // The sieve that has taken a subtree's plain tokens.
   struct Cover {
-    Classes plain = 0;  // Zero where there is no sieve.
-    Classes wanted = 0;
-    std::uint8_t length = 0;
-    bool open = false;
+    const Profile* profile = nullptr;  // Null where there is no sieve.
+    std::uint8_t length = 0;           // Of its longest tokens.
 
+    // Whether the terminal surely refuses every token under the node that the sieve left.
     bool settles(const Trie::Node& node) const {
-      return ((node.below | bit(node.char_class)) & wanted) == 0 &&
-             (!open || node.depth + node.height <= length);
+      const Classes tall = node.depth + node.height > length ? profile->onward : 0;
+      return ((node.below | bit(node.char_class)) & (profile->live | tall)) == 0;
     }
   };
 
@@ -56,17 +55,17 @@ class Walk {
     NodeId next;
     NodeId end;
     const terminal::State* state;
-    bool at_end;  // The terminal may end before them.
     Cover cover;
+    bool at_end;  // The terminal may end before them.
   };
 
-  void visit_all(const Frame& frame);
-  // Returns whether every token of the subtree is known to be inside.
-  bool visit(const Trie::Node& node, const terminal::State* state, Cover cover);
-  void descend(const Trie::Node& node, const terminal::State* state, const Cover& cover);
+  void visit_all(Frame frame);
+  // Moves the frame on to its first sibling that needs a visit, and gives the state there.
+  const terminal::State* seek(Frame& frame);
+  // Takes what it can of the subtree, and sets the cover for the rest. False if there is no rest.
+  bool visit(const Trie::Node& node, const terminal::State* state, Cover& cover);
   const Profile* profile_at(const Trie::Node& node, const terminal::State* state);
   bool can_sieve(const Trie::Node& node, const Profile& profile) const;
-  Cover sieve(const Trie::Node& node, const Profile& profile);
 
   const Trie& trie_;
   terminal::Store& terminals_;

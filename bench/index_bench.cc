@@ -1,0 +1,123 @@
+// What the index costs the first time it meets a state, and what a hit costs.
+//
+//   index_bench <tokenizer.json> [Google Benchmark's options]
+
+#include <benchmark/benchmark.h>
+#include <fmt/core.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "frontend/regex/regex.h"
+#include "frontend/schema/formats.h"
+#include "guideway/error.h"
+#include "index/index.h"
+
+namespace guideway {
+namespace {
+
+using index::Lexicon;
+using terminal::Spelling;
+
+struct Case {
+  const char* name;
+  const char* pattern;  // Null for the format of that name.
+  Spelling spelling = Spelling::json_canonical;
+};
+
+constexpr Case kCases[] = {
+    {"free_string", "", Spelling::json_any_escape},
+    {"max_length_20", "^[^]{0,20}$", Spelling::json_any_escape},
+    {"max_length_255", "^[^]{0,255}$", Spelling::json_any_escape},
+    {"slug", "^[a-z0-9_-]+$"},
+    {"word_up_to_500", R"(^\w{1,500}$)"},
+    {"five_digits", R"(^\d{5}$)"},
+    {"unanchored_literal", "https://"},
+    {"unanchored_date", R"(\d{4}-\d{2}-\d{2})"},
+    {"letters", R"(^\p{L}+$)"},
+    {"email", nullptr},
+    {"uri", nullptr},
+    {"hostname", nullptr},
+    {"identifier", R"(^[a-zA-Z_]\w*$)", Spelling::utf8},
+};
+
+// An index that has met nothing, and a terminal of which only the first state has been built.
+struct ColdIndex {
+  ColdIndex(const std::shared_ptr<const Lexicon>& lexicon, const Case& test)
+      : index(lexicon, terminals) {
+    const regular::Expr* language = test.pattern != nullptr
+                                        ? regex::search(expressions, test.pattern)
+                                        : schema::format_language(expressions, test.name);
+    state = terminals.after(terminals.text(language, test.spelling),
+                            test.spelling == Spelling::utf8 ? "" : "\"");
+  }
+
+  index::Place scan_and_exit() { return index.exit(index.scan(index.root(), state)); }
+
+  regular::Store expressions;
+  number::Store numbers;
+  terminal::Store terminals{expressions, numbers};
+  index::Index index;
+  const terminal::State* state;
+};
+
+void first_scan(benchmark::State& run, const std::shared_ptr<const Lexicon>& lexicon, Case test) {
+  std::optional<ColdIndex> cold;
+  for ([[maybe_unused]] auto iteration : run) {
+    run.PauseTiming();
+    cold.emplace(lexicon, test);
+    run.ResumeTiming();
+    benchmark::DoNotOptimize(cold->scan_and_exit());
+  }
+}
+
+void hit(benchmark::State& run, const std::shared_ptr<const Lexicon>& lexicon, bool at_root) {
+  ColdIndex cold(lexicon, kCases[0]);
+  const index::Place place = at_root ? cold.index.root() : cold.scan_and_exit();
+  for ([[maybe_unused]] auto iteration : run) {
+    benchmark::DoNotOptimize(cold.index.scan(place, cold.state).bitmap());
+  }
+}
+
+void build_lexicon(benchmark::State& run, const Vocabulary& vocabulary) {
+  for ([[maybe_unused]] auto iteration : run) {
+    benchmark::DoNotOptimize(Lexicon(vocabulary).mask_words());
+  }
+}
+
+void run_all(const char* tokenizer) {
+  VocabularyOptions options;
+  options.eos_token_ids.emplace();
+  const Vocabulary vocabulary = Vocabulary::from_file(tokenizer, options);
+  const auto lexicon = std::make_shared<const Lexicon>(vocabulary);
+  benchmark::RegisterBenchmark("build_lexicon", build_lexicon, vocabulary)
+      ->Unit(benchmark::kMillisecond);
+  for (const Case& test : kCases) {
+    const std::string name = fmt::format("first_scan/{}", test.name);
+    benchmark::RegisterBenchmark(name.c_str(), first_scan, lexicon, test)
+        ->Iterations(200)
+        ->Unit(benchmark::kMicrosecond);
+  }
+  benchmark::RegisterBenchmark("hit/root", hit, lexicon, true);
+  benchmark::RegisterBenchmark("hit/exit", hit, lexicon, false);
+  benchmark::RunSpecifiedBenchmarks();
+}
+
+}  // namespace
+}  // namespace guideway
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  if (argc != 2) {
+    fmt::print(stderr, "usage: index_bench <tokenizer.json> [benchmark options]\n");
+    return 2;
+  }
+  try {
+    guideway::run_all(argv[1]);
+  } catch (const guideway::Error& error) {
+    fmt::print(stderr, "{}\n", error.what());
+    return 1;
+  }
+}
