@@ -33,6 +33,9 @@ class Compiler {
   // Text that the rule `root` of a GBNF grammar derives.
   Constraint ebnf(std::string_view grammar) const;
 
+  // Text that the rule `start` of a Lark grammar derives.
+  Constraint lark(std::string_view grammar) const;
+
   // Exactly one of the texts.
   Constraint choice(const std::vector<std::string>& texts) const;
 

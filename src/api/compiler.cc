@@ -5,6 +5,7 @@
 #include "api/compiler_impl.h"
 #include "frontend/choice/choice.h"
 #include "frontend/ebnf/ebnf.h"
+#include "frontend/lark/lark.h"
 #include "frontend/regex/regex.h"
 #include "frontend/schema/schema.h"
 #include "guideway/error.h"
@@ -53,6 +54,10 @@ Constraint Compiler::regex(std::string_view pattern) const {
 
 Constraint Compiler::ebnf(std::string_view grammar) const {
   return compile_text(*impl_, grammar, ebnf::compile);
+}
+
+Constraint Compiler::lark(std::string_view grammar) const {
+  return compile_text(*impl_, grammar, lark::compile);
 }
 
 Constraint Compiler::choice(const std::vector<std::string>& texts) const {

@@ -118,6 +118,7 @@ void bind_compiler(nb::module_& module) {
            max_whitespace, indent)
       .def("regex", compile_text<&Compiler::regex>, nb::arg("pattern"))
       .def("ebnf", compile_text<&Compiler::ebnf>, nb::arg("grammar"))
+      .def("lark", compile_text<&Compiler::lark>, nb::arg("grammar"))
       .def("choice", compile_choice, nb::arg("texts"));
 }
 

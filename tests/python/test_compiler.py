@@ -39,6 +39,7 @@ def generate(constraint, seed):
     [
         ("regex", r"é\d{2}", "é12", "é1"),
         ("ebnf", b'root ::= "(" root ")" | "x"', "((x))", "((x)"),
+        ("lark", 'start: "(" start ")" | /x+/', "((xx))", "((x)"),
         ("choice", ("yes", b"no"), "no", "yesno"),
         ("json_schema", '{"type": "null"}', "null", "0"),
         ("json_schema", b'{"type": "null"}', "null", "0"),

@@ -126,6 +126,9 @@ class Compiler:
     def ebnf(self, grammar: _Text) -> Constraint:
         """Text that the rule `root` of a GBNF grammar derives."""
 
+    def lark(self, grammar: _Text) -> Constraint:
+        """Text that the rule `start` of a Lark grammar derives."""
+
     def choice(self, texts: Sequence[_Text]) -> Constraint:
         """Exactly one of the texts."""
 

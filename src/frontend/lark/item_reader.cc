@@ -1,0 +1,321 @@
+#include "frontend/lark/item_reader.h"
+
+#include <algorithm>
+#include <string>
+
+#include "frontend/embedded_regex.h"
+#include "support/text.h"
+#include "support/work.h"
+
+namespace guideway::lark {
+namespace {
+
+using frontend::Counts;
+using frontend::is_digit;
+using frontend::is_letter;
+using Kind = Item::Kind;
+
+bool starts_name(char c) { return is_letter(c) || c == '_'; }
+bool continues_name(char c) { return starts_name(c) || is_digit(c); }
+bool ends_line(char c) { return c == '\n' || c == '\r'; }
+
+std::optional<char32_t> only_char(std::string_view text) {
+  std::size_t end = 0;
+  const std::optional<char32_t> c = read_utf8(text, end);
+  return end == text.size() ? c : std::nullopt;
+}
+
+std::string regex_for(std::string_view text) {
+  std::string regex;
+  for (const char c : text) {
+    if (std::string_view(R"(\^$.|?*+()[]{})").find(c) != std::string_view::npos) regex += '\\';
+    regex += c;
+  }
+  return regex;
+}
+
+}  // namespace
+
+bool is_terminal_name(std::string_view name) {
+  const auto letter = std::ranges::find_if(name, is_letter);
+  return letter != name.end() && *letter <= 'Z';
+}
+
+void ItemReader::skip_blank_lines() {
+  for (;;) {
+    const char c = in_.peek();
+    if (c == '#' || (c == '/' && in_.peek(1) == '/')) {
+      in_.skip_rest_of_line();
+    } else if (c == ' ' || c == '\t' || ends_line(c)) {
+      in_.advance();
+    } else if (c != '\\' || !(in_.take("\\\n") || in_.take("\\\r\n"))) {
+      return;
+    }
+  }
+}
+
+void ItemReader::skip_space() {
+  const std::size_t start = in_.offset();
+  skip_blank_lines();
+  if (brackets_ > 0 || in_.peek() == '|') return;
+  const std::size_t end = in_.offset();
+  for (in_.seek(start); in_.offset() < end && !ends_line(in_.peek());) {
+    if (in_.peek() == '#' || in_.peek() == '/') {
+      in_.skip_rest_of_line();
+    } else if (!in_.take("\\\n") && !in_.take("\\\r\n")) {
+      in_.advance();
+    }
+  }
+}
+
+bool ItemReader::take(std::string_view text) {
+  if (!in_.take(text)) return false;
+  skip_space();
+  return true;
+}
+
+void ItemReader::expect(std::string_view text) {
+  in_.expect(text);
+  skip_space();
+}
+
+std::string_view ItemReader::read_name() {
+  const std::size_t start = in_.offset();
+  if (!starts_name(in_.peek())) in_.fail_expecting("a name");
+  while (continues_name(in_.peek()) || (in_.peek() == '-' && continues_name(in_.peek(1)))) {
+    in_.advance();
+  }
+  const std::string_view name = in_.since(start);
+  if (in_.peek(2) != '=' && in_.take("::")) in_.refuse(start, "the parametric rule " + quote(name));
+  if (in_.peek() == '{' && !is_digit(in_.peek(1)) && in_.peek(1) != ',' && in_.peek(1) != ' ') {
+    in_.refuse(start, "the template " + quote(name));
+  }
+  skip_space();
+  return name;
+}
+
+Item ItemReader::make(Kind kind, std::span<const Item> parts, std::size_t offset) {
+  spend(1 + parts.size());
+  return {.kind = kind, .offset = offset, .parts = scratch_.copy(parts)};
+}
+
+Item ItemReader::pattern(std::string_view regex, std::string_view flags, std::size_t offset) {
+  return {.kind = Kind::pattern,
+          .offset = offset,
+          .pattern = frontend::compile_regex(workspace_.expressions, regex, flags, in_, offset)};
+}
+
+// Takes the parts from `first` on off the stack.
+Item ItemReader::gather(Kind kind, std::size_t first, std::size_t offset) {
+  const std::span<const Item> parts = std::span(stack_).subspan(first);
+  Item result = {.kind = Kind::string, .offset = offset};
+  if (!parts.empty()) result = parts.size() == 1 ? parts.front() : make(kind, parts, offset);
+  stack_.resize(first);
+  return result;
+}
+
+Item ItemReader::read_list(Kind kind, std::string_view separator, Item (ItemReader::*read_part)()) {
+  const std::size_t start = in_.offset();
+  const std::size_t first = stack_.size();
+  do {
+    const Item part = (this->*read_part)();
+    stack_.push_back(part);
+  } while (take(separator));
+  return gather(kind, first, start);
+}
+
+Item ItemReader::read_choice() { return read_list(Kind::choice, "|", &ItemReader::read_option); }
+
+Item ItemReader::read_option() {
+  const Item option = read_list(Kind::both, "&", &ItemReader::read_sequence);
+  // An alias only names a node of the parse tree.
+  if (take("->")) read_name();
+  return option;
+}
+
+Item ItemReader::read_sequence() {
+  const std::size_t start = in_.offset();
+  const std::size_t first = stack_.size();
+  while (std::optional<Item> part = read_atom()) {
+    spend();
+    if (const std::optional<Counts> counts = read_repeat()) {
+      part = make(Kind::repeat, {&*part, 1}, part->offset);
+      part->counts = *counts;
+      skip_space();
+    }
+    stack_.push_back(*part);
+  }
+  return gather(Kind::sequence, first, start);
+}
+
+std::optional<Counts> ItemReader::read_repeat() {
+  if (in_.take("*")) return Counts{0, regular::kUnbounded};
+  if (in_.take("+")) return Counts{1, regular::kUnbounded};
+  if (in_.take("?")) return Counts{0, 1};
+  if (in_.peek() == '{') return in_.read_counts();
+  const std::size_t start = in_.offset();
+  if (!take("~") || !is_digit(in_.peek())) {
+    in_.seek(start);  // A tilde before anything else is a complement.
+    return std::nullopt;
+  }
+  const std::uint32_t min = in_.read_number();
+  skip_space();
+  return in_.checked({min, take("..") ? in_.read_number() : min}, start);
+}
+
+std::optional<Item> ItemReader::read_atom() {
+  const std::size_t start = in_.offset();
+  const char c = in_.peek();
+  if (starts_name(c)) return read_reference();
+  if (c == '"') return read_string_or_range();
+  if (c == '/') return read_regex();
+  if (c == '<') return read_tokens();
+  if (c == '%') return read_inline_directive();
+  if (c == '(') return read_group("(", ")");
+  if (c == '@') in_.refuse(start, "a reference to another grammar (@)");
+  if (c == '[') {
+    const Item body = read_group("[", "]");
+    Item optional = make(Kind::repeat, {&body, 1}, start);
+    optional.counts = {0, 1};
+    return optional;
+  }
+  if (!take("~")) return std::nullopt;
+  const Nested nested;
+  const std::optional<Item> operand = read_atom();
+  if (!operand) in_.fail_expecting("a terminal after \"~\"");
+  return make(Kind::complement, {&*operand, 1}, start);
+}
+
+Item ItemReader::read_group(std::string_view open, std::string_view close) {
+  const Nested nested;
+  // A level takes much stack, so it gets no more room than the limit gives a source.
+  if (++brackets_ > workspace_.limits.nesting) {
+    throw_limit_exceeded("nesting", workspace_.limits.nesting);
+  }
+  expect(open);
+  const Item body = read_choice();
+  --brackets_;
+  expect(close);
+  return body;
+}
+
+Item ItemReader::read_reference() {
+  const std::size_t start = in_.offset();
+  const std::string_view name = read_name();
+  return {
+      .kind = is_terminal_name(name) ? Kind::terminal : Kind::rule, .offset = start, .text = name};
+}
+
+// Skips no space. Other escapes of punctuation are refused, since Lark keeps their backslash.
+std::string_view ItemReader::read_string() {
+  const std::size_t start = in_.offset();
+  const std::string_view value = scratch_.copy_text(in_.read_string());
+  const std::string_view written = in_.since(start);
+  for (std::size_t i = 0; i < written.size(); ++i) {
+    if (ends_line(written[i])) in_.fail(start, "the string is not closed on its line");
+    if (written[i] != '\\') continue;
+    const char c = written[++i];
+    if (!is_letter(c) && std::string_view("\"'\\/0").find(c) == std::string_view::npos) {
+      in_.fail(start + i - 1, "unknown escape " + quote(written.substr(i - 1, 2)));
+    }
+  }
+  return value;
+}
+
+Item ItemReader::read_string_or_range() {
+  const std::size_t start = in_.offset();
+  const std::string_view text = read_string();
+  if (in_.peek() == 'i' && !continues_name(in_.peek(1))) {
+    expect("i");
+    return pattern(regex_for(text), "i", start);
+  }
+  skip_space();
+  if (!take("..")) return {.kind = Kind::string, .offset = start, .text = text};
+  const std::optional<char32_t> first = only_char(text);
+  const std::optional<char32_t> last = only_char(read_string());
+  if (!first || !last) in_.fail(start, "each end of a range must be one character");
+  if (*last < *first) in_.fail(start, "the range " + printable(in_.since(start)) + " is reversed");
+  skip_space();
+  const regular::CharRange range = {*first, *last};
+  return {
+      .kind = Kind::pattern, .offset = start, .pattern = workspace_.expressions.chars({&range, 1})};
+}
+
+Item ItemReader::read_regex() {
+  const std::size_t start = in_.offset();
+  in_.expect("/");
+  while (in_.peek() != '/') {
+    if (in_.peek() == '\\') in_.advance();
+    if (in_.at_end()) in_.fail(start, "the regex is not closed");
+    in_.advance();
+  }
+  const std::string_view regex = in_.since(start + 1);
+  in_.expect("/");
+  const std::size_t flags_start = in_.offset();
+  while (is_letter(in_.peek())) in_.advance();
+  const std::string_view flags = in_.since(flags_start);
+  if (std::ranges::any_of(regex, ends_line) && flags.find('x') == std::string_view::npos) {
+    in_.fail(start, "the regex is not closed on its line, and lacks the flag x");
+  }
+  skip_space();
+  return pattern(regex, flags, start);
+}
+
+Item ItemReader::read_tokens() {
+  Item item = {.kind = Kind::tokens, .offset = in_.offset()};
+  std::vector<TokenId> tokens;
+  if (in_.take("<[*]>")) {
+    item.negated = true;
+  } else if (in_.take("<[")) {
+    item.negated = in_.take("^");
+    read_token_ranges(tokens);
+    in_.expect("]>");
+  } else {
+    tokens.push_back(in_.read_token_name(workspace_.vocabulary));
+  }
+  skip_space();
+  item.tokens = scratch_.copy(tokens);
+  return item;
+}
+
+void ItemReader::read_token_ranges(std::vector<TokenId>& tokens) {
+  do {
+    const std::size_t start = in_.offset();
+    const TokenId first = in_.read_token_id(workspace_.vocabulary);
+    const TokenId last = in_.take("-") ? in_.read_token_id(workspace_.vocabulary) : first;
+    if (last < first) in_.fail(start, "the range " + quote(in_.since(start)) + " is reversed");
+    spend(static_cast<std::size_t>(last - first));
+    for (TokenId token = first; token <= last; ++token) tokens.push_back(token);
+  } while (take(","));
+}
+
+Item ItemReader::read_inline_directive() {
+  const std::size_t start = in_.offset();
+  in_.expect("%");
+  if (!take("json")) {
+    while (is_letter(in_.peek())) in_.advance();
+    in_.refuse(start, "the directive " + std::string(in_.since(start)) + " in an expression");
+  }
+  skip_blank_lines();
+  const std::size_t schema = in_.offset();
+  return {.kind = Kind::json, .offset = schema, .text = read_braces()};
+}
+
+std::string_view ItemReader::read_braces() {
+  const std::size_t start = in_.offset();
+  in_.expect("{");
+  bool in_string = false;
+  for (std::size_t depth = 1; depth > 0; in_.advance()) {
+    const char c = in_.peek();
+    if (in_string && c == '\\') in_.advance();
+    if (in_.at_end()) in_.fail(start, "the JSON object is not closed");
+    if (c == '"') in_string = !in_string;
+    if (!in_string && c == '{') ++depth;
+    if (!in_string && c == '}') --depth;
+  }
+  const std::string_view text = in_.since(start);
+  skip_space();
+  return text;
+}
+
+}  // namespace guideway::lark

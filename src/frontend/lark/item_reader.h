@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "frontend/lark/syntax.h"
+
+namespace guideway::lark {
+
+// Whether the name is a terminal's, which is in capitals, and not a rule's.
+bool is_terminal_name(std::string_view name);
+
+// Reads the expressions of a Lark grammar. Each read leaves the scanner after any space that
+// follows, which includes line ends only inside brackets and before a bar.
+class ItemReader {
+ public:
+  ItemReader(frontend::Scanner& scanner, grammar::Workspace& workspace, Arena& scratch)
+      : in_(scanner), workspace_(workspace), scratch_(scratch) {}
+
+  void skip_space();
+  void skip_blank_lines();
+  bool take(std::string_view text);
+  void expect(std::string_view text);
+
+  std::string_view read_name();
+  Item read_choice();
+  // Empty where a sequence ends.
+  std::optional<Item> read_atom();
+  // The text of a JSON object, which is not checked.
+  std::string_view read_braces();
+
+  Item pattern(std::string_view regex, std::string_view flags, std::size_t offset);
+  Item make(Item::Kind kind, std::span<const Item> parts, std::size_t offset);
+
+ private:
+  Item read_list(Item::Kind kind, std::string_view separator, Item (ItemReader::*read_part)());
+  Item gather(Item::Kind kind, std::size_t first, std::size_t offset);
+  Item read_option();
+  Item read_sequence();
+  std::optional<frontend::Counts> read_repeat();
+  Item read_group(std::string_view open, std::string_view close);
+  Item read_reference();
+  Item read_string_or_range();
+  std::string_view read_string();
+  Item read_regex();
+  Item read_tokens();
+  void read_token_ranges(std::vector<TokenId>& tokens);
+  Item read_inline_directive();
+
+  frontend::Scanner& in_;
+  grammar::Workspace& workspace_;
+  Arena& scratch_;
+  std::vector<Item> stack_;  // The parts of the lists that are being read.
+  std::size_t brackets_ = 0;
+};
+
+}  // namespace guideway::lark

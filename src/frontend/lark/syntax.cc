@@ -1,0 +1,175 @@
+#include "frontend/lark/syntax.h"
+
+#include <array>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "frontend/lark/common.h"
+#include "frontend/lark/item_reader.h"
+#include "json/value.h"
+#include "support/text.h"
+#include "support/work.h"
+
+namespace guideway::lark {
+namespace {
+
+// Reads the statements of a grammar, one to a line.
+class Parser {
+ public:
+  Parser(frontend::Scanner& scanner, grammar::Workspace& workspace, Arena& scratch)
+      : in_(scanner), workspace_(workspace), scratch_(scratch), items_(in_, workspace, scratch) {}
+
+  Syntax parse() {
+    for (items_.skip_blank_lines(); !in_.at_end(); items_.skip_blank_lines()) {
+      if (in_.peek() == '%') {
+        read_directive();
+      } else {
+        read_definition();
+      }
+      if (!in_.at_end() && in_.peek() != '\n' && in_.peek() != '\r') {
+        in_.fail_expecting("the end of the line");
+      }
+    }
+    return std::move(syntax_);
+  }
+
+ private:
+  // The prefixes ? and !, and priorities, only shape or choose the parse tree.
+  void read_definition() {
+    in_.take("!");
+    in_.take("?");
+    const std::size_t start = in_.offset();
+    const std::string_view name = items_.read_name();
+    if (items_.take(".")) {
+      in_.take("-");
+      in_.read_number();
+      items_.skip_space();
+    }
+    const std::optional<Item> suffix = in_.peek() == '[' ? read_options() : std::nullopt;
+    if (in_.take("::=")) in_.fail(start, "a Lark rule is defined with \":\"; \"::=\" is GBNF");
+    items_.expect(":");
+    Item body = items_.read_choice();
+    if (suffix) {
+      const Item whole = items_.make(Item::Kind::sequence, std::array{body, *suffix}, start);
+      body = items_.make(Item::Kind::shortest, {&whole, 1}, start);
+    }
+    (is_terminal_name(name) ? syntax_.terminals : syntax_.rules).push_back({name, start, body});
+  }
+
+  // What follows the body of a lazy rule, or nothing if the rule is not lazy. Captures leave the
+  // language as it is.
+  std::optional<Item> read_options() {
+    std::optional<Item> suffix;
+    items_.expect("[");
+    do {
+      const std::size_t start = in_.offset();
+      const std::string_view option = items_.read_name();
+      if (option == "lazy") {
+        suffix = suffix.value_or(Item{});
+      } else if (option == "suffix") {
+        items_.expect("=");
+        suffix = read_value();
+      } else if (option == "capture" || option == "stop_capture") {
+        if (items_.take("=")) read_value();
+      } else {
+        in_.refuse(start, "the rule option " + quote(option));
+      }
+    } while (items_.take(","));
+    items_.expect("]");
+    return suffix;
+  }
+
+  Item read_value() {
+    const std::optional<Item> value = items_.read_atom();
+    if (!value) in_.fail_expecting("a string or a regex");
+    return *value;
+  }
+
+  void read_directive() {
+    const std::size_t start = in_.offset();
+    in_.expect("%");
+    while (frontend::is_letter(in_.peek())) in_.advance();
+    const std::string_view directive = in_.since(start);
+    items_.skip_space();
+    if (directive == "%ignore") {
+      syntax_.ignored.push_back(items_.read_choice());
+    } else if (directive == "%import") {
+      read_import();
+    } else if (directive == "%llguidance") {
+      read_settings();
+    } else {
+      in_.refuse(start, "the directive " + std::string(directive));
+    }
+  }
+
+  void read_import() {
+    const std::size_t start = in_.offset();
+    if (in_.peek() == '.' || items_.read_name() != "common") {
+      in_.refuse(start, "an import from anywhere but \"common\"");
+    }
+    if (items_.take(".")) return import_terminal();
+    in_.expect("(");
+    do {
+      items_.skip_blank_lines();
+      import_terminal();
+      items_.skip_blank_lines();
+    } while (in_.take(","));
+    items_.expect(")");
+  }
+
+  void import_terminal() {
+    const std::size_t start = in_.offset();
+    std::string_view name = items_.read_name();
+    const std::string_view regex = common_terminal(name);
+    if (regex.empty()) in_.fail(start, "\"common\" has no terminal " + quote(name));
+    if (items_.take("->")) name = items_.read_name();
+    if (!is_terminal_name(name)) in_.fail(start, "a terminal's name must be in capitals");
+    // A terminal may be imported twice.
+    for (const std::pair<std::string_view, std::string_view>& earlier : imports_) {
+      spend();
+      if (earlier.first == name && earlier.second == regex) return;
+    }
+    imports_.emplace_back(name, regex);
+    syntax_.terminals.push_back({name, start, items_.pattern(regex, "", start)});
+  }
+
+  void read_settings() {
+    const std::size_t start = in_.offset();
+    const std::string_view text = items_.read_braces();
+    std::span<const json::Member> settings;
+    try {
+      settings = json::parse(text, scratch_, workspace_.limits.nesting).members();
+    } catch (const Error& error) {
+      in_.fail_within(start, error);
+    }
+    for (const json::Member& setting : settings) {
+      if (setting.value.kind != json::Kind::boolean) {
+        in_.fail(start, "the option " + quote(setting.key) + " must be true or false");
+      }
+      const bool on = setting.value.boolean;
+      if (setting.key == "allow_initial_skip") {
+        syntax_.ignore_at_start = on;
+      } else if (setting.key == "ignore_once") {
+        syntax_.ignore_once = on;
+      } else if (setting.key != "no_forcing" && (setting.key != "allow_invalid_utf8" || on)) {
+        in_.refuse(start, "the option " + quote(setting.key));
+      }
+    }
+  }
+
+  frontend::Scanner& in_;
+  grammar::Workspace& workspace_;
+  Arena& scratch_;
+  ItemReader items_;
+  Syntax syntax_;
+  std::vector<std::pair<std::string_view, std::string_view>> imports_;
+};
+
+}  // namespace
+
+Syntax parse(frontend::Scanner& scanner, grammar::Workspace& workspace, Arena& scratch) {
+  return Parser(scanner, workspace, scratch).parse();
+}
+
+}  // namespace guideway::lark
