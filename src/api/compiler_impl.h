@@ -44,6 +44,7 @@ class Constraint::Impl {
   Impl(std::shared_ptr<Compiler::Impl> compiler, matcher::Recipe recipe);
 
   Compiler::Impl& compiler() const { return *compiler_; }
+  const matcher::Recipe& recipe() const { return recipe_; }
   const std::vector<Unenforced>& unenforced() const { return unenforced_; }
 
   // Compiles again if the cache has been replaced.

@@ -50,6 +50,9 @@ struct Edge {
   bool unsure_end = false;
   // Each prefix of the terminal starts endlessly many strings, so `words` can bar only its end.
   bool open_ended = false;
+  // If not zero, the most tokens that may hold bytes of the terminal, which must then accept after
+  // every whole character.
+  std::uint32_t max_tokens = 0;
   State* next = nullptr;
   const terminal::State* terminal = nullptr;
   // On a terminal edge: JSON strings, spelled canonically, that are barred in every spelling.
