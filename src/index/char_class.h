@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string_view>
 
 #include "regular/char_set.h"
 
@@ -59,6 +60,12 @@ inline constexpr std::array<CharClass, 128> kAsciiClasses = [] {
   return classes;
 }();
 static_assert(kAsciiClasses.back() + 1 == kClassCount);
+
+constexpr Classes classes_of(std::string_view ascii) {
+  Classes classes = 0;
+  for (const char c : ascii) classes |= bit(kAsciiClasses[c]);
+  return classes;
+}
 
 // The one class of these characters beyond ASCII, or else kUnfinished.
 CharClass wide_class(char32_t first, char32_t last);

@@ -9,6 +9,15 @@ namespace {
 constexpr std::uint32_t kRankBitmaps = 64;
 constexpr std::size_t kLengthBitmaps = 24;
 
+constexpr Classes kUnusual =
+    bit(kMalformed) | bit(kOtherControl) | bit(kPageBreak) | classes_of("\t\n\r\"\\");
+constexpr Classes kNotPrintableAscii = kUnusual | bit(kUnfinished) | kWide | classes_of("\x7F");
+constexpr Classes kRarePunctuation = kNotPrintableAscii | classes_of("!%&'()*;<>?[]^`{|}~");
+
+// Classes that patterns tend to leave out together, the largest group first.
+constexpr std::array kGroups = {kRarePunctuation | classes_of(" #$+,/:=@"), kRarePunctuation,
+                                kNotPrintableAscii, kUnusual};
+
 }  // namespace
 
 Lexicon::Lexicon(const Vocabulary& vocabulary)
@@ -42,6 +51,7 @@ void Lexicon::mark_classes() {
       longest_tails_[char_class] = std::max(longest_tails_[char_class], length);
     }
   }
+  for (const Classes group : kGroups) add_classes(with_group_.emplace_back(mask_words_), group);
 }
 
 void Lexicon::mark_lengths() {
@@ -97,10 +107,18 @@ void Lexicon::keep_up_to(Bitmap& tokens, std::uint8_t length) const {
 
 Bitmap Lexicon::straying_from(Classes classes) const {
   Bitmap tokens(mask_words_);
-  for (Classes rest = trie_.node(Trie::kRoot).below & ~classes; rest != 0; rest &= rest - 1) {
-    tokens |= with_class_[std::countr_zero(rest)];
+  Classes rest = trie_.node(Trie::kRoot).below & ~classes;
+  for (std::size_t i = 0; i < with_group_.size(); ++i) {
+    if ((kGroups[i] & classes) != 0 || (kGroups[i] & rest) == 0) continue;
+    tokens |= with_group_[i];
+    rest &= ~kGroups[i];
   }
+  add_classes(tokens, rest);
   return tokens;
+}
+
+void Lexicon::add_classes(Bitmap& tokens, Classes classes) const {
+  for (; classes != 0; classes &= classes - 1) tokens |= with_class_[std::countr_zero(classes)];
 }
 
 std::uint8_t Lexicon::longest_tail(Classes classes) const {

@@ -36,6 +36,7 @@ class Lexicon {
   void mark_ranks();
   void mark_classes();
   void mark_lengths();
+  void add_classes(Bitmap& tokens, Classes classes) const;
   void flip_each(Bitmap& tokens, Run run) const;
   void flip_before(Bitmap& tokens, std::uint32_t rank) const;
 
@@ -44,6 +45,7 @@ class Lexicon {
   std::uint32_t stride_;
   std::vector<Bitmap> before_;                  // The tokens ranked below each multiple of stride_.
   std::array<Bitmap, kClassCount> with_class_;  // The tokens with each class in their tails.
+  std::vector<Bitmap> with_group_;              // The same for a few unions of classes.
   std::vector<Bitmap> up_to_;                   // The tokens up to each of the common lengths.
   std::vector<std::uint32_t> long_ranks_;       // The tokens beyond those, longest first.
   std::array<std::uint8_t, kClassCount> longest_tails_{};

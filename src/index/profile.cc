@@ -46,8 +46,8 @@ Profile spelled(Profile profile, Spelling spelling) {
 
   const bool escapes = spelling == Spelling::json_any_escape || (touched & kEscapedInJson) != 0;
   profile.live &= ~kEscapedInJson;
-  if (escapes) profile.live |= bit(kAsciiClasses['\\']);
-  if (profile.accepts) profile.live |= bit(kAsciiClasses['"']);
+  if (escapes) profile.live |= classes_of("\\");
+  if (profile.accepts) profile.live |= classes_of("\"");
   profile.accepts = false;
   return profile;
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <optional>
+#include <utility>
 
 #include "support/hash.h"
 #include "support/work.h"
@@ -88,31 +90,35 @@ TokenSet TokenSets::build(const Selection& selection) {
 }
 
 Bitmap TokenSets::draw(const Selection& selection) {
-  Bitmap tokens(lexicon_.mask_words());
-  const auto set = [&](TokenId id) { tokens.set(id); };
   // Up to here, going token by token beats a few passes over whole bitmaps.
-  const std::size_t few = lexicon_.mask_words();
-
+  const std::size_t few = lexicon_.mask_words() / 2;
   std::vector<SievedRun> sieved = selection.sieved;
   for (const Run run : selection.whole) {
-    if (run.size() <= few) {
-      std::ranges::for_each(trie_.tokens(run), set);
-    } else {
-      sieved.push_back({{~Classes{0}, kAnyLength}, run});
-    }
+    if (run.size() > few) sieved.push_back({{~Classes{0}, kAnyLength}, run});
   }
   std::ranges::sort(sieved, {}, [](const SievedRun& s) { return std::pair(s.sieve, s.run.begin); });
+
+  std::optional<Bitmap> tokens;
+  std::vector<SievedRun> small;
   for (auto begin = sieved.begin(), end = begin; begin != sieved.end(); begin = end) {
     while (end != sieved.end() && end->sieve == begin->sieve) ++end;
     const std::span<const SievedRun> alike(begin, end);
     spend(std::min(total_size(alike), few) / 16);
     if (total_size(alike) <= few) {
-      sift_each(trie_, alike, set);
+      small.insert(small.end(), begin, end);
+    } else if (tokens) {
+      *tokens |= draw_sieved(alike);
     } else {
-      tokens |= draw_sieved(alike);
+      tokens = draw_sieved(alike);
     }
   }
-  return tokens;
+  if (!tokens) tokens.emplace(lexicon_.mask_words());
+  const auto set = [&](TokenId id) { tokens->set(id); };
+  sift_each(trie_, small, set);
+  for (const Run run : selection.whole) {
+    if (run.size() <= few) std::ranges::for_each(trie_.tokens(run), set);
+  }
+  return std::move(*tokens);
 }
 
 // The runs are sorted and have one sieve.
@@ -157,7 +163,7 @@ const std::uint32_t* TokenSets::keep(const Bitmap& bitmap) {
     constexpr std::size_t kWordBytes = sizeof(std::uint32_t);
     auto* copy = static_cast<std::uint32_t*>(
         bitmap_arena_.allocate(words.size() * kWordBytes, Bitmap::kLineWords * kWordBytes));
-    std::ranges::copy(words, copy);
+    std::copy(words.begin(), words.end(), copy);
     return copy;
   });
 }

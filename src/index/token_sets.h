@@ -31,20 +31,20 @@ struct Selection {
   std::vector<Run> whole;
   std::vector<SievedRun> sieved;
 
+  // Whether the run would only lengthen the last that was sieved.
+  bool extends(Run run, Sieve sieve) const {
+    return !sieved.empty() && sieved.back().run.end == run.begin && sieved.back().sieve == sieve;
+  }
+
   void add(Run run) {
-    if (!whole.empty() && whole.back().end == run.begin) {
-      whole.back().end = run.end;
-    } else if (run.size() > 0) {
-      whole.push_back(run);
-    }
+    if (run.size() == 0) return;
+    if (whole.empty() || whole.back().end != run.begin) whole.emplace_back().begin = run.begin;
+    whole.back().end = run.end;
   }
 
   void add(Run run, Sieve sieve) {
-    if (!sieved.empty() && sieved.back().run.end == run.begin && sieved.back().sieve == sieve) {
-      sieved.back().run.end = run.end;
-    } else {
-      sieved.push_back({sieve, run});
-    }
+    if (!extends(run, sieve)) sieved.push_back({sieve, run});
+    sieved.back().run.end = run.end;
   }
 };
 

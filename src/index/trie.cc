@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <string_view>
+#include <utility>
 
 #include "support/text.h"
 #include "terminal/position.h"
@@ -10,11 +11,15 @@
 namespace guideway::index {
 namespace {
 
-// A token being sorted, with eight of its bytes at hand.
+// A token being sorted, with some of its bytes at hand.
 struct Item {
-  std::array<std::uint8_t, 8> window;
+  std::array<std::uint8_t, 16> window;
   TokenId id;
   std::uint32_t size;
+
+  void load(std::string_view bytes) {
+    bytes.copy(reinterpret_cast<char*>(window.data()), window.size());
+  }
 
   // 0 if the token ends at this offset, else one more than its byte there.
   unsigned key(std::uint32_t offset) const {
@@ -57,16 +62,12 @@ class Trie::Builder {
 
   void build() {
     collect();
-    add_node(0, {0, static_cast<std::uint32_t>(items_.size())}, Path());
+    add_node(0, {0, static_cast<std::uint32_t>(items_.size())});
     pending_.push_back({kRoot, Path()});
     while (!pending_.empty()) {
       const Task task = pending_.back();
       pending_.pop_back();
-      if (trie_.nodes_[task.node].run.size() == 1) {
-        spell_out(task.node, task.path);
-      } else {
-        expand(task.node, task.path);
-      }
+      expand(task.node, task.path);
     }
     summarise();
   }
@@ -78,13 +79,18 @@ class Trie::Builder {
   };
 
   void collect() {
-    items_.reserve(vocabulary_.size());
+    const std::size_t count = vocabulary_.size();
+    items_.reserve(count);
     std::size_t total_bytes = 0;
-    for (TokenId id = 0; static_cast<std::size_t>(id) < vocabulary_.size(); ++id) {
-      const auto size = static_cast<std::uint32_t>(vocabulary_.token_bytes(id).size());
-      if (size > 0) items_.push_back({{}, id, size});
-      total_bytes += size;
-      trie_.horizon_ = std::max(trie_.horizon_, size);
+    for (TokenId id = 0; static_cast<std::size_t>(id) < count; ++id) {
+      const std::string_view bytes = vocabulary_.token_bytes(id);
+      if (bytes.empty()) continue;
+      Item& item = items_.emplace_back();
+      item.id = id;
+      item.size = bytes.size();
+      item.load(bytes);
+      total_bytes += item.size;
+      trie_.horizon_ = std::max(trie_.horizon_, item.size);
     }
     // Real vocabularies have two or three nodes for each token.
     const std::size_t expected_nodes = 1 + std::min(total_bytes, 3 * items_.size());
@@ -95,62 +101,72 @@ class Trie::Builder {
     trie_.lengths_.resize(items_.size());
   }
 
-  void add_node(std::uint8_t label, Run run, const Path& path) {
-    trie_.nodes_.push_back({0, path.last, run, 0, 0, path.position.digits, path.depth, 0});
+  NodeId add_node(std::uint8_t label, Run run) {
+    trie_.nodes_.emplace_back().run = run;
     trie_.labels_.push_back(label);
+    return trie_.labels_.size() - 1;
   }
 
-  void record(std::uint32_t rank, const Path& path) {
-    trie_.tokens_[rank] = items_[rank].id;
-    trie_.tail_classes_[rank] = path.tail | bit(path.last);
-    trie_.lengths_[rank] = path.depth;
-  }
-
-  // What expand() would make of a node with one token, and of all beneath it.
-  void spell_out(NodeId id, Path path) {
-    const Run run = trie_.nodes_[id].run;
-    Item& item = items_[run.begin];
-    while (path.bytes < item.size) {
-      if (path.bytes % sizeof(Item::window) == 0) load_windows({&item, 1}, path.bytes);
-      Node& node = trie_.nodes_[id];
-      if (path.position.digits > 0) node.char_class = kExempt;
-      node.first_child = id = trie_.nodes_.size();
-      node.children = 1;
-      const std::uint8_t byte = item.key(path.bytes) - 1;
-      path.extend(byte);
-      add_node(byte, run, path);
+  // Completes a node, given where its own tokens end and the children that were added last.
+  void describe(NodeId id, const Path& path, std::uint32_t own_end, NodeId first_child) {
+    Node& node = trie_.nodes_[id];
+    for (std::uint32_t rank = node.run.begin; rank < own_end; ++rank) {
+      trie_.tokens_[rank] = items_[rank].id;
+      trie_.tail_classes_[rank] = path.tail | bit(path.last);
+      trie_.lengths_[rank] = path.depth;
     }
-    record(run.begin, path);
+    if (path.position.digits == 0 || own_end > node.run.begin) node.char_class = path.last;
+    node.first_child = first_child;
+    node.children = trie_.labels_.size() - first_child;
+    node.pending = path.position.digits;
+    node.depth = path.depth;
   }
 
   void expand(NodeId id, const Path& path) {
     const Run run = trie_.nodes_[id].run;
     const std::span<Item> items(items_.data() + run.begin, run.size());
-    if (path.bytes % sizeof(Item::window) == 0) load_windows(items, path.bytes);
+    move_windows(items, path.bytes);
     sort_by_key(items, path.bytes);
 
-    std::uint32_t rank = run.begin;
-    for (; rank < run.end && items_[rank].size == path.bytes; ++rank) record(rank, path);
-    if (rank == run.begin && path.position.digits > 0) trie_.nodes_[id].char_class = kExempt;
-
-    const auto first_child = static_cast<NodeId>(trie_.nodes_.size());
-    while (rank < run.end) {
+    std::uint32_t own_end = run.begin;
+    while (own_end < run.end && items_[own_end].size == path.bytes) ++own_end;
+    const NodeId first_child = trie_.labels_.size();
+    for (std::uint32_t rank = own_end; rank < run.end;) {
       const std::uint32_t begin = rank;
       const unsigned key = items_[rank].key(path.bytes);
       while (++rank < run.end && items_[rank].key(path.bytes) == key) continue;
-      pending_.push_back({static_cast<NodeId>(trie_.nodes_.size()), path});
-      pending_.back().path.extend(key - 1);
-      add_node(key - 1, {begin, rank}, pending_.back().path);
+      add_node(key - 1, {begin, rank});
     }
-    trie_.nodes_[id].first_child = first_child;
-    trie_.nodes_[id].children = trie_.nodes_.size() - first_child;
+    describe(id, path, own_end, first_child);
+
+    for (NodeId child = first_child, end = trie_.labels_.size(); child < end; ++child) {
+      Path longer = path;
+      longer.extend(trie_.labels_[child]);
+      if (trie_.nodes_[child].run.size() == 1) {
+        spell_out(child, longer);
+      } else {
+        pending_.push_back({child, longer});
+      }
+    }
   }
 
-  void load_windows(std::span<Item> items, std::uint32_t offset) const {
-    for (Item& item : items) {
-      const std::string_view bytes = vocabulary_.token_bytes(item.id);
-      bytes.copy(reinterpret_cast<char*>(item.window.data()), item.window.size(), offset);
+  // What expand() would make of a node with one token, and of all beneath it.
+  void spell_out(NodeId id, Path& path) {
+    const Run run = trie_.nodes_[id].run;
+    Item& item = items_[run.begin];
+    while (path.bytes < item.size) {
+      move_windows({&item, 1}, path.bytes);
+      const std::uint8_t byte = item.key(path.bytes) - 1;
+      const NodeId child = add_node(byte, run);
+      describe(std::exchange(id, child), path, run.begin, child);
+      path.extend(byte);
     }
+    describe(id, path, run.end, trie_.labels_.size());
+  }
+
+  void move_windows(std::span<Item> items, std::uint32_t offset) const {
+    if (offset == 0 || offset % sizeof(Item::window) != 0) return;
+    for (Item& item : items) item.load(vocabulary_.token_bytes(item.id).substr(offset));
   }
 
   // Stable, so that tokens with the same bytes stay in the order of their ids.

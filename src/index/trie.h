@@ -81,7 +81,7 @@ class Trie {
 
   // Most walks under a sieve look only for the first, and nearly all the rest for none of the
   // second.
-  static constexpr Classes kQuoting = bit(kAsciiClasses['"']) | bit(kAsciiClasses['\\']);
+  static constexpr Classes kQuoting = classes_of("\"\\");
   static constexpr Classes kWordy = kLower | kUpper | kWideGlyphs | bit(kExempt);
 
   // The lengths of two stretches of nodes that start at one.

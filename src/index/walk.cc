@@ -32,6 +32,9 @@ bool all_plain(const Trie::Node& node, const Profile& profile) {
 }  // namespace
 
 Findings Walk::run(Place place, const State* state, const Places& places) && {
+  constexpr std::size_t kRoom = 32;
+  stack_.reserve(kRoom);
+  found_.inside.whole.reserve(kRoom);
   if (Places::is_node(place)) {
     const Trie::Node& node = trie_.node(Places::node_of(place));
     visit_all({node.first_child, node.first_child + node.children, state, {}, false});
@@ -48,7 +51,9 @@ Findings Walk::run(Place place, const State* state, const Places& places) && {
   return std::move(found_);
 }
 
-void Walk::visit_all(Frame frame) {
+// Flattened so that the frame stays in registers.
+[[gnu::flatten]] void Walk::visit_all(const Frame& first) {
+  Frame frame = first;
   while (true) {
     const State* state = seek(frame);
     if (state == nullptr) {
@@ -65,12 +70,12 @@ void Walk::visit_all(Frame frame) {
     if (!visit(node, state, cover)) continue;
     if (frame.at_end) found_.exits.push_back(id);
     if (cover.profile != nullptr && cover.settles(node)) continue;
-    if (frame.next < frame.end) stack_.push_back(frame);
+    if (frame.next < frame.end) stack_.emplace_back() = frame;
     frame = {node.first_child, node.first_child + node.children, state, cover, state->accepting()};
   }
 }
 
-inline const State* Walk::seek(Frame& frame) {
+const State* Walk::seek(Frame& frame) {
   for (; frame.next < frame.end; ++frame.next) {
     if (frame.cover.profile != nullptr) {
       frame.next += trie_.skip(frame.next, frame.cover.profile->live | frame.cover.profile->onward);
@@ -83,7 +88,7 @@ inline const State* Walk::seek(Frame& frame) {
   return nullptr;
 }
 
-inline bool Walk::visit(const Trie::Node& node, const State* state, Cover& cover) {
+bool Walk::visit(const Trie::Node& node, const State* state, Cover& cover) {
   if (cover.profile != nullptr) {
     const bool plain =
         (bit(node.char_class) & cover.profile->plain) != 0 && node.depth <= cover.length;
@@ -94,19 +99,23 @@ inline bool Walk::visit(const Trie::Node& node, const State* state, Cover& cover
   }
   const Profile* profile = node.children > 0 || node.depth == 1 ? profile_at(node, state) : nullptr;
   const bool whole = node.children == 0 || (profile != nullptr && all_plain(node, *profile));
-  if (profile != nullptr) found_.reaches_end |= profile->accepts;
-  if (profile != nullptr && can_sieve(node, *profile)) {
-    cover = {profile,
-             static_cast<std::uint8_t>(std::min<int>(node.depth + profile->length, kAnyLength))};
-    found_.inside.add(node.run, {profile->plain, cover.length});
-    found_.exits_complete &= whole || !profile->accepts;
-  } else {
-    found_.inside.add(whole ? node.run : trie_.own(node));
+  if (profile != nullptr) {
+    found_.reaches_end |= profile->accepts;
+    const Sieve sieve{profile->plain, static_cast<std::uint8_t>(
+                                          std::min<int>(node.depth + profile->length, kAnyLength))};
+    // A subtree that needs no sieve may still close the gap between two that do.
+    if (can_sieve(node, *profile) && (!whole || found_.inside.extends(node.run, sieve))) {
+      found_.inside.add(node.run, sieve);
+      found_.exits_complete &= whole || !profile->accepts;
+      cover = {profile, sieve.length};
+      return !whole;
+    }
   }
+  found_.inside.add(whole ? node.run : trie_.own(node));
   return !whole;
 }
 
-inline const Profile* Walk::profile_at(const Trie::Node& node, const State* state) {
+const Profile* Walk::profile_at(const Trie::Node& node, const State* state) {
   if (!in_step(node, *state)) return nullptr;
   if (state->expr() != profiled_) {
     profiled_ = state->expr();
@@ -119,7 +128,7 @@ inline const Profile* Walk::profile_at(const Trie::Node& node, const State* stat
 }
 
 // A sieve tests whole tails, so what the node has of its tokens' tails must be plain too.
-inline bool Walk::can_sieve(const Trie::Node& node, const Profile& profile) const {
+bool Walk::can_sieve(const Trie::Node& node, const Profile& profile) const {
   if (node.depth > 2 || (bit(node.char_class) & profile.plain) == 0) return false;
   if (goal_ == Goal::exits && profile.accepts) return false;
   if (node.pending > 0) return true;

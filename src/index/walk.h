@@ -59,7 +59,7 @@ class Walk {
     bool at_end;  // The terminal may end before them.
   };
 
-  void visit_all(Frame frame);
+  void visit_all(const Frame& first);
   // Moves the frame on to its first sibling that needs a visit, and gives the state there.
   const terminal::State* seek(Frame& frame);
   // Takes what it can of the subtree, and sets the cover for the rest. False if there is no rest.
