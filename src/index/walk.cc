@@ -29,6 +29,11 @@ bool all_plain(const Trie::Node& node, const Profile& profile) {
   return (node.below & ~profile.plain) == 0 && node.height <= profile.length;
 }
 
+bool is_short_digits(const Trie::Node& node) {
+  constexpr std::uint8_t kMostDigits = 3;
+  return node.below == bit(kDigit) && node.height <= kMostDigits;
+}
+
 }  // namespace
 
 Findings Walk::run(Place place, const State* state, const Places& places) && {
@@ -37,13 +42,13 @@ Findings Walk::run(Place place, const State* state, const Places& places) && {
   found_.inside.whole.reserve(kRoom);
   if (Places::is_node(place)) {
     const Trie::Node& node = trie_.node(Places::node_of(place));
-    visit_all({node.first_child, node.first_child + node.children, state, {}, false});
+    visit_all(node.first_child, node.first_child + node.children, state);
     return std::move(found_);
   }
   const std::span<const std::uint8_t> bytes = places.child_bytes(place);
   for (std::size_t i = 0; i < bytes.size(); ++i) {
     if (terminals_.next(state, bytes[i]) == nullptr) continue;
-    for (const NodeId id : Places::branch(place, i)) visit_all({id, id + 1, state, {}, false});
+    for (const NodeId id : Places::branch(place, i)) visit_all(id, id + 1, state);
   }
   // The nodes of a union may lie beneath one another.
   std::ranges::sort(found_.exits);
@@ -51,41 +56,50 @@ Findings Walk::run(Place place, const State* state, const Places& places) && {
   return std::move(found_);
 }
 
-// Flattened so that the frame stays in registers.
-[[gnu::flatten]] void Walk::visit_all(const Frame& first) {
-  Frame frame = first;
-  while (true) {
-    const State* state = seek(frame);
-    if (state == nullptr) {
-      if (stack_.empty()) return;
-      frame = stack_.back();
-      stack_.pop_back();
-      continue;
-    }
+void Walk::push(NodeId next, NodeId end, const State* state, Cover cover, bool at_end) {
+  // Field by field: copying a frame that was only just put together stalls the processor.
+  Frame& frame = stack_.emplace_back();
+  frame.next = next;
+  frame.end = end;
+  frame.state = state;
+  frame.cover.profile = cover.profile;
+  frame.cover.length = cover.length;
+  frame.at_end = at_end;
+}
+
+[[gnu::flatten]] void Walk::visit_all(NodeId first, NodeId end, const State* start) {
+  push(first, end, start, {}, false);
+  while (!stack_.empty()) {
+    Frame& frame = stack_.back();
+    const auto [id, state] = seek(frame);
+    Cover cover{frame.cover.profile, frame.cover.length};
+    const bool at_end = frame.at_end;
+    frame.next = id + 1;
+    if (frame.next >= frame.end) stack_.pop_back();
+    if (state == nullptr) continue;
+
     if (++visits_ % kVisitsPerSpend == 0) spend(kVisitsPerSpend / 2);
     found_.reaches_end |= state->accepting();
-    const NodeId id = frame.next++;
     const Trie::Node& node = trie_.node(id);
-    Cover cover = frame.cover;
     if (!visit(node, state, cover)) continue;
-    if (frame.at_end) found_.exits.push_back(id);
+    if (at_end) found_.exits.push_back(id);
     if (cover.profile != nullptr && cover.settles(node)) continue;
-    if (frame.next < frame.end) stack_.emplace_back() = frame;
-    frame = {node.first_child, node.first_child + node.children, state, cover, state->accepting()};
+    push(node.first_child, node.first_child + node.children, state, cover, state->accepting());
   }
 }
 
-const State* Walk::seek(Frame& frame) {
-  for (; frame.next < frame.end; ++frame.next) {
-    if (frame.cover.profile != nullptr) {
-      frame.next += trie_.skip(frame.next, frame.cover.profile->live | frame.cover.profile->onward);
-      if (frame.next >= frame.end) break;
-      if (frame.cover.settles(trie_.node(frame.next))) continue;
+std::pair<NodeId, const State*> Walk::seek(const Frame& frame) {
+  const Profile* profile = frame.cover.profile;
+  for (NodeId id = frame.next; id < frame.end; ++id) {
+    if (profile != nullptr) {
+      id += trie_.skip(id, profile->live | profile->onward);
+      if (id >= frame.end) break;
+      if (frame.cover.settles(trie_.node(id))) continue;
     }
-    if (const State* state = terminals_.next(frame.state, trie_.label(frame.next))) return state;
-    if (frame.at_end) found_.exits.push_back(frame.next);
+    if (const State* state = terminals_.next(frame.state, trie_.label(id))) return {id, state};
+    if (frame.at_end) found_.exits.push_back(id);
   }
-  return nullptr;
+  return {frame.end, nullptr};
 }
 
 bool Walk::visit(const Trie::Node& node, const State* state, Cover& cover) {
@@ -96,6 +110,10 @@ bool Walk::visit(const Trie::Node& node, const State* state, Cover& cover) {
     // An unfinished character may yet turn out to be plain.
     if (plain || node.pending > 0) return node.children > 0;
     cover = {};
+  }
+  if (state->expr() == nullptr && is_short_digits(node) && takes_digits(state, node.height)) {
+    found_.inside.add(node.run);
+    return false;
   }
   const Profile* profile = node.children > 0 || node.depth == 1 ? profile_at(node, state) : nullptr;
   const bool whole = node.children == 0 || (profile != nullptr && all_plain(node, *profile));
@@ -113,6 +131,19 @@ bool Walk::visit(const Trie::Node& node, const State* state, Cover& cover) {
   }
   found_.inside.add(whole ? node.run : trie_.own(node));
   return !whole;
+}
+
+// Numbers have no expression to profile, but their digits mostly lead to the same states.
+bool Walk::takes_digits(const State* state, int count) {
+  const State* previous = nullptr;
+  for (char digit = '0'; digit <= '9'; ++digit) {
+    const State* next = terminals_.next(state, digit);
+    if (next == nullptr) return false;
+    if (std::exchange(previous, next) == next) continue;
+    found_.reaches_end |= next->accepting();
+    if (count > 1 && !takes_digits(next, count - 1)) return false;
+  }
+  return true;
 }
 
 const Profile* Walk::profile_at(const Trie::Node& node, const State* state) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "index/places.h"
@@ -59,11 +60,13 @@ class Walk {
     bool at_end;  // The terminal may end before them.
   };
 
-  void visit_all(const Frame& first);
-  // Moves the frame on to its first sibling that needs a visit, and gives the state there.
-  const terminal::State* seek(Frame& frame);
+  void visit_all(NodeId first, NodeId end, const terminal::State* start);
+  void push(NodeId next, NodeId end, const terminal::State* state, Cover cover, bool at_end);
+  // The frame's first sibling that needs a visit and the state there, or else its end and null.
+  std::pair<NodeId, const terminal::State*> seek(const Frame& frame);
   // Takes what it can of the subtree, and sets the cover for the rest. False if there is no rest.
   bool visit(const Trie::Node& node, const terminal::State* state, Cover& cover);
+  bool takes_digits(const terminal::State* state, int count);
   const Profile* profile_at(const Trie::Node& node, const terminal::State* state);
   bool can_sieve(const Trie::Node& node, const Profile& profile) const;
 

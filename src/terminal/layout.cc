@@ -56,18 +56,22 @@ class MoveFinder {
     }
   }
 
-  // No byte from this one on has a move.
-  int byte_limit() const { return position_.phase == Phase::utf8 || beyond_ascii_ ? 256 : 128; }
+  // No byte outside these has a move.
+  int first_byte() const { return position_.phase == Phase::utf8 ? 0x80 : 0; }
+  int last_byte() const {
+    if (position_.phase == Phase::utf8) return 0xBF;
+    return position_.phase == Phase::boundary && beyond_ascii_ ? 0xFF : 0x7F;
+  }
 
   std::optional<Move> find(std::uint8_t byte) const {
+    if (position_.phase == Phase::boundary && spells_itself(spelling_, byte))
+      return find_ascii(byte);
     const std::optional<Position> next = advance(spelling_, position_, byte);
     if (!next) return std::nullopt;
     if (position_.phase == Phase::opening || next->phase == Phase::closed) return Move{*next};
     if (position_.settled) return Move{settle(spelling_, *next)};
-    if (next->phase == Phase::boundary && next->first < ascii_.size()) {
-      if (ascii_[next->first] == Move::kStay) return std::nullopt;
-      return Move{Position(), ascii_[next->first]};
-    }
+    if (next->phase == Phase::boundary && next->first < ascii_.size())
+      return find_ascii(next->first);
     const Candidates candidates(spelling_, *next);
     for (const std::uint32_t i : in_reach_) {
       const Overlap found = overlap(*transitions_[i].chars, candidates);
@@ -78,6 +82,11 @@ class MoveFinder {
   }
 
  private:
+  std::optional<Move> find_ascii(char32_t c) const {
+    if (ascii_[c] == Move::kStay) return std::nullopt;
+    return Move{Position(), ascii_[c]};
+  }
+
   Spelling spelling_;
   Position position_;
   std::span<const Transition> transitions_;
@@ -91,7 +100,7 @@ std::vector<Move> classify(Layout& layout, std::span<const Transition> transitio
   const MoveFinder finder(layout.spelling, layout.position, transitions);
   std::vector<Move> moves(1);
   std::size_t latest = 0;
-  for (int byte = 0; byte < finder.byte_limit(); ++byte) {
+  for (int byte = finder.first_byte(); byte <= finder.last_byte(); ++byte) {
     const std::optional<Move> move = finder.find(byte);
     if (!move) continue;
     if (latest == 0 || moves[latest] != *move) {

@@ -46,7 +46,7 @@ Step read_lead_byte(std::uint8_t byte) {
 
 Step read_first_byte(Spelling spelling, std::uint8_t byte) {
   if (byte >= 0x80) return read_lead_byte(byte);
-  if (spelling == Spelling::utf8 || !json::needs_escape(byte)) return character(byte);
+  if (spells_itself(spelling, byte)) return character(byte);
   if (byte == '"') return Position{Phase::closed};
   if (byte == '\\') return Position{Phase::escape};
   return std::nullopt;

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 
+#include "json/spelling.h"
 #include "regular/char_set.h"
 
 namespace guideway::terminal {
@@ -41,6 +42,11 @@ struct Position {
 
   bool operator==(const Position&) const = default;
 };
+
+// Whether the byte, between characters, is all that its character is spelled with.
+constexpr bool spells_itself(Spelling spelling, std::uint8_t byte) {
+  return byte < 0x80 && (spelling == Spelling::utf8 || !json::needs_escape(byte));
+}
 
 // The position after one more byte, if the spelling allows it. A character that is complete gives
 // a boundary whose `first` and `last` are that character.

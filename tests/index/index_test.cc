@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
 #include <filesystem>
 #include <string>
 #include <thread>
@@ -163,10 +164,20 @@ TEST(Index, AgreesWithTheOracleAtEveryLength) {
 }
 
 TEST(Index, AgreesWithTheOracleOnNumbers) {
+  std::vector<std::string> tokens = {"-", ".", "e", "1,", "25]", "-1", ".5", "12.", "007", "12345"};
+  for (int value = 0; value < 1000; ++value) tokens.push_back(std::to_string(value));
+  Fixture f(vocabulary_of(tokens));
   Dice dice(3);
-  Fixture f(random_vocabulary(dice, 2500));
-  f.check_chain(f.terminals.number(f.numbers.anything()), dice);
-  f.check_chain(f.terminals.number(f.numbers.multiples_of("3")), dice);
+  for (int round = 0; round < 60; ++round) {
+    const std::string bound = std::to_string(dice.below(dice.one_in(2) ? 1000 : 100'000));
+    const number::Set* kind = dice.pick(
+        std::array{f.numbers.anything(), f.numbers.integers(), f.numbers.multiples_of("7")});
+    const State* state = f.terminals.number(f.numbers.both(kind, f.numbers.at_most(bound, false)));
+    for (std::string text; state != nullptr && text.size() < 3;) {
+      f.oracle.check(f.index.root(), f.everything, state);
+      state = terminal::random_step(f.terminals, state, dice, text);
+    }
+  }
 }
 
 TEST(Index, SharesWhatIsEqual) {
@@ -177,16 +188,24 @@ TEST(Index, SharesWhatIsEqual) {
 
   const Expr* letters = f.star(f.chars({{'a', 'z'}}));
   const Entry& bare = f.index.scan(root, f.terminals.text(letters, Spelling::utf8));
-  const Expr* marked = f.expressions.sequence(letters, f.expressions.literal("\u0999"));
   ASSERT_NE(bare.bitmap(), nullptr);
-  EXPECT_EQ(f.index.scan(root, f.terminals.text(letters, Spelling::utf8)).bitmap(), bare.bitmap());
   const Expr* either = f.expressions.either(letters, f.expressions.literal("ab\x7F\x7F\x7F"));
   EXPECT_EQ(f.index.scan(root, f.terminals.text(either, Spelling::utf8)).bitmap(), bare.bitmap());
-  EXPECT_FALSE(f.index.scan(root, f.terminals.text(marked, Spelling::utf8)).reaches_end());
 
   const Place exit = f.index.exit(f.index.scan(root, f.string_body(f.expressions.anything())));
   EXPECT_TRUE(exit);
   EXPECT_EQ(f.index.exit(f.index.scan(root, f.at_most(1000))), exit);
+}
+
+TEST(Index, TellsWhenNoTokenReachesTheEnd) {
+  Fixture f(vocabulary_of({"ab", "abc", "b!c"}));
+  const Expr* letters = f.star(f.chars({{'a', 'z'}}));
+  const auto reaches_end = [&](std::string_view last) {
+    const Expr* language = f.expressions.sequence(letters, f.expressions.literal(last));
+    return f.index.scan(f.index.root(), f.terminals.text(language, Spelling::utf8)).reaches_end();
+  };
+  EXPECT_TRUE(reaches_end("!"));
+  EXPECT_FALSE(reaches_end("?"));
 }
 
 TEST(Index, AFreshIndexReusesTheLexiconAndReturnsItsMemory) {

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <initializer_list>
 #include <random>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "number/store.h"
