@@ -137,6 +137,10 @@ class Graph {
 // The root must be productive.
 void simplify(Graph& graph, Node* root);
 
+// A step of simplify(): makes one list of a rule that is a list of lists, as a level of precedence
+// is.
+void merge_operator_levels(Graph& graph, Node& rule);
+
 // Gives each node its form, and replaces rules by their bodies. Returns the new root.
 Node* choose_terminals(Graph& graph, Node* root);
 

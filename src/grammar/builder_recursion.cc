@@ -133,6 +133,7 @@ void drop_unproductive_parts(Node& node) {
 }  // namespace
 
 void simplify(Graph& graph, Node* root) {
+  std::vector<Node*> rules;
   graph.walk(root, drop_unproductive_parts, [&](Node& node) {
     if (node.kind == Kind::rule && node.recursive) {
       LoopFinder(graph, node, End::left).rewrite();
@@ -140,7 +141,9 @@ void simplify(Graph& graph, Node* root) {
     }
     node.finite_state =
         node.kind != Kind::tokens && node.kind != Kind::embedded && all_finite_state(node.parts);
+    if (node.kind == Kind::rule && !node.finite_state) rules.push_back(&node);
   });
+  for (Node* rule : rules) merge_operator_levels(graph, *rule);
 }
 
 }  // namespace guideway::grammar

@@ -85,6 +85,17 @@ TEST_F(BuilderTest, LeftRecursionNeedsNoCallOfItsOwn) {
   EXPECT_EQ(shape_of("root ::= root <[1]> | <[2]>").calls, 0U);
 }
 
+TEST_F(BuilderTest, LevelsOfPrecedenceAreOneRule) {
+  const std::string atom = R"x( atom ::= "x" | "(" root ")" gap ::= <[1]>?)x";
+  const Shape levels = shape_of(R"(root ::= root gap "+" gap term | root gap "-" gap term | term
+                                   term ::= power (gap "*" gap power)*
+                                   power ::= power gap "^" gap atom | atom)" +
+                                atom);
+  const Shape flat = shape_of(R"(root ::= atom (gap [-+*^] gap atom)*)" + atom);
+  EXPECT_EQ(levels.states.size(), flat.states.size());
+  EXPECT_EQ(levels.calls, flat.calls);
+}
+
 TEST_F(BuilderTest, ASharedWideRuleIsOneTerminalEverywhere) {
   const Shape shape = shape_of(R"(root ::= "name: " text ", city: " text ("; " text){0,9} "."
                                   text ::= "'" [^']* "'")");

@@ -4,6 +4,7 @@
 #include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -106,6 +107,9 @@ class GrammarOracle {
     Item advanced() const { return {rule, production, dot + 1, origin}; }
   };
 
+  // The items that wait for each rule.
+  using Callers = std::map<std::size_t, std::vector<Item>>;
+
   int add_rule(std::vector<Production> productions) {
     productions_.push_back(std::move(productions));
     return static_cast<int>(productions_.size()) - 1;
@@ -177,6 +181,8 @@ class GrammarOracle {
   void add_set(const std::vector<Item>& items) {
     const std::size_t here = sets_.size();
     std::vector<Item>& set = sets_.emplace_back();
+    callers_.resize(here);
+    Callers& callers = callers_.emplace_back();
     std::set<Item> seen;
     std::set<std::size_t> matched_empty;
     const auto add = [&](const Item& item) {
@@ -188,12 +194,10 @@ class GrammarOracle {
       const std::optional<int> symbol = next_symbol(item);
       if (!symbol) {
         if (item.origin == here) matched_empty.insert(item.rule);
-        for (std::size_t i = 0; i < sets_[item.origin].size();) {
-          const Item caller = sets_[item.origin][i++];
-          if (next_symbol(caller) == static_cast<int>(item.rule)) add(caller.advanced());
-        }
+        for (const Item& caller : callers_[item.origin][item.rule]) add(caller.advanced());
       } else if (*symbol >= 0) {
         const auto rule = static_cast<std::size_t>(*symbol);
+        callers[rule].push_back(item);
         for (std::size_t i = 0; i < productions_[rule].size(); ++i) add({rule, i, 0, here});
         if (matched_empty.contains(rule)) add(item.advanced());
       }
@@ -241,6 +245,7 @@ class GrammarOracle {
   std::string text_;  // A control token stands in it as a byte that no character has.
   std::vector<std::size_t> boundaries_;
   std::vector<std::vector<Item>> sets_;
+  std::vector<Callers> callers_;  // Of each set.
 };
 
 }  // namespace guideway::test

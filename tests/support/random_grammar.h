@@ -71,8 +71,13 @@ class GrammarMaker {
 
   TestGrammar make() {
     rules_ = 1 + dice_.below(5);
+    const bool has_levels = dice_.one_in(8);
     TestGrammar grammar;
     for (int rule = 0; rule < rules_; ++rule) {
+      if (rule + 1 < rules_ && dice_.one_in(has_levels ? 1 : 8)) {
+        grammar.push_back(operator_level(rule));
+        continue;
+      }
       GrammarExpr body = {.kind = Kind::choice};
       for (int count = 1 + dice_.below(3); count > 0; --count) body.parts.push_back(option(rule));
       grammar.push_back(std::move(body));
@@ -82,6 +87,30 @@ class GrammarMaker {
 
  private:
   using Kind = GrammarExpr::Kind;
+
+  // A level of precedence above the next rule, written with left recursion or with a loop.
+  GrammarExpr operator_level(int rule) {
+    const GrammarExpr operand = {.kind = Kind::rule, .index = rule + 1};
+    const GrammarExpr gap = {.kind = Kind::rule, .index = rules_ - 1};
+    const bool recursive = dice_.one_in(2);
+    GrammarExpr rounds = {.kind = Kind::choice};
+    for (int count = 1 + dice_.below(2); count > 0; --count) {
+      GrammarExpr round = {.kind = Kind::sequence};
+      if (recursive) round.parts.push_back({.kind = Kind::rule, .index = rule});
+      if (dice_.one_in(2)) round.parts.push_back(gap);
+      round.parts.push_back(leaf());
+      if (dice_.one_in(2)) round.parts.push_back(gap);
+      round.parts.push_back(operand);
+      rounds.parts.push_back(std::move(round));
+    }
+    if (recursive) {
+      rounds.parts.push_back(operand);
+      return rounds;
+    }
+    const GrammarExpr loop = {
+        .kind = Kind::repeat, .parts = {rounds}, .max = GrammarExpr::kUnbounded};
+    return {.kind = Kind::sequence, .parts = {operand, loop}};
+  }
 
   // Recursion at the ends is common, since the builder rewrites it.
   GrammarExpr option(int rule) {
