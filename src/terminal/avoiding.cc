@@ -15,8 +15,8 @@ using Prefixes = std::span<const std::string_view>;
 // Of sorted prefixes that agree before `depth` and go on past it, those with this byte there.
 Prefixes with_byte_at(Prefixes prefixes, std::size_t depth, std::uint8_t byte) {
   const auto byte_at = [depth](std::string_view text) -> std::uint8_t { return text[depth]; };
-  const auto found = std::ranges::equal_range(prefixes, byte, {}, byte_at);
-  return {found.begin(), found.end()};
+  return {std::ranges::lower_bound(prefixes, byte, {}, byte_at),
+          std::ranges::upper_bound(prefixes, byte, {}, byte_at)};
 }
 
 std::vector<std::uint8_t> first_bytes(Prefixes prefixes) {
