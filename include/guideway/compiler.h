@@ -16,10 +16,13 @@ namespace guideway {
 // constraints share. Copies share that index. Any number of threads may use one at once.
 //
 // Sources are UTF-8. Each call throws Error if its source is malformed, cannot be enforced, or
-// allows no output.
+// allows no output. A request equal to a recent one returns the same Constraint.
 class Compiler {
  public:
   explicit Compiler(Vocabulary vocabulary, const Limits& limits = {});
+  // Moving copies, so that no Compiler is ever empty.
+  Compiler(const Compiler&) = default;
+  Compiler& operator=(const Compiler&) = default;
 
   // JSON text that is valid under the schema.
   Constraint json_schema(std::string_view schema, const JsonSchemaOptions& options = {}) const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <memory>
 #include <string>
 #include <vector>
@@ -26,8 +27,15 @@ class Constraint {
   // Unknown formats, and whatever JsonSchemaOptions::lenient let through.
   const std::vector<Unenforced>& unenforced() const;
 
-  // For the library's own use.
-  const std::shared_ptr<Impl>& impl() const { return impl_; }
+  // Prepares the masks of up to `limit` positions, nearest to the start first, and returns how
+  // many. Call it off the decoding thread; matchers may run meanwhile, and their masks do not
+  // change. It stops early once half of Limits::cache_bytes is in use. Each position may take
+  // step_work.
+  std::size_t precompute(std::size_t limit = kPrecomputeLimit) const;
+  static constexpr std::size_t kPrecomputeLimit = 1000;
+
+  // For the library's own use. Throws Error if the constraint has been moved from.
+  const std::shared_ptr<Impl>& impl() const;
 
  private:
   std::shared_ptr<Impl> impl_;

@@ -18,6 +18,10 @@ struct Limits {
   // The shared index and the states of all constraints. Past it they are dropped and rebuilt on
   // demand, which changes no mask and throws nothing.
   std::size_t cache_bytes = std::size_t{512} << 20;
+  // The compiled constraints that a Compiler keeps for equal requests. Past either limit, the least
+  // recently requested is dropped. The bytes are set aside from cache_bytes, up to half of it.
+  std::size_t cached_constraints = 32;
+  std::size_t cached_constraint_bytes = std::size_t{32} << 20;
 };
 
 }  // namespace guideway

@@ -2,12 +2,15 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "guideway/constraint.h"
+#include "guideway/logits.h"
 #include "guideway/span.h"
 #include "guideway/token.h"
 
@@ -17,6 +20,9 @@ struct MatcherOptions {
   // The tokens that end this output, in place of the vocabulary's.
   std::optional<std::vector<TokenId>> stop_token_ids;
 };
+
+// The model's tokenizer, from valid UTF-8 to tokens.
+using Encoder = std::function<std::vector<TokenId>(std::string_view text)>;
 
 // One sequence's position in a Constraint. Use it from one thread at a time; matchers that share a
 // Constraint or a Compiler may run concurrently. A call that fails leaves the position as it was.
@@ -54,6 +60,32 @@ class Matcher {
 
   // Whether a stop token has been accepted.
   bool is_finished() const;
+
+  // The calls below look ahead, and leave the position as it was.
+
+  // Whether accept() would succeed.
+  bool allows(TokenId token);
+
+  // How many of the draft's tokens accept() would take in turn. A negative id is padding, and is
+  // never valid. Throws Error if an id is past the vocabulary.
+  std::size_t count_valid(Span<const TokenId> draft);
+
+  // Fills row 0 with the mask here, and row i + 1 with the mask after draft[i]. The draft is a
+  // chain, or a tree in which draft[i] follows draft[parents[i]], an earlier token, or follows this
+  // position if parents[i] is -1. The rows of an invalid token and of all that follow it allow only
+  // the stop tokens. Returns how many tokens are valid.
+  std::size_t fill_draft_masks(Span<const TokenId> draft, const Matrix<std::uint32_t>& masks,
+                               std::optional<Span<const std::int32_t>> parents = std::nullopt);
+
+  // The bytes with which every output goes on from here. They stop where the output may end or a
+  // control token may come, and may stop inside a character.
+  std::string forced_text(std::size_t max_bytes = kMaxForcedBytes);
+
+  // The start of forced_text() as the encoder cuts it, less any tokens that could still merge with
+  // what follows. accept() takes them all. The encoder is called at most twice.
+  std::vector<TokenId> forced_tokens(const Encoder& encode,
+                                     std::size_t max_bytes = kMaxForcedBytes);
+  static constexpr std::size_t kMaxForcedBytes = 256;
 
  private:
   class Impl;

@@ -15,12 +15,16 @@ namespace {
 
 using grammar::Workspace;
 
-// `frontend` is called with the source and a Workspace.
+// `frontend` is called with the source and a Workspace. `kind` must tell it from every other.
 template <typename Frontend>
-Constraint compile_text(Compiler::Impl& compiler, std::string_view source, Frontend frontend) {
+Constraint compile_text(Compiler::Impl& compiler, RequestKey kind, std::string_view source,
+                        Frontend frontend) {
   compiler.check_source_size(source.size());
-  return compiler.compile([source = std::string(source), frontend = std::move(frontend)](
-                              Workspace& workspace) { return frontend(source, workspace); });
+  kind.add(source);
+  return compiler.cached(std::move(kind), [&] {
+    return compiler.compile([source = std::string(source), frontend = std::move(frontend)](
+                                Workspace& workspace) { return frontend(source, workspace); });
+  });
 }
 
 grammar::State* compile_regex(std::string_view pattern, Workspace& workspace) {
@@ -33,13 +37,14 @@ grammar::State* compile_regex(std::string_view pattern, Workspace& workspace) {
 }  // namespace
 
 Compiler::Compiler(Vocabulary vocabulary, const Limits& limits)
-    : impl_(std::make_shared<Impl>(std::move(vocabulary), limits)) {}
+    : impl_(Impl::create(std::move(vocabulary), limits)) {}
 
 Constraint Compiler::json_schema(std::string_view schema, const JsonSchemaOptions& options) const {
   for (const auto& [uri, document] : options.documents) impl_->check_source_size(document.size());
-  return compile_text(*impl_, schema, [options](std::string_view text, Workspace& workspace) {
-    return schema::compile(text, options, workspace);
-  });
+  return compile_text(*impl_, RequestKey("json_schema", options), schema,
+                      [options](std::string_view text, Workspace& workspace) {
+                        return schema::compile(text, options, workspace);
+                      });
 }
 
 Constraint Compiler::json(const JsonOptions& options) const {
@@ -49,23 +54,25 @@ Constraint Compiler::json(const JsonOptions& options) const {
 }
 
 Constraint Compiler::regex(std::string_view pattern) const {
-  return compile_text(*impl_, pattern, compile_regex);
+  return compile_text(*impl_, RequestKey("regex"), pattern, compile_regex);
 }
 
 Constraint Compiler::ebnf(std::string_view grammar) const {
-  return compile_text(*impl_, grammar, ebnf::compile);
+  return compile_text(*impl_, RequestKey("ebnf"), grammar, ebnf::compile);
 }
 
 Constraint Compiler::lark(std::string_view grammar) const {
-  return compile_text(*impl_, grammar, lark::compile);
+  return compile_text(*impl_, RequestKey("lark"), grammar, lark::compile);
 }
 
 Constraint Compiler::choice(const std::vector<std::string>& texts) const {
   std::size_t bytes = 0;
   for (const std::string& text : texts) bytes += text.size();
   impl_->check_source_size(bytes);
-  return impl_->compile(
-      [texts](Workspace& workspace) { return choice::compile(texts, workspace); });
+  return impl_->cached(RequestKey("choice", texts), [&] {
+    return impl_->compile(
+        [texts](Workspace& workspace) { return choice::compile(texts, workspace); });
+  });
 }
 
 const Vocabulary& Compiler::vocabulary() const { return impl_->vocabulary(); }

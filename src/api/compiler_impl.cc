@@ -1,19 +1,44 @@
 #include "api/compiler_impl.h"
 
+#include <algorithm>
+#include <atomic>
 #include <utility>
 
 #include "support/work.h"
 
 namespace guideway {
+namespace {
+
+// The part of cache_bytes that is set aside for cached constraints.
+std::size_t constraint_share(const Limits& limits) {
+  if (limits.cached_constraints == 0) return 0;
+  return std::min(limits.cached_constraint_bytes, limits.cache_bytes / 2);
+}
+
+std::uint64_t next_serial() {
+  static std::atomic<std::uint64_t> count = 0;
+  return count.fetch_add(1, std::memory_order_relaxed);
+}
+
+}  // namespace
+
+std::shared_ptr<Compiler::Impl> Compiler::Impl::create(Vocabulary vocabulary,
+                                                       const Limits& limits) {
+  const auto impl = std::make_shared<Impl>(std::move(vocabulary), limits);
+  return {impl.get(), [impl](Impl* /*same*/) { impl->recent_.close(); }};
+}
 
 Compiler::Impl::Impl(Vocabulary vocabulary, const Limits& limits)
     : vocabulary_(std::move(vocabulary)),
       limits_(limits),
       lexicon_(std::make_shared<index::Lexicon>(vocabulary_)),
-      cache_(make_cache()) {}
+      cache_(make_cache()),
+      recent_(limits.cached_constraints, constraint_share(limits)) {}
 
 std::shared_ptr<matcher::Cache> Compiler::Impl::make_cache() const {
-  auto cache = std::make_shared<matcher::Cache>(vocabulary_, lexicon_, limits_);
+  Limits limits = limits_;
+  limits.cache_bytes -= constraint_share(limits_);
+  auto cache = std::make_shared<matcher::Cache>(vocabulary_, lexicon_, limits);
   cache->essential = cache->gauge.load();
   return cache;
 }
@@ -51,10 +76,14 @@ std::shared_ptr<matcher::Cache> Compiler::Impl::cache() {
 }
 
 Constraint::Impl::Impl(std::shared_ptr<Compiler::Impl> compiler, matcher::Recipe recipe)
-    : compiler_(std::move(compiler)),
-      recipe_(std::move(recipe)),
-      program_(std::make_shared<matcher::Program>(compiler_->cache(), recipe_)),
-      unenforced_(program_->unenforced()) {}
+    : compiler_(std::move(compiler)), recipe_(std::move(recipe)), serial_(next_serial()) {
+  program_ = std::make_shared<matcher::Program>(compiler_->cache(), [&](grammar::Workspace& space) {
+    grammar::State* start = recipe_(space);
+    compiled_bytes_ = space.arena.bytes();
+    return start;
+  });
+  unenforced_ = program_->unenforced();
+}
 
 std::shared_ptr<matcher::Program> Constraint::Impl::program() {
   std::shared_ptr<matcher::Cache> cache = compiler_->cache();

@@ -1,10 +1,15 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include "api/constraint_cache.h"
+#include "api/request_key.h"
 #include "guideway/compiler.h"
 #include "matcher/cache.h"
 #include "matcher/program.h"
@@ -14,6 +19,10 @@ namespace guideway {
 // Holds the current Cache, and replaces it when it is full.
 class Compiler::Impl : public std::enable_shared_from_this<Impl> {
  public:
+  // A pointer for Compilers to share. Cached constraints own the Impl too, so the last copy of this
+  // pointer drops them, which breaks the cycle.
+  static std::shared_ptr<Impl> create(Vocabulary vocabulary, const Limits& limits);
+
   Impl(Vocabulary vocabulary, const Limits& limits);
 
   const Vocabulary& vocabulary() const { return vocabulary_; }
@@ -22,6 +31,12 @@ class Compiler::Impl : public std::enable_shared_from_this<Impl> {
   void check_source_size(std::size_t bytes) const;
 
   Constraint compile(matcher::Recipe recipe);
+
+  // The constraint of an equal request, or else the result of make(), which may itself ask for
+  // other keys.
+  Constraint cached(RequestKey key, const std::function<Constraint()>& make) {
+    return recent_.get(std::move(key).take(), make);
+  }
 
   // The cache for new work.
   std::shared_ptr<matcher::Cache> cache();
@@ -36,6 +51,7 @@ class Compiler::Impl : public std::enable_shared_from_this<Impl> {
   std::shared_ptr<matcher::Cache> cache_;
   // To be told when the cache is replaced, so that an idle constraint does not keep the old one.
   std::vector<std::weak_ptr<Constraint::Impl>> constraints_;
+  ConstraintCache recent_;
 };
 
 // A constraint's source, and its program in the current cache.
@@ -46,6 +62,10 @@ class Constraint::Impl {
   Compiler::Impl& compiler() const { return *compiler_; }
   const matcher::Recipe& recipe() const { return recipe_; }
   const std::vector<Unenforced>& unenforced() const { return unenforced_; }
+  // No other constraint of this process has the same one.
+  std::uint64_t serial() const { return serial_; }
+  // The memory of its program before any matcher has used it.
+  std::size_t compiled_bytes() const { return compiled_bytes_; }
 
   // Compiles again if the cache has been replaced.
   std::shared_ptr<matcher::Program> program();
@@ -55,6 +75,8 @@ class Constraint::Impl {
  private:
   const std::shared_ptr<Compiler::Impl> compiler_;
   const matcher::Recipe recipe_;
+  const std::uint64_t serial_;
+  std::size_t compiled_bytes_ = 0;
   std::mutex mutex_;
   std::shared_ptr<matcher::Program> program_;
   std::vector<Unenforced> unenforced_;

@@ -2,14 +2,25 @@
 
 #include <utility>
 
+#include "api/arguments.h"
 #include "api/compiler_impl.h"
+#include "matcher/precompute.h"
 
 namespace guideway {
 
 Constraint::Constraint(std::shared_ptr<Impl> impl) : impl_(std::move(impl)) {}
 
-const Vocabulary& Constraint::vocabulary() const { return impl_->compiler().vocabulary(); }
+const Vocabulary& Constraint::vocabulary() const { return impl()->compiler().vocabulary(); }
 
-const std::vector<Unenforced>& Constraint::unenforced() const { return impl_->unenforced(); }
+const std::vector<Unenforced>& Constraint::unenforced() const { return impl()->unenforced(); }
+
+std::size_t Constraint::precompute(std::size_t limit) const {
+  return matcher::precompute(impl()->program(), limit);
+}
+
+const std::shared_ptr<Constraint::Impl>& Constraint::impl() const {
+  if (impl_ == nullptr) throw_invalid_argument("the constraint has been moved from");
+  return impl_;
+}
 
 }  // namespace guideway

@@ -1,21 +1,27 @@
 #include "guideway/matcher.h"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <utility>
 
+#include "api/arguments.h"
 #include "api/compiler_impl.h"
-#include "guideway/error.h"
+#include "matcher/draft.h"
+#include "matcher/forced.h"
 #include "matcher/sequence.h"
 #include "support/work.h"
 
 namespace guideway {
 namespace {
 
-[[noreturn]] void throw_unknown_token(TokenId token, std::size_t size) {
-  throw Error(ErrorCode::invalid_argument,
-              fmt::format("token {} is outside the vocabulary of {} tokens", token, size));
+void check_parents(Span<const std::int32_t> parents, std::size_t tokens) {
+  if (parents.size() != tokens) {
+    throw_invalid_argument("the draft has {} tokens and {} parents", tokens, parents.size());
+  }
+  for (std::size_t i = 0; i < tokens; ++i) {
+    if (parents[i] < -1 || std::cmp_greater_equal(parents[i], i)) {
+      throw_invalid_argument("the parent of draft token {} must be -1 or an earlier one, not {}", i,
+                             parents[i]);
+    }
+  }
 }
 
 }  // namespace
@@ -37,7 +43,20 @@ class Matcher::Impl {
 
   void check(TokenId token) const {
     if (static_cast<std::size_t>(token) >= vocabulary_size_) {
-      throw_unknown_token(token, vocabulary_size_);
+      throw_invalid_argument("token {} is outside the vocabulary of {} tokens", token,
+                             vocabulary_size_);
+    }
+  }
+
+  void check_draft(Span<const TokenId> draft) const {
+    for (const TokenId token : draft) {
+      if (token >= 0) check(token);
+    }
+  }
+
+  void check_mask_size(std::size_t words) const {
+    if (words < mask_words()) {
+      throw_invalid_argument("the mask has {} words and needs {}", words, mask_words());
     }
   }
 
@@ -76,23 +95,20 @@ Matcher& Matcher::operator=(Matcher&& other) noexcept = default;
 Matcher::~Matcher() = default;
 
 Matcher::Impl& Matcher::impl() const {
-  if (impl_ == nullptr) throw Error(ErrorCode::invalid_argument, "the matcher has been moved from");
+  if (impl_ == nullptr) throw_invalid_argument("the matcher has been moved from");
   return *impl_;
 }
 
 void Matcher::fill_mask(Span<std::uint32_t> mask) {
-  const std::size_t words = impl().mask_words();
-  if (mask.size() < words) {
-    throw Error(ErrorCode::invalid_argument,
-                fmt::format("the mask has {} words and needs {}", mask.size(), words));
-  }
+  impl().check_mask_size(mask.size());
+  const std::size_t words = impl_->mask_words();
   try {
     impl_->step([&](matcher::Sequence& sequence) { sequence.fill_mask({mask.data(), words}); });
   } catch (...) {
-    std::fill(mask.begin(), mask.end(), 0);
+    clear_mask(mask);
     throw;
   }
-  std::fill(mask.begin() + words, mask.end(), 0);
+  clear_mask(mask, words);
 }
 
 bool Matcher::accept(TokenId token) {
@@ -107,8 +123,7 @@ bool Matcher::accept_text(std::string_view text) {
 void Matcher::rollback(std::size_t count) {
   matcher::Sequence& sequence = impl().sequence();
   if (count > sequence.length()) {
-    throw Error(ErrorCode::invalid_argument,
-                fmt::format("cannot roll back {} tokens of {}", count, sequence.length()));
+    throw_invalid_argument("cannot roll back {} tokens of {}", count, sequence.length());
   }
   sequence.rollback(count);
 }
@@ -120,5 +135,52 @@ void Matcher::reset() { rollback(impl().sequence().length()); }
 bool Matcher::is_complete() const { return impl().sequence().is_complete(); }
 
 bool Matcher::is_finished() const { return impl().sequence().is_finished(); }
+
+bool Matcher::allows(TokenId token) {
+  impl().check(token);
+  return impl_->step([&](matcher::Sequence& sequence) { return sequence.allows(token); });
+}
+
+std::size_t Matcher::count_valid(Span<const TokenId> draft) {
+  impl().check_draft(draft);
+  return impl_->step(
+      [&](matcher::Sequence& sequence) { return matcher::count_valid(sequence, draft); });
+}
+
+std::size_t Matcher::fill_draft_masks(Span<const TokenId> draft, const Matrix<std::uint32_t>& masks,
+                                      std::optional<Span<const std::int32_t>> parents) {
+  impl().check_draft(draft);
+  impl_->check_mask_size(masks.columns);
+  const std::size_t rows = draft.size() + 1;
+  check_mask_rows(masks, rows);
+  if (parents) check_parents(*parents, draft.size());
+  const std::size_t words = impl_->mask_words();
+  const auto clear_from = [&](std::size_t word) {
+    for (std::size_t row = 0; row < rows; ++row) clear_mask(mask_row(masks, row), word);
+  };
+  clear_from(words);
+  try {
+    return impl_->step([&](matcher::Sequence& sequence) {
+      return matcher::fill_draft_masks(sequence, draft,
+                                       parents.value_or(Span<const std::int32_t>()),
+                                       {masks.data, rows, words, masks.stride});
+    });
+  } catch (...) {
+    clear_from(0);
+    throw;
+  }
+}
+
+std::string Matcher::forced_text(std::size_t max_bytes) {
+  return impl().step(
+      [&](matcher::Sequence& sequence) { return matcher::forced_text(sequence, max_bytes); });
+}
+
+std::vector<TokenId> Matcher::forced_tokens(const Encoder& encode, std::size_t max_bytes) {
+  if (!encode) throw_invalid_argument("the encoder is missing");
+  return impl().step([&](matcher::Sequence& sequence) {
+    return matcher::forced_tokens(sequence, encode, max_bytes);
+  });
+}
 
 }  // namespace guideway

@@ -23,6 +23,11 @@ class Sequence {
   std::size_t length() const { return steps_.size() - 1; }
   bool is_complete() const { return position().closure->complete; }
   bool is_finished() const { return steps_.back().finished; }
+  const std::vector<TokenId>& stop_tokens() const { return stop_tokens_; }
+  const Position& position() const { return *steps_.back().position; }
+  std::string_view text() const {
+    return std::string_view(text_).substr(0, steps_.back().text_size);
+  }
 
   void fill_mask(std::span<std::uint32_t> mask);
   bool accept(TokenId token);
@@ -43,10 +48,6 @@ class Sequence {
     bool finished;
   };
 
-  const Position& position() const { return *steps_.back().position; }
-  std::string_view text() const {
-    return std::string_view(text_).substr(0, steps_.back().text_size);
-  }
   bool is_stop(TokenId token) const;
   bool accept_stop(TokenId token);
   bool advance(std::string_view bytes, TokenId token, bool has_text);

@@ -19,6 +19,7 @@ namespace nb = nanobind;
 void bind_vocabulary(nb::module_& module);
 void bind_compiler(nb::module_& module);
 void bind_matcher(nb::module_& module);
+void bind_scheduling(nb::module_& module, nb::class_<Matcher>& type);
 void bind_logits(nb::module_& module);
 
 // Makes guideway.Error the pending Python exception.

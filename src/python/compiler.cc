@@ -77,8 +77,11 @@ Constraint compile_choice(const Compiler& compiler, const std::vector<nb::object
 
 void construct_compiler(Compiler* place, const Vocabulary& vocabulary, std::size_t source_bytes,
                         std::size_t nesting, std::size_t compile_work, std::size_t step_work,
-                        std::size_t cache_bytes) {
-  const Limits limits = {source_bytes, nesting, compile_work, step_work, cache_bytes};
+                        std::size_t cache_bytes, std::size_t cached_constraints,
+                        std::size_t cached_constraint_bytes) {
+  const Limits limits = {
+      source_bytes,           nesting, compile_work, step_work, cache_bytes, cached_constraints,
+      cached_constraint_bytes};
   without_gil([&] { new (place) Compiler(vocabulary, limits); });
 }
 
@@ -92,7 +95,9 @@ void bind_constraint(nb::module_& module) {
       });
   nb::class_<Constraint>(module, "Constraint")
       .def_prop_ro("vocabulary", &Constraint::vocabulary, nb::rv_policy::copy)
-      .def_prop_ro("unenforced", &Constraint::unenforced, nb::rv_policy::copy);
+      .def_prop_ro("unenforced", &Constraint::unenforced, nb::rv_policy::copy)
+      .def("precompute", &Constraint::precompute, nb::arg("limit") = Constraint::kPrecomputeLimit,
+           nb::call_guard<nb::gil_scoped_release>());
 }
 
 }  // namespace
@@ -108,7 +113,9 @@ void bind_compiler(nb::module_& module) {
       .def("__init__", construct_compiler, nb::arg("vocabulary"), nb::kw_only(),
            nb::arg("source_bytes") = limits.source_bytes, nb::arg("nesting") = limits.nesting,
            nb::arg("compile_work") = limits.compile_work, nb::arg("step_work") = limits.step_work,
-           nb::arg("cache_bytes") = limits.cache_bytes)
+           nb::arg("cache_bytes") = limits.cache_bytes,
+           nb::arg("cached_constraints") = limits.cached_constraints,
+           nb::arg("cached_constraint_bytes") = limits.cached_constraint_bytes)
       .def_prop_ro("vocabulary", &Compiler::vocabulary, nb::rv_policy::copy)
       .def("json_schema", compile_json_schema, nb::arg("schema"), nb::kw_only(),
            nb::arg("key_order") = "declared", nb::arg("assert_formats") = options.assert_formats,

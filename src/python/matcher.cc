@@ -104,6 +104,7 @@ void bind_matcher(nb::module_& module) {
       .def("reset", &Matcher::reset)
       .def("is_complete", &Matcher::is_complete)
       .def("is_finished", &Matcher::is_finished);
+  bind_scheduling(module, type);
   bind_step<fill_mask_step>(type, "fill_mask", "fill_mask($self, mask, /)\n--\n\n");
   bind_step<accept_step>(type, "accept", "accept($self, token, /)\n--\n\n");
 }

@@ -1,6 +1,23 @@
 """Constrained decoding: masks that keep a language model inside a schema, regex or grammar."""
 
-from guideway._core import Compiler, Constraint, Matcher, Unenforced, Vocabulary, apply_mask
+from guideway._core import (
+    Compiler,
+    Constraint,
+    Matcher,
+    Unenforced,
+    Vocabulary,
+    apply_mask,
+    fill_masks,
+)
 from guideway._error import Error
 
-__all__ = ["Compiler", "Constraint", "Error", "Matcher", "Unenforced", "Vocabulary", "apply_mask"]
+__all__ = [
+    "Compiler",
+    "Constraint",
+    "Error",
+    "Matcher",
+    "Unenforced",
+    "Vocabulary",
+    "apply_mask",
+    "fill_masks",
+]

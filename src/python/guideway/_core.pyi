@@ -1,5 +1,5 @@
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, SupportsIndex, TypeAlias
 
 from guideway._schema import Model
@@ -79,6 +79,8 @@ class Constraint:
     def vocabulary(self) -> Vocabulary: ...
     @property
     def unenforced(self) -> list[Unenforced]: ...
+    def precompute(self, limit: int = ...) -> int:
+        """Prepares the masks of up to `limit` positions, without the GIL, and returns how many."""
 
 class Compiler:
     """Turns sources into constraints, without holding the GIL. Keep one for each model."""
@@ -92,6 +94,8 @@ class Compiler:
         compile_work: int = ...,
         step_work: int = ...,
         cache_bytes: int = ...,
+        cached_constraints: int = ...,
+        cached_constraint_bytes: int = ...,
     ) -> None: ...
     @property
     def vocabulary(self) -> Vocabulary: ...
@@ -159,6 +163,38 @@ class Matcher:
 
     def is_finished(self) -> bool:
         """Whether a stop token has been accepted."""
+
+    def allows(self, token: SupportsIndex) -> bool:
+        """Whether `accept` would succeed."""
+
+    def count_valid(self, draft: Sequence[int]) -> int:
+        """How many of the tokens `accept` would take in turn. A negative id is never valid."""
+
+    def fill_draft_masks(
+        self, draft: Sequence[int], masks: _Array, parents: Sequence[int] | None = None
+    ) -> int:
+        """Fills row 0 for this position and row i + 1 for after draft[i], without advancing.
+
+        In a tree, parents[i] is the index of an earlier token, or -1 for this position. The rows
+        from an invalid token on allow only the stop tokens. Returns how many tokens are valid.
+        """
+
+    def forced_text(self, max_bytes: int = ...) -> bytes:
+        """The bytes with which every output goes on. They may stop inside a character."""
+
+    def forced_tokens(
+        self, encode: Callable[[str], Sequence[int]], max_bytes: int = ...
+    ) -> list[int]:
+        """The forced text as `encode` cuts it, less tokens that could merge with what follows."""
+
+def fill_masks(
+    matchers: Sequence[Matcher],
+    masks: _Array,
+    rows: Sequence[int] | None = None,
+    *,
+    threads: int = 1,
+) -> None:
+    """Fills row rows[i], or else row i, from matchers[i]. A failed matcher's row allows nothing."""
 
 def apply_mask(mask: _Array, logits: _Array, rows: Sequence[int] | None = None) -> None:
     """Sets each disallowed logit to -inf, in one row or in the given rows of a batch.

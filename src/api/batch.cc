@@ -1,0 +1,107 @@
+#include "guideway/batch.h"
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <vector>
+
+#include "api/arguments.h"
+
+namespace guideway {
+namespace {
+
+template <typename T>
+bool has_repeat(Span<const T> items) {
+  std::vector<T> sorted(items.size());
+  std::ranges::copy(items, sorted.begin());
+  std::ranges::sort(sorted);
+  return std::ranges::adjacent_find(sorted) != sorted.end();
+}
+
+void check_batch(Span<Matcher* const> matchers, const Matrix<std::uint32_t>& masks,
+                 RowIndices rows) {
+  if (std::ranges::count(matchers, nullptr) > 0) {
+    throw_invalid_argument("a matcher of the batch is missing");
+  }
+  if (has_repeat<Matcher*>(matchers)) throw_invalid_argument("a matcher is in the batch twice");
+  check_mask_rows(masks, rows ? 0 : matchers.size());
+  if (!rows) return;
+  if (rows->size() != matchers.size()) {
+    throw_invalid_argument("{} rows are named for {} matchers", rows->size(), matchers.size());
+  }
+  for (const std::int32_t row : *rows) {
+    if (static_cast<std::size_t>(row) >= masks.rows) {
+      throw_invalid_argument("row {} is outside the masks' {} rows", row, masks.rows);
+    }
+  }
+  if (has_repeat(*rows)) throw_invalid_argument("a row is in the batch twice");
+}
+
+// The rows of one call, and what became of each.
+class Batch {
+ public:
+  Batch(Span<Matcher* const> matchers, const Matrix<std::uint32_t>& masks, RowIndices rows)
+      : matchers_(matchers), masks_(masks), rows_(rows), outcomes_(matchers.size()) {}
+  Batch(const Batch&) = delete;
+  Batch& operator=(const Batch&) = delete;
+
+  // A row that was not filled must not keep the mask of an earlier step.
+  ~Batch() {
+    for (std::size_t i = 0; i < outcomes_.size(); ++i) {
+      if (!outcomes_[i].started || outcomes_[i].failure) clear_mask(mask(i));
+    }
+  }
+
+  void fill(std::size_t i) noexcept {
+    if (i >= outcomes_.size() || outcomes_[i].started.exchange(true)) return;
+    try {
+      matchers_[i]->fill_mask(mask(i));
+    } catch (...) {
+      outcomes_[i].failure = std::current_exception();
+    }
+  }
+
+  void throw_first_failure() const {
+    for (std::size_t i = 0; i < outcomes_.size(); ++i) {
+      if (!outcomes_[i].started) throw_invalid_argument("the executor did not run task {}", i);
+      if (!outcomes_[i].failure) continue;
+      try {
+        std::rethrow_exception(outcomes_[i].failure);
+      } catch (const Error& error) {
+        throw Error(error.code(), fmt::format("matcher {}: {}", i, error.message()),
+                    error.location());
+      }
+    }
+  }
+
+ private:
+  struct Outcome {
+    std::atomic<bool> started = false;
+    std::exception_ptr failure;
+  };
+
+  Span<std::uint32_t> mask(std::size_t i) const {
+    return mask_row(masks_, rows_ ? static_cast<std::size_t>((*rows_)[i]) : i);
+  }
+
+  Span<Matcher* const> matchers_;
+  Matrix<std::uint32_t> masks_;
+  RowIndices rows_;
+  std::vector<Outcome> outcomes_;
+};
+
+}  // namespace
+
+void fill_masks(Span<Matcher* const> matchers, const Matrix<std::uint32_t>& masks, RowIndices rows,
+                const Executor& executor) {
+  check_batch(matchers, masks, rows);
+  Batch batch(matchers, masks, rows);
+  if (executor) {
+    executor(matchers.size(), [&](std::size_t i) { batch.fill(i); });
+  } else {
+    for (std::size_t i = 0; i < matchers.size(); ++i) batch.fill(i);
+  }
+  batch.throw_first_failure();
+}
+
+}  // namespace guideway

@@ -1,0 +1,94 @@
+#include "api/constraint_cache.h"
+
+#include <iterator>
+#include <utility>
+
+#include "api/compiler_impl.h"
+
+namespace guideway {
+namespace {
+
+// Shares no memory with the original, which another thread may be handling.
+Error deep_copy(const Error& error) { return {error.code(), error.message(), error.location()}; }
+
+}  // namespace
+
+Constraint ConstraintCache::get(std::string key, const std::function<Constraint()>& make) {
+  const auto fresh = std::make_shared<Entry>();
+  fresh->key = std::move(key);
+  fresh->hash = std::hash<std::string>()(fresh->key);
+  // The loop repeats only if the thread that was making the entry failed with no Error to share.
+  for (;;) {
+    std::unique_lock lock(mutex_);
+    const auto [known, is_new] = entries_.insert(fresh);
+    const std::shared_ptr<Entry> entry = *known;
+    if (!is_new) settled_.wait(lock, [&] { return entry->settled; });
+    if (entry->place) recent_.splice(recent_.begin(), recent_, *entry->place);
+    lock.unlock();
+    if (is_new) return make_entry(entry, make);
+    if (entry->error) throw deep_copy(*entry->error);
+    if (entry->constraint) {
+      // If its program has been dropped, this thread should compile it, not the decoding thread.
+      entry->constraint->impl()->program();
+      return *entry->constraint;
+    }
+  }
+}
+
+void ConstraintCache::close() {
+  Entries evicted;
+  const std::lock_guard lock(mutex_);
+  max_entries_ = 0;
+  evicted = evict();
+}
+
+Constraint ConstraintCache::make_entry(const std::shared_ptr<Entry>& entry,
+                                       const std::function<Constraint()>& make) {
+  Entries node;
+  try {
+    try {
+      Constraint constraint = make();
+      // The recipe holds a second copy of the source.
+      entry->bytes = 2 * entry->key.size() + constraint.impl()->compiled_bytes();
+      if (entry->bytes <= max_bytes_) node.push_back(entry);
+      entry->constraint = std::move(constraint);
+    } catch (const Error& error) {
+      entry->error = deep_copy(error);
+      throw;
+    }
+  } catch (...) {
+    settle(entry, {});
+    throw;
+  }
+  settle(entry, std::move(node));
+  return *entry->constraint;
+}
+
+void ConstraintCache::settle(const std::shared_ptr<Entry>& entry, Entries node) {
+  Entries evicted;
+  const std::lock_guard lock(mutex_);
+  entry->settled = true;
+  settled_.notify_all();
+  if (node.empty()) {
+    entries_.erase(entry);
+    return;
+  }
+  recent_.splice(recent_.begin(), node);
+  entry->place = recent_.begin();
+  bytes_ += entry->bytes;
+  evicted = evict();
+}
+
+ConstraintCache::Entries ConstraintCache::evict() {
+  Entries evicted;
+  while (recent_.size() > max_entries_ || bytes_ > max_bytes_) {
+    const std::shared_ptr<Entry>& oldest = recent_.back();
+    oldest->place.reset();
+    bytes_ -= oldest->bytes;
+    entries_.erase(oldest);
+    evicted.splice(evicted.end(), recent_, std::prev(recent_.end()));
+  }
+  return evicted;
+}
+
+}  // namespace guideway

@@ -1,0 +1,137 @@
+#include "matcher/forced.h"
+
+#include <algorithm>
+#include <optional>
+#include <string_view>
+
+#include "matcher/excursion.h"
+#include "matcher/next_bytes.h"
+#include "support/text.h"
+#include "support/work.h"
+
+namespace guideway::matcher {
+namespace {
+
+// Advances by one byte, if nothing else can come next.
+bool accept_forced_byte(Sequence& sequence) {
+  if (sequence.is_complete() || sequence.position().closure->reads_tokens) return false;
+  std::optional<char> only;
+  for (NextBytes bytes(sequence); !bytes.empty();) {
+    const char byte = bytes.take();
+    if (!only && bytes.empty()) return accept_byte(sequence, byte);
+    if (!allows_byte(sequence, byte)) continue;
+    if (only) return false;
+    only = byte;
+  }
+  return only && accept_byte(sequence, *only);
+}
+
+// Valid UTF-8 for an encoder: the end of the output so far, then forced text.
+struct Passage {
+  std::string text;
+  std::size_t forced_start = 0;
+
+  std::string_view forced() const { return std::string_view(text).substr(forced_start); }
+};
+
+Passage make_passage(std::string_view output, std::string_view forced) {
+  // Enough for an encoder to fall into step with the words before the forced text.
+  constexpr std::size_t kContextBytes = 32;
+  const std::size_t context = std::min(output.size(), kContextBytes);
+  const std::string text = std::string(output.substr(output.size() - context)).append(forced);
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  while (end < text.size()) {
+    if (read_utf8(text, end)) continue;
+    if (end >= context) break;
+    begin = ++end;
+  }
+  return {text.substr(begin, end - begin), context - begin};
+}
+
+// How much of the forced text comes before the first byte at which a token could start and run on
+// past its end. An encoder that knew what follows might cut the rest differently.
+std::size_t settled_size(Sequence& sequence, std::string_view forced) {
+  const Excursion excursion(sequence);
+  if (!sequence.accept_text(forced)) return 0;
+  index::Index& index = sequence.program().cache().index;
+  for (std::size_t start = 0; start < forced.size(); ++start) {
+    index::Place place = index.root();
+    for (std::size_t i = start; i < forced.size() && place; ++i) {
+      spend();
+      place = index.child(place, static_cast<std::uint8_t>(forced[i]));
+    }
+    if (!place) continue;
+    for (const std::uint8_t byte : index.child_bytes(place)) {
+      if (allows_byte(sequence, static_cast<char>(byte))) return start;
+    }
+  }
+  return forced.size();
+}
+
+// Of the encoder's tokens for a text that ends with `forced`, those from where `forced` starts.
+// None if a token straddles that point, or if the tokens spell something else.
+std::vector<TokenId> tokens_of_suffix(const Sequence& sequence, std::vector<TokenId> tokens,
+                                      std::string_view forced) {
+  const Vocabulary& vocabulary = sequence.program().cache().vocabulary;
+  std::string spelled;
+  for (const TokenId token : tokens) spelled += vocabulary.token_bytes(token);
+  if (!spelled.ends_with(forced)) return {};
+  std::size_t skip = spelled.size() - forced.size();
+  if (sequence.position().strips_space && skip > 0 && spelled[skip - 1] == ' ') --skip;
+  auto first = tokens.begin();
+  for (; first != tokens.end(); ++first) {
+    const std::size_t size = vocabulary.token_bytes(*first).size();
+    if (size > skip) break;
+    skip -= size;
+  }
+  if (skip > 0) return {};
+  tokens.erase(tokens.begin(), first);
+  return tokens;
+}
+
+// How many of the tokens the sequence accepts as a spelling of the start of `text`.
+std::size_t count_spelling(Sequence& sequence, std::span<const TokenId> tokens,
+                           std::string_view text) {
+  const Excursion excursion(sequence);
+  std::size_t count = 0;
+  for (const TokenId token : tokens) {
+    const std::size_t before = sequence.text().size();
+    if (sequence.program().cache().vocabulary.token_bytes(token).empty()) break;
+    if (!sequence.accept(token) || sequence.is_finished()) break;
+    const std::string_view added = sequence.text().substr(before);
+    if (!text.starts_with(added)) break;
+    text.remove_prefix(added.size());
+    ++count;
+  }
+  return count;
+}
+
+}  // namespace
+
+std::string forced_text(Sequence& sequence, std::size_t max_bytes) {
+  const Excursion excursion(sequence);
+  const std::size_t start = sequence.text().size();
+  for (std::size_t size = 0; size < max_bytes && accept_forced_byte(sequence); ++size) spend();
+  return std::string(sequence.text().substr(start));
+}
+
+std::vector<TokenId> forced_tokens(Sequence& sequence, const Encoder& encode,
+                                   std::size_t max_bytes) {
+  const std::string bytes = forced_text(sequence, max_bytes);
+  if (bytes.empty()) return {};
+  const Passage passage = make_passage(sequence.text(), bytes);
+  const std::string_view forced = passage.forced();
+  const std::string_view settled = forced.substr(0, settled_size(sequence, forced));
+  if (settled.empty()) return {};
+
+  std::vector<TokenId> tokens = tokens_of_suffix(sequence, encode(passage.text), forced);
+  // The model has already parted from the encoder's choice, so the forced text starts afresh.
+  if (tokens.empty() && passage.forced_start > 0 && !is_continuation_byte(forced.front())) {
+    tokens = tokens_of_suffix(sequence, encode(forced), forced);
+  }
+  tokens.resize(count_spelling(sequence, tokens, settled));
+  return tokens;
+}
+
+}  // namespace guideway::matcher

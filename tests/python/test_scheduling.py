@@ -1,0 +1,90 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import guideway
+
+AB, EOS = 256, 257
+
+
+def tokens_of(row):
+    return np.flatnonzero(np.unpackbits(row.view(np.uint8), bitorder="little")).tolist()
+
+
+def new_masks(compiler, rows):
+    return np.full((rows, compiler.vocabulary.mask_words), -1, dtype=np.int32)
+
+
+def encode(text):
+    return [AB if byte == 0 else byte for byte in text.replace("ab", "\0").encode()]
+
+
+def test_looking_ahead_does_not_advance(compiler):
+    matcher = guideway.Matcher(compiler.regex("ab?"))
+    assert matcher.allows(AB)
+    assert not matcher.allows(EOS)
+    assert matcher.count_valid([97, 98, EOS, EOS]) == 3
+    assert matcher.count_valid(np.array([97, -1, 98])) == 1
+    assert matcher.accept(AB)
+    with pytest.raises(guideway.Error, match="outside the vocabulary"):
+        matcher.count_valid([1000])
+
+
+def test_draft_masks(compiler):
+    matcher = guideway.Matcher(compiler.regex("ax|by"), stop_token_ids=[258])
+    masks = new_masks(compiler, 4)
+    assert matcher.fill_draft_masks([97, 121, -1], masks) == 1
+    assert [tokens_of(row) for row in masks] == [[97, 98], [120], [258], [258]]
+    assert matcher.fill_draft_masks([97, 98, 121], masks, parents=[-1, -1, 1]) == 3
+    assert [tokens_of(row) for row in masks] == [[97, 98], [120], [121], [258]]
+    with pytest.raises(guideway.Error, match="4 rows and need 5"):
+        matcher.fill_draft_masks([97] * 4, masks)
+
+
+def test_forced_text_and_tokens(compiler):
+    matcher = guideway.Matcher(compiler.regex("abéa[bc]"))
+    assert matcher.forced_text() == "abéa".encode()
+    assert matcher.forced_text(max_bytes=3) == b"ab\xc3"
+    assert matcher.forced_tokens(encode) == [AB, 0xC3, 0xA9]
+    with pytest.raises(TypeError, match="token ids"):
+        matcher.forced_tokens(lambda text: text)
+    with pytest.raises(ZeroDivisionError):
+        matcher.forced_tokens(lambda text: [1 // 0])
+    assert matcher.accept(AB)
+
+
+@pytest.mark.parametrize("threads", [1, 3, 100])
+def test_fill_masks(compiler, threads):
+    matchers = [guideway.Matcher(compiler.regex(str(digit))) for digit in range(5)]
+    masks = new_masks(compiler, 6)
+    guideway.fill_masks(matchers, masks, [5, 4, 3, 2, 1], threads=threads)
+    assert (masks[0] == -1).all()
+    assert [tokens_of(row) for row in masks[1:]] == [[52], [51], [50], [49], [48]]
+    guideway.fill_masks([], masks, threads=threads)
+
+
+def test_fill_masks_refuses_a_bad_batch(compiler):
+    matcher = guideway.Matcher(compiler.regex("a"))
+    masks = new_masks(compiler, 2)
+    with pytest.raises(guideway.Error, match="twice"):
+        guideway.fill_masks([matcher, matcher], masks)
+    with pytest.raises(guideway.Error, match="missing"):
+        guideway.fill_masks([matcher, None], masks)
+    with pytest.raises(guideway.Error, match="at least 1"):
+        guideway.fill_masks([matcher], masks, threads=0)
+    with pytest.raises(TypeError, match="expected a Matcher"):
+        guideway.fill_masks(["a"], masks)
+    assert (masks == -1).all()
+
+
+def test_precompute_on_another_thread(compiler):
+    small = guideway.Compiler(
+        compiler.vocabulary, cached_constraints=1, cached_constraint_bytes=1 << 20
+    )
+    constraint = small.regex("a{20}")
+    with ThreadPoolExecutor(1) as pool:
+        count = pool.submit(constraint.precompute)
+        assert guideway.Matcher(constraint).count_valid([97] * 30) == 20
+    assert count.result() == 21
+    assert constraint.precompute(limit=5) == 5
