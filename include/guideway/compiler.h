@@ -1,10 +1,13 @@
 #pragma once
 
+#include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "guideway/agents.h"
 #include "guideway/constraint.h"
 #include "guideway/json_options.h"
 #include "guideway/limits.h"
@@ -41,6 +44,47 @@ class Compiler {
 
   // Exactly one of the texts.
   Constraint choice(const std::vector<std::string>& texts) const;
+
+  // What an OpenAI `response_format` or a vLLM `structured_outputs` object asks for.
+  Constraint request(std::string_view request, const JsonSchemaOptions& options = {}) const;
+
+  // An XGrammar structural tag, current or legacy.
+  Constraint structural_tag(std::string_view tag, const JsonSchemaOptions& options = {}) const;
+
+  // A model's turn, given an OpenAI `tools` array: any thinking, free text, and calls.
+  Constraint tools(std::string_view tools, const ToolFormat& format,
+                   const ToolOptions& options = {}) const;
+
+  // Takes apart an output of tools() with the same arguments. As text, it must have the names of
+  // its control tokens. Throws Error if it does not follow the format.
+  Reply read_reply(std::string_view output, std::string_view tools, const ToolFormat& format,
+                   const ToolOptions& options = {}) const;
+  Reply read_reply(const std::vector<TokenId>& output, std::string_view tools,
+                   const ToolFormat& format, const ToolOptions& options = {}) const;
+
+  // A thinking block, and then the answer.
+  Constraint reasoning(const Constraint& answer, const ReasoningOptions& options = {}) const;
+
+  // Composition. The parts must come from this Compiler or a copy. Tokens may span the seams.
+  Constraint sequence(const std::vector<Constraint>& parts) const;
+  Constraint alternative(const std::vector<Constraint>& options) const;
+  Constraint repeat(const Constraint& body, std::size_t min = 0,
+                    std::optional<std::size_t> max = std::nullopt) const;
+
+  // Exactly this text.
+  Constraint literal(std::string_view text) const;
+
+  // The same, but the name of a control token in it also stands for that token.
+  Constraint marker(std::string_view text) const;
+
+  // Exactly this token, and not its spelling.
+  Constraint special_token(TokenId token) const;
+  Constraint special_token(std::string_view name) const;
+
+  // Any text, of at most `max_tokens` tokens. If there are markers, the first of them to occur must
+  // follow it, as marker() reads it.
+  Constraint free_text(const std::vector<std::string>& until = {},
+                       std::optional<std::size_t> max_tokens = std::nullopt) const;
 
   const Vocabulary& vocabulary() const;
 

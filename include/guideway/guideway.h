@@ -1,5 +1,6 @@
 #pragma once
 
+#include "guideway/agents.h"
 #include "guideway/batch.h"
 #include "guideway/compiler.h"
 #include "guideway/constraint.h"

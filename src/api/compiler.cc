@@ -6,9 +6,8 @@
 #include "frontend/choice/choice.h"
 #include "frontend/ebnf/ebnf.h"
 #include "frontend/lark/lark.h"
-#include "frontend/regex/regex.h"
+#include "frontend/regex/compile.h"
 #include "frontend/schema/schema.h"
-#include "guideway/error.h"
 
 namespace guideway {
 namespace {
@@ -25,13 +24,6 @@ Constraint compile_text(Compiler::Impl& compiler, RequestKey kind, std::string_v
     return compiler.compile([source = std::string(source), frontend = std::move(frontend)](
                                 Workspace& workspace) { return frontend(source, workspace); });
   });
-}
-
-grammar::State* compile_regex(std::string_view pattern, Workspace& workspace) {
-  const terminal::State* text = workspace.terminals.text(
-      regex::full_match(workspace.expressions, pattern), terminal::Spelling::utf8);
-  if (text == nullptr) throw Error(ErrorCode::unsatisfiable, "the pattern matches no text");
-  return workspace.state({grammar::Edge::read(text, workspace.final_state())});
 }
 
 }  // namespace
@@ -54,7 +46,7 @@ Constraint Compiler::json(const JsonOptions& options) const {
 }
 
 Constraint Compiler::regex(std::string_view pattern) const {
-  return compile_text(*impl_, RequestKey("regex"), pattern, compile_regex);
+  return compile_text(*impl_, RequestKey("regex"), pattern, regex::compile);
 }
 
 Constraint Compiler::ebnf(std::string_view grammar) const {

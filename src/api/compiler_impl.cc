@@ -47,8 +47,10 @@ void Compiler::Impl::check_source_size(std::size_t bytes) const {
   if (bytes > limits_.source_bytes) throw_limit_exceeded("source_bytes", limits_.source_bytes);
 }
 
-Constraint Compiler::Impl::compile(matcher::Recipe recipe) {
-  auto constraint = std::make_shared<Constraint::Impl>(shared_from_this(), std::move(recipe));
+Constraint Compiler::Impl::compile(matcher::Recipe recipe,
+                                   std::optional<std::vector<Unenforced>> notes) {
+  auto constraint =
+      std::make_shared<Constraint::Impl>(shared_from_this(), std::move(recipe), std::move(notes));
   {
     const std::lock_guard lock(mutex_);
     if (constraints_.size() == constraints_.capacity()) {
@@ -75,8 +77,13 @@ std::shared_ptr<matcher::Cache> Compiler::Impl::cache() {
   return fresh;
 }
 
-Constraint::Impl::Impl(std::shared_ptr<Compiler::Impl> compiler, matcher::Recipe recipe)
+Constraint::Impl::Impl(std::shared_ptr<Compiler::Impl> compiler, matcher::Recipe recipe,
+                       std::optional<std::vector<Unenforced>> notes)
     : compiler_(std::move(compiler)), recipe_(std::move(recipe)), serial_(next_serial()) {
+  if (notes) {
+    unenforced_ = std::move(*notes);
+    return;
+  }
   program_ = std::make_shared<matcher::Program>(compiler_->cache(), [&](grammar::Workspace& space) {
     grammar::State* start = recipe_(space);
     compiled_bytes_ = space.arena.bytes();

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -26,11 +27,13 @@ class Compiler::Impl : public std::enable_shared_from_this<Impl> {
   Impl(Vocabulary vocabulary, const Limits& limits);
 
   const Vocabulary& vocabulary() const { return vocabulary_; }
+  const Limits& limits() const { return limits_; }
 
   // Throws unless a source of this size is within the limit.
   void check_source_size(std::size_t bytes) const;
 
-  Constraint compile(matcher::Recipe recipe);
+  // If the notes are known already, the recipe is not run until the constraint is used.
+  Constraint compile(matcher::Recipe recipe, std::optional<std::vector<Unenforced>> notes = {});
 
   // The constraint of an equal request, or else the result of make(), which may itself ask for
   // other keys.
@@ -57,7 +60,8 @@ class Compiler::Impl : public std::enable_shared_from_this<Impl> {
 // A constraint's source, and its program in the current cache.
 class Constraint::Impl {
  public:
-  Impl(std::shared_ptr<Compiler::Impl> compiler, matcher::Recipe recipe);
+  Impl(std::shared_ptr<Compiler::Impl> compiler, matcher::Recipe recipe,
+       std::optional<std::vector<Unenforced>> notes);
 
   Compiler::Impl& compiler() const { return *compiler_; }
   const matcher::Recipe& recipe() const { return recipe_; }

@@ -19,6 +19,29 @@ void RequestKey::add(const JsonSchemaOptions& options) {
   }
 }
 
+void RequestKey::add(const ToolFormat& format) {
+  for (const auto* texts : {&format.triggers, &format.calls, &format.stops}) add(*texts);
+  for (const std::string* text : {&format.begin, &format.separator, &format.end, &format.parameter,
+                                  &format.answer, &format.preamble, &format.reasoning}) {
+    add(*text);
+  }
+  add(format.parallel);
+  add(format.token_ids.size());
+  for (const auto& [name, token] : format.token_ids) {
+    add(name);
+    add(token);
+  }
+}
+
+void RequestKey::add(const ToolOptions& options) {
+  add(options.tool_choice);
+  add(options.function);
+  add(options.parallel);
+  add(options.thinking);
+  add(options.max_thinking_tokens);
+  add(options.arguments);
+}
+
 void RequestKey::add(const Constraint& constraint) { add(constraint.impl()->serial()); }
 
 }  // namespace guideway

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "guideway/agents.h"
 #include "guideway/constraint.h"
 #include "guideway/json_options.h"
 
@@ -44,6 +45,8 @@ class RequestKey {
   }
 
   void add(const JsonSchemaOptions& options);
+  void add(const ToolFormat& format);
+  void add(const ToolOptions& options);
 
   // By identity, which equal requests share while they are cached.
   void add(const Constraint& constraint);

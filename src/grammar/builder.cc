@@ -93,6 +93,13 @@ Node* Builder::text(const regular::Expr* language) {
   return node;
 }
 
+Node* Builder::free_text(const regular::Expr* language, std::uint32_t max_tokens) {
+  Node* node = text(language);
+  node->measure = {};
+  node->max_tokens = max_tokens;
+  return node;
+}
+
 Node* Builder::tokens(std::span<const TokenId> ids, bool negated) {
   spend(ids.size());
   std::span<TokenId> sorted = workspace_.arena.copy(ids);

@@ -26,6 +26,9 @@ class Builder {
   Node* chars(std::span<const regular::CharRange> ranges, bool negated = false);
   // A regular language, as UTF-8. Its lookaround and anchors see no text but its own.
   Node* text(const regular::Expr* language);
+  // The same, as a terminal of its own, so that its states are the same whatever is around it.
+  // `max_tokens` is as on an Edge.
+  Node* free_text(const regular::Expr* language, std::uint32_t max_tokens = 0);
   // One of these tokens, or one token with text that is none of them. The ids may come in any
   // order, and must be in the vocabulary.
   Node* tokens(std::span<const TokenId> ids, bool negated = false);

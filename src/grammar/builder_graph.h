@@ -63,6 +63,7 @@ struct Node {
   std::uint32_t uses = 0;
   std::uint32_t min = 0;
   std::uint32_t max = 0;
+  std::uint32_t max_tokens = 0;
   std::span<Node*> parts = {};  // A repeat has one; a rule has one once it is defined.
   std::string_view literal = {};
   const TokenSet* tokens = nullptr;

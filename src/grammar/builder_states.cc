@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "grammar/builder_graph.h"
@@ -19,6 +20,9 @@ enum class Strings : std::uint8_t { all, nonempty };
 
 // One state gathers edges from this many levels of nodes, and leaves the rest to other states.
 constexpr int kGatherDepth = 16;
+
+// Fewer options that start with a word than this keep an edge each.
+constexpr std::ptrdiff_t kFewestKeys = 3;
 
 // What the states of one grammar share.
 struct Context {
@@ -63,6 +67,47 @@ class LoopState final : public State {
   std::optional<Body> round_;
 };
 
+bool starts_with_word(const Node* node) {
+  return node->kind == Kind::sequence && node->form == Form::parts && node->uses == 1 &&
+         node->parts.size() > 1 && node->parts[0]->kind == Kind::literal &&
+         !node->parts[0]->literal.empty();
+}
+
+// The state after the first word of any of several sequences. One edge then reads all the words.
+class KeyedState final : public State {
+ public:
+  KeyedState(const Context& context, std::span<Node*> options, State* next) {
+    Arena& arena = context.workspace.arena;
+    const auto word_of = [](const Node* option) { return option->parts[0]->literal; };
+    std::ranges::sort(options, {},
+                      [&](const Node* option) { return std::pair(word_of(option), option->id); });
+    const std::span<Edge> rests = arena.array<Edge>(options.size());
+    std::vector<std::string_view> words;
+    std::vector<State*> states;
+    for (std::size_t first = 0, end = 0; first < options.size(); first = end) {
+      words.push_back(word_of(options[first]));
+      for (; end < options.size() && word_of(options[end]) == words.back(); ++end) {
+        rests[end] =
+            Edge::skip(arena.make<NodeState>(context, *options[end], 1U, Strings::all, next));
+      }
+      states.push_back(end == first + 1
+                           ? rests[first].next
+                           : arena.make<FixedState>(Body{rests.subspan(first, end - first)}));
+    }
+    words_ = WordTrie::build(arena, words);
+    states_ = arena.copy(states);
+  }
+
+  const WordTrie* words() const { return words_; }
+  State* after_word(std::uint32_t word) override { return states_[word]; }
+
+ private:
+  Body expand() override { return {}; }
+
+  const WordTrie* words_;
+  std::span<State*> states_;
+};
+
 // Recurses only over the nodes of one terminal, whose depth is bounded.
 const regular::Expr* language_of(Node& node, regular::Store& expressions) {
   if (node.language != nullptr) return node.language;
@@ -101,7 +146,7 @@ class Gatherer {
     if (node.kind == Kind::repeat) return add_repeat(node, done, strings, next, depth);
     if (node.kind == Kind::tokens) return edges_.push_back(Edge::read(node.tokens, next));
     if (node.kind == Kind::embedded) return edges_.push_back(Edge::call(node.start, next));
-    for (Node* option : node.parts) add(*option, strings, next, depth);
+    add_choice(node, strings, next, depth);
   }
 
   void add(Node& node, Strings strings, State* next, int depth) {
@@ -159,6 +204,23 @@ class Gatherer {
     }
     edges_.push_back(
         Edge::read(context_.workspace.terminals.text(language, terminal::Spelling::utf8), next));
+    edges_.back().max_tokens = node.max_tokens;
+  }
+
+  void add_choice(Node& node, Strings strings, State* next, int depth) {
+    std::vector<Node*> keyed;
+    const bool has_keys = std::ranges::count_if(node.parts, starts_with_word) >= kFewestKeys;
+    for (Node* option : node.parts) {
+      if (has_keys && starts_with_word(option)) {
+        keyed.push_back(option);
+      } else {
+        add(*option, strings, next, depth);
+      }
+    }
+    if (!has_keys) return;
+    spend(keyed.size());
+    auto* after = arena_.make<KeyedState>(context_, arena_.copy(keyed), next);
+    edges_.push_back(Edge::read(after->words(), after));
   }
 
   void add_sequence(Node& node, std::uint32_t done, Strings strings, State* next, int depth) {

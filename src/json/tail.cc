@@ -31,4 +31,20 @@ std::string_view last_value(std::string_view text) {
   return text.substr(start);
 }
 
+std::string_view first_value(std::string_view text) {
+  if (text.substr(0, 1).find_first_of("\"[{") != 0) return {};
+  std::size_t depth = 0;
+  bool in_string = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char byte = text[i];
+    if (byte == '"') in_string = !in_string;
+    if (in_string && byte == '\\') ++i;
+    if (in_string) continue;
+    if (byte == '[' || byte == '{') ++depth;
+    if (byte == ']' || byte == '}') --depth;
+    if (depth == 0) return text.substr(0, i + 1);
+  }
+  return {};
+}
+
 }  // namespace guideway::json

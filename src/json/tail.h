@@ -8,4 +8,8 @@ namespace guideway::json {
 // backwards, in time proportional to that value.
 std::string_view last_value(std::string_view text);
 
+// The string, array or object that a text starts with, going by its quotes and brackets alone.
+// Empty if it starts with none, or that one is not closed.
+std::string_view first_value(std::string_view text);
+
 }  // namespace guideway::json

@@ -18,6 +18,7 @@ namespace nb = nanobind;
 
 void bind_vocabulary(nb::module_& module);
 void bind_compiler(nb::module_& module);
+void bind_agents(nb::module_& module);  // Adds to the Compiler class.
 void bind_matcher(nb::module_& module);
 void bind_scheduling(nb::module_& module, nb::class_<Matcher>& type);
 void bind_logits(nb::module_& module);
@@ -45,6 +46,12 @@ template <typename Function>
 auto without_gil(const Function& function) {
   const nb::gil_scoped_release released;
   return function();
+}
+
+template <Constraint (Compiler::*Method)(std::string_view) const>
+Constraint compile_text(const Compiler& compiler, nb::handle source) {
+  const Text text(source);
+  return without_gil([&] { return (compiler.*Method)(text.view()); });
 }
 
 }  // namespace guideway::python

@@ -1,77 +1,24 @@
-#include <initializer_list>
-#include <utility>
-
 #include "bindings.h"
+#include "options.h"
 
 namespace guideway::python {
 namespace {
 
-template <typename Enum>
-Enum named_option(std::string_view option, const std::string& given,
-                  std::initializer_list<std::pair<std::string_view, Enum>> choices) {
-  for (const auto& [name, value] : choices) {
-    if (name == given) return value;
-  }
-  std::string message = std::string(option) + " must be one of";
-  for (const auto& choice : choices) message.append(" '").append(choice.first).append("',");
-  const std::string shown = nb::repr(to_str(given)).c_str();
-  throw Error(ErrorCode::invalid_argument, message + " not " + shown);
-}
-
-JsonLayout json_layout(const std::string& whitespace, std::size_t max_whitespace,
-                       std::size_t indent) {
-  return {named_option<Whitespace>("whitespace", whitespace,
-                                   {{"flexible", Whitespace::flexible},
-                                    {"compact", Whitespace::compact},
-                                    {"spaced", Whitespace::spaced},
-                                    {"indented", Whitespace::indented}}),
-          max_whitespace, indent};
-}
-
-// The JSON text of a schema in any of the forms that Python callers hold one in.
-Text schema_text(nb::handle schema) {
-  if (nb::isinstance<nb::str>(schema) || nb::isinstance<nb::bytes>(schema)) return Text(schema);
-  return Text(nb::module_::import_("guideway._schema").attr("to_text")(schema));
-}
-
 Constraint compile_json_schema(const Compiler& compiler, nb::handle schema,
-                               const std::string& key_order, bool assert_formats,
-                               bool close_objects, bool lenient,
-                               const std::optional<std::map<std::string, nb::object>>& documents,
-                               const std::string& whitespace, std::size_t max_whitespace,
-                               std::size_t indent) {
-  JsonSchemaOptions options;
-  static_cast<JsonLayout&>(options) = json_layout(whitespace, max_whitespace, indent);
-  options.key_order = named_option<KeyOrder>(
-      "key_order", key_order, {{"declared", KeyOrder::declared}, {"any", KeyOrder::any}});
-  options.assert_formats = assert_formats;
-  options.close_objects = close_objects;
-  options.lenient = lenient;
-  if (documents) {
-    for (const auto& [uri, document] : *documents) {
-      options.documents.emplace(uri, schema_text(document).view());
-    }
-  }
+                               const nb::kwargs& keywords) {
+  const JsonSchemaOptions options = schema_options(keywords);
   const Text text = schema_text(schema);
   return without_gil([&] { return compiler.json_schema(text.view(), options); });
 }
 
 Constraint compile_json(const Compiler& compiler, bool object_only, const std::string& whitespace,
                         std::size_t max_whitespace, std::size_t indent) {
-  const JsonOptions options = {json_layout(whitespace, max_whitespace, indent), object_only};
+  const JsonOptions options = {{named_whitespace(whitespace), max_whitespace, indent}, object_only};
   return without_gil([&] { return compiler.json(options); });
 }
 
-template <Constraint (Compiler::*Method)(std::string_view) const>
-Constraint compile_text(const Compiler& compiler, nb::handle source) {
-  const Text text(source);
-  return without_gil([&] { return (compiler.*Method)(text.view()); });
-}
-
 Constraint compile_choice(const Compiler& compiler, const std::vector<nb::object>& choices) {
-  std::vector<std::string> texts;
-  texts.reserve(choices.size());
-  for (const nb::object& choice : choices) texts.emplace_back(Text(choice).view());
+  const std::vector<std::string> texts = texts_of(choices);
   return without_gil([&] { return compiler.choice(texts); });
 }
 
@@ -117,10 +64,7 @@ void bind_compiler(nb::module_& module) {
            nb::arg("cached_constraints") = limits.cached_constraints,
            nb::arg("cached_constraint_bytes") = limits.cached_constraint_bytes)
       .def_prop_ro("vocabulary", &Compiler::vocabulary, nb::rv_policy::copy)
-      .def("json_schema", compile_json_schema, nb::arg("schema"), nb::kw_only(),
-           nb::arg("key_order") = "declared", nb::arg("assert_formats") = options.assert_formats,
-           nb::arg("close_objects") = options.close_objects, nb::arg("lenient") = options.lenient,
-           nb::arg("documents") = nb::none(), whitespace, max_whitespace, indent)
+      .def("json_schema", compile_json_schema, nb::arg("schema"), nb::arg("options"))
       .def("json", compile_json, nb::kw_only(), nb::arg("object_only") = false, whitespace,
            max_whitespace, indent)
       .def("regex", compile_text<&Compiler::regex>, nb::arg("pattern"))

@@ -71,6 +71,7 @@ NB_MODULE(_core, module) {
   nanobind::register_exception_translator(python::translate_error);
   python::bind_vocabulary(module);
   python::bind_compiler(module);
+  python::bind_agents(module);
   python::bind_matcher(module);
   python::bind_logits(module);
 }

@@ -5,7 +5,7 @@
 
 #include "frontend/schema/normal/object_form.h"
 #include "frontend/schema/reader/reader.h"
-#include "frontend/schema/states/context.h"
+#include "frontend/schema/root.h"
 #include "guideway/error.h"
 
 namespace guideway::schema {
@@ -36,15 +36,32 @@ grammar::State* compile(std::string_view text, const JsonSchemaOptions& options,
 
 grammar::State* compile(const json::Value& document, const JsonSchemaOptions& options,
                         grammar::Workspace& workspace) {
+  const Root root = read_root(document, options, false, workspace);
+  return value_state(root.context, root.shape, 0);
+}
+
+grammar::State* compile_object(const json::Value& document, const JsonSchemaOptions& options,
+                               grammar::Workspace& workspace) {
+  const Root root = read_root(document, options, true, workspace);
+  return value_state(root.context, root.shape, 0);
+}
+
+Root read_root(const json::Value& document, const JsonSchemaOptions& options, bool objects_only,
+               grammar::Workspace& workspace) {
   const Term* root = read_schema(document, options, workspace);
   Context& context = *workspace.arena.make<Context>(workspace, document, options);
   Shapes& shapes = context.normal.shapes();
   Shape* shape = shapes.refine(shapes.anything(), {root});
+  if (objects_only) {
+    const Term object{.kind = Term::Kind::types, .types = type_bit(json::Kind::object)};
+    shape = shapes.refine(shape, {workspace.arena.make<Term>(object)});
+  }
   if (!context.normal.is_satisfiable(shape)) {
-    throw Error(ErrorCode::unsatisfiable, "no value satisfies the schema",
+    throw Error(ErrorCode::unsatisfiable,
+                objects_only ? "no object satisfies the schema" : "no value satisfies the schema",
                 find_culprit(context.normal, shape, root));
   }
-  return value_state(context, shape, 0);
+  return {context, shape};
 }
 
 }  // namespace guideway::schema

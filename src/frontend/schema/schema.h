@@ -16,4 +16,8 @@ grammar::State* compile(std::string_view text, const JsonSchemaOptions& options,
 grammar::State* compile(const json::Value& document, const JsonSchemaOptions& options,
                         grammar::Workspace& workspace);
 
+// Only the objects among them.
+grammar::State* compile_object(const json::Value& document, const JsonSchemaOptions& options,
+                               grammar::Workspace& workspace);
+
 }  // namespace guideway::schema

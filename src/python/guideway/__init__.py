@@ -1,5 +1,6 @@
 """Constrained decoding: masks that keep a language model inside a schema, regex or grammar."""
 
+from guideway._agents import Reply, ToolCall, ToolFormat
 from guideway._core import (
     Compiler,
     Constraint,
@@ -16,6 +17,9 @@ __all__ = [
     "Constraint",
     "Error",
     "Matcher",
+    "Reply",
+    "ToolCall",
+    "ToolFormat",
     "Unenforced",
     "Vocabulary",
     "apply_mask",

@@ -1,7 +1,10 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal, SupportsIndex, TypeAlias
+from typing import Any, Literal, SupportsIndex, TypeAlias, TypedDict
 
+from typing_extensions import Unpack
+
+from guideway._agents import Reply, ToolFormat
 from guideway._schema import Model
 
 _Text: TypeAlias = str | bytes
@@ -9,6 +12,29 @@ _Schema: TypeAlias = _Text | dict[str, Any] | bool | type[Model]
 _Whitespace: TypeAlias = Literal["flexible", "compact", "spaced", "indented"]
 # A NumPy array, a CPU tensor, or any other buffer. It is used in place.
 _Array: TypeAlias = object
+_Request: TypeAlias = _Text | Mapping[str, Any]
+_Tools: TypeAlias = _Text | Sequence[Mapping[str, Any]]
+_Thinking: TypeAlias = Literal["off", "optional", "required", "started"]
+
+class _SchemaOptions(TypedDict, total=False):
+    key_order: Literal["declared", "any"]  # "declared", but "any" for tools.
+    assert_formats: bool  # True.
+    close_objects: bool  # False.
+    lenient: bool  # False.
+    documents: Mapping[str, _Schema] | None
+    whitespace: _Whitespace  # "flexible".
+    max_whitespace: int
+    indent: int
+
+class _ToolOptions(_SchemaOptions, total=False):
+    # "auto", which is the default, "required", "none", or OpenAI's object that names a function.
+    tool_choice: str | Mapping[str, Any]
+    parallel: bool  # True.
+    thinking: _Thinking  # "optional".
+    max_thinking_tokens: int | None
+
+def _tool_format(name: str) -> dict[str, Any]: ...
+def _tool_format_names() -> list[str]: ...
 
 class Vocabulary:
     """A model's tokens. `size` is the width of its logits, and may pad or cut the ids."""
@@ -99,19 +125,7 @@ class Compiler:
     ) -> None: ...
     @property
     def vocabulary(self) -> Vocabulary: ...
-    def json_schema(
-        self,
-        schema: _Schema,
-        *,
-        key_order: Literal["declared", "any"] = "declared",
-        assert_formats: bool = True,
-        close_objects: bool = False,
-        lenient: bool = False,
-        documents: Mapping[str, _Schema] | None = None,
-        whitespace: _Whitespace = "flexible",
-        max_whitespace: int = ...,
-        indent: int = ...,
-    ) -> Constraint:
+    def json_schema(self, schema: _Schema, **options: Unpack[_SchemaOptions]) -> Constraint:
         """JSON text that is valid under the schema."""
 
     def json(
@@ -135,6 +149,53 @@ class Compiler:
 
     def choice(self, texts: Sequence[_Text]) -> Constraint:
         """Exactly one of the texts."""
+
+    def request(self, request: _Request, **options: Unpack[_SchemaOptions]) -> Constraint:
+        """What an OpenAI `response_format` or a vLLM `structured_outputs` object asks for."""
+
+    def structural_tag(self, tag: _Request, **options: Unpack[_SchemaOptions]) -> Constraint:
+        """An XGrammar structural tag, current or legacy."""
+
+    def tools(
+        self, tools: _Tools, format: ToolFormat | str, **options: Unpack[_ToolOptions]
+    ) -> Constraint:
+        """A model's turn, given an OpenAI `tools` list: any thinking, free text, and calls."""
+
+    def read_reply(
+        self,
+        output: _Text | Sequence[int],
+        tools: _Tools,
+        format: ToolFormat | str,
+        **options: Unpack[_ToolOptions],
+    ) -> Reply:
+        """Takes apart an output of `tools`: its tokens, or its text with control tokens' names."""
+
+    def reasoning(
+        self,
+        answer: Constraint,
+        *,
+        format: str = "<think>${text}</think>${space}",
+        thinking: _Thinking = "optional",
+        max_tokens: int | None = None,
+    ) -> Constraint:
+        """A thinking block of at most `max_tokens` tokens, and then the answer."""
+
+    def sequence(self, parts: Sequence[Constraint]) -> Constraint: ...
+    def alternative(self, options: Sequence[Constraint]) -> Constraint: ...
+    def repeat(self, body: Constraint, min: int = 0, max: int | None = None) -> Constraint: ...
+    def literal(self, text: _Text) -> Constraint:
+        """Exactly this text."""
+
+    def marker(self, text: _Text) -> Constraint:
+        """This text, in which the name of a control token also stands for that token."""
+
+    def special_token(self, token: int | _Text) -> Constraint:
+        """Exactly the token of this id or name, and not its spelling."""
+
+    def free_text(
+        self, until: _Text | Sequence[_Text] = (), *, max_tokens: int | None = None
+    ) -> Constraint:
+        """Any text, and then the first of the markers to occur, if there are any."""
 
 class Matcher:
     """One sequence's position in a constraint. A call that fails changes nothing."""

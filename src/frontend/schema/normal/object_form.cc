@@ -45,20 +45,28 @@ ObjectForm::ObjectForm(NormalForm& normal, const Branch& branch)
 const ObjectForm::Keys& ObjectForm::keys() {
   if (keys_.trie != nullptr || table_.named == 0) return keys_;
   Arena& arena = normal_.workspace().arena;
+  return keys_ = spell_keys([&](std::string_view name) { return spell(arena, name); });
+}
+
+ObjectForm::Keys ObjectForm::spell_keys(
+    const std::function<std::string_view(std::string_view)>& spelling) const {
+  Keys keys;
+  if (table_.named == 0) return keys;
+  Arena& arena = normal_.workspace().arena;
   std::vector<std::pair<std::string_view, std::uint32_t>> spelled(table_.named);
   for (std::uint32_t slot = 0; slot < table_.named; ++slot) {
-    spelled[slot] = {spell(arena, table_.slots[slot].name), slot};
+    spelled[slot] = {spelling(table_.slots[slot].name), slot};
   }
   std::ranges::sort(spelled);
   std::vector<std::string_view> words(table_.named);
-  keys_.slot_of_word = arena.array<std::uint32_t>(table_.named);
-  keys_.word_of_slot = arena.array<std::uint32_t>(table_.named);
+  keys.slot_of_word = arena.array<std::uint32_t>(table_.named);
+  keys.word_of_slot = arena.array<std::uint32_t>(table_.named);
   for (std::uint32_t word = 0; word < table_.named; ++word) {
-    std::tie(words[word], keys_.slot_of_word[word]) = spelled[word];
-    keys_.word_of_slot[spelled[word].second] = word;
+    std::tie(words[word], keys.slot_of_word[word]) = spelled[word];
+    keys.word_of_slot[spelled[word].second] = word;
   }
-  keys_.trie = grammar::WordTrie::build(arena, words);
-  return keys_;
+  keys.trie = grammar::WordTrie::build(arena, words);
+  return keys;
 }
 
 bool ObjectForm::is_satisfiable() {

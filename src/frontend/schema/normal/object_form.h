@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -36,6 +37,8 @@ class ObjectForm {
 
   const ObjectTable& table() const { return table_; }
   const Keys& keys();
+  // The names in another spelling, which must keep them distinct and live in the arena.
+  Keys spell_keys(const std::function<std::string_view(std::string_view)>& spelling) const;
 
   bool is_satisfiable();
   Count count();

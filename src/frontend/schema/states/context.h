@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
+#include <vector>
 
 #include "frontend/schema/normal/normal_form.h"
 #include "frontend/schema/states/punctuation.h"
@@ -28,6 +30,9 @@ struct Context {
   grammar::Edge mark(Punctuation::Mark mark, std::uint32_t depth, grammar::State* next) {
     return grammar::Edge::read(punctuation.get(mark, depth), next);
   }
+
+  // Null if there are no words. They must live as long as the arena.
+  const grammar::WordTrie* trie(std::vector<std::string_view> words);
 
   // Reads a JSON string from a language that is not empty, less the `barred` ones.
   grammar::Edge string(const regular::Expr* language, const grammar::WordTrie* barred,

@@ -1,3 +1,4 @@
+#include <utility>
 #include <vector>
 
 #include "frontend/schema/normal/array_form.h"
@@ -27,7 +28,7 @@ class ValueState final : public grammar::State {
     std::vector<Edge> edges;
     std::vector<std::string_view> words;
     const bool all_listed = normal.scalars().list(shape_, words);
-    if (!words.empty()) edges.push_back(Edge::read(trie_of(words), context_.end));
+    if (!words.empty()) edges.push_back(Edge::read(context_.trie(std::move(words)), context_.end));
     if (all_listed) return {context_.arena.copy(edges)};
     if (shape_.may_be(json::Kind::string)) add_strings(edges);
     if (shape_.may_be(json::Kind::number)) add_numbers(edges);
@@ -42,11 +43,6 @@ class ValueState final : public grammar::State {
     return {context_.arena.copy(edges)};
   }
 
-  const WordTrie* trie_of(std::vector<std::string_view>& words) {
-    sort_distinct(words);
-    return words.empty() ? nullptr : WordTrie::build(context_.arena, words);
-  }
-
   void add_strings(std::vector<Edge>& edges) {
     Scalars& scalars = context_.normal.scalars();
     const StringSet& strings = scalars.strings(shape_);
@@ -55,7 +51,8 @@ class ValueState final : public grammar::State {
     for (const StringSet::Exception& exception : strings.exceptions) {
       if (!exception.is_member) barred.push_back(spell(context_.arena, exception.text));
     }
-    edges.push_back(context_.string(strings.language, barred.empty() ? barred_ : trie_of(barred),
+    edges.push_back(context_.string(strings.language,
+                                    barred.empty() ? barred_ : context_.trie(std::move(barred)),
                                     context_.end));
   }
 
@@ -72,6 +69,11 @@ class ValueState final : public grammar::State {
   std::uint32_t depth_;
   const WordTrie* barred_;
 };
+
+const WordTrie* Context::trie(std::vector<std::string_view> words) {
+  sort_distinct(words);
+  return words.empty() ? nullptr : WordTrie::build(arena, words);
+}
 
 Edge Context::string(const regular::Expr* language, const WordTrie* barred, grammar::State* next) {
   const bool is_free = regular::limits_only_length(language);

@@ -1,0 +1,111 @@
+#include "frontend/agent/markers.h"
+
+#include <utility>
+
+#include "support/work.h"
+
+namespace guideway::agent {
+
+Markers::Markers(const Vocabulary& vocabulary, Aliases aliases)
+    : vocabulary_(vocabulary), aliases_(std::move(aliases)) {
+  std::erase_if(aliases_, [&](const auto& alias) {
+    const auto& [name, token] = alias;
+    return vocabulary.find_token(name) || static_cast<std::size_t>(token) >= vocabulary.size() ||
+           !vocabulary.is_control(token);
+  });
+}
+
+std::optional<TokenId> Markers::control_token(std::string_view name) const {
+  if (const std::optional<TokenId> token = vocabulary_.find_token(name)) {
+    return vocabulary_.is_control(*token) ? token : std::nullopt;
+  }
+  for (const auto& [alias, token] : aliases_) {
+    if (alias == name) return token;
+  }
+  return std::nullopt;
+}
+
+std::string_view Markers::spelling(TokenId token) const {
+  if (!vocabulary_.is_control(token)) return vocabulary_.token_bytes(token);
+  for (const auto& [alias, id] : aliases_) {
+    if (id == token) return alias;
+  }
+  return vocabulary_.token_name(token);
+}
+
+Part Markers::marked(std::string_view text) const {
+  std::vector<Part> parts;
+  while (!text.empty()) {
+    const Piece piece = first_piece(text);
+    parts.push_back(part_of(piece));
+    text.remove_prefix(piece.text.size());
+  }
+  return sequence(std::move(parts));
+}
+
+std::string Markers::first_marker(std::string_view text) const {
+  std::size_t length = 0;
+  while (length < text.size()) {
+    const Piece piece = first_piece(text.substr(length));
+    length += piece.text.size();
+    if (piece.token) break;
+  }
+  return std::string(text.substr(0, length));
+}
+
+Part Markers::any_of(const std::vector<Opening>& openings) const {
+  const Nested nested;
+  std::map<std::string_view, std::vector<Opening>> groups;
+  std::vector<Part> options;
+  for (const Opening& opening : openings) {
+    if (opening.text.empty()) {
+      options.push_back(opening.rest);
+      continue;
+    }
+    const std::string_view first = first_piece(opening.text).text;
+    groups[first].push_back({opening.text.substr(first.size()), opening.rest});
+  }
+  for (const auto& [first, group] : groups) {
+    Part rest =
+        group.size() == 1 ? sequence({marked(group[0].text), group[0].rest}) : any_of(group);
+    options.push_back(sequence({marked(first), std::move(rest)}));
+  }
+  return choice(std::move(options));
+}
+
+Part Markers::until(const std::vector<std::string>& markers,
+                    std::optional<std::size_t> max_tokens) const {
+  FreeText text{.markers = markers, .max_tokens = max_tokens};
+  for (const std::string& marker : markers) text.exits.push_back({marked(marker), {marker}});
+  if (markers.empty()) text.exits.push_back({literal("")});
+  return free_text(std::move(text));
+}
+
+Markers::Piece Markers::first_piece(std::string_view text) const {
+  if (const std::optional<Piece> name = name_at_start(text)) return *name;
+  std::size_t end = text.find_first_of("<[", 1);
+  while (end != std::string_view::npos && !name_at_start(text.substr(end))) {
+    end = text.find_first_of("<[", end + 1);
+  }
+  return {text.substr(0, end), std::nullopt};
+}
+
+std::optional<Markers::Piece> Markers::name_at_start(std::string_view text) const {
+  constexpr std::size_t kLongestName = 128;
+  spend();
+  if (text.size() <= kLongestName) {
+    if (const std::optional<TokenId> token = control_token(text)) return Piece{text, token};
+  }
+  if (text.front() != '<' && text.front() != '[') return std::nullopt;
+  const std::size_t close = text.substr(0, kLongestName).find(text.front() == '<' ? '>' : ']');
+  if (close == std::string_view::npos) return std::nullopt;
+  const Piece name{text.substr(0, close + 1), control_token(text.substr(0, close + 1))};
+  return name.token ? std::optional(name) : std::nullopt;
+}
+
+Part Markers::part_of(const Piece& piece) {
+  Part spelled = literal(std::string(piece.text));
+  return piece.token ? choice({tokens({*piece.token}), std::move(spelled)}) : spelled;
+}
+
+}  // namespace guideway::agent

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "frontend/agent/expression.h"
+#include "guideway/vocabulary.h"
+
+namespace guideway::agent {
+
+// Some marked text, and what follows it.
+struct Opening {
+  std::string text;
+  Part rest;
+};
+
+// Reads marked text: text in which the name of a control token stands for that token as well as
+// for its own spelling. A name is found if it is the whole text, or is in <> or [].
+class Markers {
+ public:
+  using Aliases = std::map<std::string, TokenId>;
+
+  // `aliases` name control tokens that the vocabulary may know by another name.
+  explicit Markers(const Vocabulary& vocabulary, Aliases aliases = {});
+
+  const Vocabulary& vocabulary() const { return vocabulary_; }
+
+  std::optional<TokenId> control_token(std::string_view name) const;
+
+  // The token's text, or else its name.
+  std::string_view spelling(TokenId token) const;
+
+  Part marked(std::string_view text) const;
+
+  // The start of some text, up to the end of the first control token's name if it has one.
+  std::string first_marker(std::string_view text) const;
+
+  // Any one of the openings. Those that start alike are read together.
+  Part any_of(const std::vector<Opening>& openings) const;
+
+  // Free text, and then the first of the markers to be completed.
+  Part until(const std::vector<std::string>& markers, std::optional<std::size_t> max_tokens) const;
+
+ private:
+  // The name of one control token, or a run of text that has none.
+  struct Piece {
+    std::string_view text;
+    std::optional<TokenId> token;
+  };
+
+  Piece first_piece(std::string_view text) const;
+  std::optional<Piece> name_at_start(std::string_view text) const;
+  static Part part_of(const Piece& piece);
+
+  const Vocabulary& vocabulary_;
+  Aliases aliases_;
+};
+
+}  // namespace guideway::agent

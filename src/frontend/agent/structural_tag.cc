@@ -1,0 +1,403 @@
+#include "frontend/agent/structural_tag.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "frontend/agent/markers.h"
+#include "frontend/agent/sources.h"
+#include "frontend/ebnf/ebnf.h"
+#include "frontend/regex/compile.h"
+#include "support/text.h"
+#include "support/work.h"
+
+namespace guideway::agent {
+namespace {
+
+constexpr std::uint32_t kAny = regular::kUnbounded;
+
+// What a format's free text must know of the formats around it.
+struct Scope {
+  std::vector<std::string> ends;    // Those of the innermost tag: free text holds none of them.
+  std::vector<TokenId> end_tokens;  // Likewise for free tokens.
+  std::vector<std::string> leads;   // What comes right after the format, if that is known.
+
+  Scope before(std::vector<std::string> texts) const {
+    return {ends, end_tokens, std::move(texts)};
+  }
+};
+
+// A tag whose `begin` is a token has that token at the start of its rest, and no text.
+struct Tag {
+  Field begin;
+  Opening opening;
+};
+
+class TagReader {
+ public:
+  TagReader(const JsonSchemaOptions& options, const Vocabulary& vocabulary)
+      : options_(std::make_shared<JsonSchemaOptions>(options)), markers_(vocabulary) {}
+
+  Part root(const Field& field) {
+    if (const std::optional<Field> type = field.find("type");
+        type && type->text() != "structural_tag") {
+      type->fail(ErrorCode::syntax, R"(expected "structural_tag")");
+    }
+    if (field.find("structures")) return legacy(field);
+    field.allow_only({"type", "format"});
+    return format(field.at("format"), {});
+  }
+
+ private:
+  using Read = Part (TagReader::*)(const Field&, const Scope&);
+
+  Part format(const Field& field, const Scope& scope) {
+    static const std::map<std::string, Read> kTypes = {
+        {"const_string", &TagReader::const_string},
+        {"json_schema", &TagReader::json_schema},
+        {"qwen_xml_parameter", &TagReader::json_schema},
+        {"grammar", &TagReader::source},
+        {"regex", &TagReader::source},
+        {"any_text", &TagReader::any_text},
+        {"sequence", &TagReader::in_order},
+        {"or", &TagReader::one_of},
+        {"optional", &TagReader::repeated},
+        {"plus", &TagReader::repeated},
+        {"star", &TagReader::repeated},
+        {"repeat", &TagReader::repeated},
+        {"tag", &TagReader::single_tag},
+        {"triggered_tags", &TagReader::triggered_tags},
+        {"tags_with_separator", &TagReader::tags_with_separator},
+        {"dispatch", &TagReader::dispatch},
+        {"token", &TagReader::single_token},
+        {"exclude_token", &TagReader::exclude_token},
+        {"any_tokens", &TagReader::any_tokens},
+        {"token_triggered_tags", &TagReader::token_triggered_tags},
+        {"token_dispatch", &TagReader::token_dispatch},
+    };
+    const Nested nested;
+    const auto known = kTypes.find(type_of(field));
+    if (known == kTypes.end()) {
+      field.at("type").fail(ErrorCode::unsupported,
+                            "the format type " + quote(type_of(field)) + " is not supported");
+    }
+    return (this->*known->second)(field, scope);
+  }
+
+  // Only a tag may go without its type.
+  static std::string type_of(const Field& field) {
+    return !field.find("type") && field.find("begin") ? "tag" : field.at("type").text();
+  }
+
+  Part const_string(const Field& field, const Scope& /*scope*/) {
+    field.allow_only({"type", "value"});
+    return markers_.marked(field.at("value").text());
+  }
+
+  Part json_schema(const Field& field, const Scope& /*scope*/) {
+    field.allow_only({"type", "json_schema", "style", "any_order", "max_whitespace_cnt"});
+    SchemaOptions options = options_;
+    const std::optional<Field> whitespace = field.find("max_whitespace_cnt");
+    if (field.flag("any_order") || whitespace) {
+      auto own = std::make_shared<JsonSchemaOptions>(*options_);
+      if (field.flag("any_order")) own->key_order = KeyOrder::any;
+      if (whitespace) own->max_whitespace = whitespace->count();
+      options = std::move(own);
+    }
+    const std::optional<Field> style = field.find("style");
+    const std::string name = style                             ? style->text()
+                             : type_of(field) == "json_schema" ? "json"
+                                                               : "qwen_xml";
+    if (name == "json") return json_value(field.at("json_schema"), options);
+    if (name != "qwen_xml") {
+      field.at("style").fail(ErrorCode::unsupported,
+                             "the style " + quote(name) + " is not supported");
+    }
+    return tagged_object(field.at("json_schema"), options, member_tags(kQwenParameter));
+  }
+
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): it is in the table of types
+  Part source(const Field& field, const Scope& /*scope*/) {
+    const bool is_regex = type_of(field) == "regex";
+    const std::string_view key = is_regex ? "pattern" : "grammar";
+    field.allow_only({"type", key});
+    return text_source(field.at(key), is_regex ? regex::compile : ebnf::compile);
+  }
+
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): it is in the table of types
+  Part any_text(const Field& field, const Scope& scope) {
+    field.allow_only({"type", "excludes", "max_tokens", "max_chars"});
+    FreeText text = text_in(field, scope);
+    if (const std::uint32_t most = bound(field, "max_tokens"); most != kAny) text.max_tokens = most;
+    text.max_chars = bound(field, "max_chars");
+    return free_text(std::move(text));
+  }
+
+  Part in_order(const Field& field, const Scope& scope) {
+    field.allow_only({"type", "elements"});
+    const std::vector<Field> elements = field.at("elements").items();
+    std::vector<Part> parts;
+    for (std::size_t i = 0; i < elements.size(); ++i) {
+      const bool is_last = i + 1 == elements.size();
+      parts.push_back(
+          format(elements[i], is_last ? scope : scope.before(leads_of(elements[i + 1]))));
+    }
+    return sequence(std::move(parts));
+  }
+
+  // The fixed text that a format plainly starts with.
+  static std::vector<std::string> leads_of(const Field& field) {
+    const std::string type = type_of(field);
+    if (type != "const_string" && type != "tag") return {};
+    const Field start = field.at(type == "tag" ? "begin" : "value");
+    return start.is(json::Kind::string) ? std::vector{start.text()} : std::vector<std::string>();
+  }
+
+  Part one_of(const Field& field, const Scope& scope) {
+    field.allow_only({"type", "elements"});
+    std::vector<Part> options;
+    for (const Field& element : some(field, "elements")) options.push_back(format(element, scope));
+    return choice(std::move(options));
+  }
+
+  Part repeated(const Field& field, const Scope& scope) {
+    const std::string type = type_of(field);
+    std::uint32_t min = type == "plus" ? 1 : 0;
+    std::uint32_t max = type == "optional" ? 1 : kAny;
+    if (type == "repeat") {
+      field.allow_only({"type", "content", "min", "max"});
+      min = field.at("min").count();
+      max = bound(field, "max");
+      if (min > max) field.fail(ErrorCode::syntax, "min is greater than max");
+    } else {
+      field.allow_only({"type", "content"});
+    }
+    return repeat(format(field.at("content"), max > 1 ? scope.before({}) : scope), min, max);
+  }
+
+  Part single_tag(const Field& field, const Scope& scope) {
+    return markers_.any_of({tag(field, scope).opening});
+  }
+
+  Tag tag(const Field& field, const Scope& outer) {
+    field.allow_only({"type", "begin", "content", "end"});
+    if (type_of(field) != "tag") field.at("type").fail(ErrorCode::syntax, R"(expected "tag")");
+    const Field end = field.at("end");
+    Scope inner;
+    std::vector<Part> endings;
+    bool may_be_open = false;
+    for (const Field& ending : end.is(json::Kind::array) ? some(field, "end") : std::vector{end}) {
+      const bool is_token = ending.is(json::Kind::object);
+      if (is_token) inner.end_tokens.push_back(token_in(ending));
+      const std::string text = is_token ? name_of(inner.end_tokens.back()) : ending.text();
+      endings.push_back(is_token ? tokens({inner.end_tokens.back()}) : markers_.marked(text));
+      may_be_open |= text.empty();
+      if (!text.empty()) inner.ends.push_back(text);
+    }
+    if (!may_be_open) inner.leads = inner.ends;
+    if (inner.ends.empty() && inner.end_tokens.empty()) inner = outer.before({});
+    Part rest = sequence({format(field.at("content"), inner), choice(std::move(endings))});
+    const Field begin = field.at("begin");
+    if (!begin.is(json::Kind::object)) return {begin, {begin.text(), std::move(rest)}};
+    return {begin, {"", sequence({tokens({token_in(begin)}), std::move(rest)})}};
+  }
+
+  std::vector<Tag> tags_of(const Field& field, const Scope& scope) {
+    std::vector<Tag> tags;
+    for (const Field& item : some(field, "tags")) tags.push_back(tag(item, scope));
+    return tags;
+  }
+
+  Part any_tag(const std::vector<Tag>& tags) const {
+    std::vector<Opening> openings;
+    openings.reserve(tags.size());
+    for (const Tag& item : tags) openings.push_back(item.opening);
+    return markers_.any_of(openings);
+  }
+
+  Part triggered_tags(const Field& field, const Scope& scope) {
+    field.allow_only({"type", "triggers", "tags", "excludes", "at_least_one", "stop_after_first"});
+    return triggered(field, tags_of(field, scope), scope);
+  }
+
+  Part legacy(const Field& field) {
+    field.allow_only({"type", "structures", "triggers"});
+    std::vector<Tag> tags;
+    for (const Field& item : field.at("structures").items()) {
+      item.allow_only({"begin", "schema", "end"});
+      const Field schema = item.at("schema");
+      Part rest = sequence({json_value(schema, options_), markers_.marked(item.at("end").text())});
+      tags.push_back({item.at("begin"), {item.at("begin").text(), std::move(rest)}});
+    }
+    return triggered(field, tags, {});
+  }
+
+  Part triggered(const Field& field, const std::vector<Tag>& tags, const Scope& scope) {
+    std::vector<std::string> triggers;
+    for (const Field& item : field.at("triggers").items()) triggers.push_back(item.nonempty_text());
+    FreeText::Exit exit{any_tag(tags), {}, !field.flag("stop_after_first")};
+    for (const Tag& item : tags) {
+      spend(triggers.size());
+      const std::string& begin = exit.leads.emplace_back(item.opening.text);
+      if (std::ranges::none_of(triggers,
+                               [&](const auto& text) { return begin.starts_with(text); })) {
+        item.begin.fail(ErrorCode::syntax, "the tag's begin starts with none of the triggers");
+      }
+    }
+    const bool at_least_one = field.flag("at_least_one");
+    if (at_least_one && !exit.again) return exit.part;
+    FreeText text = text_in(field, scope);
+    text.markers.insert(text.markers.end(), triggers.begin(), triggers.end());
+    if (!tags.empty()) text.exits.push_back(exit);
+    Part rest = free_text(std::move(text));
+    return at_least_one ? sequence({exit.part, std::move(rest)}) : rest;
+  }
+
+  Part tags_with_separator(const Field& field, const Scope& scope) {
+    field.allow_only({"type", "tags", "separator", "at_least_one", "stop_after_first"});
+    Part list =
+        separated(any_tag(tags_of(field, scope)), markers_.marked(field.at("separator").text()),
+                  field.flag("stop_after_first"));
+    return field.flag("at_least_one") ? list : optional(std::move(list));
+  }
+
+  Part dispatch(const Field& field, const Scope& scope) {
+    field.allow_only({"type", "rules", "loop", "excludes"});
+    FreeText text = text_in(field, scope);
+    std::vector<std::string> leads;
+    std::vector<Opening> openings;
+    for (const Field& rule : some(field, "rules")) {
+      const std::vector<Field> pair = pair_in(rule);
+      leads.push_back(pair[0].nonempty_text());
+      openings.push_back({leads.back(), format(pair[1], scope.before({}))});
+    }
+    text.markers.insert(text.markers.end(), leads.begin(), leads.end());
+    text.exits.push_back({markers_.any_of(openings), std::move(leads), field.flag("loop", true)});
+    return free_text(std::move(text));
+  }
+
+  Part single_token(const Field& field, const Scope& /*scope*/) {
+    return tokens({token_in(field)});
+  }
+
+  Part exclude_token(const Field& field, const Scope& scope) {
+    field.allow_only({"type", "exclude_tokens"});
+    return other_token(field, scope, {});
+  }
+
+  Part any_tokens(const Field& field, const Scope& scope) {
+    field.allow_only({"type", "exclude_tokens", "max_tokens"});
+    return repeat(other_token(field, scope, {}), 0, bound(field, "max_tokens"));
+  }
+
+  Part token_triggered_tags(const Field& field, const Scope& scope) {
+    field.allow_only(
+        {"type", "trigger_tokens", "tags", "exclude_tokens", "at_least_one", "stop_after_first"});
+    std::vector<TokenId> triggers;
+    for (const Field& item : some(field, "trigger_tokens")) triggers.push_back(token_id(item));
+    const std::vector<Tag> tags = tags_of(field, scope);
+    for (const Tag& item : tags) {
+      spend(triggers.size());
+      if (!item.begin.is(json::Kind::object) ||
+          std::ranges::count(triggers, token_in(item.begin)) == 0) {
+        item.begin.fail(ErrorCode::syntax, "the tag's begin is none of the trigger tokens");
+      }
+    }
+    const Part one = any_tag(tags);
+    const bool loops = !field.flag("stop_after_first");
+    Part rest = among_tokens(one, other_token(field, scope, std::move(triggers)), loops);
+    if (!field.flag("at_least_one")) return rest;
+    return loops ? sequence({one, std::move(rest)}) : one;
+  }
+
+  Part token_dispatch(const Field& field, const Scope& scope) {
+    field.allow_only({"type", "rules", "loop", "exclude_tokens"});
+    std::vector<TokenId> triggers;
+    std::vector<Part> options;
+    for (const Field& rule : some(field, "rules")) {
+      const std::vector<Field> pair = pair_in(rule);
+      triggers.push_back(token_id(pair[0]));
+      options.push_back(sequence({tokens({triggers.back()}), format(pair[1], scope.before({}))}));
+    }
+    return among_tokens(choice(std::move(options)), other_token(field, scope, std::move(triggers)),
+                        field.flag("loop", true));
+  }
+
+  static Part among_tokens(Part tagged, Part other, bool loops) {
+    if (loops) return repeat(choice({std::move(other), std::move(tagged)}), 0, kAny);
+    return sequence({repeat(std::move(other), 0, kAny), optional(std::move(tagged))});
+  }
+
+  // Free text that may run to the end of the format.
+  static FreeText text_in(const Field& field, const Scope& scope) {
+    FreeText text{scope.ends, {{literal(""), scope.leads}}};
+    for (const Field& item : field.list("excludes")) text.markers.push_back(item.nonempty_text());
+    return text;
+  }
+
+  Part other_token(const Field& field, const Scope& scope, std::vector<TokenId> excluded) const {
+    excluded.insert(excluded.end(), scope.end_tokens.begin(), scope.end_tokens.end());
+    for (const Field& item : field.list("exclude_tokens")) excluded.push_back(token_id(item));
+    return tokens(std::move(excluded), true);
+  }
+
+  TokenId token_in(const Field& field) const {
+    field.allow_only({"type", "token"});
+    return token_id(field.at("token"));
+  }
+
+  TokenId token_id(const Field& field) const {
+    const Vocabulary& vocabulary = markers_.vocabulary();
+    if (!field.is(json::Kind::string)) {
+      if (field.count() < vocabulary.size()) return static_cast<TokenId>(field.count());
+      field.fail(ErrorCode::invalid_argument, "the token id is outside the vocabulary");
+    }
+    const std::string name = field.nonempty_text();
+    if (const std::optional<TokenId> token = vocabulary.find_token(name)) return *token;
+    spend(vocabulary.size() / 16);
+    for (TokenId token = 0; token < static_cast<TokenId>(vocabulary.size()); ++token) {
+      if (vocabulary.token_bytes(token) == name) return token;
+    }
+    field.fail(ErrorCode::invalid_argument, "the vocabulary has no token " + quote(name));
+  }
+
+  // How free text would spell the token. Empty if it cannot.
+  std::string name_of(TokenId token) const {
+    const std::string_view text = markers_.spelling(token);
+    std::size_t offset = 0;
+    while (offset < text.size() && read_utf8(text, offset)) {
+    }
+    return std::string(offset == text.size() ? text : "");
+  }
+
+  // A count, for which -1 or nothing means no bound.
+  static std::uint32_t bound(const Field& field, std::string_view key) {
+    const std::optional<Field> count = field.find(key);
+    if (!count || (count->is(json::Kind::number) && count->value().text() == "-1")) return kAny;
+    return count->count();
+  }
+
+  static std::vector<Field> some(const Field& field, std::string_view key) {
+    std::vector<Field> items = field.at(key).items();
+    if (items.empty()) field.at(key).fail(ErrorCode::syntax, "expected at least one item");
+    return items;
+  }
+
+  static std::vector<Field> pair_in(const Field& rule) {
+    std::vector<Field> pair = rule.items();
+    if (pair.size() != 2) rule.fail(ErrorCode::syntax, "expected a trigger and a format");
+    return pair;
+  }
+
+  SchemaOptions options_;
+  Markers markers_;
+};
+
+}  // namespace
+
+Part read_structural_tag(const Field& root, const JsonSchemaOptions& options,
+                         const Vocabulary& vocabulary) {
+  return TagReader(options, vocabulary).root(root);
+}
+
+}  // namespace guideway::agent

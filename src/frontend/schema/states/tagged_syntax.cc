@@ -1,0 +1,132 @@
+#include "frontend/schema/states/tagged_syntax.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "support/sorted.h"
+#include "support/text.h"
+
+namespace guideway::schema {
+
+using grammar::Edge;
+using grammar::WordTrie;
+
+TaggedSyntax::TaggedSyntax(Context& context, MemberTags tags, const regular::Expr* strings)
+    : context_(context),
+      store_(context.workspace.expressions),
+      tags_(std::move(tags)),
+      strings_(strings) {}
+
+void TaggedSyntax::check(const ObjectForm& form) {
+  std::vector<std::string_view> listed;
+  for (const Slot& slot : form.table().slots) {
+    if (!context_.normal.is_satisfiable(slot.value)) continue;
+    check_keys(slot);
+    bare_strings(*slot.value, listed);
+  }
+}
+
+void TaggedSyntax::check_keys(const Slot& slot) {
+  if (slot.keys == nullptr) {
+    if (slot.name.find(tags_.after_key.front()) == std::string_view::npos) return;
+    refuse(*slot.value, "the key " + quote(slot.name) + " cannot be written between tags");
+  }
+  if (slot.keys == store_.anything()) return;
+  // Leaving some keys out is safe only if the form cannot run out of the others.
+  if (store_.count(store_.both(slot.keys, key_characters()), kPlenty) <
+      store_.count(slot.keys, kPlenty)) {
+    refuse(*slot.value, "some of these keys cannot be written between tags");
+  }
+}
+
+ObjectForm::Keys TaggedSyntax::names(const ObjectForm& form) {
+  return form.spell_keys([&](std::string_view name) {
+    return context_.arena.copy_text(std::string(name) + tags_.after_key);
+  });
+}
+
+Edge TaggedSyntax::before_key(grammar::State* next) {
+  if (before_key_ == nullptr) before_key_ = context_.trie({tags_.before_key});
+  return Edge::read(before_key_, next);
+}
+
+Edge TaggedSyntax::other_key(const Slot& slot, const WordTrie* taken, grammar::State* next) {
+  const regular::Expr* keys = store_.both(slot.keys, key_characters());
+  Edge edge = Edge::read(
+      context_.workspace.terminals.text(store_.sequence(keys, store_.literal(tags_.after_key)),
+                                        terminal::Spelling::utf8),
+      next);
+  edge.words = taken;
+  // Within a longer tag, a key that is barred could not grow into another.
+  edge.open_ended = slot.keys == store_.anything() && tags_.after_key.size() == 1;
+  return edge;
+}
+
+std::string_view TaggedSyntax::last_key(std::string_view output) const {
+  const std::string_view before = output.substr(0, output.size() - tags_.after_key.size());
+  return output.substr(before.rfind(tags_.before_key) + tags_.before_key.size());
+}
+
+void TaggedSyntax::add_value(Shape& shape, grammar::State* next, std::vector<Edge>& edges) {
+  if (after_value_ == nullptr) {
+    after_value_ = context_.trie({tags_.shortest_end(), tags_.after_value});
+  }
+  grammar::State* end = context_.workspace.state({Edge::read(after_value_, next)});
+  std::vector<std::string_view> listed;
+  if (const regular::Expr* language = bare_strings(shape, listed)) {
+    edges.push_back(
+        Edge::read(context_.workspace.terminals.text(language, terminal::Spelling::utf8), end));
+  }
+  if (!listed.empty()) edges.push_back(Edge::read(context_.trie(std::move(listed)), end));
+  Shape* others = context_.normal.shapes().refine(&shape, {&no_string_});
+  if (context_.normal.is_satisfiable(others)) {
+    edges.push_back(Edge::call(value_state(context_, others, 0), end));
+  }
+}
+
+const regular::Expr* TaggedSyntax::bare_strings(Shape& shape,
+                                                std::vector<std::string_view>& listed) {
+  if (!shape.may_be(json::Kind::string)) return nullptr;
+  Scalars& scalars = context_.normal.scalars();
+  const StringSet& strings = scalars.strings(shape);
+  std::vector<const regular::Expr*> barred;
+  for (const StringSet::Exception& exception : strings.exceptions) {
+    if (!exception.is_member) {
+      barred.push_back(store_.literal(exception.text));
+    } else if (store_.matches(strings_, exception.text)) {
+      listed.push_back(exception.text);
+    } else {
+      refuse(shape, "the string " + quote(exception.text) + " cannot be written between tags");
+    }
+  }
+  if (scalars.count_unlisted(strings, 1) == 0) return nullptr;
+  const regular::Expr* language = store_.both(strings.language, strings_);
+  if (!barred.empty()) language = store_.both(language, store_.complement(store_.either(barred)));
+  if (store_.is_empty(language)) {
+    refuse(shape, "every such string holds " + quote(tags_.closing_tag()) + ", which ends it");
+  }
+  return language;
+}
+
+// An undeclared key has none of the characters that start the tags around it. Nor has it a
+// backslash, which barred words would read as an escape.
+const regular::Expr* TaggedSyntax::key_characters() {
+  if (keys_ != nullptr) return keys_;
+  const auto only = [](char c) {
+    return regular::CharRange{static_cast<char32_t>(c), static_cast<char32_t>(c)};
+  };
+  const std::array excluded = {regular::CharRange{0, 0x1F}, only('\\'),
+                               only(tags_.before_key.front()), only(tags_.after_key.front())};
+  return keys_ = store_.repeat(store_.chars(excluded, true), 1, regular::kUnbounded);
+}
+
+void TaggedSyntax::refuse(const Shape& shape, const std::string& message) const {
+  const Shape* placed = &shape;
+  while (placed->before != nullptr && placed->last.term->source == nullptr) placed = placed->before;
+  throw Error(
+      ErrorCode::unsupported, message,
+      placed->before != nullptr ? context_.normal.locate(*placed->last.term) : Location{""});
+}
+
+}  // namespace guideway::schema
