@@ -1,5 +1,6 @@
 #include "frontend/agent/markers.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "support/work.h"
@@ -76,7 +77,15 @@ Part Markers::any_of(const std::vector<Opening>& openings) const {
 Part Markers::until(const std::vector<std::string>& markers,
                     std::optional<std::size_t> max_tokens) const {
   FreeText text{.markers = markers, .max_tokens = max_tokens};
-  for (const std::string& marker : markers) text.exits.push_back({marked(marker), {marker}});
+  for (const std::string& marker : markers) {
+    spend(markers.size() * (1 + marker.size() / 64));
+    const std::string_view unfinished = std::string_view(marker).substr(0, marker.size() - 1);
+    const auto ends_sooner = [&](const std::string& other) {
+      return unfinished.find(other) != std::string_view::npos;
+    };
+    if (std::ranges::none_of(markers, ends_sooner))
+      text.exits.push_back({marked(marker), {marker}});
+  }
   if (markers.empty()) text.exits.push_back({literal("")});
   return free_text(std::move(text));
 }

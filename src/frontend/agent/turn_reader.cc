@@ -172,13 +172,7 @@ class TurnReader {
       schema::TaggedMember& member = members.emplace_back();
       member.key = take(rest().find(tags.after_key));
       if (!skip(tags.after_key)) return false;
-      // A string inside a JSON container may hold the closing tag.
-      std::size_t length = rest().starts_with('"') ? 0 : json::first_value(rest()).size();
-      if (length == 0 || !rest().substr(length).starts_with(tags.shortest_end()) ||
-          parsed(rest().substr(0, length)) == nullptr) {
-        length = rest().find(tags.shortest_end());
-      }
-      member.text = take(length);
+      member.text = take(value_length(tags.shortest_end()));
       member.json = parsed(member.text);
       if (!skip(tags.after_value) && !skip(tags.shortest_end())) return false;
     }
@@ -191,9 +185,22 @@ class TurnReader {
     return true;
   }
 
+  // A string inside a JSON container may hold the tag that ends the value.
+  std::size_t value_length(std::string_view end) {
+    const std::size_t to_first_end = rest().find(end);
+    if (!rest().starts_with('[') && !rest().starts_with('{')) return to_first_end;
+    const std::string_view container = json::first_value(rest());
+    spend((container.empty() ? rest() : container).size() / 64);
+    const bool is_longer = container.size() > to_first_end &&
+                           rest().substr(container.size()).starts_with(end) &&
+                           parsed(container) != nullptr;
+    return is_longer ? container.size() : to_first_end;
+  }
+
   // Null unless the text is JSON.
   const json::Value* parsed(std::string_view text) {
     spend(text.size() / 16);
+    if (without_byte_order_mark(text).size() != text.size()) return nullptr;
     try {
       // What a model writes is not a source, so the limit on nesting does not apply.
       return &json::parse(text, workspace_.arena, text.size());

@@ -3,6 +3,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from guideway import _core
+from guideway._schema import Model
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +56,9 @@ def to_text(request: object) -> str:
 def _plain(value: object) -> object:
     if isinstance(value, Mapping):
         return dict(value)
-    raise TypeError(f"a request holds only JSON values, not {type(value).__name__}")
+    if isinstance(value, type) and isinstance(value, Model):
+        return value.model_json_schema()
+    raise TypeError(f"a request holds JSON values and Pydantic models, not {type(value).__name__}")
 
 
 def chosen_function(tool_choice: object) -> object:
