@@ -123,6 +123,16 @@ TEST(StructuralTag, IsRefusedByPointer) {
             "unsupported");
 }
 
+TEST(StructuralTag, NestsAsDeepAsTheLimit) {
+  const auto nested = [](int depth) {
+    std::string format = kDigit;
+    for (int i = 0; i < depth; ++i) format = R"({"begin":"a","end":"b","content":)" + format + "}";
+    return tag_format(format);
+  };
+  EXPECT_TRUE(accepts(nested(200), std::string(200, 'a') + "1" + std::string(200, 'b')));
+  EXPECT_EQ(fault_of([&] { nested(300); }), "limit_exceeded");
+}
+
 TEST(Request, ReadsOpenAi) {
   const Compiler& c = compiler();
   expect_language(c.request(R"({"type":"text"})"), {"", "any"}, {});

@@ -45,9 +45,9 @@ CONTROLS = (
 # Whole markers, parts of them, and tokens that cross seams.
 WORDS = (
     '<tool_call> </tool_call> <think> </think> <tool _call> a<tool_call>\n >\n }}\n "} ", {"name": '
-    "<｜tool▁calls▁begin｜> <｜tool▁calls▁end｜> <｜tool▁call▁begin｜> <｜tool▁call▁end｜> <function= "
+    "<｜tool▁calls▁begin｜> <｜tool▁calls▁end｜> <｜tool▁call▁begin｜> <｜tool▁call▁end｜> "
     "\n</parameter> </parameter> <parameter= a>\n c>\n c>\na\n</parameter>\n<parameter=c> <|chan "
-    "nel|> [TOOL _CALLS] </function> true null"
+    "nel|> <function= [TOOL _CALLS] </function> true null"
 )
 TEXTS = [bytes([byte]) for byte in range(256)] + [word.encode() for word in WORDS.split(" ")]
 TOKENS = TEXTS + CONTROLS.split()

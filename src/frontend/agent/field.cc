@@ -98,6 +98,34 @@ std::vector<Field> Field::list(std::string_view key) const {
   return member ? member->items() : std::vector<Field>();
 }
 
+std::vector<Field> Field::nonempty_list(std::string_view key) const {
+  std::vector<Field> fields = at(key).items();
+  if (fields.empty()) at(key).fail(ErrorCode::syntax, "expected at least one item");
+  return fields;
+}
+
+std::uint32_t Field::bound(std::string_view key) const {
+  const std::optional<Field> member = find(key);
+  if (!member || (member->is(json::Kind::number) && member->value_->text() == "-1")) {
+    return regular::kUnbounded;
+  }
+  return member->count();
+}
+
+TokenId Field::token(const Vocabulary& vocabulary) const {
+  if (!is(json::Kind::string)) {
+    if (count() < vocabulary.size()) return static_cast<TokenId>(count());
+    fail(ErrorCode::invalid_argument, "the token id is outside the vocabulary");
+  }
+  const std::string name = nonempty_text();
+  if (const std::optional<TokenId> named = vocabulary.find_token(name)) return *named;
+  spend(vocabulary.size() / 16);
+  for (TokenId id = 0; id < static_cast<TokenId>(vocabulary.size()); ++id) {
+    if (vocabulary.token_bytes(id) == name) return id;
+  }
+  fail(ErrorCode::invalid_argument, "the vocabulary has no token " + quote(name));
+}
+
 void Field::fail(ErrorCode code, const std::string& message) const {
   throw Error(code, message, {pointer_});
 }

@@ -36,8 +36,13 @@ class Field {
   std::string nonempty_text() const;
   std::uint32_t count() const;  // Below regular::kUnbounded.
   bool flag(std::string_view key, bool fallback = false) const;
+  // A member's count, or regular::kUnbounded if it is -1 or absent.
+  std::uint32_t bound(std::string_view key) const;
   // The items of a member, or none if it is absent.
   std::vector<Field> list(std::string_view key) const;
+  std::vector<Field> nonempty_list(std::string_view key) const;
+  // The token of an id, a name or a text.
+  TokenId token(const Vocabulary& vocabulary) const;
 
   // The request that a string holds as JSON text. Its pointers go on from this one's.
   Field unquoted(const Limits& limits) const;

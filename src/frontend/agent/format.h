@@ -15,7 +15,7 @@ Template reasoning_template(std::string_view source);
 
 // A ToolFormat whose templates have been read and checked.
 struct Format {
-  Format(const ToolFormat& data, const Vocabulary& vocabulary);
+  Format(const ToolFormat& source, const Vocabulary& vocabulary);
 
   // The fixed texts that the calls may start with.
   std::vector<std::string> openings() const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "support/text.h"
 #include "support/work.h"
 
 namespace guideway::agent {
@@ -32,6 +33,14 @@ std::string_view Markers::spelling(TokenId token) const {
     if (id == token) return alias;
   }
   return vocabulary_.token_name(token);
+}
+
+std::string Markers::free_spelling(TokenId token) const {
+  const std::string_view text = spelling(token);
+  for (std::size_t offset = 0; offset < text.size();) {
+    if (!read_utf8(text, offset)) return "";
+  }
+  return std::string(text);
 }
 
 Part Markers::marked(std::string_view text) const {

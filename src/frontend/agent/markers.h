@@ -32,6 +32,8 @@ class Markers {
 
   // The token's text, or else its name.
   std::string_view spelling(TokenId token) const;
+  // The same if it is UTF-8, as free text is, and otherwise empty.
+  std::string free_spelling(TokenId token) const;
 
   Part marked(std::string_view text) const;
 

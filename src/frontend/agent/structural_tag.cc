@@ -1,7 +1,6 @@
 #include "frontend/agent/structural_tag.h"
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
 #include "frontend/agent/markers.h"
@@ -49,10 +48,10 @@ class TagReader {
   }
 
  private:
-  using Read = Part (TagReader::*)(const Field&, const Scope&);
+  using Type = std::pair<std::string_view, Part (TagReader::*)(const Field&, const Scope&)>;
 
   Part format(const Field& field, const Scope& scope) {
-    static const std::map<std::string, Read> kTypes = {
+    static constexpr Type kTypes[] = {
         {"const_string", &TagReader::const_string},
         {"json_schema", &TagReader::json_schema},
         {"qwen_xml_parameter", &TagReader::json_schema},
@@ -76,8 +75,8 @@ class TagReader {
         {"token_dispatch", &TagReader::token_dispatch},
     };
     const Nested nested;
-    const auto known = kTypes.find(type_of(field));
-    if (known == kTypes.end()) {
+    const auto* known = std::ranges::find(kTypes, type_of(field), &Type::first);
+    if (known == std::end(kTypes)) {
       field.at("type").fail(ErrorCode::unsupported,
                             "the format type " + quote(type_of(field)) + " is not supported");
     }
@@ -128,8 +127,8 @@ class TagReader {
   Part any_text(const Field& field, const Scope& scope) {
     field.allow_only({"type", "excludes", "max_tokens", "max_chars"});
     FreeText text = text_in(field, scope);
-    if (const std::uint32_t most = bound(field, "max_tokens"); most != kAny) text.max_tokens = most;
-    text.max_chars = bound(field, "max_chars");
+    if (const std::uint32_t most = field.bound("max_tokens"); most != kAny) text.max_tokens = most;
+    text.max_chars = field.bound("max_chars");
     return free_text(std::move(text));
   }
 
@@ -156,7 +155,8 @@ class TagReader {
   Part one_of(const Field& field, const Scope& scope) {
     field.allow_only({"type", "elements"});
     std::vector<Part> options;
-    for (const Field& element : some(field, "elements")) options.push_back(format(element, scope));
+    for (const Field& element : field.nonempty_list("elements"))
+      options.push_back(format(element, scope));
     return choice(std::move(options));
   }
 
@@ -167,7 +167,7 @@ class TagReader {
     if (type == "repeat") {
       field.allow_only({"type", "content", "min", "max"});
       min = field.at("min").count();
-      max = bound(field, "max");
+      max = field.bound("max");
       if (min > max) field.fail(ErrorCode::syntax, "min is greater than max");
     } else {
       field.allow_only({"type", "content"});
@@ -186,10 +186,12 @@ class TagReader {
     Scope inner;
     std::vector<Part> endings;
     bool may_be_open = false;
-    for (const Field& ending : end.is(json::Kind::array) ? some(field, "end") : std::vector{end}) {
+    for (const Field& ending :
+         end.is(json::Kind::array) ? field.nonempty_list("end") : std::vector{end}) {
       const bool is_token = ending.is(json::Kind::object);
       if (is_token) inner.end_tokens.push_back(token_in(ending));
-      const std::string text = is_token ? name_of(inner.end_tokens.back()) : ending.text();
+      const std::string text =
+          is_token ? markers_.free_spelling(inner.end_tokens.back()) : ending.text();
       endings.push_back(is_token ? tokens({inner.end_tokens.back()}) : markers_.marked(text));
       may_be_open |= text.empty();
       if (!text.empty()) inner.ends.push_back(text);
@@ -204,7 +206,7 @@ class TagReader {
 
   std::vector<Tag> tags_of(const Field& field, const Scope& scope) {
     std::vector<Tag> tags;
-    for (const Field& item : some(field, "tags")) tags.push_back(tag(item, scope));
+    for (const Field& item : field.nonempty_list("tags")) tags.push_back(tag(item, scope));
     return tags;
   }
 
@@ -266,7 +268,7 @@ class TagReader {
     FreeText text = text_in(field, scope);
     std::vector<std::string> leads;
     std::vector<Opening> openings;
-    for (const Field& rule : some(field, "rules")) {
+    for (const Field& rule : field.nonempty_list("rules")) {
       const std::vector<Field> pair = pair_in(rule);
       leads.push_back(pair[0].nonempty_text());
       openings.push_back({leads.back(), format(pair[1], scope.before({}))});
@@ -287,14 +289,15 @@ class TagReader {
 
   Part any_tokens(const Field& field, const Scope& scope) {
     field.allow_only({"type", "exclude_tokens", "max_tokens"});
-    return repeat(other_token(field, scope, {}), 0, bound(field, "max_tokens"));
+    return repeat(other_token(field, scope, {}), 0, field.bound("max_tokens"));
   }
 
   Part token_triggered_tags(const Field& field, const Scope& scope) {
     field.allow_only(
         {"type", "trigger_tokens", "tags", "exclude_tokens", "at_least_one", "stop_after_first"});
     std::vector<TokenId> triggers;
-    for (const Field& item : some(field, "trigger_tokens")) triggers.push_back(token_id(item));
+    for (const Field& item : field.nonempty_list("trigger_tokens"))
+      triggers.push_back(token_id(item));
     const std::vector<Tag> tags = tags_of(field, scope);
     for (const Tag& item : tags) {
       spend(triggers.size());
@@ -314,7 +317,7 @@ class TagReader {
     field.allow_only({"type", "rules", "loop", "exclude_tokens"});
     std::vector<TokenId> triggers;
     std::vector<Part> options;
-    for (const Field& rule : some(field, "rules")) {
+    for (const Field& rule : field.nonempty_list("rules")) {
       const std::vector<Field> pair = pair_in(rule);
       triggers.push_back(token_id(pair[0]));
       options.push_back(sequence({tokens({triggers.back()}), format(pair[1], scope.before({}))}));
@@ -346,42 +349,7 @@ class TagReader {
     return token_id(field.at("token"));
   }
 
-  TokenId token_id(const Field& field) const {
-    const Vocabulary& vocabulary = markers_.vocabulary();
-    if (!field.is(json::Kind::string)) {
-      if (field.count() < vocabulary.size()) return static_cast<TokenId>(field.count());
-      field.fail(ErrorCode::invalid_argument, "the token id is outside the vocabulary");
-    }
-    const std::string name = field.nonempty_text();
-    if (const std::optional<TokenId> token = vocabulary.find_token(name)) return *token;
-    spend(vocabulary.size() / 16);
-    for (TokenId token = 0; token < static_cast<TokenId>(vocabulary.size()); ++token) {
-      if (vocabulary.token_bytes(token) == name) return token;
-    }
-    field.fail(ErrorCode::invalid_argument, "the vocabulary has no token " + quote(name));
-  }
-
-  // How free text would spell the token. Empty if it cannot.
-  std::string name_of(TokenId token) const {
-    const std::string_view text = markers_.spelling(token);
-    std::size_t offset = 0;
-    while (offset < text.size() && read_utf8(text, offset)) {
-    }
-    return std::string(offset == text.size() ? text : "");
-  }
-
-  // A count, for which -1 or nothing means no bound.
-  static std::uint32_t bound(const Field& field, std::string_view key) {
-    const std::optional<Field> count = field.find(key);
-    if (!count || (count->is(json::Kind::number) && count->value().text() == "-1")) return kAny;
-    return count->count();
-  }
-
-  static std::vector<Field> some(const Field& field, std::string_view key) {
-    std::vector<Field> items = field.at(key).items();
-    if (items.empty()) field.at(key).fail(ErrorCode::syntax, "expected at least one item");
-    return items;
-  }
+  TokenId token_id(const Field& field) const { return field.token(markers_.vocabulary()); }
 
   static std::vector<Field> pair_in(const Field& rule) {
     std::vector<Field> pair = rule.items();

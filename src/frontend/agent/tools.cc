@@ -56,7 +56,7 @@ class TurnWriter {
   Part reply() {
     narrow_tools();
     if (tools_.empty()) return answer({});
-    const Part all_calls = calls();
+    Part all_calls = calls();
     if (options_.tool_choice != ToolChoice::automatic) return all_calls;
     const Template& preamble = format_.preamble;
     const FreeText::Exit opening{all_calls, format_.openings()};
