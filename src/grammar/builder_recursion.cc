@@ -5,7 +5,8 @@
 
 // Recursion at an end of a rule is a loop: R = R A | B is B A*, and R = A R | B is A* B, even where
 // A and B use R. Rules are solved innermost first, and a split looks through the ones that are
-// done, so rules that call each other in turn become loops too.
+// done, so rules that call each other in turn become loops too. R = R S R | B is B (S B)*, which
+// takes the ambiguity out of operators written without precedence.
 namespace guideway::grammar {
 namespace {
 
@@ -21,20 +22,22 @@ bool all_finite_state(std::span<Node* const> parts) {
   return std::ranges::all_of(parts, &Node::finite_state);
 }
 
-// Turns the recursion at one end of one rule into a loop.
+// Turns the recursion at the ends of one rule into loops.
 class LoopFinder {
  public:
-  LoopFinder(Graph& graph, Node& rule, End end)
-      : graph_(graph),
-        rule_(rule),
-        end_(end),
-        visits_left_(kSplitVisits + 4 * rule.parts.front()->parts.size()) {}
+  LoopFinder(Graph& graph, Node& rule) : graph_(graph), rule_(rule) {}
 
   void rewrite() {
-    const Split body = split(rule_.parts.front(), 0);
-    if (body.step == nullptr) return;
-    Node* loop = noted(graph_.make_repeat(body.step, 0, regular::kUnbounded));
-    rule_.parts.front() = join(body.base, loop);
+    const Split left = split_at(End::left, rule_.parts.front());
+    Node* operand = with_loop(split_at(End::right, left.base));
+    Node* round = left.step;
+    if (round != nullptr) {
+      // In B (S R)*, the outer loop can read all that the inner R would read after its own B.
+      const Split infix = split_at(End::right, round);
+      if (infix.step != nullptr) round = either(join(operand, infix.step), infix.base);
+    }
+    end_ = End::left;
+    rule_.parts.front() = with_loop({round, operand});
   }
 
  private:
@@ -44,6 +47,17 @@ class LoopFinder {
     Node* step;
     Node* base;
   };
+
+  Split split_at(End end, Node* node) {
+    end_ = end;
+    visits_left_ = kSplitVisits + 4 * node->parts.size();
+    return split(node, 0);
+  }
+
+  Node* with_loop(Split solved) {
+    if (solved.step == nullptr) return solved.base;
+    return join(solved.base, noted(graph_.make_repeat(solved.step, 0, regular::kUnbounded)));
+  }
 
   Split split(Node* node, int depth) {
     if (node == &rule_) return {noted(graph_.make_literal("")), nullptr};
@@ -104,6 +118,10 @@ class LoopFinder {
     return parts.size() == 1 ? parts.front() : noted(graph_.make(kind, parts));
   }
 
+  Node* either(Node* node, Node* other) {
+    return other != nullptr ? noted(graph_.make(Kind::choice, {node, other})) : node;
+  }
+
   Node* optional(Node* node) {
     return noted(node != nullptr ? graph_.make_repeat(node, 0, 1) : graph_.make_literal(""));
   }
@@ -116,8 +134,8 @@ class LoopFinder {
 
   Graph& graph_;
   Node& rule_;
-  End end_;
-  std::size_t visits_left_;
+  End end_ = End::left;
+  std::size_t visits_left_ = 0;
 };
 
 void drop_unproductive_parts(Node& node) {
@@ -135,10 +153,7 @@ void drop_unproductive_parts(Node& node) {
 void simplify(Graph& graph, Node* root) {
   std::vector<Node*> rules;
   graph.walk(root, drop_unproductive_parts, [&](Node& node) {
-    if (node.kind == Kind::rule && node.recursive) {
-      LoopFinder(graph, node, End::left).rewrite();
-      LoopFinder(graph, node, End::right).rewrite();
-    }
+    if (node.kind == Kind::rule && node.recursive) LoopFinder(graph, node).rewrite();
     node.finite_state =
         node.kind != Kind::tokens && node.kind != Kind::embedded && all_finite_state(node.parts);
     if (node.kind == Kind::rule && !node.finite_state) rules.push_back(&node);

@@ -21,6 +21,9 @@ constexpr std::size_t kMaxWeight = 1024;
 constexpr std::size_t kMaxNestedWideLoops = 3;
 // A repeat of at most this many is not worth calling a loop.
 constexpr std::uint32_t kFewRepeats = 4;
+// Counts that are further off than a token is long share their index entries. A terminal also
+// merges the counts of text that can be split in many ways, where the parser would keep each.
+constexpr std::uint32_t kManyRepeats = 128;
 
 bool is_literal(const Node* node) { return node->kind == Kind::literal; }
 bool is_loop_free(const Node* node) {
@@ -56,8 +59,9 @@ bool pays_as_terminal(const Node& node) {
   if (whole.wide_loops == 0) return true;
   // Each option that overlaps a wide loop would make new wide states.
   if (node.kind == Kind::choice) return false;
-  if (node.is_loop()) return whole.wide_loops <= kMaxNestedWideLoops;
-  // So would each count.
+  if (node.kind == Kind::repeat && node.max > kManyRepeats)
+    return whole.wide_loops <= kMaxNestedWideLoops;
+  // So would each count of a short repeat.
   if (node.is_counter()) return is_loop_free(node.parts.front());
   return whole.wide_loops == 1 && !whole.shares_loop &&
          std::ranges::all_of(node.parts,

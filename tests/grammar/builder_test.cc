@@ -81,6 +81,11 @@ TEST_F(BuilderTest, RecursionAtAnEndIsALoop) {
   EXPECT_NE(terminal_of(R"([ab] odd | "" odd ::= [cd] root)"), nullptr);
 }
 
+TEST_F(BuilderTest, RecursionAtBothEndsIsALoop) {
+  EXPECT_EQ(terminal_of(R"(root "+" root | "-" root | [0-9])"),
+            terminal_of(R"("-"* [0-9] ("+" "-"* [0-9])*)"));
+}
+
 TEST_F(BuilderTest, LeftRecursionNeedsNoCallOfItsOwn) {
   EXPECT_EQ(shape_of("root ::= root <[1]> | <[2]>").calls, 0U);
 }
@@ -100,6 +105,10 @@ TEST_F(BuilderTest, ASharedWideRuleIsOneTerminalEverywhere) {
   const Shape shape = shape_of(R"(root ::= "name: " text ", city: " text ("; " text){0,9} "."
                                   text ::= "'" [^']* "'")");
   EXPECT_EQ(shape.terminals, std::set{terminal_of(R"("'" [^']* "'")")});
+}
+
+TEST_F(BuilderTest, ALongRepeatOfWordsIsOneTerminal) {
+  EXPECT_NE(terminal_of(R"((word " "?){1,5000} word ::= [a-z]+)"), nullptr);
 }
 
 TEST_F(BuilderTest, CharactersBesideRecursionAreReadInRuns) {

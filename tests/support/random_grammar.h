@@ -118,6 +118,7 @@ class GrammarMaker {
     if (!dice_.one_in(3)) return inner;
     GrammarExpr call = {.kind = Kind::rule, .index = dice_.one_in(2) ? rule : dice_.below(rules_)};
     if (dice_.one_in(4)) call = {.kind = Kind::repeat, .parts = {call}, .min = 0, .max = 1};
+    if (dice_.one_in(4)) return {.kind = Kind::sequence, .parts = {call, inner, call}};
     if (dice_.one_in(2)) std::swap(call, inner);
     return {.kind = Kind::sequence, .parts = {call, inner}};
   }
