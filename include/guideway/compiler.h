@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "guideway/agents.h"
+#include "guideway/ban_options.h"
 #include "guideway/constraint.h"
 #include "guideway/json_options.h"
 #include "guideway/limits.h"
@@ -85,6 +86,13 @@ class Compiler {
   // follow it, as marker() reads it.
   Constraint free_text(const std::vector<std::string>& until = {},
                        std::optional<std::size_t> max_tokens = std::nullopt) const;
+
+  // The outputs of `within`, or else any text, in which none of the words occurs, however it is cut
+  // into tokens or escaped in JSON strings. The ban covers the whole output, so the result cannot
+  // be a part of another constraint.
+  Constraint ban_words(const std::vector<std::string>& words, const Constraint& within,
+                       const BanOptions& options = {}) const;
+  Constraint ban_words(const std::vector<std::string>& words, const BanOptions& options = {}) const;
 
   const Vocabulary& vocabulary() const;
 

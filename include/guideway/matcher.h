@@ -19,6 +19,10 @@ namespace guideway {
 struct MatcherOptions {
   // The tokens that end this output, in place of the vocabulary's.
   std::optional<std::vector<TokenId>> stop_token_ids;
+  // Finish within this many tokens, the stop token included. Near the end, masks keep only the
+  // tokens after which the output can still be closed in time. If it is too small from the start,
+  // the constructor throws Error and names a number that is enough.
+  std::optional<std::size_t> max_tokens;
 };
 
 // The model's tokenizer, from valid UTF-8 to tokens.
@@ -42,8 +46,8 @@ class Matcher {
   // output is finished. Throws Error if the id is outside the vocabulary.
   [[nodiscard]] bool accept(TokenId token);
 
-  // Advances by some bytes, which count as one token for rollback(). Returns false, and changes
-  // nothing, if no output continues that way.
+  // Advances by some bytes, which count as one token for rollback() and as none for max_tokens.
+  // Returns false, and changes nothing, if no output continues that way.
   [[nodiscard]] bool accept_text(std::string_view text);
 
   // Undoes the last `count` tokens, a stop token included. Throws Error if there are fewer.

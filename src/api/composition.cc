@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "frontend/agent/markers.h"
+#include "frontend/banned/banned.h"
 #include "guideway/error.h"
 #include "support/text.h"
 #include "support/work.h"
@@ -26,6 +27,28 @@ struct Composite {
     return agent::lower(*root, workspace);
   }
 };
+
+// The recipe of a constraint with banned words.
+struct Filtered {
+  std::shared_ptr<const Constraint::Impl> within;
+  std::vector<std::string> words;
+  BanOptions options;
+
+  grammar::State* operator()(grammar::Workspace& workspace) const {
+    banned::install(words, options, workspace);
+    return within->recipe()(workspace);
+  }
+};
+
+void check_part(const Compiler::Impl& compiler, const Constraint& part, const std::string& name) {
+  if (part.impl() == nullptr || &part.impl()->compiler() != &compiler) {
+    throw Error(ErrorCode::invalid_argument, name + " is not from this Compiler");
+  }
+  if (part.impl()->recipe().target<Filtered>() != nullptr) {
+    throw Error(ErrorCode::unsupported,
+                name + " has banned words: ban them once, on the whole output");
+  }
+}
 
 std::vector<Unenforced> notes_of(Span<const Constraint> parts) {
   std::vector<Unenforced> notes;
@@ -67,10 +90,7 @@ Constraint compose(Compiler::Impl& compiler, RequestKey key, Span<const Constrai
   std::size_t depth = 1;
   for (const Constraint& part : parts) {
     const std::shared_ptr<Constraint::Impl>& impl = part.impl();
-    if (impl == nullptr || &impl->compiler() != &compiler) {
-      throw Error(ErrorCode::invalid_argument,
-                  "part " + std::to_string(expressions.size()) + " is not from this Compiler");
-    }
+    check_part(compiler, part, "part " + std::to_string(expressions.size()));
     key.add(part);
     if (const auto* composite = impl->recipe().target<Composite>()) {
       depth = std::max(depth, composite->depth + 1);
@@ -140,6 +160,23 @@ Constraint Compiler::free_text(const std::vector<std::string>& until,
   }
   return compile_expression(*impl_, RequestKey("free_text", until, max_tokens),
                             [&] { return agent::Markers(vocabulary()).until(until, max_tokens); });
+}
+
+Constraint Compiler::ban_words(const std::vector<std::string>& words, const Constraint& within,
+                               const BanOptions& options) const {
+  check_part(*impl_, within, "the constraint");
+  std::size_t bytes = 0;
+  for (const std::string& word : words) bytes += word.size();
+  impl_->check_source_size(bytes);
+  return impl_->cached(
+      RequestKey("ban_words", words, within, options.ignore_case, options.whole_words), [&] {
+        return impl_->compile(Filtered{within.impl(), words, options});
+      });
+}
+
+Constraint Compiler::ban_words(const std::vector<std::string>& words,
+                               const BanOptions& options) const {
+  return ban_words(words, free_text(), options);
 }
 
 }  // namespace guideway

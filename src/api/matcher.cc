@@ -32,7 +32,8 @@ class Matcher::Impl {
   Impl(const Constraint& constraint, const MatcherOptions& options)
       : constraint_(constraint.impl()),
         sequence_(constraint_->program(),
-                  options.stop_token_ids.value_or(constraint.vocabulary().eos_token_ids())),
+                  options.stop_token_ids.value_or(constraint.vocabulary().eos_token_ids()),
+                  options.max_tokens),
         vocabulary_size_(constraint.vocabulary().size()) {
     if (!options.stop_token_ids) return;
     for (const TokenId token : *options.stop_token_ids) check(token);

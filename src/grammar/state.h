@@ -15,8 +15,9 @@ class State;
 
 // Tokens as symbols of a grammar, whatever their bytes.
 struct TokenSet {
-  std::span<const TokenId> ids;  // Sorted.
-  bool negated = false;          // Every token that has text, except these.
+  std::span<const TokenId> ids;                    // Sorted.
+  bool negated = false;                            // Every token that has text, except these.
+  mutable const std::uint32_t* members = nullptr;  // A negated set as a mask, once planned.
 };
 
 inline constexpr std::uint32_t kNoWord = std::numeric_limits<std::uint32_t>::max();
@@ -50,6 +51,8 @@ struct Edge {
   bool unsure_end = false;
   // Each prefix of the terminal starts endlessly many strings, so `words` can bar only its end.
   bool open_ended = false;
+  // It is part of a JSON text, so a filter reads its backslashes as escapes.
+  bool json = false;
   // If not zero, the most tokens that may hold bytes of the terminal, which must then accept after
   // every whole character.
   std::uint32_t max_tokens = 0;
@@ -76,6 +79,8 @@ class State {
     bool accepting = false;  // The rule may end here.
     // The edges stand on a guess at captured text, and may allow too much.
     bool speculative = false;
+    // The rule is a JSON value: any two ends of it that no banned word reaches past are as good.
+    bool json = false;
   };
 
   State() = default;
@@ -104,6 +109,13 @@ class State {
 
   // The state reached after `output`, which ends with the edge's text. Null if there is none.
   virtual State* after_text(std::string_view /*output*/) { return this; }
+
+  // A rule for the texts that after_text() looks at. Its shortest can stand in for an unknown one:
+  // no other leaves more to write.
+  virtual State* captured_rule() { return nullptr; }
+
+  // Enough of the edges for a shortest way to the rule's end.
+  virtual std::span<const Edge> closing_edges() { return body().edges; }
 
  protected:
   explicit State(bool captures) : captures_(captures) {}

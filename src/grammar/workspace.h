@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "grammar/state.h"
+#include "grammar/word_filter.h"
 #include "guideway/constraint.h"
 #include "guideway/limits.h"
 #include "guideway/vocabulary.h"
@@ -26,6 +27,7 @@ struct Workspace {
   const Vocabulary& vocabulary;
   const Limits& limits;
   std::vector<Unenforced> unenforced = {};
+  const WordFilter* filter = nullptr;  // What the whole output must also pass.
 
   // A state with these edges, from which the rule cannot end.
   State* state(std::initializer_list<Edge> edges) {

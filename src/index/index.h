@@ -5,6 +5,8 @@
 #include <memory>
 #include <mutex>
 #include <span>
+#include <utility>
+#include <vector>
 
 #include "guideway/token.h"
 #include "guideway/vocabulary.h"
@@ -27,6 +29,7 @@ class Entry {
   const std::uint32_t* bitmap() const { return inside_.bitmap; }
   // The same tokens, if they are few, in order.
   std::span<const TokenId> list() const { return inside_.list; }
+  const TokenSet& tokens() const { return inside_; }
   // False only if the terminal accepts after none of the bytes of any token.
   bool reaches_end() const { return reaches_end_; }
 
@@ -51,6 +54,12 @@ class Entry {
   mutable std::atomic<Place> exit_;
   const Entry* original_;  // The entry that this one repeats for another state, if any.
   bool reaches_end_;
+};
+
+// Those of an entry's own tokens that leave the terminal in one state.
+struct Outcome {
+  const terminal::State* state;
+  TokenSet tokens;
 };
 
 // Memoises which tokens fit which terminal states. It never sees a grammar, so one index serves
@@ -92,7 +101,19 @@ class Index {
     return known != Entry::kUnknownExit ? known : learn_exit(entry);
   }
 
+  // The tokens of scan(place, state), divided. The first call walks every one of them.
+  std::span<const Outcome> outcomes(Place place, const terminal::State* state);
+
+  // Keeps some tokens in the form in which masks take them.
+  TokenSet keep(std::vector<TokenId> tokens) { return token_sets_.make(std::move(tokens)); }
+
  private:
+  struct KnownOutcomes {
+    Place place;
+    const terminal::State* state;
+    std::span<const Outcome> outcomes;
+  };
+
   bool uses_note(Place place) const { return place == root() && owns_notes_; }
 
   const Entry* find(Place place, const terminal::State* state) const {
@@ -118,6 +139,7 @@ class Index {
   std::mutex mutex_;  // Guards the arena and inserts. Nothing else is locked under it.
   Arena arena_;
   InternTable<const Entry> entries_{arena_};
+  InternTable<const KnownOutcomes> outcomes_{arena_};
 };
 
 }  // namespace guideway::index

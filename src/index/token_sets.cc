@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "support/hash.h"
+#include "support/sorted.h"
 #include "support/work.h"
 
 namespace guideway::index {
@@ -69,6 +70,16 @@ TokenSet TokenSets::make(const Selection& selection) {
   };
   const std::lock_guard lock(mutex_);
   return selections_.intern(hash, matches, remember)->set;
+}
+
+TokenSet TokenSets::make(std::vector<TokenId> tokens) {
+  if (tokens.size() <= longest_list_) {
+    sort_distinct(tokens);
+    return keep(tokens);
+  }
+  Bitmap bitmap(lexicon_.mask_words());
+  for (const TokenId token : tokens) bitmap.set(token);
+  return {keep(bitmap), {}};
 }
 
 TokenSet TokenSets::build(const Selection& selection) {

@@ -61,6 +61,8 @@ class TokenSets {
   TokenSets(const Lexicon& lexicon, MemoryGauge* gauge);
 
   TokenSet make(const Selection& selection);
+  // The tokens may come in any order, and more than once.
+  TokenSet make(std::vector<TokenId> tokens);
 
  private:
   struct KnownSelection {

@@ -15,6 +15,23 @@ bool names(const grammar::TokenSet& tokens, const Symbol& symbol) {
   return tokens.negated ? symbol.has_text && !listed : listed;
 }
 
+// Charges a token to the threads that limit theirs, and ends those that have too few left. To
+// finish a character may take a token for each byte.
+void count_token(std::vector<Thread>& threads) {
+  bool counted = false;
+  for (Thread& thread : threads) {
+    if (thread.edge->max_tokens == 0) continue;
+    ++thread.tokens;
+    counted = true;
+  }
+  if (!counted) return;
+  std::erase_if(threads, [](const Thread& thread) {
+    if (thread.edge->max_tokens == 0) return false;
+    const std::uint32_t needed = std::max<std::uint32_t>(1, thread.terminal->position().digits);
+    return thread.edge->max_tokens - thread.tokens < needed;
+  });
+}
+
 }  // namespace
 
 struct Parser::Scratch {
@@ -41,6 +58,7 @@ const Position* Parser::advance(const Position& from, const Symbol& symbol) {
     scratch.threads.clear();
     scratch.points.clear();
   }
+  count_token(scratch.threads);
   if (from.closure->reads_tokens && symbol.token >= 0) {
     for (const Thread& thread : from.closure->threads) {
       if (thread.edge->kind == Edge::Kind::tokens && names(*thread.edge->tokens, symbol)) {

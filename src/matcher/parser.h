@@ -16,6 +16,7 @@
 namespace guideway::matcher {
 
 struct Plan;
+struct Survey;
 
 // The parser's whole state between two tokens, interned. It always has a way to finish.
 struct Position {
@@ -23,6 +24,9 @@ struct Position {
   const Closure* closure;           // What may start here. Never null, but it may be empty.
   bool strips_space = false;        // The next token's leading space is not part of the output.
   mutable std::atomic<const Plan*> plan = nullptr;
+  mutable std::atomic<const Survey*> survey = nullptr;
+  // One more than the most bytes that any token can leave to be written. Zero until it is known.
+  mutable std::atomic<std::uint64_t> ceiling = 0;
 };
 
 // One step of an output.

@@ -1,18 +1,15 @@
 #include "matcher/plan.h"
 
 #include <algorithm>
-#include <functional>
 
 namespace guideway::matcher {
 
-void Plan::write(std::span<std::uint32_t> mask) const {
+void Plan::write(Mask mask) const {
   if (bitmaps.empty()) {
     std::ranges::fill(mask, 0);
   } else {
     std::copy_n(bitmaps.front(), mask.size(), mask.data());
-    for (const std::uint32_t* bitmap : bitmaps.subspan(1)) {
-      std::transform(mask.begin(), mask.end(), bitmap, mask.begin(), std::bit_or());
-    }
+    for (const std::uint32_t* bitmap : bitmaps.subspan(1)) allow(mask, {bitmap, {}});
   }
   for (const std::span<const TokenId> list : lists) {
     for (const TokenId token : list) allow(mask.data(), token);

@@ -3,29 +3,43 @@
 #include <cstdint>
 #include <span>
 
-#include "guideway/token.h"
+#include "index/index.h"
+#include "matcher/mask.h"
+#include "matcher/thread.h"
 
 namespace guideway::matcher {
-
-inline bool is_allowed(const std::uint32_t* mask, TokenId token) {
-  return (mask[token >> 5] >> (token & 31) & 1) != 0;
-}
-
-inline void allow(std::uint32_t* mask, TokenId token) { mask[token >> 5] |= 1U << (token & 31); }
-
-inline void forbid(std::uint32_t* mask, TokenId token) {
-  mask[token >> 5] &= ~(1U << (token & 31));
-}
 
 // A position's mask, as the pieces of the index that make it up.
 struct Plan {
   std::span<const std::uint32_t* const> bitmaps;
   std::span<const std::span<const TokenId>> lists;
   // Tokens that are allowed or not according to the text so far, and must be tried each time.
+  // Sorted.
   std::span<const TokenId> suspects;
 
   // Overwrites the mask with the bitmaps and the lists.
-  void write(std::span<std::uint32_t> mask) const;
+  void write(Mask mask) const;
+};
+
+// The same tokens, the suspects aside, by where they lead. Budgets and filters need to know.
+struct Survey {
+  // Tokens that end inside a terminal.
+  struct Scan {
+    index::Place place;
+    const terminal::State* state;  // The thread's own, less what is barred.
+    index::TokenSet tokens;
+    Thread thread;
+  };
+  // Tokens that an edge names.
+  struct Named {
+    index::TokenSet tokens;
+    Point point;
+  };
+
+  std::span<const Scan> scans;
+  std::span<const Named> named;
+  std::span<const TokenId> others;       // Mostly those that end inside words.
+  std::span<const Thread> word_threads;  // The threads that read them.
 };
 
 }  // namespace guideway::matcher

@@ -1,9 +1,9 @@
 #include "matcher/planner.h"
 
 #include <algorithm>
-#include <string>
 #include <vector>
 
+#include "matcher/barred_walk.h"
 #include "support/scratch_map.h"
 #include "support/sorted.h"
 #include "support/work.h"
@@ -15,20 +15,31 @@ using grammar::Edge;
 using grammar::WordCursor;
 using index::Place;
 
+// With so few tokens left, a limited edge may be unable to finish a character that it starts.
+constexpr std::uint32_t kLongestCharacter = 3;
+
 // The working memory for one plan at a time.
 class Planner {
  public:
-  const Plan* run(const Position& position, Closures& closures, index::Index& index,
-                  grammar::Workspace& workspace) {
-    reset(closures, index, workspace);
-    const Visit root{index.root(), false, position.strips_space};
+  void run(const Position& position, const PlanningTools& tools, bool surveying) {
+    reset(tools, surveying);
+    const Visit root{index_->root(), false, position.strips_space};
     for (const Thread& thread : position.threads) read(root, thread);
     for (const Thread& thread : position.closure->threads) read(root, thread);
     if (position.closure->reads_tokens) add_named_tokens(*position.closure);
     if (position.strips_space) add_stripped_tokens(*position.closure);
     while (!exits_.empty()) follow_exits();
+  }
 
-    Arena& arena = workspace.arena;
+  const Survey* survey() {
+    Arena& arena = workspace_->arena;
+    sort_distinct(singles_);
+    return arena.make<Survey>(arena.copy(scans_), arena.copy(named_), arena.copy(singles_),
+                              arena.copy(word_threads_));
+  }
+
+  const Plan* plan() {
+    Arena& arena = workspace_->arena;
     if (!singles_.empty()) lists_.emplace_back(arena.copy(singles_));
     sort_distinct(bitmaps_);
     sort_distinct(suspects_);
@@ -57,17 +68,14 @@ class Planner {
     WordCursor at;
   };
 
-  struct BarredStep {
-    Place place;
-    Thread thread;
-    std::size_t depth;
-    char byte;
-  };
-
-  void reset(Closures& closures, index::Index& index, grammar::Workspace& workspace) {
-    closures_ = &closures;
-    index_ = &index;
-    workspace_ = &workspace;
+  void reset(const PlanningTools& tools, bool surveying) {
+    closures_ = &tools.closures;
+    index_ = &tools.index;
+    workspace_ = &tools.workspace;
+    surveying_ = surveying;
+    scans_.clear();
+    named_.clear();
+    word_threads_.clear();
     bitmaps_.clear();
     lists_.clear();
     singles_.clear();
@@ -104,11 +112,22 @@ class Planner {
 
   void read_terminal(const Visit& visit, const Thread& thread) {
     const terminal::State* state = thread.terminal;
-    if (thread.words.at || visit.skips_space) state = without_barred(visit, thread);
+    if (thread.words.at || visit.skips_space) {
+      state =
+          barred_.narrow(*index_, workspace_->terminals, visit.place, thread, visit.skips_space);
+    }
     if (state == nullptr) return;
     const index::Entry& entry = index_->scan(visit.place, state);
     const bool unsure = visit.unsure || (thread.edge->unsure_end && entry.reaches_end());
-    add(entry, unsure);
+    if (thread.edge->max_tokens == 0 ||
+        thread.edge->max_tokens - thread.tokens > kLongestCharacter) {
+      add(entry.tokens(), unsure, {visit.place, state, {}, thread});
+    } else {
+      for (const index::Outcome& outcome : index_->outcomes(visit.place, state)) {
+        add(outcome.tokens, unsure || !outcome.state->accepting(),
+            {visit.place, state, {}, thread});
+      }
+    }
     if (!entry.reaches_end() || (thread.stack->ends_output() && thread.edge->next->is_final())) {
       return;
     }
@@ -117,55 +136,10 @@ class Planner {
     }
   }
 
-  // The thread's terminal, less the few token beginnings that lead only to barred words. Those are
-  // nearly always the same (a closing quote), so the index knows the result already.
-  const terminal::State* without_barred(const Visit& visit, const Thread& thread) {
-    dead_ends_.clear();
-    if (visit.skips_space) dead_ends_.emplace_back(" ");
-    barred_steps_.clear();
-    if (thread.words.at) push_barred_steps(visit.place, thread, 0);
-    while (!barred_steps_.empty()) {
-      const BarredStep step = barred_steps_.back();
-      barred_steps_.pop_back();
-      path_.resize(step.depth);
-      path_ += step.byte;
-      if (is_unbarred(workspace_->terminals, step.thread)) {
-        push_barred_steps(step.place, step.thread, step.depth + 1);
-      } else {
-        dead_ends_.push_back(path_);
-      }
-    }
-    if (dead_ends_.empty()) return thread.terminal;
-    prefixes_.assign(dead_ends_.begin(), dead_ends_.end());
-    return workspace_->terminals.avoiding(thread.terminal, prefixes_);
-  }
-
-  // Queues each byte that tokens, the terminal and the barred words all have next.
-  void push_barred_steps(Place place, const Thread& thread, std::size_t depth) {
-    if (thread.edge->open_ended && !index_->may_hold(place, '"')) return;
-    const auto push = [&](char byte) {
-      spend();
-      const Place child = index_->child(place, static_cast<std::uint8_t>(byte));
-      if (!child) return;
-      Thread next = thread;
-      next.terminal = workspace_->terminals.next(thread.terminal, static_cast<std::uint8_t>(byte));
-      if (next.terminal == nullptr) return;
-      next.words = thread.words.next(byte);
-      if (next.words.at) barred_steps_.push_back({child, next, depth, byte});
-    };
-    if (thread.words.escape != 0) {
-      for (const std::uint8_t byte : index_->child_bytes(place)) push(static_cast<char>(byte));
-      return;
-    }
-    push('\\');
-    thread.words.at.for_each_next([&](char byte, WordCursor /*next*/) {
-      if (byte != '\\') push(byte);
-    });
-  }
-
   void read_words(const Visit& visit, const Thread& thread) {
     const Edge& edge = *thread.edge;
     std::vector<TokenId>& tokens = visit.unsure ? suspects_ : singles_;
+    const std::size_t singles_before = singles_.size();
     bool skips_space = visit.skips_space;
     word_steps_.assign(1, {visit.place, thread.words.at});
     while (!word_steps_.empty()) {
@@ -184,51 +158,60 @@ class Planner {
       });
       skips_space = false;
     }
+    if (surveying_ && singles_.size() != singles_before) word_threads_.push_back(thread);
   }
 
-  void add(const index::Entry& entry, bool unsure) {
-    const std::uint32_t* bitmap = entry.bitmap();
-    if (bitmap == nullptr && entry.list().empty()) return;
-    if (!done_.insert({address_of(&entry), unsure ? 1U : 0U})) return;
-    if (!unsure && bitmap != nullptr) {
-      bitmaps_.push_back(bitmap);
-    } else if (!unsure) {
-      lists_.push_back(entry.list());
-    } else if (bitmap == nullptr) {
-      suspects_.insert(suspects_.end(), entry.list().begin(), entry.list().end());
+  void add(const index::TokenSet& tokens, bool unsure, Survey::Scan source) {
+    if (tokens.bitmap == nullptr && tokens.list.empty()) return;
+    if (unsure) {
+      for_each_token(tokens, workspace_->vocabulary.mask_words(),
+                     [&](TokenId token) { suspects_.push_back(token); });
+    } else if (surveying_) {
+      source.tokens = tokens;
+      scans_.push_back(source);
     } else {
-      for (TokenId token = 0; token < token_count(); ++token) {
-        if (is_allowed(bitmap, token)) suspects_.push_back(token);
-      }
+      add(tokens);
+    }
+  }
+
+  void add(const index::TokenSet& tokens) {
+    if (tokens.bitmap != nullptr) {
+      bitmaps_.push_back(tokens.bitmap);
+    } else if (done_.insert({address_of(tokens.list.data()), 0})) {
+      lists_.push_back(tokens.list);
     }
   }
 
   void add_named_tokens(const Closure& closure) {
     for (const Thread& thread : closure.threads) {
       if (thread.edge->kind != Edge::Kind::tokens) continue;
-      const grammar::TokenSet& tokens = *thread.edge->tokens;
-      if (!tokens.negated) {
-        lists_.push_back(tokens.ids);
-        continue;
-      }
-      const std::span<std::uint32_t> bitmap =
-          workspace_->arena.array<std::uint32_t>(workspace_->vocabulary.mask_words());
-      for (TokenId token = 0; token < token_count(); ++token) {
-        if (!workspace_->vocabulary.token_bytes(token).empty()) allow(bitmap.data(), token);
-      }
-      for (const TokenId token : tokens.ids) forbid(bitmap.data(), token);
-      bitmaps_.push_back(bitmap.data());
+      const index::TokenSet tokens = members_of(*thread.edge->tokens);
+      add(tokens);
+      named_.push_back({tokens, {thread.edge->next, thread.stack}});
     }
+  }
+
+  index::TokenSet members_of(const grammar::TokenSet& tokens) {
+    if (!tokens.negated) return {nullptr, tokens.ids};
+    if (tokens.members == nullptr) {
+      const Vocabulary& vocabulary = workspace_->vocabulary;
+      std::uint32_t* bitmap =
+          workspace_->arena.array<std::uint32_t>(vocabulary.mask_words()).data();
+      for (TokenId token = 0; static_cast<std::size_t>(token) < vocabulary.size(); ++token) {
+        if (!vocabulary.token_bytes(token).empty()) allow(bitmap, token);
+      }
+      for (const TokenId token : tokens.ids) forbid(bitmap, token);
+      tokens.members = bitmap;
+    }
+    return {tokens.members, {}};
   }
 
   void add_stripped_tokens(const Closure& closure) {
     const Place place = index_->child(index_->root(), ' ');
     if (!place) return;
-    lists_.push_back(index_->tokens_at(place));
+    for (const TokenId token : index_->tokens_at(place)) suspects_.push_back(token);
     for (const Thread& thread : closure.threads) read({place}, thread);
   }
-
-  TokenId token_count() const { return static_cast<TokenId>(workspace_->vocabulary.size()); }
 
   Closures* closures_ = nullptr;
   index::Index* index_ = nullptr;
@@ -242,20 +225,30 @@ class Planner {
   std::vector<Exit> exits_;
   std::vector<Exit> round_;
   std::vector<Point> points_;
-  ScratchMap<2> done_;  // Entries added, and closures read at a place.
+  ScratchMap<2> done_;  // Lists added, and closures read at a place.
   std::vector<WordStep> word_steps_;
-  std::vector<BarredStep> barred_steps_;
-  std::string path_;
-  std::vector<std::string> dead_ends_;
-  std::vector<std::string_view> prefixes_;
+  BarredWalk barred_;
+
+  bool surveying_ = false;
+  std::vector<Survey::Scan> scans_;
+  std::vector<Survey::Named> named_;
+  std::vector<Thread> word_threads_;
 };
+
+thread_local Planner thread_planner;
 
 }  // namespace
 
-const Plan* make_plan(const Position& position, Closures& closures, index::Index& index,
-                      grammar::Workspace& workspace) {
-  thread_local Planner planner;
-  return planner.run(position, closures, index, workspace);
+const Plan* make_plan(const Position& position, const PlanningTools& tools) {
+  Planner& planner = thread_planner;
+  planner.run(position, tools, false);
+  return planner.plan();
+}
+
+const Survey* make_survey(const Position& position, const PlanningTools& tools) {
+  Planner& planner = thread_planner;
+  planner.run(position, tools, true);
+  return planner.survey();
 }
 
 }  // namespace guideway::matcher

@@ -8,9 +8,15 @@
 
 namespace guideway::matcher {
 
-// Works out which tokens a position allows: the scan from the root for each of its threads, then
-// the scan from each exit for whatever may follow there. Needs the program's lock.
-const Plan* make_plan(const Position& position, Closures& closures, index::Index& index,
-                      grammar::Workspace& workspace);
+struct PlanningTools {
+  Closures& closures;
+  index::Index& index;
+  grammar::Workspace& workspace;
+};
+
+// Each works out which tokens a position allows: the scan from the root for each of its threads,
+// then the scan from each exit for whatever may follow there. They need the program's lock.
+const Plan* make_plan(const Position& position, const PlanningTools& tools);
+const Survey* make_survey(const Position& position, const PlanningTools& tools);
 
 }  // namespace guideway::matcher

@@ -15,10 +15,10 @@ namespace {
 
 // A breadth-first search of a program's positions. Those that get further in the grammar go before
 // those that only get further in a terminal, or runs of digits and spaces would use up the limit.
-class Survey {
+class Explorer {
  public:
-  explicit Survey(std::shared_ptr<Program> program)
-      : sequence_(std::move(program), {}),
+  explicit Explorer(std::shared_ptr<Program> program)
+      : sequence_(std::move(program), {}, std::nullopt),
         mask_(sequence_.program().cache().vocabulary.mask_words()) {
     note({});
     path_.push_back(0);
@@ -118,11 +118,11 @@ bool has_room_to_spare(const Cache& cache) {
 
 std::size_t precompute(std::shared_ptr<Program> program, std::size_t limit) {
   const Cache& cache = program->cache();
-  Survey survey(std::move(program));
+  Explorer explorer(std::move(program));
   std::size_t count = 0;
-  for (; count < limit && !survey.is_done() && has_room_to_spare(cache); ++count) {
+  for (; count < limit && !explorer.is_done() && has_room_to_spare(cache); ++count) {
     const WorkScope scope("step_work", cache.limits.step_work, cache.limits.nesting);
-    survey.visit_next();
+    explorer.visit_next();
   }
   return count;
 }

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "guideway/error.h"
 #include "matcher/planner.h"
 #include "support/work.h"
 
@@ -20,20 +21,42 @@ Program::Program(std::shared_ptr<Cache> cache, const Recipe& recipe)
       parser_(arena_, mutex_, closures_, cache_->terminals) {
   const WorkScope scope("compile_work", cache_->limits.compile_work, cache_->limits.nesting);
   start_ = parser_.start(recipe(workspace_), cache_->vocabulary.strips_leading_space());
+  if (workspace_.filter != nullptr) {
+    screen_ = arena_.make<Screen>(*workspace_.filter, *cache_, closer());
+    if (screen_->shortest_completion(*start_, {}) == nullptr) {
+      throw Error(ErrorCode::unsatisfiable, "every output of the constraint has a banned word");
+    }
+  }
   essential_bytes_ = arena_.bytes();
   cache_->essential += essential_bytes_;
 }
 
 Program::~Program() { cache_->essential -= essential_bytes_; }
 
-const Plan& Program::add_plan(const Position& position) {
+template <typename T, typename Make>
+T& Program::once(std::atomic<T*>& result, Make make) {
+  if (T* known = result.load(std::memory_order_acquire)) return *known;
   const std::lock_guard lock(mutex_);
-  const Plan* plan = position.plan.load(std::memory_order_relaxed);
-  if (plan == nullptr) {
-    plan = make_plan(position, closures_, cache_->index, workspace_);
-    position.plan.store(plan, std::memory_order_release);
+  if (result.load(std::memory_order_relaxed) == nullptr) {
+    result.store(make(), std::memory_order_release);
   }
-  return *plan;
+  return *result.load(std::memory_order_relaxed);
+}
+
+const Plan& Program::add_plan(const Position& position) {
+  return once(position.plan, [&] {
+    return make_plan(position, {closures_, cache_->index, workspace_});
+  });
+}
+
+const Survey& Program::survey(const Position& position) {
+  return once(position.survey, [&] {
+    return make_survey(position, {closures_, cache_->index, workspace_});
+  });
+}
+
+Closer& Program::add_closer() {
+  return once(closer_, [&] { return arena_.make<Closer>(workspace_, mutex_); });
 }
 
 }  // namespace guideway::matcher

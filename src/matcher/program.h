@@ -6,9 +6,11 @@
 
 #include "grammar/workspace.h"
 #include "matcher/cache.h"
+#include "matcher/closing/closer.h"
 #include "matcher/closures.h"
 #include "matcher/parser.h"
 #include "matcher/plan.h"
+#include "matcher/screen.h"
 
 namespace guideway::matcher {
 
@@ -37,8 +39,21 @@ class Program {
     return known != nullptr ? *known : add_plan(position);
   }
 
+  const Survey& survey(const Position& position);
+
+  Closer& closer() {
+    Closer* known = closer_.load(std::memory_order_acquire);
+    return known != nullptr ? *known : add_closer();
+  }
+
+  // Null unless the constraint has a filter.
+  Screen* screen() const { return screen_; }
+
  private:
   const Plan& add_plan(const Position& position);
+  Closer& add_closer();
+  template <typename T, typename Make>
+  T& once(std::atomic<T*>& result, Make make);
 
   std::shared_ptr<Cache> cache_;
   std::mutex mutex_;
@@ -47,6 +62,8 @@ class Program {
   Closures closures_;
   Parser parser_;
   const Position* start_;
+  std::atomic<Closer*> closer_ = nullptr;
+  Screen* screen_ = nullptr;
   std::size_t essential_bytes_;
 };
 

@@ -1,38 +1,39 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <memory>
-#include <span>
-#include <string>
+#include <optional>
 #include <string_view>
 #include <vector>
 
-#include "guideway/token.h"
-#include "matcher/program.h"
+#include "matcher/budget.h"
+#include "matcher/path.h"
 
 namespace guideway::matcher {
 
-// One output's way through a Program: its text, its history and its stop tokens. Arguments are
-// checked by the caller. A call that fails or throws leaves it as it was.
+// A Path, within a token budget if it has one.
 class Sequence {
  public:
-  Sequence(std::shared_ptr<Program> program, std::vector<TokenId> stop_tokens);
+  // Throws if no output fits in `max_tokens`.
+  Sequence(std::shared_ptr<Program> program, std::vector<TokenId> stop_tokens,
+           std::optional<std::size_t> max_tokens);
 
-  Program& program() const { return *program_; }
-  std::size_t length() const { return steps_.size() - 1; }
-  bool is_complete() const { return position().closure->complete; }
-  bool is_finished() const { return steps_.back().finished; }
-  const std::vector<TokenId>& stop_tokens() const { return stop_tokens_; }
-  const Position& position() const { return *steps_.back().position; }
-  std::string_view text() const {
-    return std::string_view(text_).substr(0, steps_.back().text_size);
+  Program& program() const { return path_.program(); }
+  const std::vector<TokenId>& stop_tokens() const { return path_.stop_tokens(); }
+  std::size_t length() const { return path_.length(); }
+  const Position& position() const { return path_.position(); }
+  std::string_view text() const { return path_.text(); }
+  bool is_complete() const { return path_.is_complete(); }
+  bool is_finished() const { return path_.is_finished(); }
+
+  void fill_mask(Mask mask) { budget_ ? budget_->fill_mask(path_, mask) : path_.fill_mask(mask); }
+  bool accept(TokenId token) {
+    return budget_ ? budget_->accept(path_, token) : path_.accept(token);
   }
-
-  void fill_mask(std::span<std::uint32_t> mask);
-  bool accept(TokenId token);
-  bool accept_text(std::string_view text);
-  void rollback(std::size_t count);
+  bool accept_text(std::string_view text) {
+    return budget_ ? budget_->accept_text(path_, text) : path_.accept_text(text);
+  }
+  void rollback(std::size_t count) { path_.rollback(count); }
 
   // Whether accept() would succeed.
   bool allows(TokenId token);
@@ -41,21 +42,9 @@ class Sequence {
   Sequence replayed_in(std::shared_ptr<Program> program) const;
 
  private:
-  struct Step {
-    const Position* position;
-    std::size_t text_size;
-    TokenId token;  // Negative for bare text.
-    bool finished;
-  };
-
-  bool is_stop(TokenId token) const;
-  bool accept_stop(TokenId token);
-  bool advance(std::string_view bytes, TokenId token, bool has_text);
-
-  std::shared_ptr<Program> program_;
-  std::vector<TokenId> stop_tokens_;
-  std::vector<Step> steps_;  // The start, then one for each token.
-  std::string text_;         // May run on past the last step's end.
+  Path path_;
+  std::optional<std::size_t> max_tokens_;
+  std::optional<Budget> budget_;
 };
 
 }  // namespace guideway::matcher

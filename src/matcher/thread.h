@@ -37,11 +37,12 @@ struct Thread {
   const Stack* stack;
   const terminal::State* terminal = nullptr;  // Null unless the edge reads a terminal.
   BarredCursor words = {};                    // In the edge's words, whether barred or offered.
+  std::uint32_t tokens = 0;                   // How many it has read, if the edge limits them.
 
   auto operator<=>(const Thread&) const = default;
 
   std::uint64_t hash() const {
-    return hash_of(edge, stack, terminal, words.at.node, words.at.offset, words.escape);
+    return hash_of(edge, stack, terminal, words.at.node, words.at.offset, words.escape + tokens);
   }
 };
 

@@ -22,6 +22,15 @@ Constraint compile_choice(const Compiler& compiler, const std::vector<nb::object
   return without_gil([&] { return compiler.choice(texts); });
 }
 
+Constraint ban_words(const Compiler& compiler, const std::vector<nb::object>& banned,
+                     const std::optional<Constraint>& within, bool ignore_case, bool whole_words) {
+  const std::vector<std::string> words = texts_of(banned);
+  return without_gil([&] {
+    return compiler.ban_words(words, within ? *within : compiler.free_text(),
+                              {ignore_case, whole_words});
+  });
+}
+
 void construct_compiler(Compiler* place, const Vocabulary& vocabulary, std::size_t source_bytes,
                         std::size_t nesting, std::size_t compile_work, std::size_t step_work,
                         std::size_t cache_bytes, std::size_t cached_constraints,
@@ -70,7 +79,9 @@ void bind_compiler(nb::module_& module) {
       .def("regex", compile_text<&Compiler::regex>, nb::arg("pattern"))
       .def("ebnf", compile_text<&Compiler::ebnf>, nb::arg("grammar"))
       .def("lark", compile_text<&Compiler::lark>, nb::arg("grammar"))
-      .def("choice", compile_choice, nb::arg("texts"));
+      .def("choice", compile_choice, nb::arg("texts"))
+      .def("ban_words", ban_words, nb::arg("words"), nb::arg("within") = nb::none(), nb::kw_only(),
+           nb::arg("ignore_case") = false, nb::arg("whole_words") = false);
 }
 
 }  // namespace guideway::python

@@ -83,9 +83,11 @@ void bind_step(nb::handle type, const char* name, const char* documentation) {
 }
 
 void construct_matcher(Matcher* place, const Constraint& constraint,
-                       std::optional<std::vector<TokenId>> stop_token_ids) {
+                       std::optional<std::vector<TokenId>> stop_token_ids,
+                       std::optional<std::size_t> max_tokens) {
   MatcherOptions options;
   options.stop_token_ids = std::move(stop_token_ids);
+  options.max_tokens = max_tokens;
   new (place) Matcher(constraint, options);
 }
 
@@ -94,7 +96,7 @@ void construct_matcher(Matcher* place, const Constraint& constraint,
 void bind_matcher(nb::module_& module) {
   nb::class_<Matcher> type(module, "Matcher");
   type.def("__init__", construct_matcher, nb::arg("constraint"), nb::kw_only(),
-           nb::arg("stop_token_ids") = nb::none())
+           nb::arg("stop_token_ids") = nb::none(), nb::arg("max_tokens") = nb::none())
       .def(
           "accept_text",
           [](Matcher& self, nb::handle text) { return self.accept_text(Text(text).view()); },

@@ -17,6 +17,10 @@ namespace guideway::regular {
 
 bool accepts_empty(const Expr* expr) { return expr->facts.nullable; }
 
+std::uint32_t least_length(const Expr* expr) { return expr->facts.lengths.min; }
+
+std::uint32_t completion_bound(const Expr* expr) { return expr->facts.slack; }
+
 bool limits_only_length(const Expr* expr) {
   constexpr std::array<CharRange, 2> kScalarValues{{{0, 0xD7FF}, {0xE000, kMaxCodePoint}}};
   const Expr* body = body_of(expr);

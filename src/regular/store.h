@@ -30,6 +30,13 @@ bool accepts_empty(const Expr* expr);
 // Whether the language is written as "from m to n characters of any kind".
 bool limits_only_length(const Expr* expr);
 
+// No string in the language is shorter.
+std::uint32_t least_length(const Expr* expr);
+
+// Every prefix of a string in the language can be completed within so many characters. It may be
+// kUnbounded.
+std::uint32_t completion_bound(const Expr* expr);
+
 // Owns expressions and their derivatives. Any number of threads may use it at once. Calls spend
 // work, and leave the store sound when that throws.
 class Store {

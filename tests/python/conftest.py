@@ -1,4 +1,5 @@
 import pytest
+from walking import EOS, TOKENS
 
 import guideway
 
@@ -11,3 +12,9 @@ def compiler():
         tokens, eos_token_ids=[257], control_token_ids=[258]
     )
     return guideway.Compiler(vocabulary)
+
+
+@pytest.fixture(scope="session")
+def walker():
+    """A compiler for the walks in walking.py."""
+    return guideway.Compiler(guideway.Vocabulary.from_tokens(TOKENS, eos_token_ids=[EOS]))

@@ -197,12 +197,28 @@ class Compiler:
     ) -> Constraint:
         """Any text, and then the first of the markers to occur, if there are any."""
 
+    def ban_words(
+        self,
+        words: Sequence[_Text],
+        within: Constraint | None = None,
+        *,
+        ignore_case: bool = False,
+        whole_words: bool = False,
+    ) -> Constraint:
+        """The outputs of `within`, or else any text, in which none of the words occurs."""
+
 class Matcher:
     """One sequence's position in a constraint. A call that fails changes nothing."""
 
     def __init__(
-        self, constraint: Constraint, *, stop_token_ids: Sequence[int] | None = None
-    ) -> None: ...
+        self,
+        constraint: Constraint,
+        *,
+        stop_token_ids: Sequence[int] | None = None,
+        max_tokens: int | None = None,
+    ) -> None:
+        """With `max_tokens`, the output finishes within that many, the stop token included."""
+
     def fill_mask(self, mask: _Array, /) -> None:
         """Sets bit t % 32 of mask[t // 32], an int32 row, exactly when token t is allowed."""
 

@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "frontend/schema/normal/counting.h"
 #include "guideway/error.h"
 #include "support/work.h"
 
@@ -145,12 +146,8 @@ bool ArrayForm::is_satisfiable() {
 }
 
 Count ArrayForm::count() {
+  if (!formula_->is_true() || compares_items_) return count_by_walking();
   Count total{may_end({formula_}) ? 1U : 0U};
-  if (!formula_->is_true() || compares_items_) {
-    // Arrays that differ in their first item are distinct.
-    for (const ItemMove& move : moves(start())) total.add(normal_.count(move.value));
-    return {total.at_least, false};
-  }
   Count of_size{1};
   for (std::uint64_t index = 0; index < max_size_ && total.at_least < kPlenty; ++index) {
     const Count values = normal_.count(values_at(index, normal_.shapes().anything()));
@@ -160,6 +157,25 @@ Count ArrayForm::count() {
     if (index + 1 >= min_size_ || of_size.at_least == kPlenty) total.add(of_size);
   }
   return total;
+}
+
+Count ArrayForm::count_by_walking() {
+  const std::vector<Family> families = find_families();
+  return count_walks(start(families), [&](const ArrayProgress& progress, const auto& go_on) {
+    for (const ItemMove& move : steps(progress, families)) {
+      const std::optional<bool> leads_on = may_finish(move.after, families);
+      if (leads_on != true) {
+        go_on(move.after, {0, leads_on.has_value()});
+        continue;
+      }
+      Count ways = move.novelty == Novelty::repeated ? Count{move.used} : normal_.count(move.value);
+      if (move.novelty != Novelty::repeated && ways.at_least != kPlenty) {
+        ways.at_least -= std::min(ways.at_least, move.used);
+      }
+      go_on(move.after, ways);
+    }
+    return may_end(progress);
+  });
 }
 
 // Every way to add an item, whether or not the array can then be finished.
@@ -178,8 +194,9 @@ std::vector<ItemMove> ArrayForm::steps(const ArrayProgress& progress,
         result.push_back(std::move(step));
         continue;
       }
+      step.used = progress.used[i];
       if (!unique_ && progress.used[i] > 0) {
-        result.push_back({move.value, Novelty::repeated, step.after});
+        result.push_back({move.value, Novelty::repeated, step.after, step.used});
         result.back().after.rest = formulas_.repeat_item(move.rest);
       }
       const bool some_left = progress.used[i] < families[i].count.at_least;
@@ -201,7 +218,8 @@ std::vector<ItemMove> ArrayForm::moves(const ArrayProgress& progress) {
 
 // Breadth first, so that each state is met with the fewest items. is_satisfiable() has seen to it
 // that each index below the least size can be filled.
-bool ArrayForm::can_finish(const ArrayProgress& start, std::span<const Family> families) {
+std::optional<bool> ArrayForm::may_finish(const ArrayProgress& start,
+                                          std::span<const Family> families) {
   const auto is_settled = [&](const ArrayProgress& progress) {
     if (may_end(progress)) return true;
     if (!progress.rest->is_true()) return false;
@@ -237,11 +255,11 @@ bool ArrayForm::can_finish(const ArrayProgress& start, std::span<const Family> f
       if (seen.insert(std::move(key)).second) queue.push_back(std::move(move.after));
     }
   }
-  if (uncounted) refuse_uncounted();
-  return false;
+  return uncounted ? std::nullopt : std::optional(false);
 }
 
-void ArrayForm::refuse_uncounted() const {
+bool ArrayForm::can_finish(const ArrayProgress& start, std::span<const Family> families) {
+  if (const std::optional<bool> known = may_finish(start, families)) return *known;
   throw Error(ErrorCode::unsupported,
               "cannot tell whether there are enough distinct items for uniqueItems",
               normal_.locate(*unique_term_));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -31,6 +32,7 @@ struct ItemMove {
   Shape* value;
   Novelty novelty;
   ArrayProgress after;
+  std::uint64_t used = 0;  // How many of the values the array holds already, if that matters.
 };
 
 // The arrays of one branch, as an automaton over items that never enters a dead end.
@@ -68,8 +70,10 @@ class ArrayForm {
   std::vector<Family> find_families();
   ArrayProgress start(std::span<const Family> families) const;
   std::vector<ItemMove> steps(const ArrayProgress& progress, std::span<const Family> families);
+  // Nothing if that hangs on values that could not be counted, where can_finish() throws.
+  std::optional<bool> may_finish(const ArrayProgress& start, std::span<const Family> families);
   bool can_finish(const ArrayProgress& start, std::span<const Family> families);
-  [[noreturn]] void refuse_uncounted() const;
+  Count count_by_walking();
 
   NormalForm& normal_;
   Formulas formulas_;

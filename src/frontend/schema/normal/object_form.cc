@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "frontend/schema/normal/counting.h"
 #include "support/bits.h"
 #include "support/hash.h"
 #include "support/work.h"
@@ -80,18 +81,8 @@ bool ObjectForm::is_satisfiable() {
 }
 
 Count ObjectForm::count() {
-  Count total{1, is_plain(start_.rest)};
-  if (!total.exact) {
-    // Objects that differ in their first member are distinct.
-    for (const std::uint32_t slot : next_slots(start_)) {
-      Count here;
-      for (const Move& move : moves(start_, slot)) here.add(normal_.count(move.value));
-      if (table_.slots[slot].capacity == kPlenty) here.at_least = kPlenty;
-      total.at_least = std::max(total.at_least, here.at_least);
-      if (total.at_least == kPlenty) break;
-    }
-    return total;
-  }
+  if (!is_plain(start_.rest)) return count_by_walking();
+  Count total{1};
   // The classes come first, since an open object is settled at once.
   for (std::size_t i = table_.slots.size(); i-- > 0 && total.at_least < kPlenty;) {
     const Slot& slot = table_.slots[i];
@@ -103,6 +94,25 @@ Count ObjectForm::count() {
     }
   }
   return total;
+}
+
+// Members are taken in the order of their slots, so that no object is met twice.
+Count ObjectForm::count_by_walking() {
+  using Walk = std::pair<ObjectProgress, std::uint32_t>;  // With the first slot that may follow.
+  return count_walks(Walk{start_, 0}, [&](const Walk& walk, const auto& go_on) {
+    const ObjectProgress& progress = walk.first;
+    for (const std::uint32_t slot : next_slots(progress)) {
+      if (slot < walk.second) continue;
+      const std::uint64_t keys = table_.slots[slot].capacity;
+      for (const Move& move : moves(progress, slot)) {
+        // Of a class, only the objects with one such key are counted.
+        Count ways{keys, keys == 1};
+        ways.multiply(normal_.count(move.value));
+        go_on(Walk{after(progress, slot, move), slot + 1}, ways);
+      }
+    }
+    return may_end(progress);
+  });
 }
 
 bool ObjectForm::may_end(const ObjectProgress& progress) {
@@ -139,6 +149,17 @@ std::vector<std::uint32_t> ObjectForm::next_slots(const ObjectProgress& progress
   }
   spend(1 + slots.size() / 8);
   return slots;
+}
+
+std::optional<std::uint32_t> ObjectForm::unavoidable_slot(const ObjectProgress& progress) const {
+  const bool may_skip =
+      is_plain(progress.rest) ||
+      (progress.rest->is_true() && progress.size + progress.required >= table_.min_size);
+  for (std::uint32_t slot = progress.next; slot < table_.named; ++slot) {
+    if (table_.slots[slot].required && is_free(progress, slot)) return slot;
+    if (slot < table_.ordered && !may_skip) break;
+  }
+  return std::nullopt;
 }
 
 std::vector<Move> ObjectForm::moves(const ObjectProgress& progress, std::uint32_t slot) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -50,6 +51,9 @@ class ObjectForm {
   // The slots from which the next key may come, in order.
   std::vector<std::uint32_t> next_slots(const ObjectProgress& progress);
 
+  // One of those slots that a shortest way to the end may as well take next, if that is plain.
+  std::optional<std::uint32_t> unavoidable_slot(const ObjectProgress& progress) const;
+
   // The classes of values for a key from one of those slots.
   std::vector<Move> moves(const ObjectProgress& progress, std::uint32_t slot);
 
@@ -78,6 +82,7 @@ class ObjectForm {
   Outlook take(Outlook outlook, std::uint64_t slot, const Move& move);
   std::vector<Move> divide(const Outlook& outlook, std::uint64_t slot);
   bool can_finish(Outlook outlook);
+  Count count_by_walking();
 
   NormalForm& normal_;
   Formulas formulas_;

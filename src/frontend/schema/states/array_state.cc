@@ -36,6 +36,7 @@ class ArrayState final : public grammar::State {
     Phase phase = Phase::between;
     std::uint32_t depth = 0;
     std::string_view item = {};  // The last one's text: it is added to the others later.
+    State* last_rule = nullptr;  // The rule that the last one came from, if items matter.
 
     bool operator==(const Place&) const = default;
   };
@@ -56,9 +57,15 @@ class ArrayState final : public grammar::State {
 
   State* after_text(std::string_view output) override {
     Place next = moved_to(Phase::comma);
-    next.item = json::last_value(output.substr(0, output.size() - 1));
+    next.item = json::last_value(output.substr(0, output.find_last_not_of(',') + 1));
     ArrayState* state = at(context_, next);
     return state->body().edges.empty() ? nullptr : state;
+  }
+
+  State* captured_rule() override { return place_.last_rule; }
+
+  std::span<const Edge> closing_edges() override {
+    return place_.phase == Phase::between ? body().edges.first(1) : body().edges;
   }
 
  private:
@@ -81,7 +88,7 @@ class ArrayState final : public grammar::State {
     if (place_.phase == Phase::comma) note_item(next);
     ArrayState* item = follower(next);
     if (item->body().edges.empty()) return {};
-    return {context_.arena.copy(std::array{context_.mark(Mark::after_comma, place_.depth, item)})};
+    return context_.body(std::array{context_.mark(Mark::after_comma, place_.depth, item)});
   }
 
   Body between() {
@@ -95,7 +102,7 @@ class ArrayState final : public grammar::State {
     const auto all_are = [&](Novelty novelty) {
       return std::ranges::count(moves, novelty, &ItemMove::novelty) == std::ssize(moves);
     };
-    if (moves.empty()) return {context_.arena.copy(edges)};
+    if (moves.empty()) return context_.body(edges);
     if (is_empty || !needs_items()) {
       edges.push_back(context_.mark(is_empty ? Mark::first : Mark::separator, place_.depth,
                                     follower(moved_to(Phase::item))));
@@ -104,7 +111,7 @@ class ArrayState final : public grammar::State {
           context_.mark(Mark::comma, place_.depth, follower(moved_to(Phase::captured))));
       edges.back().unsure_end = all_are(Novelty::fresh_if_left);
     }
-    return {context_.arena.copy(edges)};
+    return context_.body(edges);
   }
 
   bool needs_items() const {
@@ -139,10 +146,11 @@ class ArrayState final : public grammar::State {
         if (!context_.normal.is_satisfiable(value)) continue;
       }
       next.progress = move.after;
-      edges.push_back(
-          Edge::call(value_state(context_, value, depth, place_.seen_strings), at(context_, next)));
+      State* rule = value_state(context_, value, depth, place_.seen_strings);
+      next.last_rule = move.novelty != Novelty::any ? rule : nullptr;
+      edges.push_back(Edge::call(rule, at(context_, next)));
     }
-    return {.edges = context_.arena.copy(edges), .speculative = place_.guessed};
+    return context_.body(edges, place_.guessed);
   }
 
   Context& context_;

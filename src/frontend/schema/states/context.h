@@ -28,7 +28,19 @@ struct Context {
         objects(arena) {}
 
   grammar::Edge mark(Punctuation::Mark mark, std::uint32_t depth, grammar::State* next) {
-    return grammar::Edge::read(punctuation.get(mark, depth), next);
+    return read(punctuation.get(mark, depth), next);
+  }
+
+  template <typename Language>
+  static grammar::Edge read(const Language* language, grammar::State* next) {
+    grammar::Edge edge = grammar::Edge::read(language, next);
+    edge.json = true;
+    return edge;
+  }
+
+  template <typename Edges>
+  grammar::State::Body body(const Edges& edges, bool speculative = false) {
+    return {.edges = arena.copy(edges), .speculative = speculative, .json = true};
   }
 
   // Null if there are no words. They must live as long as the arena.

@@ -67,6 +67,26 @@ class ObjectState final : public grammar::State {
     return at(context_, next);
   }
 
+  State* captured_rule() override {
+    if (captured_rule_ == nullptr) {
+      const regular::Expr* keys = place_.form->table().slots[place_.slot].keys;
+      const Edge key = context_.string(keys, place_.taken_keys, context_.end);
+      captured_rule_ = context_.arena.make<grammar::FixedState>(context_.body(std::array{key}));
+    }
+    return captured_rule_;
+  }
+
+  std::span<const Edge> closing_edges() override {
+    const std::span<const Edge> edges = body().edges;
+    if (place_.phase == Phase::between) return edges.first(1);
+    if (place_.phase != Phase::key) return edges;
+    const std::optional<std::uint32_t> slot = place_.form->unavoidable_slot(place_.progress);
+    if (!slot) return edges;
+    const std::span<Edge> only = context_.arena.copy(edges.first(1));
+    only.front().enabled = words_of({&*slot, 1});
+    return only;
+  }
+
  private:
   Place moved_to(Phase phase) const {
     Place next = place_;
@@ -85,7 +105,7 @@ class ObjectState final : public grammar::State {
     if (place_.phase == Phase::value) return value();
     Place next = moved_to(Phase::value);
     next.guessed |= place_.phase == Phase::captured;
-    return {context_.arena.copy(std::array{context_.mark(Mark::colon, 0, follower(next))})};
+    return context_.body(std::array{context_.mark(Mark::colon, 0, follower(next))});
   }
 
   Body between() {
@@ -102,26 +122,28 @@ class ObjectState final : public grammar::State {
       key->offer(slots);
       edges[count++] = context_.mark(is_empty ? Mark::first : Mark::separator, place_.depth, key);
     }
-    return {context_.arena.copy(std::span(edges).first(count))};
+    return context_.body(std::span(edges).first(count));
   }
 
   void offer(std::span<const std::uint32_t> slots) {
     const std::uint32_t named = place_.form->table().named;
     const auto first_class = std::ranges::lower_bound(slots, named);
     offered_classes_ = context_.arena.copy(std::span(first_class, slots.end()));
-    if (first_class == slots.begin()) return;
-    std::uint64_t* words = context_.arena.array<std::uint64_t>(words_for_bits(named)).data();
-    for (const std::uint32_t slot : std::span(slots.begin(), first_class)) {
-      set_bit(words, place_.form->keys().word_of_slot[slot]);
-    }
-    offered_names_ = words;
+    if (first_class != slots.begin()) offered_names_ = words_of({slots.begin(), first_class});
+  }
+
+  const std::uint64_t* words_of(std::span<const std::uint32_t> named_slots) {
+    const std::span<const std::uint32_t> word_of_slot = place_.form->keys().word_of_slot;
+    const auto words = context_.arena.array<std::uint64_t>(words_for_bits(word_of_slot.size()));
+    for (const std::uint32_t slot : named_slots) set_bit(words.data(), word_of_slot[slot]);
+    return words.data();
   }
 
   Body key() {
     const std::size_t name_edges = offered_names_ != nullptr ? 1 : 0;
     const std::span<Edge> edges = context_.arena.array<Edge>(name_edges + offered_classes_.size());
     if (offered_names_ != nullptr) {
-      edges.front() = Edge::read(place_.form->keys().trie, this);
+      edges.front() = Context::read(place_.form->keys().trie, this);
       edges.front().enabled = offered_names_;
     }
     bool speculative = false;
@@ -133,7 +155,7 @@ class ObjectState final : public grammar::State {
       edge.unsure_end = place_.guessed;
       speculative |= place_.guessed && !context_.workspace.expressions.is_open_ended(keys);
     }
-    return {.edges = edges, .speculative = speculative};
+    return {.edges = edges, .speculative = speculative, .json = true};
   }
 
   Body value() {
@@ -148,7 +170,7 @@ class ObjectState final : public grammar::State {
       next.progress = place_.form->after(place_.progress, place_.slot, moves[i]);
       edges[i] = Edge::call(value_state(context_, moves[i].value, depth), at(context_, next));
     }
-    return {edges};
+    return {.edges = edges, .json = true};
   }
 
   Context& context_;
@@ -156,6 +178,7 @@ class ObjectState final : public grammar::State {
   // In the key phase: a bit for each name that may come, and the slots of the classes that may.
   const std::uint64_t* offered_names_ = nullptr;
   std::span<const std::uint32_t> offered_classes_;
+  State* captured_rule_ = nullptr;
 };
 
 grammar::State* object_state(Context& context, ObjectForm& form, std::uint32_t depth) {

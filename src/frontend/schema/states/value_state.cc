@@ -28,8 +28,9 @@ class ValueState final : public grammar::State {
     std::vector<Edge> edges;
     std::vector<std::string_view> words;
     const bool all_listed = normal.scalars().list(shape_, words);
-    if (!words.empty()) edges.push_back(Edge::read(context_.trie(std::move(words)), context_.end));
-    if (all_listed) return {context_.arena.copy(edges)};
+    if (!words.empty())
+      edges.push_back(Context::read(context_.trie(std::move(words)), context_.end));
+    if (all_listed) return context_.body(edges);
     if (shape_.may_be(json::Kind::string)) add_strings(edges);
     if (shape_.may_be(json::Kind::number)) add_numbers(edges);
     for (ArrayForm* form : normal.arrays(shape_)) {
@@ -40,7 +41,7 @@ class ValueState final : public grammar::State {
       if (!form->is_satisfiable()) continue;
       edges.push_back(context_.mark(Mark::open_object, 0, object_state(context_, *form, depth_)));
     }
-    return {context_.arena.copy(edges)};
+    return context_.body(edges);
   }
 
   void add_strings(std::vector<Edge>& edges) {
@@ -60,7 +61,7 @@ class ValueState final : public grammar::State {
     const number::Set* numbers = context_.normal.scalars().numbers(shape_);
     if (context_.workspace.numbers.listed_spellings(numbers)) return;
     if (const terminal::State* terminal = context_.workspace.terminals.number(numbers)) {
-      edges.push_back(Edge::read(terminal, context_.end));
+      edges.push_back(Context::read(terminal, context_.end));
     }
   }
 
@@ -79,7 +80,7 @@ Edge Context::string(const regular::Expr* language, const WordTrie* barred, gram
   const bool is_free = regular::limits_only_length(language);
   const auto spelling =
       is_free ? terminal::Spelling::json_any_escape : terminal::Spelling::json_canonical;
-  Edge edge = Edge::read(workspace.terminals.text(language, spelling), next);
+  Edge edge = Context::read(workspace.terminals.text(language, spelling), next);
   edge.words = barred;
   edge.open_ended = language == workspace.expressions.anything() ||
                     (barred != nullptr && workspace.expressions.is_open_ended(language));

@@ -1,0 +1,152 @@
+#include "grammar/word_filter.h"
+
+#include <algorithm>
+#include <string_view>
+#include <utility>
+
+#include "support/work.h"
+
+namespace guideway::grammar {
+namespace {
+
+std::uint64_t child_key(std::uint32_t node, std::uint32_t symbol) {
+  return std::uint64_t{node} << 32 | symbol;
+}
+
+// To reach from inside a string to outside it, a word needs a quote.
+bool can_span_json(std::u32string_view word) {
+  constexpr std::u32string_view kPunctuation = U"{}[]:,";
+  constexpr std::u32string_view kOutsideStrings = U"{}[]:, \t\r\n0123456789+-.truefalsnTRUEFALSN";
+  constexpr std::size_t kNone = std::u32string_view::npos;
+  return word.find('"') != kNone || (word.find_first_of(kPunctuation) != kNone &&
+                                     word.find_first_not_of(kOutsideStrings) == kNone);
+}
+
+}  // namespace
+
+WordFilter::WordFilter(Rules rules)
+    : word_characters_(std::move(rules.word_characters)),
+      nodes_(1),
+      spans_json_(std::ranges::any_of(rules.words, can_span_json)) {
+  add_symbols(rules);
+  add_words(rules);
+}
+
+void WordFilter::add_symbols(const Rules& rules) {
+  Symbol last = kBoundary;
+  const auto assign = [&](char32_t c) { (c < 128 ? ascii_symbols_[c] : wide_symbols_[c]) = last; };
+  for (const std::u32string& word : rules.words) {
+    for (const char32_t character : word) {
+      if (symbol_of(character) != kOther) continue;
+      ++last;
+      assign(character);
+      const auto variants = rules.variants.find(character);
+      if (variants != rules.variants.end()) std::ranges::for_each(variants->second, assign);
+    }
+  }
+}
+
+// All words grow together, one symbol a round, so that shallower nodes have their fallbacks.
+void WordFilter::add_words(const Rules& rules) {
+  struct Growing {
+    std::vector<Symbol> symbols;
+    std::uint32_t node = 0;
+  };
+  std::vector<Growing> growing;
+  for (const std::u32string& word : rules.words) {
+    std::vector<Symbol>& symbols = growing.emplace_back().symbols;
+    bool in_word = false;
+    for (const char32_t character : word) {
+      if (in_word != is_word_character(character)) symbols.push_back(kBoundary);
+      in_word = is_word_character(character);
+      symbols.push_back(symbol_of(character));
+    }
+    if (in_word) symbols.push_back(kBoundary);
+  }
+  for (std::size_t depth = 0; !growing.empty(); ++depth) {
+    for (Growing& word : growing) {
+      spend();
+      const Symbol symbol = word.symbols[depth];
+      const std::uint32_t fallback = depth == 0 ? 0 : step(nodes_[word.node].fallback, symbol);
+      const auto [child, is_new] = children_.emplace(child_key(word.node, symbol),
+                                                     static_cast<std::uint32_t>(nodes_.size()));
+      if (is_new) nodes_.push_back({fallback, nodes_[fallback].banned});
+      word.node = child->second;
+      nodes_[word.node].banned |= depth + 1 == word.symbols.size();
+    }
+    std::erase_if(growing, [&](const Growing& word) { return depth + 1 == word.symbols.size(); });
+  }
+}
+
+WordFilter::Symbol WordFilter::symbol_of(char32_t character) const {
+  if (character < 128) return ascii_symbols_[character];
+  const auto found = wide_symbols_.find(character);
+  return found != wide_symbols_.end() ? found->second : kOther;
+}
+
+bool WordFilter::is_word_character(char32_t character) const {
+  const auto range =
+      std::ranges::lower_bound(word_characters_, character, {}, &regular::CharRange::last);
+  return range != word_characters_.end() && range->first <= character;
+}
+
+std::uint32_t WordFilter::step(std::uint32_t node, Symbol symbol) const {
+  if (symbol == kOther) return 0;
+  for (;; node = nodes_[node].fallback) {
+    const auto child = children_.find(child_key(node, symbol));
+    if (child != children_.end()) return child->second;
+    if (node == 0) return 0;
+  }
+}
+
+std::optional<FilterState> WordFilter::read(FilterState state, char32_t character) const {
+  const bool in_word = is_word_character(character);
+  if (in_word != state.in_word) state.node = step(state.node, kBoundary);
+  if (nodes_[state.node].banned) return std::nullopt;
+  const std::uint32_t node = step(state.node, symbol_of(character));
+  return nodes_[node].banned ? std::nullopt : std::optional(FilterState{node, in_word});
+}
+
+bool WordFilter::allows_any(const FilterState& state, regular::CharRange range) const {
+  const bool word_must_go_on = !may_end({state.node, state.in_word});
+  for (char32_t character = range.first; character <= range.last; ++character) {
+    if (word_must_go_on) {
+      const auto run =
+          std::ranges::lower_bound(word_characters_, character, {}, &regular::CharRange::last);
+      if (run == word_characters_.end() || run->first > range.last) return false;
+      character = std::max(character, run->first);
+    }
+    if (read(state, character)) return true;
+  }
+  return false;
+}
+
+std::optional<FilterState> WordFilter::next(const FilterState& state, std::uint8_t byte,
+                                            bool json) const {
+  using terminal::Spelling;
+  const bool between = state.between_characters();
+  const bool in_escape =
+      between ? json && byte == '\\' : state.partial.phase != terminal::Phase::utf8;
+  if (between && !in_escape && byte < 0x80) return read(state, byte);
+  const Spelling spelling = in_escape ? Spelling::json_any_escape : Spelling::utf8;
+  const std::optional<terminal::Position> position =
+      terminal::advance(spelling, state.partial, byte);
+  if (!position) return std::nullopt;
+  if (position->phase == terminal::Phase::boundary) return read(state, position->first);
+  const terminal::Candidates candidates(spelling, *position);
+  const bool lives = std::ranges::any_of(
+      candidates.ranges(), [&](regular::CharRange range) { return allows_any(state, range); });
+  return lives ? std::optional(FilterState{state.node, state.in_word, *position}) : std::nullopt;
+}
+
+bool WordFilter::may_end(const FilterState& state) const {
+  return state.between_characters() &&
+         !(state.in_word && nodes_[step(state.node, kBoundary)].banned);
+}
+
+bool WordFilter::is_neutral(std::uint8_t byte) const {
+  return byte < 0x80 && byte != '\\' && ascii_symbols_[byte] == kOther &&
+         (word_characters_.empty() || is_word_character(byte));
+}
+
+}  // namespace guideway::grammar

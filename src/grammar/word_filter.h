@@ -1,0 +1,87 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "regular/char_set.h"
+#include "support/hash.h"
+#include "terminal/position.h"
+
+namespace guideway::grammar {
+
+// How far a WordFilter has read.
+struct FilterState {
+  std::uint32_t node = 0;
+  bool in_word = false;             // Only where whole words matter.
+  terminal::Position partial = {};  // The character under way, if any.
+
+  bool operator==(const FilterState&) const = default;
+  bool between_characters() const { return partial.phase == terminal::Phase::boundary; }
+  // No banned word has begun.
+  bool at_rest() const { return node == 0 && between_characters(); }
+  std::uint64_t hash() const {
+    return hash_of(2 * node + (in_word ? 1 : 0), partial.phase, partial.first);
+  }
+};
+
+// Watches an output for banned words: an Aho-Corasick automaton over decoded characters. For whole
+// words, it reads an extra symbol wherever a run of word characters starts or ends.
+class WordFilter {
+ public:
+  struct Rules {
+    std::vector<std::u32string> words;  // None is empty.
+    // For each character of the words that has any, the others that count as the same.
+    std::unordered_map<char32_t, std::u32string> variants;
+    // What words are made of, sorted, if only whole words are banned.
+    std::vector<regular::CharRange> word_characters;
+  };
+
+  explicit WordFilter(Rules rules);
+
+  // Whatever may follow in any state between characters may follow in this one.
+  FilterState most_lenient() const { return {0, !word_characters_.empty()}; }
+
+  // The state after a byte, or nothing if a banned word cannot then be avoided or the byte spells
+  // nothing. In JSON, a backslash starts an escape.
+  std::optional<FilterState> next(const FilterState& state, std::uint8_t byte, bool json) const;
+
+  bool may_end(const FilterState& state) const;
+
+  // Whether the byte leads from every state between characters to most_lenient().
+  bool is_neutral(std::uint8_t byte) const;
+
+  // Whether some word could run across the punctuation of a JSON text.
+  bool spans_json() const { return spans_json_; }
+
+ private:
+  using Symbol = std::uint32_t;
+  static constexpr Symbol kOther = 0;
+  static constexpr Symbol kBoundary = 1;
+
+  struct Node {
+    std::uint32_t fallback = 0;
+    bool banned = false;
+  };
+
+  Symbol symbol_of(char32_t character) const;
+  bool is_word_character(char32_t character) const;
+  void add_symbols(const Rules& rules);
+  void add_words(const Rules& rules);
+  std::uint32_t step(std::uint32_t node, Symbol symbol) const;
+  std::optional<FilterState> read(FilterState state, char32_t character) const;
+  bool allows_any(const FilterState& state, regular::CharRange range) const;
+
+  std::array<Symbol, 128> ascii_symbols_ = {};
+  std::unordered_map<char32_t, Symbol> wide_symbols_;
+  std::vector<regular::CharRange> word_characters_;
+  std::vector<Node> nodes_;
+  std::unordered_map<std::uint64_t, std::uint32_t> children_;  // By node and symbol.
+  bool spans_json_ = false;
+};
+
+}  // namespace guideway::grammar

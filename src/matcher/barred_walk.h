@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "index/index.h"
+#include "matcher/thread.h"
+
+namespace guideway::matcher {
+
+// Turns "this terminal, but none of these words" into a terminal that the index can scan. Only the
+// token beginnings that lead to nothing but barred words need to go. Those are few, and nearly
+// always the same (a closing quote), so the index knows the result already.
+class BarredWalk {
+ public:
+  // Null if no token is left. With `skips_space`, the tokens that start with a space go too.
+  const terminal::State* narrow(index::Index& index, terminal::Store& terminals, index::Place place,
+                                const Thread& thread, bool skips_space);
+
+ private:
+  struct Step {
+    index::Place place;
+    Thread thread;
+    std::size_t depth;
+    char byte;
+  };
+
+  void push_steps(index::Index& index, terminal::Store& terminals, const Step& from);
+
+  std::vector<Step> steps_;
+  std::string path_;
+  std::vector<std::string> dead_ends_;
+  std::vector<std::string_view> prefixes_;
+};
+
+}  // namespace guideway::matcher

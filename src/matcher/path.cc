@@ -1,0 +1,123 @@
+#include "matcher/path.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace guideway::matcher {
+
+Path::Path(std::shared_ptr<Program> program, std::vector<TokenId> stop_tokens)
+    : program_(std::move(program)),
+      screen_(program_->screen()),
+      stop_tokens_(std::move(stop_tokens)) {
+  constexpr std::size_t kUsualLength = 128;
+  steps_.reserve(kUsualLength);
+  text_.resize(4 * kUsualLength);
+  steps_.push_back({program_->start(), 0, -1, false});
+  if (screen_ != nullptr) filter_states_.emplace_back();
+}
+
+void Path::fill_mask(Mask mask) {
+  if (is_finished()) {
+    std::ranges::fill(mask, 0);
+    for (const TokenId token : stop_tokens_) allow(mask.data(), token);
+    return;
+  }
+  const Plan& plan = program_->plan(position());
+  plan.write(mask);
+  if (screen_ != nullptr) verdict().apply(mask);
+  for (const TokenId token : plan.suspects) {
+    if (!is_allowed(mask.data(), token) && allows(token)) allow(mask.data(), token);
+  }
+  for (const TokenId token : stop_tokens_) {
+    if (is_complete() || (position().closure->reads_tokens && allows(token))) {
+      allow(mask.data(), token);
+    } else {
+      forbid(mask.data(), token);
+    }
+  }
+}
+
+const Screen::Verdict& Path::verdict() {
+  if (const Screen::Verdict* known = screen_->find_verdict(position(), filter_state()))
+    return *known;
+  std::vector<std::uint32_t> mask(program_->cache().vocabulary.mask_words());
+  program_->plan(position()).write(mask);
+  // Other paths share the verdict, and may have other stop tokens.
+  const auto trial = [&](TokenId token) -> const Text* {
+    const Undo undo{*this, steps_.size()};
+    return accept_other(token) ? screen_->shortest_completion(position(), filter_state()) : nullptr;
+  };
+  return screen_->add_verdict(position(), filter_state(), program_->survey(position()), mask,
+                              trial);
+}
+
+bool Path::accept(TokenId token) {
+  return !is_finished() && (is_stop(token) ? accept_stop(token) : accept_other(token));
+}
+
+bool Path::accept_text(std::string_view text) { return !is_finished() && advance(text, -1, true); }
+
+bool Path::allows(TokenId token) {
+  return look_after(token, false, [] { return true; });
+}
+
+bool Path::is_stop(TokenId token) const {
+  return std::ranges::find(stop_tokens_, token) != stop_tokens_.end();
+}
+
+// A stop token that the grammar names finishes the output only if the grammar may end after it.
+bool Path::accept_stop(TokenId token) {
+  if (is_complete()) {
+    if (!advance({}, -1, true)) return false;
+    steps_.back().token = token;
+  } else if (!advance({}, token, false)) {
+    return false;
+  }
+  steps_.back().finished = is_complete();
+  return true;
+}
+
+bool Path::accept_other(TokenId token) {
+  std::string_view bytes = program_->cache().vocabulary.token_bytes(token);
+  const bool has_text = !bytes.empty();
+  if (position().strips_space && bytes.starts_with(' ')) bytes.remove_prefix(1);
+  return advance(bytes, token, has_text);
+}
+
+bool Path::advance(std::string_view bytes, TokenId token, bool has_text) {
+  const std::size_t size = steps_.back().text_size + bytes.size();
+  if (size > text_.size()) text_.resize(2 * size);
+  bytes.copy(text_.data() + steps_.back().text_size, bytes.size());
+  const Symbol symbol{{text_.data(), size}, bytes.size(), token, has_text};
+  const Position* next = program_->advance(position(), symbol);
+  if (next == nullptr || (screen_ != nullptr && !pass_filter(symbol, *next))) return false;
+  steps_.push_back({next, size, token, false});
+  return true;
+}
+
+// If the filter can go on with the parser, notes its state for the step to come.
+bool Path::pass_filter(const Symbol& symbol, const Position& next) {
+  std::optional<grammar::FilterState> state = filter_state();
+  for (std::size_t i = symbol.output.size() - symbol.length; state && i < symbol.output.size();
+       ++i) {
+    const char byte = symbol.output[i];
+    const bool json = byte == '\\' && state->between_characters() && starts_escape(symbol, i);
+    state = screen_->filter().next(*state, static_cast<std::uint8_t>(byte), json);
+  }
+  if (!state || screen_->shortest_completion(next, *state) == nullptr) return false;
+  filter_states_.resize(steps_.size() + 1);
+  filter_states_.back() = *state;
+  return true;
+}
+
+// Whether the backslash at an offset in the output is inside a JSON string.
+bool Path::starts_escape(const Symbol& symbol, std::size_t offset) {
+  const std::size_t length = offset + 1 - (symbol.output.size() - symbol.length);
+  const Position* inside =
+      program_->advance(position(), {symbol.output.substr(0, offset + 1), length});
+  return inside != nullptr && std::ranges::any_of(inside->threads, [](const Thread& thread) {
+           return thread.edge->json;
+         });
+}
+
+}  // namespace guideway::matcher

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "guideway/token.h"
+#include "matcher/program.h"
+
+namespace guideway::matcher {
+
+// One output's way through a Program: its text, its history and its stop tokens. Arguments are
+// checked by the caller. A call that fails or throws leaves it as it was.
+class Path {
+ public:
+  struct Step {
+    const Position* position;
+    std::size_t text_size;
+    TokenId token;  // Negative for bare text.
+    bool finished;
+  };
+
+  Path(std::shared_ptr<Program> program, std::vector<TokenId> stop_tokens);
+
+  Program& program() const { return *program_; }
+  const std::vector<TokenId>& stop_tokens() const { return stop_tokens_; }
+  bool is_stop(TokenId token) const;
+
+  // The start, then one for each token.
+  const std::vector<Step>& steps() const { return steps_; }
+  std::size_t length() const { return steps_.size() - 1; }
+  const Position& position() const { return *steps_.back().position; }
+  std::string_view text() const { return {text_.data(), steps_.back().text_size}; }
+  grammar::FilterState filter_state() const {
+    return screen_ != nullptr ? filter_states_[length()] : grammar::FilterState{};
+  }
+
+  bool is_complete() const {
+    return position().closure->complete &&
+           (screen_ == nullptr || screen_->filter().may_end(filter_state()));
+  }
+  bool is_finished() const { return steps_.back().finished; }
+
+  void fill_mask(Mask mask);
+  bool accept(TokenId token);
+  bool accept_text(std::string_view text);
+  void rollback(std::size_t count) { steps_.resize(steps_.size() - count); }
+
+  // Calls look() after the token and returns its result, or else returns `refused`.
+  template <typename Result, typename Look>
+  Result look_after(TokenId token, Result refused, Look look) {
+    const Undo undo{*this, steps_.size()};
+    return accept(token) ? look() : refused;
+  }
+
+  // What the filter does to this position's mask. There must be a filter.
+  const Screen::Verdict& verdict();
+
+ private:
+  struct Undo {
+    Path& path;
+    std::size_t size;
+    ~Undo() { path.steps_.resize(size); }
+  };
+
+  bool allows(TokenId token);
+  bool accept_stop(TokenId token);
+  bool accept_other(TokenId token);
+  bool advance(std::string_view bytes, TokenId token, bool has_text);
+  bool pass_filter(const Symbol& symbol, const Position& next);
+  bool starts_escape(const Symbol& symbol, std::size_t offset);
+
+  std::shared_ptr<Program> program_;
+  Screen* screen_;
+  std::vector<TokenId> stop_tokens_;
+  std::vector<Step> steps_;
+  // These two may run on past the last step.
+  std::string text_;
+  std::vector<grammar::FilterState> filter_states_;
+};
+
+}  // namespace guideway::matcher
