@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+
+import guideway
+
+torch = pytest.importorskip("torch")
+
+from guideway.torch import _apply_on_device, apply_mask  # noqa: E402
+
+
+def on_gpu(mask, logits, rows=None):
+    if not torch.cuda.is_available():
+        pytest.skip("there is no GPU")
+    copy = logits.cuda()
+    apply_mask(mask, copy, rows)
+    logits.copy_(copy)
+
+
+def with_torch_operations(mask, logits, rows=None):
+    _apply_on_device(mask, logits, rows)
+
+
+every_path = pytest.mark.parametrize("apply", [apply_mask, with_torch_operations, on_gpu])
+
+
+@every_path
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.bfloat16])
+def test_agrees_with_the_kernel(apply, dtype):
+    random = np.random.default_rng(1)
+    for width in [0, 1, 31, 64, 95, 96, 97, 200]:
+        for rows in [None, [], [2], [3, 0, 3]]:
+            masks = random.integers(0, 2**32, (5, 3), dtype=np.uint32)
+            storage = torch.from_numpy(random.standard_normal((4, width + 2))).to(dtype)
+            expected = storage.clone()
+            guideway.apply_mask(masks, expected[:, 1:-1], rows)
+            for mask in [masks, torch.from_numpy(masks.view(np.int32))]:
+                actual = storage.clone()
+                apply(mask, actual[:, 1:-1], rows)
+                assert torch.equal(actual, expected)
+
+
+@every_path
+def test_one_row(apply):
+    logits = torch.arange(33.0)
+    apply(torch.tensor([-(2**31) + 4], dtype=torch.int32), logits)
+    assert logits[logits.isfinite()].tolist() == [2, 31]
+
+
+@every_path
+@pytest.mark.parametrize(
+    ("mask", "logits", "rows", "message"),
+    [
+        (np.zeros(1), torch.zeros(2), None, "must be int32 or uint32"),
+        (np.zeros(1, np.int32), torch.zeros(2).double(), None, "must be float32, float16"),
+        (np.zeros(1, np.int32), torch.zeros(1, 1, 2), None, "one or two dimensions"),
+        (np.zeros(1, np.int32), torch.zeros(2, 2), None, "masks are missing"),
+        (np.zeros((2, 1), np.int32), torch.zeros(3, 2), [0, 2], "row 2 is out of range"),
+        (np.zeros((2, 1), np.int32), torch.zeros(2, 2), [0, -1], "row -1 is out of range"),
+    ],
+)
+def test_a_bad_call_changes_nothing(apply, mask, logits, rows, message):
+    with pytest.raises(guideway.Error, match=message):
+        apply(mask, logits, rows)
+    assert not logits.any()
+
+
+def test_nothing_is_read_back_from_the_device():
+    logits = torch.empty(3, 70, device="meta")  # It has no data, so a read would fail.
+    for rows in [None, [1]]:
+        apply_mask(np.zeros((3, 2), np.int32), logits, rows)
+    with pytest.raises(guideway.Error, match="row 3"):
+        apply_mask(np.zeros((3, 2), np.int32), logits, [3])
