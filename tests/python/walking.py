@@ -56,5 +56,7 @@ def least_budget(constraint):
     try:
         guideway.Matcher(constraint, max_tokens=0)
     except guideway.Error as error:
+        if error.code != "invalid_argument":
+            raise
         return int(error.message.split(": ")[-1].split()[0])
     raise AssertionError("no output fits in no tokens")

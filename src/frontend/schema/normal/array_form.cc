@@ -242,14 +242,7 @@ std::optional<bool> ArrayForm::may_finish(const ArrayProgress& start,
         continue;
       }
       if (is_settled(move.after)) return true;
-      // Past the horizon, an item helps only by changing the formula or by being there to repeat.
-      const auto families_used = [](const ArrayProgress& at) {
-        return at.used.size() - static_cast<std::size_t>(std::ranges::count(at.used, 0U));
-      };
-      if (progress.size >= horizon && move.after.rest == progress.rest &&
-          families_used(move.after) == families_used(progress)) {
-        continue;
-      }
+      if (!may_help(progress, move)) continue;
       ArrayProgress key = move.after;
       key.size = std::min(key.size, horizon);
       if (seen.insert(std::move(key)).second) queue.push_back(std::move(move.after));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -51,6 +52,13 @@ class ArrayForm {
   ArrayProgress start();
   bool may_end(const ArrayProgress& progress) const;
   std::vector<ItemMove> moves(const ArrayProgress& progress);
+
+  // False if a move can only put the end off: past the indices that matter, an item helps only by
+  // changing the formula or by being there to repeat.
+  bool may_help(const ArrayProgress& progress, const ItemMove& move) const {
+    return progress.size < std::max(min_size_, uniform_from_) || move.after.rest != progress.rest ||
+           (progress.rest->mentions_distinct && move.used == 0);
+  }
 
   // Whether it is a set whose items are all alike, with plenty of strings and none singled out.
   bool has_plenty_of_strings();

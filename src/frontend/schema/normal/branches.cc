@@ -10,7 +10,8 @@ namespace {
 
 class Splitter {
  public:
-  Splitter(Shapes& shapes, json::Kind kind) : shapes_(shapes), kind_(kind) {}
+  Splitter(Shapes& shapes, json::Kind kind, bool splits)
+      : shapes_(shapes), kind_(kind), splits_(splits) {}
 
   std::vector<Branch> run(const Shape& shape) {
     Draft& first = drafts_.emplace_back();
@@ -90,7 +91,8 @@ class Splitter {
   }
 
   bool should_split(const Term& term, std::size_t options) {
-    if (!term.written || (kind_ == json::Kind::object && !shapes_.facts(&term).declares_keys)) {
+    if (!splits_ || !term.written ||
+        (kind_ == json::Kind::object && !shapes_.facts(&term).declares_keys)) {
       return false;
     }
     // Splitting each term once is linear in the schema. Only repeats make a product.
@@ -106,6 +108,7 @@ class Splitter {
 
   Shapes& shapes_;
   json::Kind kind_;
+  bool splits_;
   std::vector<Draft> drafts_;
   std::vector<const Term*> split_;
   std::size_t repeats_ = 0;
@@ -115,7 +118,11 @@ class Splitter {
 
 std::vector<Branch> split_into_branches(Shapes& shapes, const Shape& shape, json::Kind kind) {
   if (!shape.may_be(kind)) return {};
-  return Splitter(shapes, kind).run(shape);
+  return Splitter(shapes, kind, true).run(shape);
+}
+
+std::vector<Branch> keep_as_one_branch(Shapes& shapes, const Shape& shape, json::Kind kind) {
+  return Splitter(shapes, kind, false).run(shape);
 }
 
 }  // namespace guideway::schema

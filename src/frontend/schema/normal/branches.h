@@ -23,4 +23,7 @@ struct Branch {
 // Products of alternatives are split only while they are small.
 std::vector<Branch> split_into_branches(Shapes& shapes, const Shape& shape, json::Kind kind);
 
+// The same values as one branch at most, which leaves the order of keys open.
+std::vector<Branch> keep_as_one_branch(Shapes& shapes, const Shape& shape, json::Kind kind);
+
 }  // namespace guideway::schema

@@ -13,7 +13,7 @@ namespace guideway::schema {
 // each class of members that can lead to an end. No container may be met twice.
 template <typename Place, typename Visit>
 Count count_walks(Place start, Visit visit) {
-  constexpr std::size_t kMostPlaces = 256;
+  constexpr std::size_t kMostPlaces = 1024;
   std::deque<std::pair<Place, Count>> queue;
   queue.emplace_back(std::move(start), Count{1});
   Count total;

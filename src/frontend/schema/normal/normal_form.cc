@@ -13,9 +13,8 @@ namespace {
 using Verdict = Shape::Verdict;
 
 template <typename Form>
-std::span<Form* const> make_forms(NormalForm& normal, const Shape& shape, json::Kind kind) {
+std::span<Form* const> make_forms(NormalForm& normal, const std::vector<Branch>& branches) {
   Arena& arena = normal.workspace().arena;
-  std::vector<Branch> branches = split_into_branches(normal.shapes(), shape, kind);
   const std::span<Form*> forms = arena.array<Form*>(branches.size());
   for (std::size_t i = 0; i < forms.size(); ++i) forms[i] = arena.make<Form>(normal, branches[i]);
   return forms;
@@ -23,7 +22,7 @@ std::span<Form* const> make_forms(NormalForm& normal, const Shape& shape, json::
 
 // Forms may overlap, so only the largest counts for certain.
 template <typename Form>
-Count count_union(std::span<Form* const> forms) {
+Count count_largest(std::span<Form* const> forms) {
   Count total;
   for (Form* form : forms) {
     if (total.at_least == kPlenty || !form->is_satisfiable()) continue;
@@ -32,6 +31,17 @@ Count count_union(std::span<Form* const> forms) {
     total.at_least = std::max(total.at_least, count.at_least);
   }
   return total;
+}
+
+template <typename Form>
+Count count_union(NormalForm& normal, const Shape& shape, json::Kind kind,
+                  std::span<Form* const> forms) {
+  const Count largest = count_largest(forms);
+  // What close_objects closes depends on the branches.
+  if (forms.size() < 2 || largest.at_least == kPlenty || normal.close_objects()) return largest;
+  const Count whole =
+      count_largest(make_forms<Form>(normal, keep_as_one_branch(normal.shapes(), shape, kind)));
+  return whole.at_least >= largest.at_least ? whole : largest;
 }
 
 }  // namespace
@@ -57,12 +67,16 @@ NormalForm::NormalForm(grammar::Workspace& workspace, const json::Value& documen
       scalars_(workspace, shapes_) {}
 
 std::span<ObjectForm* const> NormalForm::objects(Shape& shape) {
-  if (!shape.objects) shape.objects = make_forms<ObjectForm>(*this, shape, json::Kind::object);
+  if (!shape.objects)
+    shape.objects =
+        make_forms<ObjectForm>(*this, split_into_branches(shapes_, shape, json::Kind::object));
   return *shape.objects;
 }
 
 std::span<ArrayForm* const> NormalForm::arrays(Shape& shape) {
-  if (!shape.arrays) shape.arrays = make_forms<ArrayForm>(*this, shape, json::Kind::array);
+  if (!shape.arrays)
+    shape.arrays =
+        make_forms<ArrayForm>(*this, split_into_branches(shapes_, shape, json::Kind::array));
   return *shape.arrays;
 }
 
@@ -121,8 +135,10 @@ Count NormalForm::count(Shape* shape) {
   spend();
   shape->counting = true;
   try {
-    if (total.at_least < kPlenty) total.add(count_union(objects(*shape)));
-    if (total.at_least < kPlenty) total.add(count_union(arrays(*shape)));
+    if (total.at_least < kPlenty)
+      total.add(count_union(*this, *shape, json::Kind::object, objects(*shape)));
+    if (total.at_least < kPlenty)
+      total.add(count_union(*this, *shape, json::Kind::array, arrays(*shape)));
   } catch (...) {
     shape->counting = false;
     throw;

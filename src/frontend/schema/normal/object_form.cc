@@ -151,15 +151,18 @@ std::vector<std::uint32_t> ObjectForm::next_slots(const ObjectProgress& progress
   return slots;
 }
 
-std::optional<std::uint32_t> ObjectForm::unavoidable_slot(const ObjectProgress& progress) const {
-  const bool may_skip =
-      is_plain(progress.rest) ||
-      (progress.rest->is_true() && progress.size + progress.required >= table_.min_size);
-  for (std::uint32_t slot = progress.next; slot < table_.named; ++slot) {
-    if (table_.slots[slot].required && is_free(progress, slot)) return slot;
-    if (slot < table_.ordered && !may_skip) break;
+std::vector<std::uint32_t> ObjectForm::closing_slots(const ObjectProgress& progress) {
+  std::vector<std::uint32_t> slots = next_slots(progress);
+  const auto is_required = [&](std::uint32_t slot) { return table_.slots[slot].required; };
+  // Where any key may still follow, a required one may as well come first.
+  const auto required = std::ranges::find_if(slots, is_required);
+  if (required != slots.end() && progress.next == table_.ordered) return {*required};
+  if (!may_need_more_keys(progress)) {
+    std::erase_if(slots, [&](std::uint32_t slot) {
+      return !is_required(slot) && formulas_.terms_at(progress.rest, slot).empty();
+    });
   }
-  return std::nullopt;
+  return slots;
 }
 
 std::vector<Move> ObjectForm::moves(const ObjectProgress& progress, std::uint32_t slot) {

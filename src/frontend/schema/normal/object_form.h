@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -51,8 +50,14 @@ class ObjectForm {
   // The slots from which the next key may come, in order.
   std::vector<std::uint32_t> next_slots(const ObjectProgress& progress);
 
-  // One of those slots that a shortest way to the end may as well take next, if that is plain.
-  std::optional<std::uint32_t> unavoidable_slot(const ObjectProgress& progress) const;
+  // Enough of those slots for a shortest way to the end.
+  std::vector<std::uint32_t> closing_slots(const ObjectProgress& progress);
+
+  // False if a member that leaves the formula as it is can only put the end off.
+  bool may_need_more_keys(const ObjectProgress& progress) const {
+    return progress.rest->mentions_size ||
+           (sizes_matter_ && progress.size + progress.required < table_.min_size);
+  }
 
   // The classes of values for a key from one of those slots.
   std::vector<Move> moves(const ObjectProgress& progress, std::uint32_t slot);

@@ -65,7 +65,11 @@ class ArrayState final : public grammar::State {
   State* captured_rule() override { return place_.last_rule; }
 
   std::span<const Edge> closing_edges() override {
-    return place_.phase == Phase::between ? body().edges.first(1) : body().edges;
+    const std::span<const Edge> edges = body().edges;
+    if (place_.phase == Phase::between) return edges.first(1);  // The bracket, if it may come.
+    // After a comma, some item must come even if none is needed.
+    const bool any_will_do = helping_ == 0 || place_.form->may_end(place_.progress);
+    return any_will_do ? edges : edges.first(helping_);
   }
 
  private:
@@ -138,6 +142,7 @@ class ArrayState final : public grammar::State {
     Place next = moved_to(Phase::between);
     const std::uint32_t depth = context_.punctuation.inside(place_.depth);
     std::vector<Edge> edges;
+    helping_ = 0;
     for (const ItemMove& move : place_.form->moves(place_.progress)) {
       Shape* value = move.value;
       if (move.novelty != Novelty::any && place_.seen != nullptr && !place_.guessed) {
@@ -149,12 +154,14 @@ class ArrayState final : public grammar::State {
       State* rule = value_state(context_, value, depth, place_.seen_strings);
       next.last_rule = move.novelty != Novelty::any ? rule : nullptr;
       edges.push_back(Edge::call(rule, at(context_, next)));
+      if (place_.form->may_help(place_.progress, move)) std::swap(edges[helping_++], edges.back());
     }
     return context_.body(edges, place_.guessed);
   }
 
   Context& context_;
   Place place_;
+  std::size_t helping_ = 0;  // In the item phase: the first so many edges may bring the end nearer.
 };
 
 grammar::State* array_state(Context& context, ArrayForm& form, std::uint32_t depth) {

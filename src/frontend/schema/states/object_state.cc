@@ -78,13 +78,13 @@ class ObjectState final : public grammar::State {
 
   std::span<const Edge> closing_edges() override {
     const std::span<const Edge> edges = body().edges;
-    if (place_.phase == Phase::between) return edges.first(1);
-    if (place_.phase != Phase::key) return edges;
-    const std::optional<std::uint32_t> slot = place_.form->unavoidable_slot(place_.progress);
-    if (!slot) return edges;
-    const std::span<Edge> only = context_.arena.copy(edges.first(1));
-    only.front().enabled = words_of({&*slot, 1});
-    return only;
+    if (place_.phase == Phase::between) return edges.first(1);  // The brace, if it may come.
+    if (closing_edges_.empty() && place_.phase == Phase::key) {
+      ObjectState* narrowed = follower(place_);
+      narrowed->offer(place_.form->closing_slots(place_.progress));
+      closing_edges_ = narrowed->body().edges;
+    }
+    return closing_edges_.empty() ? edges : closing_edges_;
   }
 
  private:
@@ -170,6 +170,14 @@ class ObjectState final : public grammar::State {
       next.progress = place_.form->after(place_.progress, place_.slot, moves[i]);
       edges[i] = Edge::call(value_state(context_, moves[i].value, depth), at(context_, next));
     }
+    if (moves.size() > 1 && place_.slot >= place_.form->table().named &&
+        !place_.form->may_need_more_keys(place_.progress)) {
+      std::vector<Edge> helping;
+      for (std::size_t i = 0; i < moves.size(); ++i) {
+        if (moves[i].rest != place_.progress.rest) helping.push_back(edges[i]);
+      }
+      closing_edges_ = context_.arena.copy(helping);
+    }
     return {.edges = edges, .json = true};
   }
 
@@ -179,6 +187,7 @@ class ObjectState final : public grammar::State {
   const std::uint64_t* offered_names_ = nullptr;
   std::span<const std::uint32_t> offered_classes_;
   State* captured_rule_ = nullptr;
+  std::span<const Edge> closing_edges_;  // Empty if they are all the edges, or not known yet.
 };
 
 grammar::State* object_state(Context& context, ObjectForm& form, std::uint32_t depth) {
