@@ -49,6 +49,15 @@ Passage make_passage(std::string_view output, std::string_view forced) {
   return {text.substr(begin, end - begin), context - begin};
 }
 
+index::Place place_after(index::Index& index, std::string_view bytes) {
+  index::Place place = index.root();
+  for (std::size_t i = 0; i < bytes.size() && place; ++i) {
+    spend();
+    place = index.child(place, static_cast<std::uint8_t>(bytes[i]));
+  }
+  return place;
+}
+
 // How much of the forced text comes before the first byte at which a token could start and run on
 // past its end. An encoder that knew what follows might cut the rest differently.
 std::size_t settled_size(Sequence& sequence, std::string_view forced) {
@@ -56,11 +65,7 @@ std::size_t settled_size(Sequence& sequence, std::string_view forced) {
   if (!sequence.accept_text(forced)) return 0;
   index::Index& index = sequence.program().cache().index;
   for (std::size_t start = 0; start < forced.size(); ++start) {
-    index::Place place = index.root();
-    for (std::size_t i = start; i < forced.size() && place; ++i) {
-      spend();
-      place = index.child(place, static_cast<std::uint8_t>(forced[i]));
-    }
+    const index::Place place = place_after(index, forced.substr(start));
     if (!place) continue;
     for (const std::uint8_t byte : index.child_bytes(place)) {
       if (allows_byte(sequence, static_cast<char>(byte))) return start;
@@ -107,6 +112,15 @@ std::size_t count_spelling(Sequence& sequence, std::span<const TokenId> tokens,
   return count;
 }
 
+// Whether some token starts with all of one token and the first byte of the next.
+bool could_grow(const Sequence& sequence, TokenId token, TokenId next) {
+  Cache& cache = sequence.program().cache();
+  const std::string_view following = cache.vocabulary.token_bytes(next);
+  if (following.empty()) return false;
+  const std::string grown = std::string(cache.vocabulary.token_bytes(token)) + following.front();
+  return static_cast<bool>(place_after(cache.index, grown));
+}
+
 }  // namespace
 
 std::string forced_text(Sequence& sequence, std::size_t max_bytes) {
@@ -130,7 +144,13 @@ std::vector<TokenId> forced_tokens(Sequence& sequence, const Encoder& encode,
   if (tokens.empty() && passage.forced_start > 0 && !is_continuation_byte(forced.front())) {
     tokens = tokens_of_suffix(sequence, encode(forced), forced);
   }
-  tokens.resize(count_spelling(sequence, tokens, settled));
+  std::size_t count = count_spelling(sequence, tokens, settled);
+  // If the first token left out is cut differently, its start may join the token before it.
+  if (count > 0 && count < tokens.size() &&
+      could_grow(sequence, tokens[count - 1], tokens[count])) {
+    --count;
+  }
+  tokens.resize(count);
   return tokens;
 }
 

@@ -93,6 +93,19 @@ TEST(ForcedTokens, StopShortOfATokenThatCouldMerge) {
   EXPECT_EQ(Forcing(words, "-key").forced("", 3), Pieces{"-"});
 }
 
+TEST(ForcedTokens, LeaveOutATokenThatCouldTakeFromTheNext) {
+  Matcher matcher(Compiler(make_vocabulary({"{}", "}}", "}},"})).regex(R"(a\{\}\}[,x])"));
+  const Encoder encode = [](std::string_view /*text*/) { return Tokens{'a', '{', kFirstWord + 1}; };
+  EXPECT_EQ(matcher.forced_tokens(encode), Tokens{'a'});
+}
+
+TEST(ForcedText, ATightBudgetForcesNothingFalse) {
+  MatcherOptions options;
+  options.max_tokens = 3;
+  Matcher matcher(Compiler(make_vocabulary({"abcx", "abcyyy"})).regex("abc(x|yyy)"), options);
+  EXPECT_EQ(matcher.forced_text(), "abc");
+}
+
 TEST(ForcedTokens, TheEncoderSeesTheTextBefore) {
   Forcing forcing({"ab", "cd"}, "[ax]bcd");
   ASSERT_TRUE(forcing.matcher().accept('x'));
