@@ -62,7 +62,7 @@ index::Place place_after(index::Index& index, std::string_view bytes) {
 // past its end. An encoder that knew what follows might cut the rest differently.
 std::size_t settled_size(Sequence& sequence, std::string_view forced) {
   const Excursion excursion(sequence);
-  if (!sequence.accept_text(forced)) return 0;
+  if (!sequence.unbudgeted().accept_text(forced)) return 0;
   index::Index& index = sequence.program().cache().index;
   for (std::size_t start = 0; start < forced.size(); ++start) {
     const index::Place place = place_after(index, forced.substr(start));

@@ -32,8 +32,10 @@ class NextBytes {
   std::array<std::uint64_t, 4> bits_ = {};
 };
 
-// Sequence::accept_text() for one byte.
-inline bool accept_byte(Sequence& sequence, char byte) { return sequence.accept_text({&byte, 1}); }
+// Ignores the budget, which could refuse a byte on its own and yet allow a token that holds it.
+inline bool accept_byte(Sequence& sequence, char byte) {
+  return sequence.unbudgeted().accept_text({&byte, 1});
+}
 
 inline bool allows_byte(Sequence& sequence, char byte) {
   if (!accept_byte(sequence, byte)) return false;

@@ -35,6 +35,9 @@ class Sequence {
   }
   void rollback(std::size_t count) { path_.rollback(count); }
 
+  // For looking ahead without the budget. Roll back what it accepts before any other step.
+  Path& unbudgeted() { return path_; }
+
   // Whether accept() would succeed.
   bool allows(TokenId token);
 

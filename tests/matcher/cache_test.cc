@@ -178,7 +178,7 @@ TEST(Threads, GiveTheMasksOfOneThreadWhateverIsEvicted) {
 
 // Whether every position along the tokens has its plan already.
 bool is_planned(const Constraint& constraint, const Tokens& tokens) {
-  matcher::Sequence sequence(constraint.impl()->program(), {});
+  matcher::Sequence sequence(constraint.impl()->program(), {}, std::nullopt);
   return std::ranges::all_of(tokens, [&](TokenId token) {
     return sequence.accept(token) && sequence.position().plan != nullptr;
   });

@@ -104,6 +104,10 @@ TEST(ForcedText, ATightBudgetForcesNothingFalse) {
   options.max_tokens = 3;
   Matcher matcher(Compiler(make_vocabulary({"abcx", "abcyyy"})).regex("abc(x|yyy)"), options);
   EXPECT_EQ(matcher.forced_text(), "abc");
+  EXPECT_TRUE(matcher.accept(kFirstWord));
+  options.max_tokens = 2;
+  EXPECT_EQ(Matcher(Compiler(make_vocabulary({"abcd"})).regex("abcd|x"), options).forced_text(),
+            "");
 }
 
 TEST(ForcedTokens, TheEncoderSeesTheTextBefore) {
