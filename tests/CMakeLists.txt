@@ -24,6 +24,13 @@ foreach(file IN LISTS test_files)
   guideway_add_sources(${target} ${file})
 endforeach()
 
+enable_language(C)
+add_executable(c_api_test c/c_api_test.c)
+set_target_properties(c_api_test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF LINKER_LANGUAGE CXX)
+target_compile_options(c_api_test PRIVATE "$<$<C_COMPILER_ID:GNU,Clang>:-Wall;-Wextra;-Wpedantic>")
+target_link_libraries(c_api_test PRIVATE guideway)
+add_test(NAME c_api_test COMMAND c_api_test)
+
 if(GUIDEWAY_BUILD_EXAMPLES)
   add_test(NAME quickstart COMMAND quickstart)
 endif()
