@@ -3,7 +3,6 @@
 //   agent_bench <tokenizer.json> [Google Benchmark's options]
 
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
 
 #include <array>
 #include <cstdint>
@@ -13,6 +12,7 @@
 #include <vector>
 
 #include "guideway/guideway.h"
+#include "support/format.h"
 
 namespace guideway {
 namespace {

@@ -3,7 +3,6 @@
 //   index_bench <tokenizer.json> [Google Benchmark's options]
 
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
 
 #include <memory>
 #include <optional>
@@ -14,6 +13,7 @@
 #include "frontend/schema/formats.h"
 #include "guideway/error.h"
 #include "index/index.h"
+#include "support/format.h"
 
 namespace guideway {
 namespace {

@@ -8,7 +8,6 @@
 // little from a model's. Each time includes one reading of the clock.
 
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
 #include <guideway/guideway.h>
 
 #include <algorithm>
@@ -21,6 +20,7 @@
 
 #include "json/spelling.h"
 #include "json/value.h"
+#include "support/format.h"
 #include "vocabulary/document.h"
 
 namespace guideway {

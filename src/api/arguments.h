@@ -1,13 +1,12 @@
 #pragma once
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cstdint>
 #include <utility>
 
 #include "guideway/error.h"
 #include "guideway/logits.h"
+#include "support/format.h"
 
 namespace guideway {
 

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <bit>
 #include <functional>
@@ -9,6 +7,7 @@
 #include "guideway/error.h"
 #include "json/cursor.h"
 #include "json/value.h"
+#include "support/format.h"
 #include "support/text.h"
 #include "support/work.h"
 

@@ -1,6 +1,6 @@
 #include "json/spelling.h"
 
-#include <fmt/core.h>
+#include "support/format.h"
 
 namespace guideway::json {
 

@@ -1,7 +1,5 @@
 #include "guideway/logits.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <bit>
 #include <limits>
@@ -9,6 +7,7 @@
 
 #include "guideway/error.h"
 #include "logits/kernels.h"
+#include "support/format.h"
 
 namespace guideway {
 namespace {

@@ -1,11 +1,10 @@
 #include "matcher/budget.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
 
 #include "guideway/error.h"
+#include "support/format.h"
 
 namespace guideway::matcher {
 

@@ -1,9 +1,8 @@
 #include "guideway/error.h"
 
-#include <fmt/core.h>
-
 #include <utility>
 
+#include "support/format.h"
 #include "support/text.h"
 
 namespace guideway {

@@ -1,10 +1,10 @@
 #include "support/text.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <bit>
+
+#include "support/format.h"
 
 namespace guideway {
 

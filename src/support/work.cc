@@ -1,8 +1,7 @@
 #include "support/work.h"
 
-#include <fmt/core.h>
-
 #include "guideway/error.h"
+#include "support/format.h"
 
 namespace guideway {
 

@@ -1,11 +1,10 @@
 #include "vocabulary/decoder.h"
 
-#include <fmt/core.h>
-
 #include <array>
 #include <cstdint>
 #include <optional>
 
+#include "support/format.h"
 #include "support/text.h"
 
 namespace guideway::vocabulary {

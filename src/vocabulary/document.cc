@@ -1,7 +1,5 @@
 #include "vocabulary/document.h"
 
-#include <fmt/core.h>
-
 #include <array>
 #include <cerrno>
 #include <charconv>
@@ -10,6 +8,7 @@
 #include <system_error>
 
 #include "guideway/limits.h"
+#include "support/format.h"
 #include "support/text.h"
 #include "vocabulary/token_list.h"
 

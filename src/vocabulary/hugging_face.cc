@@ -1,11 +1,10 @@
 #include "vocabulary/hugging_face.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <optional>
 #include <system_error>
 
+#include "support/format.h"
 #include "support/text.h"
 #include "vocabulary/decoder.h"
 

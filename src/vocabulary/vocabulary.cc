@@ -1,13 +1,12 @@
 #include "guideway/vocabulary.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <unordered_map>
 #include <utility>
 
 #include "guideway/error.h"
 #include "support/arena.h"
+#include "support/format.h"
 #include "vocabulary/document.h"
 #include "vocabulary/hugging_face.h"
 #include "vocabulary/token_list.h"

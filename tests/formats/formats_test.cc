@@ -1,6 +1,5 @@
 #include "frontend/schema/formats.h"
 
-#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <chrono>
@@ -12,6 +11,7 @@
 
 #include "json/value.h"
 #include "regular/model.h"
+#include "support/format.h"
 
 namespace guideway::schema {
 namespace {

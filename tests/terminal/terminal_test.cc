@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <nlohmann/json.hpp>
@@ -8,6 +7,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "support/format.h"
 #include "terminal/random_language.h"
 #include "terminal/store.h"
 

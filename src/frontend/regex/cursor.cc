@@ -1,8 +1,8 @@
 #include "frontend/regex/cursor.h"
 
-#include <fmt/core.h>
-
 #include <string>
+
+#include "support/format.h"
 
 namespace guideway::regex {
 

@@ -1,6 +1,5 @@
 #include "frontend/regex/unicode.h"
 
-#include <fmt/core.h>
 #include <re2/re2.h>
 
 #include <algorithm>
@@ -11,6 +10,7 @@
 #include <string>
 
 #include "regular/char_sets.h"
+#include "support/format.h"
 #include "support/text.h"
 #include "support/work.h"
 

@@ -1,7 +1,5 @@
 #include "frontend/schema/formats.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -9,6 +7,7 @@
 #include <vector>
 
 #include "frontend/regex/regex.h"
+#include "support/format.h"
 
 namespace guideway::schema {
 namespace {
