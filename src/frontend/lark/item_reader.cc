@@ -19,6 +19,11 @@ bool starts_name(char c) { return is_letter(c) || c == '_'; }
 bool continues_name(char c) { return starts_name(c) || is_digit(c); }
 bool ends_line(char c) { return c == '\n' || c == '\r'; }
 
+// A backslash that joins two lines.
+bool take_continuation(frontend::Scanner& in) {
+  return in.take("\\\n") || in.take("\\\r\n") || in.take("\\\r");
+}
+
 std::optional<char32_t> only_char(std::string_view text) {
   std::size_t end = 0;
   const std::optional<char32_t> c = read_utf8(text, end);
@@ -48,7 +53,7 @@ void ItemReader::skip_blank_lines() {
       in_.skip_rest_of_line();
     } else if (c == ' ' || c == '\t' || ends_line(c)) {
       in_.advance();
-    } else if (c != '\\' || !(in_.take("\\\n") || in_.take("\\\r\n"))) {
+    } else if (c != '\\' || !take_continuation(in_)) {
       return;
     }
   }
@@ -62,7 +67,7 @@ void ItemReader::skip_space() {
   for (in_.seek(start); in_.offset() < end && !ends_line(in_.peek());) {
     if (in_.peek() == '#' || in_.peek() == '/') {
       in_.skip_rest_of_line();
-    } else if (!in_.take("\\\n") && !in_.take("\\\r\n")) {
+    } else if (!take_continuation(in_)) {
       in_.advance();
     }
   }
