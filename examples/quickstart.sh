@@ -6,7 +6,7 @@ set -euo pipefail
 {
   source "$(dirname "$0")/../cmake/setup.sh"
   cmake -S "$root" -B "$root/build/quickstart" --log-level=WARNING -DCMAKE_UNITY_BUILD=ON \
-    -DGUIDEWAY_BUILD_TESTS=OFF -DGUIDEWAY_BUILD_BENCHMARKS=OFF
+    -DGUIDEWAY_BUILD_TESTS=OFF -DGUIDEWAY_BUILD_BENCHMARKS=OFF -DGUIDEWAY_BUILD_CLI=OFF
   cmake --build "$root/build/quickstart" --target quickstart
 } >&2
 exec "$root/build/quickstart/examples/quickstart" "$@"

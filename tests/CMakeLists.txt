@@ -31,6 +31,12 @@ target_compile_options(c_api_test PRIVATE "$<$<C_COMPILER_ID:GNU,Clang>:-Wall;-W
 target_link_libraries(c_api_test PRIVATE guideway)
 add_test(NAME c_api_test COMMAND c_api_test)
 
+if(TARGET guideway_cli)
+  find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+  add_test(NAME cli_test COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/cli/cli_test.py
+           $<TARGET_FILE:guideway_cli>)
+endif()
+
 if(GUIDEWAY_BUILD_EXAMPLES)
   add_test(NAME quickstart COMMAND quickstart)
 endif()
@@ -39,5 +45,6 @@ if(GUIDEWAY_INSTALL)
   add_test(NAME package_test COMMAND ${CMAKE_COMMAND}
     -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DBUILD_DIR=${PROJECT_BINARY_DIR} -DCONFIG=$<CONFIG>
     -DLIBDIR=${CMAKE_INSTALL_LIBDIR} -DCXX=${CMAKE_CXX_COMPILER} "-DCXX_FLAGS=${CMAKE_CXX_FLAGS}"
+    -DCC=${CMAKE_C_COMPILER} -DCLI=$<$<TARGET_EXISTS:guideway_cli>:${CMAKE_INSTALL_BINDIR}/guideway>
     "-DGENERATOR=${CMAKE_GENERATOR}" -P ${CMAKE_CURRENT_SOURCE_DIR}/package/check.cmake)
 endif()

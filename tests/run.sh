@@ -3,7 +3,7 @@
 # More tests run if the variable GUIDEWAY_TEST_DATA names a folder of outside data.
 set -euo pipefail
 source "$(dirname "$0")/../cmake/setup.sh"
-install_packages libbenchmark-dev libgmock-dev libgtest-dev python3-dev python3-venv
+install_packages libbenchmark-dev libcli11-dev libgmock-dev libgtest-dev python3-dev python3-venv
 if [[ -n ${GUIDEWAY_TEST_DATA:-} ]]; then
   GUIDEWAY_TEST_DATA=$(cd "$GUIDEWAY_TEST_DATA" && pwd)
 fi
