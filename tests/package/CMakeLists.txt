@@ -7,10 +7,17 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 if(GUIDEWAY_SOURCE)
   add_subdirectory(${GUIDEWAY_SOURCE} guideway)
   get_directory_property(targets DIRECTORY ${GUIDEWAY_SOURCE} BUILDSYSTEM_TARGETS)
-  if(NOT targets STREQUAL "guideway" OR TARGET quickstart OR TARGET json_test OR CMAKE_BUILD_TYPE)
+  if(NOT targets STREQUAL "guideway" OR TARGET quickstart OR TARGET json_test OR TARGET guideway_cli
+     OR CMAKE_BUILD_TYPE)
     message(FATAL_ERROR "Guideway changed its host's build")
   endif()
+elseif(GUIDEWAY_URL)
+  include(FetchContent)
+  FetchContent_Declare(guideway GIT_REPOSITORY ${GUIDEWAY_URL} GIT_TAG ${GUIDEWAY_TAG})
+  FetchContent_MakeAvailable(guideway)
 else()
+  # Like another version, this fmt has none of the symbols that the installed library needs.
+  add_library(fmt::fmt INTERFACE IMPORTED)
   find_package(guideway 0.1 REQUIRED)
 endif()
 
