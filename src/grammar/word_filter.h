@@ -43,6 +43,8 @@ class WordFilter {
 
   explicit WordFilter(Rules rules);
 
+  bool bans_whole_words() const { return !word_characters_.empty(); }
+
   // Whatever may follow in any state between characters may follow in this one.
   FilterState most_lenient() const { return {0, !word_characters_.empty()}; }
 

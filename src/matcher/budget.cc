@@ -116,7 +116,12 @@ void Budget::allow_affordable(Path& path, Mask mask, const std::uint32_t* ordina
   if (Screen* screen = program.screen()) {
     const Screen::Risks& risks = screen->risks(path.position(), survey);
     for (const Screen::Risks::Safe& safe : risks.safe) {
-      if (pricing_.bytes_fit(safe.completion, limit(path))) allow(mask, safe.tokens);
+      if (pricing_.bytes_fit(safe.completion, limit(path))) {
+        allow(mask, safe.tokens);
+      } else if (safe.completion < limit(path)) {
+        // There is room, but the vocabulary lacks some bytes.
+        for_each_token(safe.tokens, mask.size(), try_token);
+      }
     }
     for_each_token(risks.risky, mask.size(), try_token);
   } else {

@@ -24,7 +24,7 @@ class Pricing {
 
   // Whether a completion of so many bytes, whatever they are, costs at most `limit`.
   bool bytes_fit(std::uint64_t bytes, std::uint64_t limit) const {
-    return has_every_byte_ && bytes < limit;
+    return (has_every_byte_ || bytes == 0) && bytes < limit;
   }
 
   // Whether `extra` bytes and then the completion cost at most `limit`.

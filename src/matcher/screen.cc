@@ -49,6 +49,10 @@ std::optional<std::uint64_t> Screen::safe_completion(Thread thread) {
   const terminal::State* state = thread.terminal;
   const bool is_barred = static_cast<bool>(std::exchange(thread.words, {}).at);
   if (state->expr() == nullptr || thread.edge->max_tokens != 0) return std::nullopt;
+  if (state->accepting() && !is_barred && !filter_.bans_whole_words()) {
+    const Text* rest = closer_.from(Point{thread.edge->next, thread.stack}, filter_.most_lenient());
+    if (rest != nullptr && !rest->blind && rest->size == 0) return 0;  // The output can end here.
+  }
   std::uint64_t bytes = is_barred ? kLongestCharacter : 1;
   // The filter leaves some way to finish a character, and a settled terminal takes them all.
   for (; state->expr() != nullptr && state->position().settled; ++bytes) {

@@ -20,7 +20,8 @@ class Screen {
  public:
   // A position's tokens, by whether they could lead to a dead end in some state of the filter.
   struct Risks {
-    // After any of these, a character that no word has can follow, and then a clean completion.
+    // After any of these, the output can end, or a character that no word has can follow, and then
+    // a clean completion.
     struct Safe {
       index::TokenSet tokens;
       std::uint64_t completion;  // Its bytes, at most.

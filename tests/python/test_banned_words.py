@@ -145,6 +145,18 @@ def test_random_json_stays_clean(walker, whole_words, max_tokens):
         assert not {"a", "0", "é"} & set(words_of(text) if whole_words else text), output
 
 
+@pytest.mark.parametrize("whole_words", [False, True])
+@pytest.mark.parametrize("pattern", [r"[\s\S]*", r"[a-z ]+\."])
+def test_a_budget_works_when_the_vocabulary_lacks_some_bytes(pattern, whole_words):
+    tokens = ["<eos>", "a", "b", "c", " ", ".", "ca"]
+    compiler = guideway.Compiler(guideway.Vocabulary.from_tokens(tokens, eos_token_ids=[0]))
+    constraint = compiler.ban_words(["ab"], compiler.regex(pattern), whole_words=whole_words)
+    matcher = guideway.Matcher(constraint, max_tokens=8)
+    assert all(matcher.accept(token) for token in [3, 6, 4, 2, 3])
+    assert matcher.count_valid([3, 3, 3]) < 3
+    assert matcher.count_valid([5, 0]) == 2
+
+
 def test_misuse(walker):
     with pytest.raises(guideway.Error, match="empty at /1"):
         walker.ban_words(["a", ""])
