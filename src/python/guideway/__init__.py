@@ -1,5 +1,6 @@
 """Constrained decoding: masks that keep a language model inside a schema, regex or grammar."""
 
+from guideway import _tokenizer
 from guideway._agents import Reply, ToolCall, ToolFormat
 from guideway._core import (
     Compiler,
@@ -11,6 +12,8 @@ from guideway._core import (
     fill_masks,
 )
 from guideway._error import Error
+
+Vocabulary.from_transformers = staticmethod(_tokenizer.from_transformers)  # type: ignore[method-assign]
 
 __all__ = [
     "Compiler",

@@ -72,6 +72,18 @@ class Vocabulary:
     ) -> Vocabulary:
         """From the text of a tokenizer.json."""
 
+    @staticmethod
+    def from_transformers(
+        tokenizer: Any,
+        model: Any = None,
+        *,
+        eos_token_ids: Sequence[int] | None = None,
+        control_token_ids: Sequence[int] = (),
+        size: int | None = None,
+        strips_leading_space: bool | None = None,
+    ) -> Vocabulary:
+        """From a Transformers tokenizer. The model gives the stop tokens and the logits' width."""
+
     @property
     def size(self) -> int: ...
     @property
