@@ -9,6 +9,9 @@ endif()
 
 # One executable for each folder of *_test.cc files: tests/regular makes regular_test.
 file(GLOB_RECURSE test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cc)
+if(NOT GUIDEWAY_BUILD_LLAMA_CPP)
+  list(FILTER test_files EXCLUDE REGEX "^llama_cpp/")
+endif()
 foreach(file IN LISTS test_files)
   string(REGEX REPLACE "/.*" "_test" target ${file})
   if(NOT TARGET ${target})
@@ -35,6 +38,10 @@ if(TARGET guideway_cli)
   find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
   add_test(NAME cli_test COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/cli/cli_test.py
            $<TARGET_FILE:guideway_cli>)
+endif()
+
+if(GUIDEWAY_BUILD_LLAMA_CPP)
+  target_link_libraries(llama_cpp_test PRIVATE llama)
 endif()
 
 if(GUIDEWAY_BUILD_EXAMPLES)

@@ -1,0 +1,16 @@
+# The programs that link llama.cpp. The sampler itself is a header, and needs no target.
+if(NOT TARGET llama)
+  find_package(llama CONFIG REQUIRED)
+endif()
+
+function(guideway_add_llama_program target source)
+  add_executable(${target} ${source})
+  guideway_configure_target(${target})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/examples/llama_cpp)
+  target_link_libraries(${target} PRIVATE guideway llama ${ARGN})
+endfunction()
+
+guideway_add_llama_program(llama_generate examples/llama_cpp/generate.cc)
+set_target_properties(llama_generate PROPERTIES CXX_STANDARD 17)
+guideway_add_llama_program(llama_sample bench/llama_cpp/sample.cc ${guideway_dependencies})
+guideway_add_llama_program(llama_speed bench/llama_cpp/speed.cc ${guideway_dependencies})

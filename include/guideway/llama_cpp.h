@@ -1,0 +1,245 @@
+#pragma once
+
+#include <llama.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "guideway/constraint.h"
+#include "guideway/error.h"
+#include "guideway/matcher.h"
+#include "guideway/span.h"
+#include "guideway/vocabulary.h"
+
+// A sampler for llama.cpp. It is all in this header, so that it compiles against the host's own
+// llama.h and the library never depends on one.
+namespace guideway::llama_cpp {
+
+// The model's tokens. By default, its end-of-generation tokens are the stop tokens, and a leading
+// space is stripped if llama_detokenize() strips it.
+inline Vocabulary make_vocabulary(const llama_vocab* vocab, VocabularyOptions options = {});
+
+// A sampler that sets the logit of each disallowed candidate to -inf. Put it before any sampler
+// that drops or picks candidates, and have it accept the output's tokens, never the prompt's. Give
+// it to a chain, or free it with llama_sampler_free(). Throws what Matcher's constructor throws.
+//
+// If a step fails, or it is made to accept a disallowed token, it allows only the stop tokens until
+// it is reset. Call throw_if_failed() to tell such an ending from a whole output.
+inline llama_sampler* make_sampler(const Constraint& constraint,
+                                   const MatcherOptions& options = {});
+
+// Throws the first failure since the last reset. `sampler` is from make_sampler(), or is a clone.
+inline void throw_if_failed(const llama_sampler* sampler);
+
+namespace detail {
+
+// The token's text, or the name of a control token.
+inline std::string piece(const llama_vocab* vocab, llama_token token) {
+  const auto write = [&](std::string& text) {
+    return llama_token_to_piece(vocab, token, text.data(), static_cast<std::int32_t>(text.size()),
+                                /*lstrip=*/0, /*special=*/true);
+  };
+  std::string text;
+  text.resize(static_cast<std::size_t>(-write(text)));  // Minus the length, as it does not fit.
+  write(text);
+  return text;
+}
+
+// llama.h has no call for the space prefix, so this decodes a token that starts with a space.
+inline bool strips_leading_space(const llama_vocab* vocab, const std::vector<std::string>& tokens) {
+  for (llama_token token = 0; token < static_cast<llama_token>(tokens.size()); ++token) {
+    std::string text = tokens[static_cast<std::size_t>(token)];
+    const auto size = static_cast<std::int32_t>(text.size());
+    if (size < 2 || text[0] != ' ' || text[1] < 'a' || text[1] > 'z') continue;
+    if ((llama_vocab_get_attr(vocab, token) & LLAMA_TOKEN_ATTR_NORMAL) == 0) continue;
+    return llama_detokenize(vocab, &token, 1, text.data(), size, false, false) == size - 1;
+  }
+  return false;
+}
+
+// A sampler's context. None of the calls that llama.cpp makes can throw.
+class Sampler {
+ public:
+  Sampler(const Constraint& constraint, const MatcherOptions& options)
+      : matcher_(constraint, options),
+        stops_(options.stop_token_ids.value_or(constraint.vocabulary().eos_token_ids())),
+        vocabulary_size_(constraint.vocabulary().size()),
+        mask_(constraint.vocabulary().mask_words()) {}
+
+  Sampler(const Sampler& other)
+      : matcher_(other.matcher_.fork()),
+        stops_(other.stops_),
+        vocabulary_size_(other.vocabulary_size_),
+        mask_(other.mask_.size()),
+        failure_(other.failure_) {}
+
+  void accept(llama_token token) noexcept {
+    attempt([&] {
+      if (matcher_.accept(token) || (matcher_.is_finished() && is_stop(token))) return;
+      throw Error(ErrorCode::invalid_argument,
+                  "the constraint does not allow token " + std::to_string(token) + " here");
+    });
+  }
+
+  void apply(llama_token_data_array& candidates) noexcept {
+    const Span<llama_token_data> records(candidates.data, candidates.size);
+    attempt([&] {
+      // llama.cpp first asks about the one token that it sampled freely, which needs no mask.
+      if (records.size() == 1 && !matcher_.is_finished()) {
+        if (!is_known(records[0].id) || !matcher_.allows(records[0].id)) records[0].logit = kBarred;
+      } else {
+        matcher_.fill_mask(mask_);
+        apply_mask_to(records);
+      }
+    });
+    // Barring every token would not stop llama.cpp: it would go on to pick a barred one.
+    if (failure_) {
+      for (llama_token_data& record : records) {
+        if (!is_stop(record.id)) record.logit = kBarred;
+      }
+    }
+    candidates.sorted = false;
+  }
+
+  void reset() noexcept {
+    failure_ = nullptr;
+    attempt([&] { matcher_.reset(); });
+  }
+
+  const std::exception_ptr& failure() const noexcept { return failure_; }
+
+ private:
+  static constexpr float kBarred = -std::numeric_limits<float>::infinity();
+
+  template <typename Step>
+  void attempt(const Step& step) noexcept {
+    if (failure_) return;
+    try {
+      step();
+    } catch (...) {
+      failure_ = std::current_exception();
+    }
+  }
+
+  bool is_known(llama_token token) const noexcept {
+    return static_cast<std::size_t>(token) < vocabulary_size_;
+  }
+
+  bool is_stop(llama_token token) const noexcept {
+    return std::find(stops_.begin(), stops_.end(), token) != stops_.end();
+  }
+
+  // Whether records[i] is token first + i, for the whole word of the mask that starts at `first`.
+  static bool is_in_order(const llama_token_data* records, std::uint32_t first) noexcept {
+    std::uint32_t differences = 0;
+    for (std::uint32_t i = 0; i < 32; ++i) {
+      differences |= (static_cast<std::uint32_t>(records[i].id) - i) ^ first;
+    }
+    return differences == 0;
+  }
+
+  void apply_mask_to(Span<llama_token_data> records) const noexcept {
+    // Candidates usually come in order of id, and most words allow all of their tokens or none.
+    std::uint32_t done = 0;
+    const std::size_t end = std::min(records.size(), vocabulary_size_);
+    for (; done + 32 <= end && is_in_order(&records[done], done); done += 32) {
+      const std::uint32_t word = mask_[done / 32];
+      llama_token_data* record = &records[done];
+      if (word == 0) {
+        for (int i = 0; i < 32; ++i) record[i].logit = kBarred;
+        continue;
+      }
+      for (std::uint32_t barred = ~word; barred != 0; barred >>= 1, ++record) {
+        if ((barred & 1) != 0) record->logit = kBarred;
+      }
+    }
+    for (std::size_t i = done; i < records.size(); ++i) {
+      const auto id = static_cast<std::uint32_t>(records[i].id);
+      if (!is_known(records[i].id) || (mask_[id / 32] >> (id % 32) & 1) == 0) {
+        records[i].logit = kBarred;
+      }
+    }
+  }
+
+  Matcher matcher_;
+  std::vector<TokenId> stops_;
+  std::size_t vocabulary_size_;
+  std::vector<std::uint32_t> mask_;
+  std::exception_ptr failure_;
+};
+
+inline Sampler& context_of(const llama_sampler* sampler) {
+  return *static_cast<Sampler*>(sampler->ctx);
+}
+
+inline constexpr const char* kSamplerName = "guideway";
+
+inline llama_sampler* wrap(std::unique_ptr<Sampler> context) {
+  // Set by name, since releases of llama.cpp add optional callbacks.
+  static llama_sampler_i callbacks = [] {
+    llama_sampler_i table = {};
+    table.name = [](const llama_sampler*) { return kSamplerName; };
+    table.accept = [](llama_sampler* self, llama_token token) { context_of(self).accept(token); };
+    table.apply = [](llama_sampler* self, llama_token_data_array* candidates) {
+      context_of(self).apply(*candidates);
+    };
+    table.reset = [](llama_sampler* self) { context_of(self).reset(); };
+    table.clone = [](const llama_sampler* self) -> llama_sampler* {
+      try {
+        return wrap(std::make_unique<Sampler>(context_of(self)));
+      } catch (...) {
+        return nullptr;  // Out of memory.
+      }
+    };
+    table.free = [](llama_sampler* self) { delete &context_of(self); };
+    return table;
+  }();
+  llama_sampler* const sampler = llama_sampler_init(&callbacks, nullptr);
+  sampler->ctx = context.release();
+  return sampler;
+}
+
+}  // namespace detail
+
+inline Vocabulary make_vocabulary(const llama_vocab* vocab, VocabularyOptions options) {
+  if (vocab == nullptr || llama_vocab_type(vocab) == LLAMA_VOCAB_TYPE_NONE) {
+    throw Error(ErrorCode::invalid_argument, "the model has no vocabulary");
+  }
+  constexpr int kNotText =
+      LLAMA_TOKEN_ATTR_UNKNOWN | LLAMA_TOKEN_ATTR_UNUSED | LLAMA_TOKEN_ATTR_CONTROL;
+  std::vector<std::string> tokens;
+  std::vector<TokenId> stops;
+  for (llama_token token = 0; token < llama_vocab_n_tokens(vocab); ++token) {
+    tokens.push_back(detail::piece(vocab, token));
+    if (llama_vocab_is_eog(vocab, token)) stops.push_back(token);
+    if ((llama_vocab_get_attr(vocab, token) & kNotText) != 0) {
+      options.control_token_ids.push_back(token);
+    }
+  }
+  if (!options.eos_token_ids && !stops.empty()) options.eos_token_ids = std::move(stops);
+  if (!options.strips_leading_space) {
+    options.strips_leading_space = detail::strips_leading_space(vocab, tokens);
+  }
+  return Vocabulary::from_tokens(tokens, options);
+}
+
+inline llama_sampler* make_sampler(const Constraint& constraint, const MatcherOptions& options) {
+  return detail::wrap(std::make_unique<detail::Sampler>(constraint, options));
+}
+
+inline void throw_if_failed(const llama_sampler* sampler) {
+  if (sampler == nullptr || llama_sampler_name(sampler) != std::string(detail::kSamplerName)) {
+    throw Error(ErrorCode::invalid_argument, "the sampler is not from make_sampler()");
+  }
+  if (const auto& failure = detail::context_of(sampler).failure()) std::rethrow_exception(failure);
+}
+
+}  // namespace guideway::llama_cpp

@@ -1,0 +1,218 @@
+#include <gguf.h>
+#include <gmock/gmock.h>
+#include <guideway/guideway.h>
+#include <guideway/llama_cpp.h>
+#include <llama-cpp.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <numeric>
+#include <random>
+#include <string>
+#include <vector>
+
+namespace guideway::llama_cpp {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using ::testing::ThrowsMessage;
+using Tokens = std::vector<llama_token>;
+
+enum : llama_token { kUnknown, kBos, kEos, kEot, kUnused, kTag, kSpaceAb, kAb, kFirstByte };
+constexpr llama_token kTokens = kFirstByte + 256;
+constexpr llama_token byte(char c) { return kFirstByte + static_cast<unsigned char>(c); }
+
+// Writes a GGUF file that holds only a SentencePiece vocabulary, and has llama.cpp load it.
+llama_model_ptr load_tiny_model(bool adds_space_prefix) {
+  std::vector<std::string> texts = {"<unk>",    "<s>",   "</s>",     "<|im_end|>",
+                                    "<unused>", "<tag>", "\u2581ab", "ab"};
+  std::vector<std::int32_t> types = {LLAMA_TOKEN_TYPE_UNKNOWN, LLAMA_TOKEN_TYPE_CONTROL,
+                                     LLAMA_TOKEN_TYPE_CONTROL, LLAMA_TOKEN_TYPE_CONTROL,
+                                     LLAMA_TOKEN_TYPE_UNUSED,  LLAMA_TOKEN_TYPE_USER_DEFINED,
+                                     LLAMA_TOKEN_TYPE_NORMAL,  LLAMA_TOKEN_TYPE_NORMAL};
+  for (int value = 0; value < 256; ++value) {
+    const char* const digits = "0123456789ABCDEF";
+    texts.push_back({'<', '0', 'x', digits[value / 16], digits[value % 16], '>'});
+    types.push_back(LLAMA_TOKEN_TYPE_BYTE);
+  }
+  std::vector<const char*> pointers;
+  pointers.reserve(texts.size());
+  for (const std::string& text : texts) pointers.push_back(text.c_str());
+
+  const std::string path =
+      ::testing::TempDir() + "guideway-" + std::to_string(std::random_device()()) + ".gguf";
+  gguf_context* const file = gguf_init_empty();
+  gguf_set_val_str(file, "general.architecture", "llama");
+  gguf_set_val_str(file, "tokenizer.ggml.model", "llama");
+  gguf_set_arr_str(file, "tokenizer.ggml.tokens", pointers.data(), pointers.size());
+  gguf_set_arr_data(file, "tokenizer.ggml.token_type", GGUF_TYPE_INT32, types.data(), types.size());
+  gguf_set_val_bool(file, "tokenizer.ggml.add_space_prefix", adds_space_prefix);
+  gguf_write_to_file(file, path.c_str(), false);
+  gguf_free(file);
+
+  llama_log_set([](ggml_log_level, const char*, void*) {}, nullptr);
+  llama_model_params parameters = llama_model_default_params();
+  parameters.vocab_only = true;
+  llama_model_ptr model(llama_model_load_from_file(path.c_str(), parameters));
+  std::filesystem::remove(path);
+  if (!model) throw std::runtime_error("llama.cpp refused the test's vocabulary");
+  return model;
+}
+
+Vocabulary tiny_vocabulary(bool adds_space_prefix = false, const VocabularyOptions& options = {}) {
+  return make_vocabulary(llama_model_get_vocab(load_tiny_model(adds_space_prefix).get()), options);
+}
+
+llama_sampler_ptr regex_sampler(const char* pattern, const MatcherOptions& options = {}) {
+  return llama_sampler_ptr(make_sampler(Compiler(tiny_vocabulary()).regex(pattern), options));
+}
+
+Tokens all_tokens() {
+  Tokens tokens(kTokens);
+  std::iota(tokens.begin(), tokens.end(), 0);
+  return tokens;
+}
+
+// The candidates that keep their logits. The rest must be -inf, and in their places.
+Tokens kept(const llama_sampler_ptr& sampler, const Tokens& ids = all_tokens()) {
+  std::vector<llama_token_data> records;
+  for (const llama_token id : ids) records.push_back({id, static_cast<float>(id), 0});
+  llama_token_data_array candidates = {records.data(), records.size(), -1, true};
+  llama_sampler_apply(sampler.get(), &candidates);
+  EXPECT_FALSE(candidates.sorted);
+  Tokens result;
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    EXPECT_EQ(records[i].id, ids[i]);
+    if (records[i].logit == -INFINITY) continue;
+    EXPECT_EQ(records[i].logit, static_cast<float>(ids[i]));
+    result.push_back(ids[i]);
+  }
+  return result;
+}
+
+TEST(LlamaVocabulary, FollowsTokenTypes) {
+  const Vocabulary vocabulary = tiny_vocabulary();
+  EXPECT_EQ(vocabulary.size(), kTokens);
+  EXPECT_THAT(vocabulary.eos_token_ids(), ElementsAre(kEos, kEot));
+  for (llama_token token = 0; token < kTokens; ++token) {
+    EXPECT_EQ(vocabulary.is_control(token), token < kTag) << token;
+  }
+  EXPECT_EQ(vocabulary.find_token("<s>"), kBos);
+  EXPECT_EQ(vocabulary.token_bytes(kTag), "<tag>");
+  EXPECT_EQ(vocabulary.token_bytes(kSpaceAb), " ab");
+  EXPECT_EQ(vocabulary.token_bytes(byte('\0')), std::string(1, '\0'));
+  EXPECT_EQ(vocabulary.token_bytes(byte('\xff')), "\xff");
+}
+
+TEST(LlamaVocabulary, FindsTheSpacePrefix) {
+  EXPECT_FALSE(tiny_vocabulary(false).strips_leading_space());
+  const llama_sampler_ptr sampler(make_sampler(Compiler(tiny_vocabulary(true)).regex("ab")));
+  EXPECT_THAT(kept(sampler, {kSpaceAb, kAb, kTag}), ElementsAre(kSpaceAb, kAb));
+}
+
+TEST(LlamaVocabulary, OptionsWin) {
+  VocabularyOptions options;
+  options.eos_token_ids = Tokens{kEot};
+  options.control_token_ids = {kTag};
+  options.strips_leading_space = false;
+  const Vocabulary vocabulary = tiny_vocabulary(true, options);
+  EXPECT_THAT(vocabulary.eos_token_ids(), ElementsAre(kEot));
+  EXPECT_TRUE(vocabulary.is_control(kTag));
+  EXPECT_FALSE(vocabulary.strips_leading_space());
+  EXPECT_THROW(make_vocabulary(nullptr), Error);
+}
+
+TEST(LlamaSampler, AgreesWithAMatcherOnAnyCandidates) {
+  const Constraint constraint = Compiler(tiny_vocabulary()).json();
+  MatcherOptions options;
+  options.max_tokens = 12;
+  const llama_sampler_ptr sampler(make_sampler(constraint, options));
+  std::mt19937 random(1);
+  for (int round = 0; round < 30; ++round) {
+    llama_sampler_reset(sampler.get());
+    for (Matcher matcher(constraint, options); !matcher.is_finished();) {
+      Tokens ids = all_tokens();
+      const Tokens allowed = kept(sampler);
+      const llama_token next = allowed.at(random() % allowed.size());
+      // In order up to some point, which may be either end.
+      const int ordered = std::clamp(static_cast<int>(random() % 600) - 150, 0, kTokens);
+      std::shuffle(ids.begin() + ordered, ids.end(), random);
+      for (const std::size_t count : {kTokens, 40, 2, 1, 0}) {
+        ids.resize(count);
+        Tokens expected = ids;
+        std::erase_if(expected, [&](llama_token id) { return !matcher.allows(id); });
+        ASSERT_EQ(kept(sampler, ids), expected);
+      }
+      ASSERT_THAT(kept(sampler, {next}), ElementsAre(next));
+      ASSERT_TRUE(matcher.accept(next));
+      llama_sampler_accept(sampler.get(), next);
+    }
+    throw_if_failed(sampler.get());
+  }
+}
+
+TEST(LlamaSampler, BarsIdsOutsideTheVocabulary) {
+  const llama_sampler_ptr sampler = regex_sampler(".*");
+  EXPECT_THAT(kept(sampler, {-1, kTokens, kAb, 1 << 30}), ElementsAre(kAb));
+  EXPECT_THAT(kept(sampler, {kTokens}), IsEmpty());
+  EXPECT_THAT(kept(sampler, {LLAMA_TOKEN_NULL}), IsEmpty());
+  throw_if_failed(sampler.get());
+}
+
+TEST(LlamaSampler, AFinishedOutputTakesOnlyStopTokens) {
+  MatcherOptions options;
+  options.stop_token_ids = Tokens{kEot};
+  const llama_sampler_ptr sampler = regex_sampler("a", options);
+  for (const llama_token token : Tokens{byte('a'), kEot, kEot}) {
+    llama_sampler_accept(sampler.get(), token);
+  }
+  EXPECT_THAT(kept(sampler), ElementsAre(kEot));
+  EXPECT_THAT(kept(sampler, {kEot}), ElementsAre(kEot));
+  EXPECT_THAT(kept(sampler, {kEos}), IsEmpty());
+  throw_if_failed(sampler.get());
+}
+
+TEST(LlamaSampler, AChainsCloneIsIndependent) {
+  llama_sampler_ptr chain(llama_sampler_chain_init(llama_sampler_chain_default_params()));
+  llama_sampler_chain_add(chain.get(), regex_sampler("xyz").release());
+  llama_sampler_accept(chain.get(), byte('x'));
+  const llama_sampler_ptr clone(llama_sampler_clone(chain.get()));
+  llama_sampler_accept(chain.get(), byte('y'));
+  EXPECT_THAT(kept(chain), ElementsAre(byte('z')));
+  chain.reset();
+  EXPECT_THAT(kept(clone), ElementsAre(byte('y')));
+  llama_sampler_reset(clone.get());
+  EXPECT_THAT(kept(clone), ElementsAre(byte('x')));
+  throw_if_failed(llama_sampler_chain_get(clone.get(), 0));
+  EXPECT_THROW(throw_if_failed(clone.get()), Error);
+}
+
+TEST(LlamaSampler, ABadTokenLeavesOnlyStopTokensUntilReset) {
+  for (const llama_token bad : Tokens{byte('y'), kEos, kTokens, -1}) {
+    const llama_sampler_ptr sampler = regex_sampler("x");
+    llama_sampler_accept(sampler.get(), bad);
+    EXPECT_THAT(kept(sampler), ElementsAre(kEos, kEot));
+    EXPECT_THAT(kept(sampler, {byte('x')}), IsEmpty());
+    const llama_sampler_ptr clone(llama_sampler_clone(sampler.get()));
+    EXPECT_THAT([&] { throw_if_failed(clone.get()); },
+                ThrowsMessage<Error>(HasSubstr("token " + std::to_string(bad))));
+    llama_sampler_reset(sampler.get());
+    EXPECT_THAT(kept(sampler), ElementsAre(byte('x')));
+    throw_if_failed(sampler.get());
+  }
+}
+
+TEST(LlamaSampler, AMaskThatFailsLeavesOnlyStopTokens) {
+  Limits limits;
+  limits.step_work = 1;
+  const llama_sampler_ptr sampler(make_sampler(Compiler(tiny_vocabulary(), limits).json()));
+  EXPECT_THAT(kept(sampler), ElementsAre(kEos, kEot));
+  EXPECT_THAT([&] { throw_if_failed(sampler.get()); },
+              ThrowsMessage<Error>(HasSubstr("step_work")));
+}
+
+}  // namespace
+}  // namespace guideway::llama_cpp
