@@ -1,4 +1,5 @@
 # The programs that link llama.cpp. The sampler itself is a header, and needs no target.
+enable_language(C)  # The llama target asks for a C standard.
 if(NOT TARGET llama)
   find_package(llama CONFIG REQUIRED)
 endif()
