@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "guideway/token.h"
@@ -16,6 +18,9 @@ class Bitmap {
   Bitmap() = default;
   explicit Bitmap(std::size_t mask_words)
       : words_((mask_words + kLineWords - 1) / kLineWords * kLineWords) {}
+  explicit Bitmap(std::span<const std::uint32_t> mask) : Bitmap(mask.size()) {
+    std::ranges::copy(mask, words_.begin());
+  }
 
   const std::vector<std::uint32_t>& words() const { return words_; }
 

@@ -19,6 +19,7 @@ Index::Index(std::shared_ptr<const Lexicon> lexicon, terminal::Store& terminals,
       places_(lexicon_->trie(), gauge),
       profiles_(*lexicon_, terminals.expressions(), gauge),
       token_sets_(*lexicon_, gauge),
+      blends_(token_sets_, gauge),
       arena_(gauge) {}
 
 const Entry& Index::learn(Place place, const State* state) {

@@ -10,6 +10,7 @@
 
 #include "guideway/token.h"
 #include "guideway/vocabulary.h"
+#include "index/blends.h"
 #include "index/lexicon.h"
 #include "index/places.h"
 #include "index/profile.h"
@@ -107,6 +108,8 @@ class Index {
   // Keeps some tokens in the form in which masks take them.
   TokenSet keep(std::vector<TokenId> tokens) { return token_sets_.make(std::move(tokens)); }
 
+  Blends& blends() { return blends_; }
+
  private:
   struct KnownOutcomes {
     Place place;
@@ -136,6 +139,7 @@ class Index {
   Places places_;
   Profiles profiles_;
   TokenSets token_sets_;
+  Blends blends_;
   std::mutex mutex_;  // Guards the arena and inserts. Nothing else is locked under it.
   Arena arena_;
   InternTable<const Entry> entries_{arena_};

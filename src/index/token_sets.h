@@ -63,6 +63,8 @@ class TokenSets {
   TokenSet make(const Selection& selection);
   // The tokens may come in any order, and more than once.
   TokenSet make(std::vector<TokenId> tokens);
+  // The one copy of an equal bitmap.
+  const std::uint32_t* keep(const Bitmap& bitmap);
 
  private:
   struct KnownSelection {
@@ -80,7 +82,6 @@ class TokenSets {
   Bitmap draw_sieved(std::span<const SievedRun> runs);
   const std::uint32_t* straying_from(Classes classes);
   TokenSet keep(const std::vector<TokenId>& list);
-  const std::uint32_t* keep(const Bitmap& bitmap);
 
   const Lexicon& lexicon_;
   const Trie& trie_;

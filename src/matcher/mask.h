@@ -5,7 +5,7 @@
 #include <span>
 
 #include "guideway/token.h"
-#include "index/token_sets.h"
+#include "index/blends.h"
 
 namespace guideway::matcher {
 
@@ -21,7 +21,7 @@ inline void forbid(std::uint32_t* mask, TokenId token) {
   mask[token >> 5] &= ~(1U << (token & 31));
 }
 
-void allow(Mask mask, const index::TokenSet& tokens);
+inline void allow(Mask mask, const index::TokenSet& tokens) { index::add_to_mask(tokens, mask); }
 
 // Forbids every token that is not in the bitmap.
 void keep_only(Mask mask, const std::uint32_t* bitmap);

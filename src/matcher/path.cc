@@ -23,7 +23,7 @@ void Path::fill_mask(Mask mask) {
     return;
   }
   const Plan& plan = program_->plan(position());
-  plan.write(mask);
+  plan.write(program_->cache().index, mask);
   if (screen_ != nullptr) verdict().apply(mask);
   for (const TokenId token : plan.suspects) {
     if (!is_allowed(mask.data(), token) && allows(token)) allow(mask.data(), token);
@@ -41,7 +41,7 @@ const Screen::Verdict& Path::verdict() {
   if (const Screen::Verdict* known = screen_->find_verdict(position(), filter_state()))
     return *known;
   std::vector<std::uint32_t> mask(program_->cache().vocabulary.mask_words());
-  program_->plan(position()).write(mask);
+  program_->plan(position()).write(program_->cache().index, mask);
   // Other paths share the verdict, and may have other stop tokens.
   const auto trial = [&](TokenId token) -> const Text* {
     const Undo undo{*this, steps_.size()};

@@ -11,14 +11,17 @@ namespace guideway::matcher {
 
 // A position's mask, as the pieces of the index that make it up.
 struct Plan {
-  std::span<const std::uint32_t* const> bitmaps;
-  std::span<const std::span<const TokenId>> lists;
+  const index::Blend* shared;
+  std::span<const index::TokenSet> own;  // Those that come from words, or that the grammar names.
   // Tokens that are allowed or not according to the text so far, and must be tried each time.
   // Sorted.
   std::span<const TokenId> suspects;
 
-  // Overwrites the mask with the bitmaps and the lists.
-  void write(Mask mask) const;
+  // Overwrites the mask with all but the suspects.
+  void write(index::Index& index, Mask mask) const {
+    index.blends().write(*shared, mask);
+    for (const index::TokenSet& tokens : own) allow(mask, tokens);
+  }
 };
 
 // The same tokens, the suspects aside, by where they lead. Budgets and filters need to know.

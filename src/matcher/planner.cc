@@ -40,10 +40,14 @@ class Planner {
 
   const Plan* plan() {
     Arena& arena = workspace_->arena;
-    if (!singles_.empty()) lists_.emplace_back(arena.copy(singles_));
-    sort_distinct(bitmaps_);
+    // An enum's first tokens may be so many that a bitmap is quicker.
+    if (singles_.size() > workspace_->vocabulary.mask_words() / 8) {
+      own_.push_back(index_->keep(singles_));
+    } else if (!singles_.empty()) {
+      own_.push_back({nullptr, arena.copy(singles_)});
+    }
     sort_distinct(suspects_);
-    return arena.make<Plan>(arena.copy(bitmaps_), arena.copy(lists_), arena.copy(suspects_));
+    return arena.make<Plan>(&index_->blends().of(shared_), arena.copy(own_), arena.copy(suspects_));
   }
 
  private:
@@ -76,8 +80,8 @@ class Planner {
     scans_.clear();
     named_.clear();
     word_threads_.clear();
-    bitmaps_.clear();
-    lists_.clear();
+    shared_.clear();
+    own_.clear();
     singles_.clear();
     suspects_.clear();
     exits_.clear();
@@ -169,16 +173,8 @@ class Planner {
     } else if (surveying_) {
       source.tokens = tokens;
       scans_.push_back(source);
-    } else {
-      add(tokens);
-    }
-  }
-
-  void add(const index::TokenSet& tokens) {
-    if (tokens.bitmap != nullptr) {
-      bitmaps_.push_back(tokens.bitmap);
-    } else if (done_.insert({address_of(tokens.list.data()), 0})) {
-      lists_.push_back(tokens.list);
+    } else if (done_.insert({address_of(tokens.bitmap) | address_of(tokens.list.data()), 0})) {
+      shared_.push_back(tokens);
     }
   }
 
@@ -186,7 +182,7 @@ class Planner {
     for (const Thread& thread : closure.threads) {
       if (thread.edge->kind != Edge::Kind::tokens) continue;
       const index::TokenSet tokens = members_of(*thread.edge->tokens);
-      add(tokens);
+      own_.push_back(tokens);
       named_.push_back({tokens, {thread.edge->next, thread.stack}});
     }
   }
@@ -217,15 +213,15 @@ class Planner {
   index::Index* index_ = nullptr;
   grammar::Workspace* workspace_ = nullptr;
 
-  std::vector<const std::uint32_t*> bitmaps_;
-  std::vector<std::span<const TokenId>> lists_;
+  std::vector<index::TokenSet> shared_;
+  std::vector<index::TokenSet> own_;
   std::vector<TokenId> singles_;
   std::vector<TokenId> suspects_;
 
   std::vector<Exit> exits_;
   std::vector<Exit> round_;
   std::vector<Point> points_;
-  ScratchMap<2> done_;  // Lists added, and closures read at a place.
+  ScratchMap<2> done_;  // Sets added, and closures read at a place.
   std::vector<WordStep> word_steps_;
   BarredWalk barred_;
 

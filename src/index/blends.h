@@ -1,0 +1,44 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+#include <span>
+
+#include "index/token_sets.h"
+#include "support/arena.h"
+#include "support/intern_table.h"
+
+namespace guideway::index {
+
+// A union of token sets, interned.
+struct Blend {
+  std::span<const TokenSet> parts;  // Bitmaps first.
+  bool worth_merging;
+  mutable std::atomic<std::uint32_t> uses = 0;  // A rough count.
+  mutable std::atomic<const std::uint32_t*> merged = nullptr;
+};
+
+// Writes unions of token sets into masks. The same few recur in every constraint, and those are
+// merged into one bitmap. Any number of threads may use it at once; hits take no lock.
+class Blends {
+ public:
+  Blends(TokenSets& token_sets, MemoryGauge* gauge) : token_sets_(token_sets), arena_(gauge) {}
+
+  // The sets must be distinct, and last as long as this does. It may reorder them.
+  const Blend& of(std::span<TokenSet> parts);
+
+  // Overwrites the mask.
+  void write(const Blend& blend, std::span<std::uint32_t> mask);
+
+ private:
+  TokenSets& token_sets_;
+  std::mutex mutex_;  // Guards the arena and inserts. Nothing else is locked under it.
+  Arena arena_;
+  InternTable<const Blend> blends_{arena_};
+};
+
+// Sets the tokens' bits in a mask.
+void add_to_mask(const TokenSet& tokens, std::span<std::uint32_t> mask);
+
+}  // namespace guideway::index
