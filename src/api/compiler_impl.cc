@@ -84,11 +84,15 @@ Constraint::Impl::Impl(std::shared_ptr<Compiler::Impl> compiler, matcher::Recipe
     unenforced_ = std::move(*notes);
     return;
   }
-  program_ = std::make_shared<matcher::Program>(compiler_->cache(), [&](grammar::Workspace& space) {
-    grammar::State* start = recipe_(space);
-    compiled_bytes_ = space.arena.bytes();
-    return start;
-  });
+  program_ = std::make_shared<matcher::Program>(
+      compiler_->cache(),
+      [&](grammar::Workspace& space) {
+        grammar::State* start = recipe_(space);
+        compiled_bytes_ = space.arena.bytes();
+        return start;
+      },
+      compiler_->limits().compile_work);
+  has_compiled_ = true;
   unenforced_ = program_->unenforced();
 }
 
@@ -96,7 +100,10 @@ std::shared_ptr<matcher::Program> Constraint::Impl::program() {
   std::shared_ptr<matcher::Cache> cache = compiler_->cache();
   const std::lock_guard lock(mutex_);
   if (program_ == nullptr || program_->cache().retired) {
-    program_ = std::make_shared<matcher::Program>(std::move(cache), recipe_);
+    // An empty cache means more work, which must not fail a constraint that has been accepted.
+    const std::size_t work = has_compiled_ ? kAnyWork : compiler_->limits().compile_work;
+    program_ = std::make_shared<matcher::Program>(std::move(cache), recipe_, work);
+    has_compiled_ = true;
   }
   return program_->cache().retired ? std::move(program_) : program_;
 }

@@ -83,6 +83,7 @@ class Constraint::Impl {
   std::size_t compiled_bytes_ = 0;
   std::mutex mutex_;
   std::shared_ptr<matcher::Program> program_;
+  bool has_compiled_ = false;
   std::vector<Unenforced> unenforced_;
 };
 

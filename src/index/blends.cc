@@ -26,7 +26,8 @@ void add_to_mask(const TokenSet& tokens, std::span<std::uint32_t> mask) {
 }
 
 const Blend& Blends::of(std::span<TokenSet> parts) {
-  std::partition(parts.begin(), parts.end(), [](const TokenSet& part) { return part.bitmap != nullptr; });
+  std::partition(parts.begin(), parts.end(),
+                 [](const TokenSet& part) { return part.bitmap != nullptr; });
   std::uint64_t hash = 0;
   for (const TokenSet& part : parts) hash = hash_mix(hash, identity(part));
   const auto matches = [&](const Blend& blend) {
@@ -35,7 +36,8 @@ const Blend& Blends::of(std::span<TokenSet> parts) {
   if (const Blend* known = blends_.find(hash, matches)) return *known;
   std::size_t bits = 0;
   for (const TokenSet& part : parts) bits += part.list.size();
-  const bool worth_merging = bits > kBitsWorthMerging || (parts.size() > 1 && parts[1].bitmap != nullptr);
+  const bool worth_merging =
+      bits > kBitsWorthMerging || (parts.size() > 1 && parts[1].bitmap != nullptr);
   const std::lock_guard lock(mutex_);
   return *blends_.intern(hash, matches,
                          [&] { return arena_.make<Blend>(arena_.copy(parts), worth_merging); });
@@ -57,7 +59,8 @@ void Blends::write(const Blend& blend, std::span<std::uint32_t> mask) {
   if (!blend.worth_merging) return;
   const std::uint32_t uses = blend.uses.load(std::memory_order_relaxed) + 1;
   blend.uses.store(uses, std::memory_order_relaxed);
-  if (uses >= kUsesWorthMerging) blend.merged.store(token_sets_.keep(Bitmap(mask)), std::memory_order_release);
+  if (uses >= kUsesWorthMerging)
+    blend.merged.store(token_sets_.keep(Bitmap(mask)), std::memory_order_release);
 }
 
 }  // namespace guideway::index

@@ -54,6 +54,7 @@ class Closures::Search {
     const std::span<const Stack> stacks = intern_stacks(owner);
     for (std::size_t i = 0; i < threads_.size(); ++i) {
       threads_[i].stack = resolve(thread_stacks_[i], stacks);
+      threads_[i].speculative |= speculative_ && thread_stacks_[i].finished == nullptr;
     }
     result_.points = owner.arena_.copy(points);
     result_.threads = owner.arena_.copy(threads_);
@@ -70,6 +71,7 @@ class Closures::Search {
 
   void reset() {
     result_ = {};
+    speculative_ = false;
     call_count_ = 0;
     pending_.clear();
     threads_.clear();
@@ -90,9 +92,12 @@ class Closures::Search {
 
   void expand(OpenPoint point) {
     const State::Body& body = point.state->body();
-    result_.speculative |= body.speculative;
+    speculative_ |= body.speculative;
+    const std::size_t first_thread = threads_.size();
     if (body.accepting) end_rule(point.stack);
     for (const Edge& edge : body.edges) follow(edge, point.stack);
+    for (Thread& thread : std::span(threads_).subspan(first_thread))
+      thread.speculative = body.speculative;
   }
 
   void follow(const Edge& edge, StackRef stack) {
@@ -213,6 +218,7 @@ class Closures::Search {
   }
 
   Closure result_;
+  bool speculative_ = false;  // Some state was, and so may any call be.
   std::vector<OpenPoint> pending_;
   std::vector<OpenPoint> returns_;
   std::vector<Thread> threads_;

@@ -51,7 +51,10 @@ const Position* Parser::start(grammar::State* state, bool strips_space) {
 }
 
 const Position* Parser::advance(const Position& from, const Symbol& symbol) {
-  if (symbol.has_text && symbol.length == 0) return intern(from.threads, from.closure);
+  if (symbol.has_text && symbol.length == 0) {
+    // A token comes to nothing only if it was the stripped space.
+    return symbol.token < 0 ? &from : intern(from.threads, from.closure);
+  }
   thread_local Scratch thread_scratch;
   Scratch& scratch = thread_scratch;
   if (!symbol.has_text || !read_text(from, symbol, scratch)) {

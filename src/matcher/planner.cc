@@ -102,9 +102,10 @@ class Planner {
         points_.push_back(round_[i].point);
       }
       const Closure* closure = closures_->make(points_);
-      const Visit visit{first.place, first.unsure || closure->speculative};
-      if (!done_.insert({first.place.id(), address_of(closure) + (visit.unsure ? 1 : 0)})) continue;
-      for (const Thread& thread : closure->threads) read(visit, thread);
+      if (!done_.insert({first.place.id(), address_of(closure) + (first.unsure ? 1 : 0)})) continue;
+      for (const Thread& thread : closure->threads) {
+        read({first.place, first.unsure || thread.speculative}, thread);
+      }
     }
   }
 

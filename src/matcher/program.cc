@@ -8,7 +8,7 @@
 
 namespace guideway::matcher {
 
-Program::Program(std::shared_ptr<Cache> cache, const Recipe& recipe)
+Program::Program(std::shared_ptr<Cache> cache, const Recipe& recipe, std::size_t work)
     : cache_(std::move(cache)),
       arena_(&cache_->gauge),
       workspace_{arena_,
@@ -19,7 +19,7 @@ Program::Program(std::shared_ptr<Cache> cache, const Recipe& recipe)
                  cache_->limits},
       closures_(arena_),
       parser_(arena_, mutex_, closures_, cache_->terminals) {
-  const WorkScope scope("compile_work", cache_->limits.compile_work, cache_->limits.nesting);
+  const WorkScope scope("compile_work", work, cache_->limits.nesting);
   start_ = parser_.start(recipe(workspace_), cache_->vocabulary.strips_leading_space());
   if (workspace_.filter != nullptr) {
     screen_ = arena_.make<Screen>(*workspace_.filter, *cache_, closer());

@@ -21,7 +21,7 @@ using Recipe = std::function<grammar::State*(grammar::Workspace&)>;
 // Any number of threads may use it at once. Its lock is taken before any of the cache's.
 class Program {
  public:
-  Program(std::shared_ptr<Cache> cache, const Recipe& recipe);
+  Program(std::shared_ptr<Cache> cache, const Recipe& recipe, std::size_t work);
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
   ~Program();

@@ -26,7 +26,8 @@ Sequence Sequence::replayed_in(std::shared_ptr<Program> program) const {
   const Limits& limits = copy.program().cache().limits;
   const std::vector<Path::Step>& steps = path_.steps();
   for (std::size_t i = 1; i < steps.size(); ++i) {
-    const WorkScope scope("step_work", limits.step_work, limits.nesting);
+    // Each step has succeeded before, though it may have found more in the cache.
+    const WorkScope scope("step_work", kAnyWork, limits.nesting);
     const std::size_t start = steps[i - 1].text_size;
     if (steps[i].token >= 0) {
       copy.accept(steps[i].token);

@@ -38,6 +38,7 @@ struct Thread {
   const terminal::State* terminal = nullptr;  // Null unless the edge reads a terminal.
   BarredCursor words = {};                    // In the edge's words, whether barred or offered.
   std::uint32_t tokens = 0;                   // How many it has read, if the edge limits them.
+  bool speculative = false;  // It may come of a speculative state. Only the planner meets those.
 
   auto operator<=>(const Thread&) const = default;
 
@@ -75,7 +76,6 @@ struct Closure {
   std::span<const Point> points;  // Sorted: its identity.
   std::span<const Thread> threads;
   bool complete = false;  // The output may end here.
-  bool speculative = false;
   bool reads_tokens = false;
 };
 

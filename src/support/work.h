@@ -4,6 +4,8 @@
 
 namespace guideway {
 
+inline constexpr std::size_t kAnyWork = ~std::size_t{0};
+
 [[noreturn]] void throw_limit_exceeded(const char* limit_name, std::size_t limit);
 
 // The work allowance of the public call that this thread is in. One unit is roughly one hash

@@ -86,6 +86,7 @@ std::vector<ArrayForm::Family> ArrayForm::find_families() {
   Shapes& shapes = normal_.shapes();
   if (!compares_items_) return {{shapes.anything(), {}}};
   if (has_families_) return families_;
+  const Nested nested;
   const std::uint64_t assumptions = normal_.assumptions();
   std::vector<Shape*> classes = {shapes.anything()};
   for (const Term* range : ranges_) {
@@ -229,6 +230,7 @@ std::optional<bool> ArrayForm::may_finish(const ArrayProgress& start,
            (families.size() == 1 && families.front().count.at_least >= min_size_);
   };
   if (is_settled(start)) return true;
+  const Nested nested;
   const std::uint64_t horizon = std::max(min_size_, uniform_from_);
   std::set<ArrayProgress> seen;
   bool uncounted = false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "frontend/schema/normal/rivals.h"
 #include "support/work.h"
 
 namespace guideway::schema {
@@ -10,8 +11,8 @@ namespace {
 
 class Splitter {
  public:
-  Splitter(Shapes& shapes, json::Kind kind, bool splits)
-      : shapes_(shapes), kind_(kind), splits_(splits) {}
+  Splitter(NormalForm& normal, json::Kind kind, bool splits)
+      : normal_(normal), shapes_(normal.shapes()), kind_(kind), splits_(splits) {}
 
   std::vector<Branch> run(const Shape& shape) {
     Draft& first = drafts_.emplace_back();
@@ -95,6 +96,11 @@ class Splitter {
         (kind_ == json::Kind::object && !shapes_.facts(&term).declares_keys)) {
       return false;
     }
+    // Each branch would have to rule out every other.
+    if (term.kind == Term::Kind::one && options > kMostRivals &&
+        (kind_ == json::Kind::array || Rivals::of(normal_, term).untagged.size() > kMostRivals)) {
+      return false;
+    }
     // Splitting each term once is linear in the schema. Only repeats make a product.
     if (std::ranges::find(split_, &term) == split_.end()) {
       split_.push_back(&term);
@@ -104,8 +110,10 @@ class Splitter {
     return repeats_ <= kMostRepeats;
   }
 
+  static constexpr std::size_t kMostRivals = 32;
   static constexpr std::size_t kMostRepeats = 128;
 
+  NormalForm& normal_;
   Shapes& shapes_;
   json::Kind kind_;
   bool splits_;
@@ -116,13 +124,13 @@ class Splitter {
 
 }  // namespace
 
-std::vector<Branch> split_into_branches(Shapes& shapes, const Shape& shape, json::Kind kind) {
+std::vector<Branch> split_into_branches(NormalForm& normal, const Shape& shape, json::Kind kind) {
   if (!shape.may_be(kind)) return {};
-  return Splitter(shapes, kind, true).run(shape);
+  return Splitter(normal, kind, true).run(shape);
 }
 
-std::vector<Branch> keep_as_one_branch(Shapes& shapes, const Shape& shape, json::Kind kind) {
-  return Splitter(shapes, kind, false).run(shape);
+std::vector<Branch> keep_as_one_branch(NormalForm& normal, const Shape& shape, json::Kind kind) {
+  return Splitter(normal, kind, false).run(shape);
 }
 
 }  // namespace guideway::schema

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "frontend/schema/normal/shape.h"
+#include "frontend/schema/normal/normal_form.h"
 
 namespace guideway::schema {
 
@@ -21,9 +21,9 @@ struct Branch {
 
 // Splits a shape at the alternatives that its author wrote, since each has its own order of keys.
 // Products of alternatives are split only while they are small.
-std::vector<Branch> split_into_branches(Shapes& shapes, const Shape& shape, json::Kind kind);
+std::vector<Branch> split_into_branches(NormalForm& normal, const Shape& shape, json::Kind kind);
 
 // The same values as one branch at most, which leaves the order of keys open.
-std::vector<Branch> keep_as_one_branch(Shapes& shapes, const Shape& shape, json::Kind kind);
+std::vector<Branch> keep_as_one_branch(NormalForm& normal, const Shape& shape, json::Kind kind);
 
 }  // namespace guideway::schema

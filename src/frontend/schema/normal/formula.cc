@@ -1,6 +1,7 @@
 #include "frontend/schema/normal/formula.h"
 
 #include <algorithm>
+#include <array>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -77,7 +78,25 @@ const Formula* Formulas::connect(Formula::Kind kind, std::span<const Formula* co
     return holding == 1 ? negate(connect(Formula::Kind::any, open)) : constant(false);
   }
   if (open.empty()) return constant(kind == Formula::Kind::all);
+  if (open.size() > kWidest) return connect_in_groups(kind, open);
   return open.size() == 1 ? open.front() : intern({.kind = kind, .parts = open});
+}
+
+// A tree of narrow formulas, so that settling one slot rewrites only a path through it.
+const Formula* Formulas::connect_in_groups(Formula::Kind kind,
+                                           std::span<const Formula* const> parts) {
+  const bool is_one = kind == Formula::Kind::one;
+  std::vector<const Formula*> groups;
+  std::vector<const Formula*> conditions;
+  for (std::size_t first = 0; first < parts.size(); first += kWidest) {
+    const auto group = parts.subspan(first, std::min(kWidest, parts.size() - first));
+    groups.push_back(connect(is_one ? Formula::Kind::any : kind, group));
+    if (!is_one) continue;
+    conditions.push_back(
+        connect(Formula::Kind::any, std::array{connect(kind, group), negate(groups.back())}));
+  }
+  conditions.push_back(connect(kind, groups));
+  return connect(Formula::Kind::all, conditions);
 }
 
 const Formula* Formulas::negate(const Formula* formula) {

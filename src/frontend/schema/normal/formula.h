@@ -86,6 +86,9 @@ class Formulas {
   std::vector<const Term*> terms_at(const Formula* formula, std::uint64_t slot);
 
  private:
+  static constexpr std::size_t kWidest = 12;
+
+  const Formula* connect_in_groups(Formula::Kind kind, std::span<const Formula* const> parts);
   const Formula* intern(Formula formula);
   template <typename Concerns, typename Replace>
   const Formula* rewrite(const Formula* formula, Concerns concerns, Replace replace);

@@ -40,7 +40,7 @@ Count count_union(NormalForm& normal, const Shape& shape, json::Kind kind,
   // What close_objects closes depends on the branches.
   if (forms.size() < 2 || largest.at_least == kPlenty || normal.close_objects()) return largest;
   const Count whole =
-      count_largest(make_forms<Form>(normal, keep_as_one_branch(normal.shapes(), shape, kind)));
+      count_largest(make_forms<Form>(normal, keep_as_one_branch(normal, shape, kind)));
   return whole.at_least >= largest.at_least ? whole : largest;
 }
 
@@ -69,14 +69,14 @@ NormalForm::NormalForm(grammar::Workspace& workspace, const json::Value& documen
 std::span<ObjectForm* const> NormalForm::objects(Shape& shape) {
   if (!shape.objects)
     shape.objects =
-        make_forms<ObjectForm>(*this, split_into_branches(shapes_, shape, json::Kind::object));
+        make_forms<ObjectForm>(*this, split_into_branches(*this, shape, json::Kind::object));
   return *shape.objects;
 }
 
 std::span<ArrayForm* const> NormalForm::arrays(Shape& shape) {
   if (!shape.arrays)
     shape.arrays =
-        make_forms<ArrayForm>(*this, split_into_branches(shapes_, shape, json::Kind::array));
+        make_forms<ArrayForm>(*this, split_into_branches(*this, shape, json::Kind::array));
   return *shape.arrays;
 }
 
@@ -152,6 +152,7 @@ std::vector<Move> NormalForm::divide(Formulas& formulas, const Formula* formula,
   if (formula->is_false() || !is_satisfiable(values)) return {};
   std::vector<Move> moves = {{values, formula}};
   if (!formula->touches(slot, slot)) return moves;
+  const Nested nested;
   for (const Term* term : formulas.terms_at(formula, slot)) {
     std::vector<Move> finer;
     for (const Move& move : moves) {

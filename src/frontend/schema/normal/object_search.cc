@@ -94,7 +94,10 @@ class ObjectForm::Search {
   std::set<Key> seen_;
 };
 
-bool ObjectForm::can_finish(Outlook outlook) { return Search(*this).run(std::move(outlook)); }
+bool ObjectForm::can_finish(Outlook outlook) {
+  const Nested nested;
+  return Search(*this).run(std::move(outlook));
+}
 
 std::uint64_t ObjectForm::spare_keys(std::span<const std::uint64_t> taken, std::uint64_t slot) {
   const Slot& entry = table_.slots[slot];

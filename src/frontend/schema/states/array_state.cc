@@ -138,12 +138,23 @@ class ArrayState final : public grammar::State {
     next.seen = arena.make<Term>(Term{.kind = Term::Kind::any, .parts = arena.copy(items)});
   }
 
+  // As with keys, a guess at the earlier strings can then be wrong only at the next one's end.
+  bool reads_only_open_strings(std::span<const ItemMove> moves) {
+    Shape* value = moves.size() == 1 ? moves.front().value : nullptr;
+    return value != nullptr && value->sorts == type_bit(json::Kind::string) &&
+           place_.form->has_plenty_of_strings() &&
+           context_.workspace.expressions.is_open_ended(
+               context_.normal.scalars().strings(*value).language);
+  }
+
   Body item() {
     Place next = moved_to(Phase::between);
     const std::uint32_t depth = context_.punctuation.inside(place_.depth);
     std::vector<Edge> edges;
     helping_ = 0;
-    for (const ItemMove& move : place_.form->moves(place_.progress)) {
+    const std::vector<ItemMove> moves = place_.form->moves(place_.progress);
+    const bool only_end_is_unsure = place_.guessed && reads_only_open_strings(moves);
+    for (const ItemMove& move : moves) {
       Shape* value = move.value;
       if (move.novelty != Novelty::any && place_.seen != nullptr && !place_.guessed) {
         value = context_.normal.shapes().refine(value,
@@ -154,9 +165,14 @@ class ArrayState final : public grammar::State {
       State* rule = value_state(context_, value, depth, place_.seen_strings);
       next.last_rule = move.novelty != Novelty::any ? rule : nullptr;
       edges.push_back(Edge::call(rule, at(context_, next)));
+      if (only_end_is_unsure) {
+        const regular::Expr* strings = context_.normal.scalars().strings(*value).language;
+        edges.back() = context_.string(strings, place_.seen_strings, edges.back().next);
+        edges.back().unsure_end = true;
+      }
       if (place_.form->may_help(place_.progress, move)) std::swap(edges[helping_++], edges.back());
     }
-    return context_.body(edges, place_.guessed);
+    return context_.body(edges, place_.guessed && !only_end_is_unsure);
   }
 
   Context& context_;
