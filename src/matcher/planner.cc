@@ -123,14 +123,15 @@ class Planner {
     }
     if (state == nullptr) return;
     const index::Entry& entry = index_->scan(visit.place, state);
-    const bool unsure = visit.unsure || (thread.edge->unsure_end && entry.reaches_end());
-    if (thread.edge->max_tokens == 0 ||
-        thread.edge->max_tokens - thread.tokens > kLongestCharacter) {
+    const Edge& edge = *thread.edge;
+    const bool unsure = visit.unsure || (edge.unsure_end && entry.reaches_end());
+    const bool is_running_out = edge.max_tokens != 0 && edge.max_tokens - thread.tokens <= kLongestCharacter;
+    if (unsure == visit.unsure && !is_running_out) {
       add(entry.tokens(), unsure, {visit.place, state, {}, thread});
     } else {
       for (const index::Outcome& outcome : index_->outcomes(visit.place, state)) {
-        add(outcome.tokens, unsure || !outcome.state->accepting(),
-            {visit.place, state, {}, thread});
+        const bool in_doubt = outcome.state->accepting() ? unsure : visit.unsure || is_running_out;
+        add(outcome.tokens, in_doubt, {visit.place, state, {}, thread});
       }
     }
     if (!entry.reaches_end() || (thread.stack->ends_output() && thread.edge->next->is_final())) {
