@@ -176,13 +176,14 @@ int run(int argc, char** argv) {
   arguments.color = wants_color();
   CLI::App app("Debugs a constraint for a language model's output.", "guideway");
   app.set_version_flag("--version", "guideway " GUIDEWAY_VERSION);
-  app.require_subcommand(1);
+  app.require_subcommand(0, 1);
   add_commands(app, arguments);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
     return app.exit(request);
   }
+  if (app.get_subcommands().empty()) throw CLI::RequiredError("One of check, sample and trace");
   if (arguments.kind == Kind::any_text && arguments.banned.empty()) {
     throw CLI::RequiredError("A constraint, such as --schema FILE,");
   }

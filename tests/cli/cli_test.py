@@ -128,6 +128,7 @@ class Check(unittest.TestCase):
 
     def test_misuse(self):
         for command, message in [
+            ("", "check, sample and trace"),
             ("check", "constraint"),
             ("check --json --regex a", "only one"),
             ("check --schema absent.json", "cannot read absent.json"),
