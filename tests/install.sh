@@ -44,7 +44,7 @@ way_wheel() {
 }
 
 way_git() {
-  run_python git "guideway @ git+file://$work/repository@$commit"
+  run_python git "git+file://$work/repository@$commit"
 }
 
 # The tests cover the static package, so this one is shared.
