@@ -42,6 +42,16 @@ TEST(StructuralTag, ReadsSchemaOptions) {
   }
 }
 
+TEST(StructuralTag, ReadsExcludesAndSyntax) {
+  const std::string schema = R"({"type":"json_schema","json_schema":{"type":"null"},"excludes":)";
+  expect_language(tag_format(schema + "[]}"), {"null"}, {"1"});
+  EXPECT_THROW(tag_format(schema + R"(["a"]})"), Error);
+  const std::string grammar = R"({"type":"grammar","grammar":"start: /a+/","syntax":)";
+  expect_language(tag_format(grammar + R"("lark"})"), {"aa"}, {"b"});
+  EXPECT_THROW(tag_format(grammar + R"("ebnf"})"), Error);
+  EXPECT_THROW(tag_format(grammar + R"("peg"})"), Error);
+}
+
 TEST(StructuralTag, BoundsFreeText) {
   expect_language(tag_format(R"({"type":"any_text","max_chars":2,"excludes":["no"]})"),
                   {"", "éé", "n"}, {"no", "abc"});
@@ -69,6 +79,9 @@ TEST(StructuralTag, TriggersTags) {
   expect_language(compiler().structural_tag(R"({"triggers":["<f"],"structures":[
       {"begin":"<f=a>","schema":{"type":"integer"},"end":"</f>"}]})"),
                   {"x" + a + "y" + a}, {"<f=b>1</f>", "<f=a>x</f>"});
+  expect_language(compiler().structural_tag(R"({"triggers":["<f"],"at_least_one":true,"structures":[
+      {"begin":"<f=a>","schema":{"type":"integer"},"end":"</f>"}]})"),
+                  {a, a + "y" + a}, {"", "x" + a});
 }
 
 TEST(StructuralTag, Dispatches) {

@@ -6,6 +6,7 @@
 #include "frontend/agent/markers.h"
 #include "frontend/agent/sources.h"
 #include "frontend/ebnf/ebnf.h"
+#include "frontend/lark/lark.h"
 #include "frontend/regex/compile.h"
 #include "support/text.h"
 #include "support/work.h"
@@ -94,7 +95,11 @@ class TagReader {
   }
 
   Part json_schema(const Field& field, const Scope& /*scope*/) {
-    field.allow_only({"type", "json_schema", "style", "any_order", "max_whitespace_cnt"});
+    field.allow_only(
+        {"type", "json_schema", "style", "any_order", "max_whitespace_cnt", "excludes"});
+    if (!field.list("excludes").empty()) {
+      field.at("excludes").fail(ErrorCode::unsupported, "a schema cannot have excludes");
+    }
     SchemaOptions options = options_;
     const std::optional<Field> whitespace = field.find("max_whitespace_cnt");
     if (field.flag("any_order") || whitespace) {
@@ -117,10 +122,18 @@ class TagReader {
 
   // NOLINTNEXTLINE(readability-convert-member-functions-to-static): it is in the table of types
   Part source(const Field& field, const Scope& /*scope*/) {
-    const bool is_regex = type_of(field) == "regex";
-    const std::string_view key = is_regex ? "pattern" : "grammar";
-    field.allow_only({"type", key});
-    return text_source(field.at(key), is_regex ? regex::compile : ebnf::compile);
+    if (type_of(field) == "regex") {
+      field.allow_only({"type", "pattern"});
+      return text_source(field.at("pattern"), regex::compile);
+    }
+    field.allow_only({"type", "grammar", "syntax"});
+    const std::optional<Field> syntax = field.find("syntax");
+    const std::string name = syntax ? syntax->text() : "ebnf";
+    if (name != "ebnf" && name != "lark") {
+      field.at("syntax").fail(ErrorCode::unsupported,
+                              "the syntax " + quote(name) + " is not supported");
+    }
+    return text_source(field.at("grammar"), name == "lark" ? lark::compile : ebnf::compile);
   }
 
   // NOLINTNEXTLINE(readability-convert-member-functions-to-static): it is in the table of types
@@ -223,7 +236,7 @@ class TagReader {
   }
 
   Part legacy(const Field& field) {
-    field.allow_only({"type", "structures", "triggers"});
+    field.allow_only({"type", "structures", "triggers", "at_least_one"});
     std::vector<Tag> tags;
     for (const Field& item : field.at("structures").items()) {
       item.allow_only({"begin", "schema", "end"});
