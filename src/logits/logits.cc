@@ -2,22 +2,17 @@
 
 #include <algorithm>
 #include <bit>
-#include <limits>
 #include <type_traits>
 
 #include "guideway/error.h"
+#include "logits/batch.h"
 #include "logits/kernels.h"
 #include "support/format.h"
 
 namespace guideway {
 namespace {
 
-template <typename T>
-constexpr T kMinusInfinity = -std::numeric_limits<T>::infinity();
-template <>
-constexpr Float16 kMinusInfinity<Float16>{0xFC00};
-template <>
-constexpr BFloat16 kMinusInfinity<BFloat16>{0xFF80};
+using logits::kMinusInfinity;
 
 template <typename T>
 void mask_logits_row(Span<const std::uint32_t> mask, Span<T> row) {
@@ -31,7 +26,29 @@ void mask_logits_row(Span<const std::uint32_t> mask, Span<T> row) {
   std::fill(row.begin() + covered, row.end(), kMinusInfinity<T>);
 }
 
-void check_batch_rows(std::size_t mask_rows, std::size_t logits_rows, const RowIndices& rows) {
+template <typename T>
+void mask_logits_batch(const Matrix<const std::uint32_t>& masks, const Matrix<T>& logits,
+                       const RowIndices& rows) {
+  logits::check_stride(logits.rows, logits.columns, logits.stride);
+  logits::check_rows(masks.rows, logits.rows, rows);
+  for (std::size_t i = 0; i < (rows ? rows->size() : logits.rows); ++i) {
+    const std::size_t row = rows ? static_cast<std::size_t>((*rows)[i]) : i;
+    mask_logits_row<T>({masks.data + row * masks.stride, masks.columns},
+                       {logits.data + row * logits.stride, logits.columns});
+  }
+}
+
+}  // namespace
+
+void logits::check_stride(std::size_t rows, std::size_t columns, std::size_t stride) {
+  if (rows > 1 && stride < columns) {
+    throw Error(ErrorCode::invalid_argument,
+                fmt::format("the rows of the logits overlap: they are {} wide and {} apart",
+                            columns, stride));
+  }
+}
+
+void logits::check_rows(std::size_t mask_rows, std::size_t logits_rows, const RowIndices& rows) {
   const auto refuse = [&](const std::string& fault) {
     throw Error(ErrorCode::invalid_argument,
                 fmt::format("{}: there are {} rows of masks and {} of logits", fault, mask_rows,
@@ -44,24 +61,6 @@ void check_batch_rows(std::size_t mask_rows, std::size_t logits_rows, const RowI
     }
   }
 }
-
-template <typename T>
-void mask_logits_batch(const Matrix<const std::uint32_t>& masks, const Matrix<T>& logits,
-                       const RowIndices& rows) {
-  if (logits.rows > 1 && logits.stride < logits.columns) {
-    throw Error(ErrorCode::invalid_argument,
-                fmt::format("the rows of the logits overlap: they are {} wide and {} apart",
-                            logits.columns, logits.stride));
-  }
-  check_batch_rows(masks.rows, logits.rows, rows);
-  for (std::size_t i = 0; i < (rows ? rows->size() : logits.rows); ++i) {
-    const std::size_t row = rows ? static_cast<std::size_t>((*rows)[i]) : i;
-    mask_logits_row<T>({masks.data + row * masks.stride, masks.columns},
-                       {logits.data + row * logits.stride, logits.columns});
-  }
-}
-
-}  // namespace
 
 void apply_mask(Span<const std::uint32_t> mask, Span<float> logits) noexcept {
   mask_logits_row(mask, logits);
