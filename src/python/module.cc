@@ -67,6 +67,8 @@ nb::str to_str(std::string_view text) {
 }  // namespace guideway::python
 
 NB_MODULE(_core, module) {
+  // Engines keep objects alive past the end of the interpreter, and that is no cause to print.
+  nanobind::set_leak_warnings(false);
   namespace python = guideway::python;
   nanobind::register_exception_translator(python::translate_error);
   python::bind_vocabulary(module);

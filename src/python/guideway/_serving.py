@@ -1,0 +1,144 @@
+"""What the vLLM and SGLang backends share. It imports neither engine."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from guideway._core import Compiler, Constraint, Matcher, Vocabulary
+from guideway._error import Error
+
+NAME = "guideway"
+
+logger = logging.getLogger(NAME)
+
+
+def load_vocabulary(
+    tokenizer: Any, size: int, stops: Iterable[int | None] = (), controls: Sequence[int] = ()
+) -> Vocabulary:
+    """From an engine's tokenizer, whose own stop token joins `stops`. `size` is the logits'."""
+    eos = sorted({t for t in (*stops, tokenizer.eos_token_id) if t is not None and 0 <= t < size})
+    if hasattr(tokenizer, "backend_tokenizer"):
+        return Vocabulary.from_transformers(
+            tokenizer, eos_token_ids=eos, control_token_ids=controls, size=size
+        )
+    tokens, special = _raw_tokens(tokenizer)
+    return Vocabulary.from_tokens(
+        tokens, eos_token_ids=eos, control_token_ids=[*special, *controls], size=size
+    )
+
+
+def _raw_tokens(tokenizer: Any) -> tuple[list[bytes], Iterable[int]]:
+    """The tokens, and which are special, of a wrapper around Tekken or tiktoken."""
+    inner: Any = getattr(tokenizer, "tokenizer", None) or getattr(tokenizer, "model", None)
+    if hasattr(inner, "instruct_tokenizer"):
+        inner = inner.instruct_tokenizer.tokenizer
+    if hasattr(inner, "id_to_byte_piece"):
+        special = range(inner.num_special_tokens)
+        names = [inner.id_to_piece(token).encode() for token in special]
+        return names + [
+            inner.id_to_byte_piece(t) for t in range(len(names), inner.n_words)
+        ], special
+    if hasattr(inner, "token_byte_values"):
+        names = [name.encode() for name in inner.special_tokens_set]
+        by_id = {inner.encode_single_token(text): text for text in inner.token_byte_values()}
+        named = {inner.encode_single_token(name): name for name in names}
+        by_id |= named
+        return [by_id.get(token, b"") for token in range(inner.n_vocab)], named
+    raise ValueError(
+        f"Guideway cannot read a {type(tokenizer).__name__}: it needs a tokenizer.json, a Tekken "
+        "tokenizer or a tiktoken encoding"
+    )
+
+
+def compile_grammar(compiler: Compiler, text: str) -> Constraint:
+    """GBNF or Lark: the engines take both in one field."""
+    if "::=" not in text:
+        return compiler.lark(text)
+    try:
+        return compiler.ebnf(text)
+    except Error as error:
+        try:
+            return compiler.lark(text)  # The sign may have been in a comment or a literal.
+        except Error:
+            raise error from None
+
+
+class Cursor:
+    """A request's matcher, as a scheduler needs it.
+
+    An exception in a scheduler stops every request, so a matcher that exceeds a limit raises none.
+    From then on its masks hold the stop tokens alone and it refuses every token, and so the engine
+    fails that one request.
+    """
+
+    def __init__(self, constraint: Constraint, stops: Iterable[int]) -> None:
+        self.constraint = constraint
+        self._size = constraint.vocabulary.size
+        self.stops = sorted({token for token in stops if 0 <= token < self._size})
+        if not self.stops:
+            raise ValueError("a constrained output needs a stop token, and there is none")
+        self._matcher = Matcher(constraint, stop_token_ids=self.stops)
+        self._surplus = 0  # Tokens after the stop token. They count only for `rollback`.
+        self.failure: Error | None = None
+
+    def is_finished(self) -> bool:
+        return self._matcher.is_finished()
+
+    def accept(self, token: int) -> bool:
+        if self.failure or not 0 <= token < self._size:
+            return False
+        try:
+            if self._matcher.accept(token):
+                return True
+        except Error as error:
+            self._fail(error)
+            return False
+        finished = self._matcher.is_finished()
+        self._surplus += finished
+        return finished
+
+    def accept_all(self, tokens: Sequence[int]) -> bool:
+        """Takes every token or none."""
+        for count, token in enumerate(tokens):
+            if not self.accept(token):
+                self.rollback(count)
+                return False
+        return True
+
+    def count_valid(self, tokens: Sequence[int]) -> int:
+        """How many of the tokens could come next, up to and including a stop token."""
+        count = 0
+        while count < len(tokens) and not self.is_finished() and self.accept(tokens[count]):
+            count += 1
+        self.rollback(count)
+        return count
+
+    def rollback(self, count: int) -> None:
+        if count < 0:
+            raise ValueError(f"cannot roll back {count} tokens")
+        surplus = min(count, self._surplus)
+        self._matcher.rollback(count - surplus)
+        self._surplus -= surplus
+
+    def reset(self) -> None:
+        self._matcher.reset()
+        self._surplus = 0
+        self.failure = None
+
+    def fill(self, masks: Any, row: int) -> None:
+        """Fills one row of an int32 tensor on the CPU."""
+        mask = masks.numpy()[row]
+        if not self.failure:
+            try:
+                self._matcher.fill_mask(mask)
+                return
+            except Error as error:
+                self._fail(error)
+        words = mask.view("uint32")
+        words[:] = 0
+        for token in self.stops:
+            words[token // 32] |= 1 << token % 32
+
+    def _fail(self, error: Error) -> None:
+        logger.error("A constrained request cannot go on: %s", error)
+        self.failure = error
