@@ -5,6 +5,7 @@
 #include <benchmark/benchmark.h>
 
 #include <array>
+#include <cctype>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -56,6 +57,22 @@ std::vector<TokenId> longest_tokens(const Vocabulary& vocabulary, std::string_vi
   return tokens;
 }
 
+// The vocabulary's commonest words that the prose does not use.
+std::vector<std::string> words_to_ban(const Vocabulary& vocabulary, std::size_t count) {
+  std::string prose(kProse);
+  for (char& c : prose) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  std::vector<std::string> words;
+  for (TokenId token = 0; words.size() < count; ++token) {
+    const std::string_view text = vocabulary.token_bytes(token);
+    const bool is_word =
+        text.size() > 5 && text.front() == ' ' &&
+        text.find_first_not_of("abcdefghijklmnopqrstuvwxyz", 1) == std::string::npos;
+    if (is_word && prose.find(text.substr(1)) == std::string::npos)
+      words.emplace_back(text.substr(1));
+  }
+  return words;
+}
+
 void compile_tools(benchmark::State& run, const Compiler& compiler, const ToolFormat& format) {
   static std::size_t round = 0;
   std::vector<std::uint32_t> mask(compiler.vocabulary().mask_words());
@@ -69,9 +86,9 @@ void compile_tools(benchmark::State& run, const Compiler& compiler, const ToolFo
 
 // One iteration is a mask and an accept, for the next token of the prose.
 void decode(benchmark::State& run, const Constraint& constraint, const std::string& opening,
-            const std::vector<TokenId>& prose) {
+            const std::vector<TokenId>& prose, const MatcherOptions& options) {
   std::vector<std::uint32_t> mask(constraint.vocabulary().mask_words());
-  Matcher matcher(constraint);
+  Matcher matcher(constraint, options);
   bool accepted = matcher.accept_text(opening);
   while (run.KeepRunningBatch(std::ssize(prose))) {
     for (const TokenId token : prose) {
@@ -86,16 +103,24 @@ void decode(benchmark::State& run, const Constraint& constraint, const std::stri
 void run_all(const char* tokenizer) {
   const Compiler compiler(Vocabulary::from_file(tokenizer));
   const std::vector<TokenId> prose = longest_tokens(compiler.vocabulary(), kProse);
-  benchmark::RegisterBenchmark("decode/json_string", decode,
-                               compiler.json_schema(R"({"type":"string"})"), "\"", prose);
-  benchmark::RegisterBenchmark("decode/thinking_with_budget", decode,
-                               compiler.reasoning(compiler.json(), {.max_tokens = 4096}), "<think>",
-                               prose);
+  const auto add = [&](const std::string& name, const Constraint& constraint,
+                       const std::string& opening, const MatcherOptions& options = {}) {
+    benchmark::RegisterBenchmark(("decode/" + name).c_str(), decode, constraint, opening, prose,
+                                 options);
+  };
+  const Constraint string = compiler.json_schema(R"({"type":"string"})");
+  add("json_string", string, "\"");
+  add("json_string_with_budget", string, "\"", {.max_tokens = 4096});
+  add("thinking_with_budget", compiler.reasoning(compiler.json(), {.max_tokens = 4096}), "<think>");
+  const std::vector<std::string> words = words_to_ban(compiler.vocabulary(), 1000);
+  add("banned_words", compiler.ban_words(words), "");
+  add("banned_whole_words", compiler.ban_words(words, {.ignore_case = true, .whole_words = true}),
+      "");
+  add("banned_words_in_json", compiler.ban_words(words, string), "\"");
   for (const std::string& name : ToolFormat::names()) {
     const ToolFormat format = ToolFormat::named(name);
-    benchmark::RegisterBenchmark(("decode/" + name).c_str(), decode,
-                                 compiler.tools(tool_list(128, 0), format),
-                                 format.answer.substr(0, format.answer.find("${text}")), prose);
+    add(name, compiler.tools(tool_list(128, 0), format),
+        format.answer.substr(0, format.answer.find("${text}")));
   }
   for (const std::string& name : ToolFormat::names()) {
     benchmark::RegisterBenchmark(("compile_128_tools/" + name).c_str(), compile_tools, compiler,

@@ -18,11 +18,11 @@ namespace guideway {
 
 struct MatcherOptions {
   // The tokens that end this output, in place of the vocabulary's.
-  std::optional<std::vector<TokenId>> stop_token_ids;
+  std::optional<std::vector<TokenId>> stop_token_ids = std::nullopt;
   // Finish within this many tokens, the stop token included. Near the end, masks keep only the
   // tokens after which the output can still be closed in time. If it is too small from the start,
   // the constructor throws Error and names a number that is enough.
-  std::optional<std::size_t> max_tokens;
+  std::optional<std::size_t> max_tokens = std::nullopt;
 };
 
 // The model's tokenizer, from valid UTF-8 to tokens.

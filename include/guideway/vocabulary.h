@@ -16,15 +16,15 @@ namespace guideway {
 struct VocabularyOptions {
   // The tokens that end an output. They count as control tokens. Only from_file() can do without
   // them. Give an empty list if every Matcher names its own.
-  std::optional<std::vector<TokenId>> eos_token_ids;
+  std::optional<std::vector<TokenId>> eos_token_ids = std::nullopt;
   // Tokens that never match text, besides those that the tokenizer marks as special.
-  std::vector<TokenId> control_token_ids;
+  std::vector<TokenId> control_token_ids = {};
   // The width of the logits; by default, the number of ids. Ids that it adds are padding, and ids
   // past it are dropped.
-  std::optional<std::size_t> size;
+  std::optional<std::size_t> size = std::nullopt;
   // Whether decoding drops one space at the start of the output. By default, what the tokenizer's
   // decoder does, or false if there is none.
-  std::optional<bool> strips_leading_space;
+  std::optional<bool> strips_leading_space = std::nullopt;
 };
 
 // A model's tokens. It is immutable, copies are cheap, and any number of threads may use one.
