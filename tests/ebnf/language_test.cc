@@ -5,7 +5,7 @@
 namespace guideway::test {
 namespace {
 
-void check(const std::vector<LanguageCase>& cases) { check_languages(&Compiler::ebnf, cases); }
+void derives(const std::vector<LanguageCase>& cases) { check_languages(&Compiler::ebnf, cases); }
 
 bool is_dead(const std::string& grammar, std::string_view prefix) {
   return !Matcher(byte_compiler().ebnf(grammar)).accept_text(prefix);
@@ -22,7 +22,7 @@ std::string rule_chain(int count, const std::string& before, const std::string& 
 }
 
 TEST(EbnfLanguage, TakesLeftRecursionAmbiguityAndEmptyLoops) {
-  check({
+  derives({
       {R"(root ::= root root | "u" root "d" | "")",
        {"", "uuddud", repeated("ud", 40)},
        {"u", "du", "udd"}},
@@ -36,17 +36,17 @@ TEST(EbnfLanguage, TakesLeftRecursionAmbiguityAndEmptyLoops) {
 }
 
 TEST(EbnfLanguage, SolvesRulesThatCallEachOtherInTurn) {
-  check({{R"(root ::= "0" root | "1" one | ""
+  derives({{R"(root ::= "0" root | "1" one | ""
              one  ::= "0" two | "1" root
              two  ::= "0" one | "1" two)",
-          {"", "11", "1001", "10101", "1111"},
-          {"1", "10", "111", "10110"}}});
+            {"", "11", "1001", "10101", "1111"},
+            {"1", "10", "111", "10110"}}});
 }
 
 TEST(EbnfLanguage, HasNoLongestMatchRule) {
-  check({{R"(root ::= note "END:" [yn] note ::= [A-Za-z ]+)",
-          {"fine END:y", "ENDEND:n"},
-          {"END:y", "fine:y"}}});
+  derives({{R"(root ::= note "END:" [yn] note ::= [A-Za-z ]+)",
+            {"fine END:y", "ENDEND:n"},
+            {"END:y", "fine:y"}}});
 }
 
 TEST(EbnfLanguage, NeverStartsWhatCannotEnd) {
@@ -62,7 +62,7 @@ TEST(EbnfLanguage, NeverStartsWhatCannotEnd) {
 
 TEST(EbnfLanguage, CountsExactly) {
   const std::string nest = R"x( nest ::= "(" nest? ")")x";
-  check({
+  derives({
       {R"(root ::= [a-z]{300,2500} ".")",
        {repeated("z", 300) + ".", repeated("z", 2500) + "."},
        {repeated("z", 299) + ".", repeated("z", 2501) + "."}},
@@ -76,7 +76,7 @@ TEST(EbnfLanguage, CountsExactly) {
 
 TEST(EbnfLanguage, NeverUnrollsCounts) {
   const std::string nest = R"x( nest ::= "(" nest ")" | "")x";
-  check({
+  derives({
       {"root ::= nest{4000000000} \".\"" + nest, {".", "()(())."}, {"(."}},
       {"root ::= ((nest{0,99999}){0,99999} | \"a\"){5,99999}" + nest, {"", "()a()"}, {")"}},
       {"root ::= (\"a\" nest){1000000000}" + nest, {}, {"a()a"}},
@@ -85,7 +85,7 @@ TEST(EbnfLanguage, NeverUnrollsCounts) {
 
 TEST(EbnfLanguage, TakesLongChainsOfRules) {
   constexpr int kRules = 10'000;
-  check({
+  derives({
       {rule_chain(kRules, "", ""), {"x"}, {""}},
       {rule_chain(kRules, "\"a\"", ""), {repeated("a", kRules) + "x"}, {"ax"}},
       {rule_chain(kRules, "", "\"b\""), {"x" + repeated("b", kRules)}, {"xb"}},
@@ -108,14 +108,14 @@ TEST(EbnfLanguage, SharedRulesAreNotCopied) {
 TEST(EbnfLanguage, TakesLargeWordLists) {
   std::string grammar = "root ::= word (\" \" word)*\nword ::= \"w\"";
   for (int i = 0; i < 20'000; ++i) grammar += " | \"w" + std::to_string(i * 7) + "\"";
-  check({{grammar, {"w w7 w139993"}, {"w8", "w7 "}}});
+  derives({{grammar, {"w w7 w139993"}, {"w8", "w7 "}}});
 }
 
 TEST(EbnfLanguage, LimitsTheNestingOfGroups) {
   const auto nested = [](std::size_t depth) {
     return "root ::= " + repeated("(\"a\" ", depth) + repeated(")?", depth);
   };
-  check({{nested(200), {"", repeated("a", 200)}, {repeated("a", 201)}}});
+  derives({{nested(200), {"", repeated("a", 200)}, {repeated("a", 201)}}});
   check_errors(&Compiler::ebnf, {{nested(100'000), ErrorCode::limit_exceeded, "nesting", 0, 0}});
 }
 
