@@ -9,10 +9,6 @@
 namespace guideway::grammar {
 namespace {
 
-std::uint64_t child_key(std::uint32_t node, std::uint32_t symbol) {
-  return std::uint64_t{node} << 32 | symbol;
-}
-
 // To reach from inside a string to outside it, a word needs a quote.
 bool can_span_json(std::u32string_view word) {
   constexpr std::u32string_view kPunctuation = U"{}[]:,";
@@ -28,6 +24,10 @@ WordFilter::WordFilter(Rules rules)
     : word_characters_(std::move(rules.word_characters)),
       nodes_(1),
       spans_json_(std::ranges::any_of(rules.words, can_span_json)) {
+  for (const regular::CharRange range : word_characters_) {
+    for (char32_t c = range.first; c <= range.last && c < 128; ++c)
+      ascii_word_characters_[c] = true;
+  }
   add_symbols(rules);
   add_words(rules);
 }
@@ -67,15 +67,25 @@ void WordFilter::add_words(const Rules& rules) {
     for (Growing& word : growing) {
       spend();
       const Symbol symbol = word.symbols[depth];
-      const std::uint32_t fallback = depth == 0 ? 0 : step(nodes_[word.node].fallback, symbol);
-      const auto [child, is_new] = children_.emplace(child_key(word.node, symbol),
-                                                     static_cast<std::uint32_t>(nodes_.size()));
-      if (is_new) nodes_.push_back({fallback, nodes_[fallback].banned});
-      word.node = child->second;
+      const Child* child = find_child(word.node, symbol);
+      if (child == nullptr) {
+        const std::uint32_t fallback = depth == 0 ? 0 : step(nodes_[word.node].fallback, symbol);
+        const auto node = static_cast<std::uint32_t>(nodes_.size());
+        nodes_.push_back({fallback, nodes_[fallback].banned});
+        child = children_.insert(hash_of(word.node, symbol),
+                                 arena_.make<Child>(word.node, symbol, node));
+      }
+      word.node = child->node;
       nodes_[word.node].banned |= depth + 1 == word.symbols.size();
     }
     std::erase_if(growing, [&](const Growing& word) { return depth + 1 == word.symbols.size(); });
   }
+}
+
+const WordFilter::Child* WordFilter::find_child(std::uint32_t parent, Symbol symbol) const {
+  return children_.find(hash_of(parent, symbol), [&](const Child& child) {
+    return child.parent == parent && child.symbol == symbol;
+  });
 }
 
 WordFilter::Symbol WordFilter::symbol_of(char32_t character) const {
@@ -85,6 +95,7 @@ WordFilter::Symbol WordFilter::symbol_of(char32_t character) const {
 }
 
 bool WordFilter::is_word_character(char32_t character) const {
+  if (character < 128) return ascii_word_characters_[character];
   const auto range =
       std::ranges::lower_bound(word_characters_, character, {}, &regular::CharRange::last);
   return range != word_characters_.end() && range->first <= character;
@@ -93,8 +104,7 @@ bool WordFilter::is_word_character(char32_t character) const {
 std::uint32_t WordFilter::step(std::uint32_t node, Symbol symbol) const {
   if (symbol == kOther) return 0;
   for (;; node = nodes_[node].fallback) {
-    const auto child = children_.find(child_key(node, symbol));
-    if (child != children_.end()) return child->second;
+    if (const Child* child = find_child(node, symbol)) return child->node;
     if (node == 0) return 0;
   }
 }

@@ -10,6 +10,7 @@
 
 #include "regular/char_set.h"
 #include "support/hash.h"
+#include "support/intern_table.h"
 #include "terminal/position.h"
 
 namespace guideway::grammar {
@@ -70,6 +71,13 @@ class WordFilter {
     bool banned = false;
   };
 
+  struct Child {
+    std::uint32_t parent;
+    Symbol symbol;
+    std::uint32_t node;
+  };
+
+  const Child* find_child(std::uint32_t parent, Symbol symbol) const;
   Symbol symbol_of(char32_t character) const;
   bool is_word_character(char32_t character) const;
   void add_symbols(const Rules& rules);
@@ -81,8 +89,10 @@ class WordFilter {
   std::array<Symbol, 128> ascii_symbols_ = {};
   std::unordered_map<char32_t, Symbol> wide_symbols_;
   std::vector<regular::CharRange> word_characters_;
+  std::array<bool, 128> ascii_word_characters_ = {};
   std::vector<Node> nodes_;
-  std::unordered_map<std::uint64_t, std::uint32_t> children_;  // By node and symbol.
+  Arena arena_;
+  InternTable<const Child> children_{arena_};
   bool spans_json_ = false;
 };
 

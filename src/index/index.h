@@ -107,6 +107,9 @@ class Index {
 
   // Keeps some tokens in the form in which masks take them.
   TokenSet keep(std::vector<TokenId> tokens) { return token_sets_.make(std::move(tokens)); }
+  const std::uint32_t* keep(std::span<const std::uint32_t> mask) {
+    return token_sets_.keep(Bitmap(mask));
+  }
 
   Blends& blends() { return blends_; }
 

@@ -15,11 +15,6 @@ struct PassingTokens {
   std::span<const TokenId> except = {};
   // Those of them that pass only as plain text, or only as part of a JSON string.
   std::span<const TokenId> disputed = {};
-
-  void apply(Mask mask) const {
-    keep_only(mask, bitmap);
-    for (const TokenId token : except) forbid(mask.data(), token);
-  }
 };
 
 // Walks every token that the filter passes.

@@ -23,8 +23,11 @@ void Path::fill_mask(Mask mask) {
     return;
   }
   const Plan& plan = program_->plan(position());
-  plan.write(program_->cache().index, mask);
-  if (screen_ != nullptr) verdict().apply(mask);
+  if (screen_ != nullptr) {
+    verdict().write(mask);
+  } else {
+    plan.write(program_->cache().index, mask);
+  }
   for (const TokenId token : plan.suspects) {
     if (!is_allowed(mask.data(), token) && allows(token)) allow(mask.data(), token);
   }

@@ -55,7 +55,7 @@ class Path {
     return accept(token) ? look() : refused;
   }
 
-  // What the filter does to this position's mask. There must be a filter.
+  // This position's mask under the filter. There must be a filter.
   const Screen::Verdict& verdict();
 
  private:

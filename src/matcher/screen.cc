@@ -10,9 +10,9 @@ namespace guideway::matcher {
 
 using grammar::FilterState;
 
-void Screen::Verdict::apply(Mask mask) const {
-  passing.apply(mask);
-  for (const TokenId token : dead_ends) forbid(mask.data(), token);
+void Screen::Verdict::write(Mask mask) const {
+  std::copy_n(bitmap, mask.size(), mask.data());
+  for (const TokenId token : except) forbid(mask.data(), token);
 }
 
 Screen::Screen(const grammar::WordFilter& filter, Cache& cache, Closer& closer)
@@ -113,29 +113,34 @@ const Screen::Verdict& Screen::add_verdict(const Position& position, const Filte
                                            const Survey& survey, Mask mask, const Trial& trial) {
   const Risks& known_risks = risks(position, survey);
   std::unique_lock lock(mutex_);
-  Verdict verdict{&position, state, passing(state), {}, 0};
+  const PassingTokens& passed = passing(state);
   lock.unlock();
 
-  verdict.passing.apply(mask);
-  std::vector<TokenId> dead_ends;
+  keep_only(mask, passed.bitmap);
+  Verdict verdict{&position, state, cache_.index.keep(mask), {}, 0};
+  std::vector<TokenId> except;
+  for (const TokenId token : passed.except) {
+    if (is_allowed(mask.data(), token)) except.push_back(token);
+    forbid(mask.data(), token);
+  }
   const auto try_token = [&](TokenId token) {
     if (!is_allowed(mask.data(), token)) return;
     spend();
     if (const Text* completion = trial(token)) {
       verdict.ceiling = std::max(verdict.ceiling, completion->size);
     } else {
-      dead_ends.push_back(token);
+      except.push_back(token);
     }
   };
   for_each_token(known_risks.risky, mask.size(), try_token);
-  std::ranges::for_each(verdict.passing.disputed, try_token);
+  std::ranges::for_each(passed.disputed, try_token);
   for (const Risks::Safe& safe : known_risks.safe) {
     verdict.ceiling = std::max(verdict.ceiling, safe.completion);
   }
 
   lock.lock();
   if (const Verdict* known = find_verdict(position, state)) return *known;
-  verdict.dead_ends = arena_.copy(dead_ends);
+  verdict.except = arena_.copy(except);
   return *verdicts_.insert(hash_of(&position, state.hash()), arena_.make<Verdict>(verdict));
 }
 

@@ -32,15 +32,15 @@ class Screen {
     index::TokenSet risky;
   };
 
-  // What to do to a position's mask in one state of the filter.
+  // A position's mask in one state of the filter, but for its suspects and stop tokens.
   struct Verdict {
     const Position* position;
     grammar::FilterState state;
-    PassingTokens passing;
-    std::span<const TokenId> dead_ends;
+    const std::uint32_t* bitmap;  // Most states of the filter share one.
+    std::span<const TokenId> except;
     std::uint64_t ceiling;  // The most bytes that a token can leave to be written.
 
-    void apply(Mask mask) const;
+    void write(Mask mask) const;
   };
 
   // A shortest completion after a token, or null if it is not allowed.
