@@ -20,7 +20,7 @@
 
 namespace {
 
-// Both samplers get this grammar, with no token budget.
+// Both samplers get this grammar.
 constexpr const char* kTicketGrammar = R"(
 root ::= "{\"category\": " category ", \"urgent\": " bool ", \"users\": " int ", \"summary\": " string "}"
 category ::= "\"billing\"" | "\"bug\"" | "\"account\"" | "\"other\""
@@ -116,17 +116,20 @@ class Generator {
 std::vector<Method> make_methods(const llama_vocab* vocab) {
   const guideway::Vocabulary vocabulary = guideway::llama_cpp::make_vocabulary(vocab);
   // Each has its own Compiler, so that each starts cold.
-  const auto ours = [&] {
-    return llama_sampler_ptr(
-        guideway::llama_cpp::make_sampler(guideway::Compiler(vocabulary).ebnf(kTicketGrammar)));
+  const auto ours = [&](const guideway::MatcherOptions& options = {}) {
+    return llama_sampler_ptr(guideway::llama_cpp::make_sampler(
+        guideway::Compiler(vocabulary).ebnf(kTicketGrammar), options));
   };
   const auto theirs = [&] {
     return llama_sampler_ptr(llama_sampler_init_grammar(vocab, kTicketGrammar, "root"));
   };
+  guideway::MatcherOptions budget;
+  budget.max_tokens = kLongestOutput;
   std::vector<Method> methods;
   methods.push_back({"unconstrained", nullptr});
   methods.push_back({"Guideway, mask first", ours()});
   methods.push_back({"Guideway, check first", ours(), true});
+  methods.push_back({"Guideway, mask first, max_tokens", ours(budget)});
   methods.push_back({"llama.cpp grammar, mask first", theirs()});
   methods.push_back({"llama.cpp grammar, check first", theirs(), true});
   return methods;

@@ -137,35 +137,15 @@ class Sampler {
     return std::find(stops_.begin(), stops_.end(), token) != stops_.end();
   }
 
-  // Whether records[i] is token first + i, for the whole word of the mask that starts at `first`.
-  static bool is_in_order(const llama_token_data* records, std::uint32_t first) noexcept {
-    std::uint32_t differences = 0;
-    for (std::uint32_t i = 0; i < 32; ++i) {
-      differences |= (static_cast<std::uint32_t>(records[i].id) - i) ^ first;
-    }
-    return differences == 0;
-  }
-
+  // Records may come in any order, so each one's id is read. A branch on its bit would often be
+  // mispredicted, so the bit is used as an index.
   void apply_mask_to(Span<llama_token_data> records) const noexcept {
-    // Candidates usually come in order of id, and most words allow all of their tokens or none.
-    std::uint32_t done = 0;
-    const std::size_t end = std::min(records.size(), vocabulary_size_);
-    for (; done + 32 <= end && is_in_order(&records[done], done); done += 32) {
-      const std::uint32_t word = mask_[done / 32];
-      llama_token_data* record = &records[done];
-      if (word == 0) {
-        for (int i = 0; i < 32; ++i) record[i].logit = kBarred;
-        continue;
-      }
-      for (std::uint32_t barred = ~word; barred != 0; barred >>= 1, ++record) {
-        if ((barred & 1) != 0) record->logit = kBarred;
-      }
-    }
-    for (std::size_t i = done; i < records.size(); ++i) {
-      const auto id = static_cast<std::uint32_t>(records[i].id);
-      if (!is_known(records[i].id) || (mask_[id / 32] >> (id % 32) & 1) == 0) {
-        records[i].logit = kBarred;
-      }
+    const std::uint32_t* const mask = mask_.data();
+    for (llama_token_data& record : records) {
+      const auto id = static_cast<std::uint32_t>(record.id);
+      const std::uint32_t bit = is_known(record.id) ? mask[id / 32] >> (id % 32) & 1 : 0;
+      const float outcomes[2] = {kBarred, record.logit};
+      record.logit = outcomes[bit];
     }
   }
 
