@@ -111,7 +111,7 @@ class State {
   virtual State* after_text(std::string_view /*output*/) { return this; }
 
   // A rule for the texts that after_text() looks at. Its shortest can stand in for an unknown one:
-  // no other leaves more to write.
+  // no other leaves more to write. Without one, a budget narrows masks more than it must.
   virtual State* captured_rule() { return nullptr; }
 
   // Enough of the edges for a shortest way to the rule's end.

@@ -131,6 +131,17 @@ bool WordFilter::allows_any(const FilterState& state, regular::CharRange range) 
   return false;
 }
 
+// Whether they are one range of characters that no word has, all in words or all between them.
+bool WordFilter::are_alike(std::span<const regular::CharRange> ranges) const {
+  if (ranges.size() != 1 || ranges.front().first < 128) return false;
+  const auto [first, last] = ranges.front();
+  const auto symbol = wide_symbols_.lower_bound(first);
+  if (symbol != wide_symbols_.end() && symbol->first <= last) return false;
+  const auto run = std::ranges::lower_bound(word_characters_, first, {}, &regular::CharRange::last);
+  return run == word_characters_.end() || run->first > last ||
+         (run->first <= first && last <= run->last);
+}
+
 std::optional<FilterState> WordFilter::next(const FilterState& state, std::uint8_t byte,
                                             bool json) const {
   using terminal::Spelling;
@@ -142,8 +153,18 @@ std::optional<FilterState> WordFilter::next(const FilterState& state, std::uint8
   const std::optional<terminal::Position> position =
       terminal::advance(spelling, state.partial, byte);
   if (!position) return std::nullopt;
-  if (position->phase == terminal::Phase::boundary) return read(state, position->first);
+  if (position->phase == terminal::Phase::boundary) {
+    return state.partial.settled ? FilterState{state.node, state.in_word}
+                                 : read(state, position->first);
+  }
+  if (state.partial.settled)
+    return FilterState{state.node, state.in_word, terminal::settle(spelling, *position)};
   const terminal::Candidates candidates(spelling, *position);
+  if (are_alike(candidates.ranges())) {
+    std::optional<FilterState> after = read(state, candidates.ranges().front().first);
+    if (after) after->partial = terminal::settle(spelling, *position);
+    return after;
+  }
   const bool lives = std::ranges::any_of(
       candidates.ranges(), [&](regular::CharRange range) { return allows_any(state, range); });
   return lives ? std::optional(FilterState{state.node, state.in_word, *position}) : std::nullopt;

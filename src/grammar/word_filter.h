@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -18,15 +19,16 @@ namespace guideway::grammar {
 // How far a WordFilter has read.
 struct FilterState {
   std::uint32_t node = 0;
-  bool in_word = false;             // Only where whole words matter.
-  terminal::Position partial = {};  // The character under way, if any.
+  bool in_word = false;  // Only where whole words matter.
+  terminal::Position partial =
+      {};  // The character under way, if any. Once settled, it has been read.
 
   bool operator==(const FilterState&) const = default;
   bool between_characters() const { return partial.phase == terminal::Phase::boundary; }
   // No banned word has begun.
   bool at_rest() const { return node == 0 && between_characters(); }
   std::uint64_t hash() const {
-    return hash_of(2 * node + (in_word ? 1 : 0), partial.phase, partial.first);
+    return hash_of(2 * node + (in_word ? 1 : 0), partial.phase, partial.first, partial.digits);
   }
 };
 
@@ -86,8 +88,10 @@ class WordFilter {
   std::optional<FilterState> read(FilterState state, char32_t character) const;
   bool allows_any(const FilterState& state, regular::CharRange range) const;
 
+  bool are_alike(std::span<const regular::CharRange> ranges) const;
+
   std::array<Symbol, 128> ascii_symbols_ = {};
-  std::unordered_map<char32_t, Symbol> wide_symbols_;
+  std::map<char32_t, Symbol> wide_symbols_;
   std::vector<regular::CharRange> word_characters_;
   std::array<bool, 128> ascii_word_characters_ = {};
   std::vector<Node> nodes_;

@@ -16,7 +16,7 @@ std::uint64_t hash_mix(std::uint64_t hash, const T& value) {
   } else if constexpr (std::is_convertible_v<T, std::string_view>) {
     bits = std::hash<std::string_view>{}(value);
   } else {
-    bits = static_cast<std::uint64_t>(value);
+    bits = static_cast<std::uint64_t>(value);  // NOLINT(bugprone-signed-char-misuse): any bits do
   }
   hash = (hash ^ bits) * 0x9E3779B97F4A7C15U;
   return hash ^ (hash >> 32);

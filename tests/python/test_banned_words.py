@@ -162,3 +162,15 @@ def test_misuse(walker):
         walker.ban_words(["a", ""])
     with pytest.raises(guideway.Error, match="whole output"):
         walker.sequence([walker.ban_words(["a"]), walker.literal("a")])
+
+
+@pytest.mark.parametrize("whole_words", [False, True])
+def test_many_words_under_a_pattern_that_ends_inside_one(walker, whole_words):
+    rng = random.Random(0)
+    words = ["".join(rng.choices("abcdefghijklmnopqrstuvwxyz", k=7)) for _ in range(1000)]
+    constraint = walker.ban_words(words, walker.regex(".*[a-z]"), whole_words=whole_words)
+    matcher = guideway.Matcher(constraint)
+    for byte in f"é {words[0][:6]}".encode():
+        assert byte in allowed_tokens(matcher)
+        assert matcher.accept(byte)
+    assert (ord(words[0][6]) in allowed_tokens(matcher)) == whole_words

@@ -1,5 +1,6 @@
 """Token budgets. test_random_schemas.py also walks each of its schemas under one."""
 
+import json
 import random
 import re
 
@@ -82,3 +83,20 @@ def test_a_stop_token_with_text_is_not_used_to_finish(walker):
     guideway.Matcher(constraint, max_tokens=2)
     with pytest.raises(guideway.Error, match="3 is enough"):
         guideway.Matcher(constraint, max_tokens=2, stop_token_ids=[stop])
+
+
+@pytest.mark.parametrize("tool_format", ["hermes", "qwen3_coder"])
+def test_tool_calls_finish_in_time(walker, tool_format):
+    names = [f"p{i}" for i in range(25)]
+    schema = {
+        "properties": {name: {"type": "integer"} for name in names},
+        "required": names,
+        "additionalProperties": {"type": "boolean"},
+        "minProperties": 27,
+    }
+    tools = [{"type": "function", "function": {"name": "f", "parameters": schema}}]
+    constraint = walker.tools(tools, tool_format, tool_choice="required")
+    for spare in (0, 9, 40):
+        output = generate(constraint, random.Random(spare), least_budget(constraint) + spare)
+        reply = walker.read_reply(output, tools, tool_format, tool_choice="required")
+        assert len(json.loads(reply.calls[0].arguments)) >= 27

@@ -7,6 +7,7 @@
 
 #include "frontend/regex/regex.h"
 #include "regular/model.h"
+#include "support/format.h"
 #include "support/text.h"
 
 namespace guideway::regex {
@@ -65,8 +66,8 @@ TEST_F(AgainstRe2, EverySmallPattern) {
   for (const std::string& first : terms) {
     for (const std::string& second : terms) {
       for (const char* count : {"", "+", "{2}", "?a"}) {
-        compare("(" + first + second + ")" + count, texts);
-        compare("(" + first + "|" + second + ")" + count, texts);
+        compare(fmt::format("({}{}){}", first, second, count), texts);
+        compare(fmt::format("({}|{}){}", first, second, count), texts);
       }
     }
   }

@@ -250,8 +250,11 @@ std::span<const Ending> RuleEndings::of(State* state, const FilterState& filter)
   Search search(*this, std::nullopt);
   std::span<const Ending> endings = search.run(state, filter);
   const bool is_blind = std::ranges::any_of(endings, [](Ending e) { return e.text->blind; });
-  if (is_blind && search.skipped_capture() != nullptr) {
-    const std::span<const Ending> stand_ins = of(search.skipped_capture()->captured_rule(), {});
+  State* captured = is_blind && search.skipped_capture() != nullptr
+                        ? search.skipped_capture()->captured_rule()
+                        : nullptr;
+  if (captured != nullptr) {
+    const std::span<const Ending> stand_ins = of(captured, {});
     const std::span<Ending> bounds = arena_.copy(
         stand_ins.empty() ? stand_ins : after(stand_ins.front().text->bytes(), state, filter));
     for (Ending& bound : bounds) bound.text = join(arena_, &kDependent, bound.text);

@@ -66,7 +66,7 @@ class TerminalSearch {
     while (!queue_.empty()) {
       const std::uint32_t number = std::get<2>(queue_.top());
       queue_.pop();
-      if (!settled_.insert(steps_[number].spot).second) continue;
+      if (is_outdone(steps_[number].spot) || !settled_.insert(steps_[number].spot).second) continue;
       found_ = number;
       if (spot().terminal->accepting()) return true;
       expand(number);
@@ -90,6 +90,13 @@ class TerminalSearch {
     char byte;
   };
   using Priority = std::tuple<std::uint64_t, std::uint64_t, std::uint32_t>;
+
+  // Whether the same place has been reached, as soon, with a filter that allows all this one does.
+  bool is_outdone(Spot spot) const {
+    if (!filter_ || !spot.filter.between_characters()) return false;
+    spot.filter = filter_.most_lenient();
+    return settled_.contains(spot);
+  }
 
   void push(const Step& step) {
     const std::uint64_t rest = fewest_bytes(step.spot.terminal);

@@ -63,6 +63,7 @@ class OptionalFilter {
   bool is_best(const grammar::FilterState& state, bool json) const {
     return filter_ == nullptr || (json ? state.at_rest() : state == filter_->most_lenient());
   }
+  grammar::FilterState most_lenient() const { return filter_->most_lenient(); }
   bool trusts_closing_edges() const { return filter_ == nullptr || !filter_->spans_json(); }
 
  private:

@@ -157,7 +157,8 @@ std::vector<std::uint32_t> ObjectForm::closing_slots(const ObjectProgress& progr
   // Where any key may still follow, a required one may as well come first.
   const auto required = std::ranges::find_if(slots, is_required);
   if (required != slots.end() && progress.next == table_.ordered) return {*required};
-  if (!may_need_more_keys(progress)) {
+  // After a comma some key must come, even if none is needed.
+  if (!may_need_more_keys(progress) && !may_end(progress)) {
     std::erase_if(slots, [&](std::uint32_t slot) {
       return !is_required(slot) && formulas_.terms_at(progress.rest, slot).empty();
     });

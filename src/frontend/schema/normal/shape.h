@@ -95,7 +95,7 @@ class Shapes {
 
  private:
   TermFacts& learn(const Term* term);
-  void learn_from_parts(const Term& term, TermFacts& facts);
+  void learn_from_parts(const Term& term, TermFacts& result);
   const Term* equal_to(const json::Value& container);
   const Term* add(const Term& term) { return arena_.make<Term>(term); }
 

@@ -63,6 +63,11 @@ class TaggedState final : public grammar::State {
     return moved_to(Phase::value, place_.slot, shared_.syntax.last_key(output));
   }
 
+  std::span<const grammar::Edge> closing_edges() override {
+    if (place_.phase == Phase::key) return key(shared_.form.closing_slots(place_.progress)).edges;
+    return body().accepting ? std::span<const grammar::Edge>() : body().edges;
+  }
+
  private:
   TaggedState* moved_to(Phase phase, std::uint32_t slot, std::string_view key = {}) {
     return at(shared_, {place_.progress, place_.taken_keys, place_.guessed, phase, slot, key});
@@ -74,7 +79,7 @@ class TaggedState final : public grammar::State {
 
   Body expand() override {
     if (place_.phase == Phase::between) return between();
-    return place_.phase == Phase::key ? key() : value();
+    return place_.phase == Phase::key ? key(shared_.form.next_slots(place_.progress)) : value();
   }
 
   Body between() {
@@ -85,12 +90,12 @@ class TaggedState final : public grammar::State {
     return body;
   }
 
-  Body key() {
+  Body key(const std::vector<std::uint32_t>& slots) {
     Arena& arena = shared_.context.arena;
     const ObjectTable& table = shared_.form.table();
     std::vector<grammar::Edge> edges;
     std::uint64_t* offered = nullptr;
-    for (const std::uint32_t slot : shared_.form.next_slots(place_.progress)) {
+    for (const std::uint32_t slot : slots) {
       if (slot >= table.named) {
         edges.push_back(shared_.syntax.other_key(table.slots[slot], taken_keys(),
                                                  moved_to(Phase::captured, slot)));
