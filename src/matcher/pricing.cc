@@ -12,6 +12,14 @@ namespace {
 // What a bound from a stand-in leaves for the ways in which real text differs from it.
 constexpr std::uint64_t kStandInMargin = 8;
 
+// Some real vocabularies lack a few control characters, or the lead bytes of the last planes. A
+// shortest completion has those only where nothing else will do.
+bool is_ordinary(int byte) {
+  const bool is_control =
+      (byte < ' ' && byte != '\t' && byte != '\n' && byte != '\r') || byte == 0x7F;
+  return !is_control && byte != 0xC0 && byte != 0xC1 && byte <= 0xF0;
+}
+
 std::uint64_t bound_of(const Text& text) {
   return text.blind ? Text::kLongest : text.size + (text.dependent ? kStandInMargin : 0);
 }
@@ -96,8 +104,8 @@ std::uint64_t ceiling(Path& path) {
 Pricing::Pricing(const Path& path) {
   Cache& cache = path.program().cache();
   has_usual_stops_ = path.stop_tokens() == cache.vocabulary.eos_token_ids();
-  for (int byte = 0; byte <= 0xF4; ++byte) {
-    if (byte == 0xC0 || byte == 0xC1) continue;  // UTF-8 has no use for these, or those past F4.
+  for (int byte = 0; byte < 256; ++byte) {
+    if (!is_ordinary(byte)) continue;
     const index::Place place =
         cache.index.child(cache.index.root(), static_cast<std::uint8_t>(byte));
     has_every_byte_ &= std::ranges::any_of(cache.index.tokens_at(place),

@@ -39,8 +39,8 @@ class Pricing {
  private:
   Witness cut(const Path& path, const Text& completion, bool strips_space) const;
 
-  bool has_every_byte_ = true;
-  bool has_usual_stops_;  // So that costs can be shared with other paths.
+  bool has_every_byte_ = true;  // Each ordinary byte is a token.
+  bool has_usual_stops_;        // So that costs can be shared with other paths.
 };
 
 // The most bytes that one token, a suspect aside, can leave to be written.
