@@ -77,7 +77,8 @@ class State {
   struct Body {
     std::span<const Edge> edges;
     bool accepting = false;  // The rule may end here.
-    // The edges stand on a guess at captured text, and may allow too much.
+    // The edges, those that read words aside, stand on a guess at captured text, and may allow too
+    // much.
     bool speculative = false;
     // The rule is a JSON value: any two ends of it that no banned word reaches past are as good.
     bool json = false;

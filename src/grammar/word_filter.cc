@@ -143,11 +143,29 @@ bool WordFilter::are_alike(std::span<const regular::CharRange> ranges) const {
 }
 
 std::optional<FilterState> WordFilter::next(const FilterState& state, std::uint8_t byte,
-                                            bool json) const {
+                                            Backslash backslash) const {
+  const bool json = backslash != Backslash::plain;
+  if (!state.plain && backslash != Backslash::either) return next_in_one_reading(state, byte, json);
+  const FilterState::Plain before =
+      state.plain.value_or(FilterState::Plain{state.node, state.in_word});
+  const std::optional<FilterState> plain = next_in_one_reading(
+      {before.node, before.in_word, state.in_escape() ? terminal::Position{} : state.partial}, byte,
+      false);
+  const bool is_no_escape =
+      state.in_escape() &&
+      !terminal::advance(terminal::Spelling::json_any_escape, state.partial, byte);
+  if (!plain || is_no_escape) return plain;
+  std::optional<FilterState> both =
+      next_in_one_reading({state.node, state.in_word, state.partial}, byte, json);
+  if (both && both != plain) both->plain = {plain->node, plain->in_word};
+  return both;
+}
+
+std::optional<FilterState> WordFilter::next_in_one_reading(const FilterState& state,
+                                                           std::uint8_t byte, bool json) const {
   using terminal::Spelling;
   const bool between = state.between_characters();
-  const bool in_escape =
-      between ? json && byte == '\\' : state.partial.phase != terminal::Phase::utf8;
+  const bool in_escape = between ? json && byte == '\\' : state.in_escape();
   if (between && !in_escape && byte < 0x80) return read(state, byte);
   const Spelling spelling = in_escape ? Spelling::json_any_escape : Spelling::utf8;
   const std::optional<terminal::Position> position =
@@ -171,6 +189,8 @@ std::optional<FilterState> WordFilter::next(const FilterState& state, std::uint8
 }
 
 bool WordFilter::may_end(const FilterState& state) const {
+  if (state.plain && !may_end({state.plain->node, state.plain->in_word})) return false;
+  if (state.plain && state.in_escape()) return true;
   return state.between_characters() &&
          !(state.in_word && nodes_[step(state.node, kBoundary)].banned);
 }

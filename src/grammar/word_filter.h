@@ -16,17 +16,30 @@
 
 namespace guideway::grammar {
 
+// What a backslash is to the parser.
+enum class Backslash : std::uint8_t { plain, escape, either };
+
 // How far a WordFilter has read.
 struct FilterState {
+  // The same for a second reading, in which a backslash that may be either was plain.
+  struct Plain {
+    std::uint32_t node;
+    bool in_word;
+
+    bool operator==(const Plain&) const = default;
+  };
+
   std::uint32_t node = 0;
   bool in_word = false;  // Only where whole words matter.
   terminal::Position partial =
       {};  // The character under way, if any. Once settled, it has been read.
+  std::optional<Plain> plain = {};  // Only while it differs.
 
   bool operator==(const FilterState&) const = default;
   bool between_characters() const { return partial.phase == terminal::Phase::boundary; }
+  bool in_escape() const { return !between_characters() && partial.phase != terminal::Phase::utf8; }
   // No banned word has begun.
-  bool at_rest() const { return node == 0 && between_characters(); }
+  bool at_rest() const { return node == 0 && between_characters() && !plain; }
   std::uint64_t hash() const {
     return hash_of(2 * node + (in_word ? 1 : 0), partial.phase, partial.first, partial.digits);
   }
@@ -52,8 +65,9 @@ class WordFilter {
   FilterState most_lenient() const { return {0, !word_characters_.empty()}; }
 
   // The state after a byte, or nothing if a banned word cannot then be avoided or the byte spells
-  // nothing. In JSON, a backslash starts an escape.
-  std::optional<FilterState> next(const FilterState& state, std::uint8_t byte, bool json) const;
+  // nothing.
+  std::optional<FilterState> next(const FilterState& state, std::uint8_t byte,
+                                  Backslash backslash) const;
 
   bool may_end(const FilterState& state) const;
 
@@ -86,6 +100,8 @@ class WordFilter {
   void add_words(const Rules& rules);
   std::uint32_t step(std::uint32_t node, Symbol symbol) const;
   std::optional<FilterState> read(FilterState state, char32_t character) const;
+  std::optional<FilterState> next_in_one_reading(const FilterState& state, std::uint8_t byte,
+                                                 bool json) const;
   bool allows_any(const FilterState& state, regular::CharRange range) const;
 
   bool are_alike(std::span<const regular::CharRange> ranges) const;

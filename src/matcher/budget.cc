@@ -108,8 +108,17 @@ const std::vector<std::uint32_t>& Budget::tight_mask(Path& path) {
 void Budget::allow_affordable(Path& path, Mask mask, const std::uint32_t* ordinary) const {
   Program& program = path.program();
   const Survey& survey = program.survey(path.position());
+  const std::uint64_t most = limit(path);
+  const auto is_open = [&](TokenId token) {
+    return is_allowed(ordinary, token) && !is_allowed(mask.data(), token);
+  };
   const auto try_token = [&](TokenId token) {
-    if (is_allowed(ordinary, token) && !is_allowed(mask.data(), token) && fits_after(path, token)) {
+    if (is_open(token) && fits_after(path, token)) allow(mask.data(), token);
+  };
+  // For sets that may be most of the vocabulary.
+  const auto try_quickly = [&](TokenId token) {
+    if (is_open(token) &&
+        path.look_after(token, false, [&] { return pricing_.surely_fits(path, most); })) {
       allow(mask.data(), token);
     }
   };
@@ -120,10 +129,10 @@ void Budget::allow_affordable(Path& path, Mask mask, const std::uint32_t* ordina
         allow(mask, safe.tokens);
       } else if (safe.completion < limit(path)) {
         // There is room, but the vocabulary lacks some bytes.
-        for_each_token(safe.tokens, mask.size(), try_token);
+        for_each_token(safe.tokens, mask.size(), try_quickly);
       }
     }
-    for_each_token(risks.risky, mask.size(), try_token);
+    for_each_token(risks.risky, mask.size(), try_quickly);
   } else {
     for (const Survey::Scan& scan : survey.scans) allow_affordable(path, scan, mask);
     for (const Survey::Named& named : survey.named) {

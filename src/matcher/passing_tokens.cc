@@ -22,14 +22,14 @@ struct Readings {
 
   Readings next(const WordFilter& filter, std::uint8_t byte) const {
     Readings result;
-    if (plain) result.plain = filter.next(*plain, byte, false);
-    const bool in_escape = json && json != plain && !json->between_characters();
+    if (plain) result.plain = filter.next(*plain, byte, grammar::Backslash::plain);
+    const bool in_escape = json && json != plain && json->in_escape();
     const bool is_not_json =
         in_escape && !terminal::advance(terminal::Spelling::json_any_escape, json->partial, byte);
     if (is_not_json || (json == plain && byte != '\\')) {
       result.json = result.plain;
     } else if (json) {
-      result.json = filter.next(*json, byte, true);
+      result.json = filter.next(*json, byte, grammar::Backslash::escape);
     }
     return result;
   }
@@ -41,7 +41,7 @@ PassingTokens find_passing_tokens(const WordFilter& filter, const FilterState& s
                                   const Vocabulary& vocabulary, index::Index& index, Arena& arena) {
   std::uint32_t* bitmap = arena.array<std::uint32_t>(vocabulary.mask_words()).data();
   std::vector<TokenId> disputed;
-  if (state.between_characters()) {
+  if (state.between_characters() || state.plain) {
     for (TokenId token = 0; static_cast<std::size_t>(token) < vocabulary.size(); ++token) {
       if (vocabulary.token_bytes(token).empty()) allow(bitmap, token);
     }

@@ -104,8 +104,10 @@ bool Path::pass_filter(const Symbol& symbol, const Position& next) {
   for (std::size_t i = symbol.output.size() - symbol.length; state && i < symbol.output.size();
        ++i) {
     const char byte = symbol.output[i];
-    const bool json = byte == '\\' && state->between_characters() && starts_escape(symbol, i);
-    state = screen_->filter().next(*state, static_cast<std::uint8_t>(byte), json);
+    const bool is_backslash = byte == '\\' && state->between_characters();
+    state =
+        screen_->filter().next(*state, static_cast<std::uint8_t>(byte),
+                               is_backslash ? backslash_at(symbol, i) : grammar::Backslash::plain);
   }
   if (!state || screen_->shortest_completion(next, *state) == nullptr) return false;
   filter_states_.resize(steps_.size() + 1);
@@ -113,14 +115,17 @@ bool Path::pass_filter(const Symbol& symbol, const Position& next) {
   return true;
 }
 
-// Whether the backslash at an offset in the output is inside a JSON string.
-bool Path::starts_escape(const Symbol& symbol, std::size_t offset) {
+grammar::Backslash Path::backslash_at(const Symbol& symbol, std::size_t offset) {
   const std::size_t length = offset + 1 - (symbol.output.size() - symbol.length);
   const Position* inside =
       program_->advance(position(), {symbol.output.substr(0, offset + 1), length});
-  return inside != nullptr && std::ranges::any_of(inside->threads, [](const Thread& thread) {
-           return thread.edge->json;
-         });
+  if (inside == nullptr) return grammar::Backslash::plain;
+  const auto in_json = std::ranges::count_if(
+      inside->threads, [](const Thread& thread) { return thread.edge->json; });
+  if (in_json == 0) return grammar::Backslash::plain;
+  const bool only_in_json =
+      in_json == std::ssize(inside->threads) && inside->closure->points.empty();
+  return only_in_json ? grammar::Backslash::escape : grammar::Backslash::either;
 }
 
 }  // namespace guideway::matcher

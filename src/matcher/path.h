@@ -70,7 +70,7 @@ class Path {
   bool accept_other(TokenId token);
   bool advance(std::string_view bytes, TokenId token, bool has_text);
   bool pass_filter(const Symbol& symbol, const Position& next);
-  bool starts_escape(const Symbol& symbol, std::size_t offset);
+  grammar::Backslash backslash_at(const Symbol& symbol, std::size_t offset);
 
   std::shared_ptr<Program> program_;
   Screen* screen_;

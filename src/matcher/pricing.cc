@@ -10,7 +10,7 @@ namespace guideway::matcher {
 namespace {
 
 // What a bound from a stand-in leaves for the ways in which real text differs from it.
-constexpr std::uint64_t kStandInMargin = 8;
+constexpr std::uint64_t kStandInMargin = 2;
 
 // Some real vocabularies lack a few control characters, or the lead bytes of the last planes. A
 // shortest completion has those only where nothing else will do.
@@ -130,16 +130,20 @@ bool Pricing::fits(const Path& path, const Text& completion, std::uint64_t limit
   return extra + cost <= limit;
 }
 
+bool Pricing::surely_fits(const Path& path, std::uint64_t limit) const {
+  bool found = path.is_finished();
+  path.program().closer().for_each(
+      path.position(), path.filter_state(), nullptr,
+      [&](const Text& text) { found = found || fits(path, text, limit); });
+  return found;
+}
+
 bool Pricing::fits(const Path& path, std::uint64_t limit) const {
-  if (path.is_finished()) return true;
-  bool found = false;
+  if (surely_fits(path, limit)) return true;
   bool is_dependent = false;
   path.program().closer().for_each(path.position(), path.filter_state(), nullptr,
-                                   [&](const Text& text) {
-                                     found = found || fits(path, text, limit);
-                                     is_dependent |= text.dependent;
-                                   });
-  return found || (is_dependent && witness(path).cost <= limit);
+                                   [&](const Text& text) { is_dependent |= text.dependent; });
+  return is_dependent && witness(path).cost <= limit;
 }
 
 Pricing::Witness Pricing::witness(const Path& path) const {

@@ -34,6 +34,9 @@ class Pricing {
   // Whether witness(path) costs at most `limit`.
   bool fits(const Path& path, std::uint64_t limit) const;
 
+  // The same, by bounds alone. It may say no where fits() would search and say yes.
+  bool surely_fits(const Path& path, std::uint64_t limit) const;
+
   Witness witness(const Path& path) const;
 
  private:

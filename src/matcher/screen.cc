@@ -41,17 +41,21 @@ const PassingTokens& Screen::passing(const FilterState& state) {
 }
 
 // The size of a completion from the thread that is clean in every state of the filter, if one is
-// easy to find.
-std::optional<std::uint64_t> Screen::safe_completion(Thread thread) {
+// easy to find. `barred_bytes` are those of the thread's barred words.
+std::optional<std::uint64_t> Screen::safe_completion(Thread thread, const ByteSet& barred_bytes) {
   constexpr std::uint64_t kLongestCharacter = 12;  // As a pair of escaped surrogates.
+  constexpr std::uint32_t kTokensToBridge = 5;  // This one, the rest of a character, and another.
   constexpr int kMostTries = 3;
   terminal::Store& terminals = cache_.terminals;
   const terminal::State* state = thread.terminal;
   const bool is_barred = static_cast<bool>(std::exchange(thread.words, {}).at);
-  if (state->expr() == nullptr || thread.edge->max_tokens != 0) return std::nullopt;
-  if (state->accepting() && !is_barred && !filter_.bans_whole_words()) {
+  if (state->expr() == nullptr) return std::nullopt;
+  if (state->accepting() && !is_barred) {
     const Text* rest = closer_.from(Point{thread.edge->next, thread.stack}, filter_.most_lenient());
-    if (rest != nullptr && !rest->blind && rest->size == 0) return 0;  // The output can end here.
+    if (rest != nullptr && !rest->blind && is_clean_anywhere(*rest)) return rest->size;
+  }
+  if (thread.edge->max_tokens != 0 && thread.edge->max_tokens - thread.tokens < kTokensToBridge) {
+    return std::nullopt;
   }
   std::uint64_t bytes = is_barred ? kLongestCharacter : 1;
   // The filter leaves some way to finish a character, and a settled terminal takes them all.
@@ -60,12 +64,10 @@ std::optional<std::uint64_t> Screen::safe_completion(Thread thread) {
     while (terminals.next(state, static_cast<std::uint8_t>(byte)) == nullptr) ++byte;
     state = terminals.next(state, static_cast<std::uint8_t>(byte));
   }
-  if (state->expr() == nullptr || state->position().phase != terminal::Phase::boundary ||
-      (is_barred && state->expr() != cache_.expressions.anything())) {
+  if (state->expr() == nullptr || state->position().phase != terminal::Phase::boundary)
     return std::nullopt;
-  }
   for (std::uint8_t byte = 0x7F, tries = 0; byte > 0 && tries < kMostTries; --byte) {
-    if (!filter_.is_neutral(byte) || (is_barred && byte == '"')) continue;
+    if (!filter_.is_neutral(byte) || barred_bytes[byte]) continue;
     thread.terminal = terminals.next(state, byte);
     if (thread.terminal == nullptr) continue;
     ++tries;
@@ -73,6 +75,30 @@ std::optional<std::uint64_t> Screen::safe_completion(Thread thread) {
     if (rest != nullptr && !rest->blind) return bytes + rest->size;
   }
   return std::nullopt;
+}
+
+// For a completion that is clean in the filter's most lenient state.
+bool Screen::is_clean_anywhere(const Text& completion) const {
+  if (completion.size == 0) return !filter_.bans_whole_words();
+  return completion.front() < Text::kFirstToken &&
+         filter_.is_neutral(static_cast<std::uint8_t>(completion.front()));
+}
+
+// Any other byte takes the thread off its barred words for good.
+Screen::ByteSet Screen::barred_bytes(const Thread& thread) const {
+  ByteSet bytes;
+  if (!thread.words.at) return bytes;
+  bytes.set('"');
+  // A free string can go on until it has left them.
+  if (thread.terminal->expr() == cache_.expressions.anything()) return bytes;
+  for (std::vector<const grammar::WordTrie*> pending = {thread.words.at.node}; !pending.empty();) {
+    const grammar::WordTrie* node = pending.back();
+    pending.pop_back();
+    spend();
+    for (const char byte : node->label) bytes.set(static_cast<std::uint8_t>(byte));
+    for (const grammar::WordTrie& child : node->children) pending.push_back(&child);
+  }
+  return bytes;
 }
 
 const Screen::Risks& Screen::risks(const Position& position, const Survey& survey) {
@@ -87,9 +113,10 @@ const Screen::Risks& Screen::risks(const Position& position, const Survey& surve
   for (const Survey::Named& named : survey.named) add_risky(named.tokens);
   for (const Survey::Scan& scan : survey.scans) {
     Thread thread = scan.thread;
+    const ByteSet barred = barred_bytes(thread);
     for (const index::Outcome& outcome : cache_.index.outcomes(scan.place, scan.state)) {
       thread.terminal = outcome.state;
-      if (const std::optional<std::uint64_t> completion = safe_completion(thread)) {
+      if (const std::optional<std::uint64_t> completion = safe_completion(thread, barred)) {
         safe.push_back({outcome.tokens, *completion});
       } else {
         add_risky(outcome.tokens);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <cstdint>
 #include <functional>
 #include <mutex>
@@ -61,13 +62,17 @@ class Screen {
                              const Survey& survey, Mask mask, const Trial& trial);
 
  private:
+  using ByteSet = std::bitset<256>;
+
   struct KnownPassing {
     grammar::FilterState state;
     PassingTokens tokens;
   };
 
   const PassingTokens& passing(const grammar::FilterState& state);
-  std::optional<std::uint64_t> safe_completion(Thread thread);
+  std::optional<std::uint64_t> safe_completion(Thread thread, const ByteSet& barred_bytes);
+  bool is_clean_anywhere(const Text& completion) const;
+  ByteSet barred_bytes(const Thread& thread) const;
 
   const grammar::WordFilter& filter_;
   Cache& cache_;

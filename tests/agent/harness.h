@@ -22,6 +22,7 @@ inline const std::vector<std::string> kControls = {
 
 inline Vocabulary small_vocabulary() {
   std::vector<std::string> tokens;
+  tokens.reserve(256);
   for (int byte = 0; byte < 256; ++byte) tokens.emplace_back(1, static_cast<char>(byte));
   tokens.insert(tokens.end(), kWords.begin(), kWords.end());
   VocabularyOptions options;

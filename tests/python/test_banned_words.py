@@ -102,6 +102,17 @@ def test_backslashes_are_escapes_only_in_json(walker):
     assert matches(walker.ban_words(["cat"]), r"\u0063at")
 
 
+def test_a_backslash_that_may_be_either_is_read_both_ways(walker):
+    constraint = walker.ban_words(["temp"], walker.alternative([walker.json(), walker.free_text()]))
+    assert not starts(constraint, r'"C:\temp')
+    assert not starts(constraint, r'"\u0074emp')
+    for text in [r'"C:\team" é', r'"\d" tem', '"\\', r'"\u00e9\n"']:
+        assert matches(constraint, text), text
+    rng = random.Random(0)
+    for budget in range(2, 30):
+        assert b"temp" not in generate(constraint, rng, budget)
+
+
 @pytest.mark.parametrize("key_order", ["declared", "any"])
 def test_a_part_that_needs_a_banned_word_is_never_started(walker, key_order):
     keys = [f"k{i}" for i in range(30)] + ["cat"]

@@ -286,6 +286,7 @@ TEST(Terminal, ThreadsFindTheSameStates) {
   Stores stores;
   std::array<std::vector<const State*>, 4> visited;
   std::vector<std::thread> threads;
+  threads.reserve(visited.size());
   for (std::vector<const State*>& states : visited) {
     threads.emplace_back([&stores, &states] {
       Dice dice(1);

@@ -58,7 +58,10 @@ Root read_root(const json::Value& document, const JsonSchemaOptions& options, bo
   }
   if (!context.normal.is_satisfiable(shape)) {
     throw Error(ErrorCode::unsatisfiable,
-                objects_only ? "no object satisfies the schema" : "no value satisfies the schema",
+                objects_only ? "no object satisfies the schema"
+                : options.close_objects
+                    ? "no value that can be generated with close_objects satisfies the schema"
+                    : "no value that can be generated satisfies the schema",
                 find_culprit(context.normal, shape, root));
   }
   return {context, shape};

@@ -130,7 +130,8 @@ class RuleEndings::Search {
     if (body.accepting) end(item, {&kNoText, item.spot.filter});
     const bool trusting = owner_.filter_.trusts_closing_edges();
     for (const Edge& edge : trusting ? state.closing_edges() : body.edges) {
-      const Text* mark = body.speculative || edge.unsure_end ? &kBlind : &kNoText;
+      const bool is_guess = body.speculative && edge.kind != Edge::Kind::words;
+      const Text* mark = is_guess || edge.unsure_end ? &kBlind : &kNoText;
       if (edge.kind == Edge::Kind::skip) {
         go_on(item, edge.next, {mark, item.spot.filter}, false);
       } else if (edge.kind == Edge::Kind::call) {

@@ -17,6 +17,12 @@ const Text* leaf_of(Arena& arena, std::span<const char32_t> symbols) {
 
 }  // namespace
 
+char32_t Text::front() const {
+  const Text* text = this;
+  while (text->left != nullptr) text = text->left->size > 0 ? text->left : text->right;
+  return text->leaf.front();
+}
+
 std::u32string Text::symbols() const {
   spend(1 + size / 8);
   std::u32string result;

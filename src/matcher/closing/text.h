@@ -26,6 +26,7 @@ struct Text {
   bool blind = false;
   mutable std::atomic<std::uint64_t> known_cost = 0;  // In tokens. Zero until it is known.
 
+  char32_t front() const;  // It must not be empty.
   std::u32string symbols() const;
   std::string bytes() const;  // Without the tokens.
 };
@@ -54,7 +55,9 @@ class OptionalFilter {
 
   std::optional<grammar::FilterState> next(const grammar::FilterState& state, char byte,
                                            bool json) const {
-    return filter_ != nullptr ? filter_->next(state, static_cast<std::uint8_t>(byte), json) : state;
+    if (filter_ == nullptr) return state;
+    return filter_->next(state, static_cast<std::uint8_t>(byte),
+                         json ? grammar::Backslash::escape : grammar::Backslash::plain);
   }
   bool may_end(const grammar::FilterState& state) const {
     return filter_ == nullptr || filter_->may_end(state);

@@ -16,12 +16,13 @@ using Novelty = ItemMove::Novelty;
 ArrayForm::ArrayForm(NormalForm& normal, const Branch& branch)
     : normal_(normal), formulas_(normal.workspace().arena, normal.shapes()) {
   std::vector<Claim> others = branch.others;
-  for (const Term* leaf : branch.leaves) {
+  for (const Claim claim : branch.leaves) {
+    const Term* leaf = claim.term;
     if (leaf->kind == Term::Kind::item_count) {
       min_size_ = std::max(min_size_, leaf->min);
       max_size_ = std::min(max_size_, leaf->max);
     } else if (leaf->kind == Term::Kind::items) {
-      ranges_.push_back(leaf);
+      ranges_.push_back(claim);
       uniform_from_ = std::max(uniform_from_, leaf->max == kNoLimit ? leaf->min : leaf->max + 1);
       if (leaf->min != 0 || leaf->max != kNoLimit) item_terms_.push_back(leaf->value);
     } else if (leaf->kind == Term::Kind::unique) {
@@ -73,9 +74,9 @@ const Formula* ArrayForm::translate(const Term& leaf) {
 
 Shape* ArrayForm::values_at(std::uint64_t index, Shape* values) {
   spend(1 + ranges_.size() / 16);
-  for (const Term* range : ranges_) {
-    if (range->min <= index && index <= range->max) {
-      values = normal_.shapes().refine(values, {range->value});
+  for (const Claim range : ranges_) {
+    if (range.term->min <= index && index <= range.term->max) {
+      values = normal_.shapes().refine(values, range.about(range.term->value));
     }
   }
   return values;
@@ -89,9 +90,9 @@ std::vector<ArrayForm::Family> ArrayForm::find_families() {
   const Nested nested;
   const std::uint64_t assumptions = normal_.assumptions();
   std::vector<Shape*> classes = {shapes.anything()};
-  for (const Term* range : ranges_) {
-    if (range->min != 0 || range->max != kNoLimit) continue;
-    classes.front() = shapes.refine(classes.front(), {range->value});
+  for (const Claim range : ranges_) {
+    if (range.term->min != 0 || range.term->max != kNoLimit) continue;
+    classes.front() = shapes.refine(classes.front(), range.about(range.term->value));
   }
   for (const Term* term : item_terms_) {
     std::vector<Shape*> finer;

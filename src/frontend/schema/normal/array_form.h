@@ -43,6 +43,7 @@ class ArrayForm {
 
   bool is_satisfiable();
   Count count();
+  static bool is_closed_by_option() { return false; }
 
   // Whether it matters which items are equal, and whether they simply must all differ.
   bool compares_items() const { return compares_items_; }
@@ -85,7 +86,7 @@ class ArrayForm {
 
   NormalForm& normal_;
   Formulas formulas_;
-  std::vector<const Term*> ranges_;      // The `items` terms that hold.
+  std::vector<Claim> ranges_;            // The `items` terms that hold.
   std::vector<const Term*> item_terms_;  // All that some items, but not all, are asked to satisfy.
   const Formula* formula_ = nullptr;
   const Term* unique_term_ = nullptr;

@@ -47,7 +47,7 @@ class Splitter {
       if (!claim.term->parts.empty()) {
         if (!open(draft, claim)) return false;
       } else if (claim.holds) {
-        draft.branch.leaves.push_back(claim.term);
+        draft.branch.leaves.push_back(claim);
       } else {
         draft.branch.others.push_back(claim);
       }
@@ -58,7 +58,7 @@ class Splitter {
   bool open(Draft& draft, Claim claim) {
     const Term& term = *claim.term;
     if (term.kind == Term::Kind::negation) {
-      draft.pending.push_back({term.parts.front(), !claim.holds});
+      draft.pending.push_back((!claim).about(term.parts.front()));
       return true;
     }
     spend(draft.opened.size() / 16);
@@ -66,7 +66,7 @@ class Splitter {
     draft.opened.push_back(claim);
     if (term.kind == (claim.holds ? Term::Kind::all : Term::Kind::any)) {
       for (std::size_t i = term.parts.size(); i-- > 0;) {
-        draft.pending.push_back({term.parts[i], claim.holds});
+        draft.pending.push_back(claim.about(term.parts[i]));
       }
       return true;
     }
@@ -75,7 +75,7 @@ class Splitter {
       if (shapes_.may_hold({term.parts[i], claim.holds}, kind_)) options.push_back(i);
     }
     if (options.size() == 1 && (claim.holds || term.kind == Term::Kind::all)) {
-      draft.pending.push_back({term.parts[options.front()], claim.holds});
+      draft.pending.push_back(claim.about(term.parts[options.front()]));
       return true;
     }
     if (!claim.holds || !should_split(term, options.size())) {
@@ -85,7 +85,7 @@ class Splitter {
     for (std::size_t i = options.size(); i-- > 0;) {
       spend(1 + (draft.opened.size() + draft.pending.size() + draft.branch.leaves.size()) / 4);
       Draft& copy = drafts_.emplace_back(draft);
-      copy.pending.push_back({term.parts[options[i]]});
+      copy.pending.push_back(claim.about(term.parts[options[i]]));
       if (term.kind == Term::Kind::one) copy.branch.choices.push_back({&term, options[i]});
     }
     return false;

@@ -14,8 +14,8 @@ struct Branch {
     std::size_t chosen;
   };
 
-  std::vector<const Term*> leaves;  // Terms without parts that hold, in order of appearance.
-  std::vector<Claim> others;        // Left whole, for a Formula.
+  std::vector<Claim> leaves;  // Terms without parts that hold, in order of appearance.
+  std::vector<Claim> others;  // Left whole, for a Formula.
   std::vector<Choice> choices;
 };
 

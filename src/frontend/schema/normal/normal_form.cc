@@ -38,7 +38,9 @@ Count count_union(NormalForm& normal, const Shape& shape, json::Kind kind,
                   std::span<Form* const> forms) {
   const Count largest = count_largest(forms);
   // What close_objects closes depends on the branches.
-  if (forms.size() < 2 || largest.at_least == kPlenty || normal.close_objects()) return largest;
+  const auto is_closed = [](const Form* form) { return form->is_closed_by_option(); };
+  if (forms.size() < 2 || largest.at_least == kPlenty || std::ranges::any_of(forms, is_closed))
+    return largest;
   const Count whole =
       count_largest(make_forms<Form>(normal, keep_as_one_branch(normal, shape, kind)));
   return whole.at_least >= largest.at_least ? whole : largest;
@@ -60,11 +62,10 @@ void Count::multiply(Count other) {
 NormalForm::NormalForm(grammar::Workspace& workspace, const json::Value& document, bool any_order,
                        bool close_objects)
     : workspace_(workspace),
-      document_(document),
       any_order_(any_order),
       close_objects_(close_objects),
       shapes_(workspace.arena, workspace.expressions),
-      scalars_(workspace, shapes_) {}
+      scalars_(workspace, shapes_, document) {}
 
 std::span<ObjectForm* const> NormalForm::objects(Shape& shape) {
   if (!shape.objects)
@@ -144,7 +145,7 @@ Count NormalForm::count(Shape* shape) {
     throw;
   }
   shape->counting = false;
-  return total;
+  return {std::max<std::uint64_t>(total.at_least, 1), total.exact};
 }
 
 std::vector<Move> NormalForm::divide(Formulas& formulas, const Formula* formula, std::uint64_t slot,
@@ -159,8 +160,8 @@ std::vector<Move> NormalForm::divide(Formulas& formulas, const Formula* formula,
       const auto rest_if = [&](bool holds) {
         return formulas.learn(move.rest, slot, {term, holds}, is_last);
       };
-      Shape* const passing = shapes_.refine(move.value, {term, true});
-      Shape* const failing = shapes_.refine(move.value, {term, false});
+      Shape* const passing = shapes_.refine(move.value, {term, true, true});
+      Shape* const failing = shapes_.refine(move.value, {term, false, true});
       const Formula* const none = formulas.constant(false);
       const Formula* const if_holds = passing == shapes_.nothing() ? none : rest_if(true);
       const Formula* const if_fails = failing == shapes_.nothing() ? none : rest_if(false);
@@ -174,10 +175,6 @@ std::vector<Move> NormalForm::divide(Formulas& formulas, const Formula* formula,
     moves = std::move(finer);
   }
   return moves;
-}
-
-Location NormalForm::locate(const Term& term) const {
-  return {term.source != nullptr ? json::pointer_to(document_, *term.source) : ""};
 }
 
 }  // namespace guideway::schema

@@ -65,7 +65,7 @@ class NormalForm {
                            Shape* values, bool is_last);
 
   // Where the term is, or else the root.
-  Location locate(const Term& term) const;
+  Location locate(const Term& term) const { return scalars_.locate(term); }
 
  private:
   bool decide(Shape& shape);
@@ -73,7 +73,6 @@ class NormalForm {
   void settle_guesses(std::size_t first, Shape::Verdict verdict);
 
   grammar::Workspace& workspace_;
-  const json::Value& document_;
   bool any_order_;
   bool close_objects_;
   Shapes shapes_;

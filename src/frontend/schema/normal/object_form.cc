@@ -96,19 +96,20 @@ Count ObjectForm::count() {
   return total;
 }
 
-// Members are taken in the order of their slots, so that no object is met twice.
+// Members are taken in the order of their slots.
 Count ObjectForm::count_by_walking() {
   using Walk = std::pair<ObjectProgress, std::uint32_t>;  // With the first slot that may follow.
   return count_walks(Walk{start_, 0}, [&](const Walk& walk, const auto& go_on) {
     const ObjectProgress& progress = walk.first;
     for (const std::uint32_t slot : next_slots(progress)) {
       if (slot < walk.second) continue;
-      const std::uint64_t keys = table_.slots[slot].capacity;
+      const std::uint64_t keys = keys_left(progress.taken, slot);
       for (const Move& move : moves(progress, slot)) {
-        // Of a class, only the objects with one such key are counted.
-        Count ways{keys, keys == 1};
+        Count ways{keys};
         ways.multiply(normal_.count(move.value));
-        go_on(Walk{after(progress, slot, move), slot + 1}, ways);
+        // The keys of one class are met in every order.
+        go_on(Walk{after(progress, slot, move), slot}, ways,
+              table_.slots[slot].capacity - keys + 1);
       }
     }
     return may_end(progress);

@@ -42,6 +42,7 @@ class ObjectForm {
 
   bool is_satisfiable();
   Count count();
+  bool is_closed_by_option() const { return table_.closed_by_option; }
 
   // The rest is for satisfiable forms, and progress that they gave.
   const ObjectProgress& start() const { return start_; }

@@ -1,10 +1,10 @@
 #include "frontend/schema/normal/object_table.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <optional>
-#include <unordered_set>
+#include <set>
+#include <tuple>
 #include <vector>
 
 #include "frontend/schema/normal/rivals.h"
@@ -65,14 +65,15 @@ class TableBuilder {
 
   ObjectTable run() {
     add_declared_names();
-    for (const Term* leaf : branch_.leaves) add_leaf(*leaf);
     classes_.push_back({{.keys = store_.anything(), .value = shapes_.anything()}, {}});
-    for (const Term* rule : rules_) split_classes(*rule, true);
+    for (const Claim leaf : branch_.leaves) add_leaf(leaf);
+    if (!branch_.choices.empty()) assign_values();
     for (const Branch::Choice choice : branch_.choices) add_rivals(choice);
-    const bool closed = normal_.close_objects() && declares_keys_ && !speaks_of_others_;
-    if (!others_.empty()) survey_others(closed);
-    if (closed) classes_.clear();
-    for (const Term* rule : rules_) apply_to_names(*rule);
+    const std::vector<Claim> other_leaves = survey_others();
+    table_.closed_by_option = normal_.close_objects() && declares_keys_ && !speaks_of_others_;
+    for (const Claim leaf : other_leaves) make_room_for(leaf);
+    if (table_.closed_by_option) classes_.clear();
+    assign_values();
     measure_classes();
 
     table_.formula = others_.empty()
@@ -95,50 +96,65 @@ class TableBuilder {
   Slot& slot(std::string_view name) { return names_.add(name, shapes_.anything()); }
 
   void add_declared_names() {
-    for (const Term* leaf : branch_.leaves) {
-      if (!leaf->written || leaf->kind != Term::Kind::properties) continue;
-      declares_keys_ = true;
-      names_.reserve(names_.slots.size() + leaf->properties.size());
-      add_leaf_values(*leaf);
+    for (const Claim leaf : branch_.leaves) {
+      if (!leaf.is_written() || leaf.term->kind != Term::Kind::properties) continue;
+      names_.reserve(names_.slots.size() + leaf.term->properties.size());
+      for (const Property& property : leaf.term->properties) slot(property.name);
     }
-    for (const Term* leaf : branch_.leaves) {
-      if (!leaf->written || leaf->kind != Term::Kind::required) continue;
-      for (const std::string_view name : leaf->names) slot(name).required = true;
+    for (const Claim leaf : branch_.leaves) {
+      if (!leaf.is_written() || leaf.term->kind != Term::Kind::required) continue;
+      for (const std::string_view name : leaf.term->names) slot(name).required = true;
     }
     if (!normal_.any_order()) table_.ordered = static_cast<std::uint32_t>(names_.slots.size());
   }
 
-  void add_leaf_values(const Term& leaf) {
-    for (const Property& property : leaf.properties) {
-      Shape*& value = slot(property.name).value;
-      value = shapes_.refine(value, {property.value});
-    }
+  void note_wording(Claim leaf) {
+    declares_keys_ |= leaf.is_written() && leaf.term->kind == Term::Kind::properties;
+    speaks_of_others_ |= leaf.holds && leaf.term->written && leaf.term->kind == Term::Kind::members;
   }
 
-  void add_leaf(const Term& leaf) {
+  void add_leaf(Claim claim) {
+    const Term& leaf = *claim.term;
+    note_wording(claim);
     if (leaf.kind == Term::Kind::member_count) {
       table_.min_size = std::max(table_.min_size, leaf.min);
       table_.max_size = std::min(table_.max_size, leaf.max);
     } else if (leaf.kind == Term::Kind::members) {
       for (const std::string_view name : leaf.names) slot(name);
-      speaks_of_others_ |= leaf.written;
-      rules_.push_back(&leaf);
-    } else if (!leaf.written) {
-      add_leaf_values(leaf);
+      split_classes(claim, true);
+    } else if (!claim.is_written()) {
+      for (const Property& property : leaf.properties) slot(property.name);
       for (const std::string_view name : leaf.names) slot(name).required = true;
+    }
+  }
+
+  // In order of appearance, which gives the order of keys inside the values.
+  void assign_values() {
+    for (Slot& named : names_.slots) named.value = shapes_.anything();
+    for (const Claim leaf : branch_.leaves) {
+      const auto assign = [&](Slot& named, const Term* value) {
+        named.value = shapes_.refine(named.value, leaf.about(value));
+      };
+      for (const Property& property : leaf.term->properties)
+        assign(slot(property.name), property.value);
+      if (leaf.term->kind != Term::Kind::members) continue;
+      for_each_covered_name(*leaf.term, [&](std::uint32_t number) {
+        assign(names_.slots[number], leaf.term->value);
+      });
     }
   }
 
   // Makes each class lie wholly inside or outside the term's language. Classes that can hold no
   // value are dropped at once, which keeps their number low.
-  void split_classes(const Term& members, bool apply) {
+  void split_classes(Claim claim, bool apply) {
+    const Term& members = *claim.term;
     std::vector<KeyClass> finer;
     for (KeyClass& whole : classes_) {
       spend();
       const regular::Expr* keys = whole.slot.keys;
       KeyClass inside = whole;
       inside.within.push_back(members.language);
-      if (apply) inside.slot.value = shapes_.refine(inside.slot.value, {members.value});
+      if (apply) inside.slot.value = shapes_.refine(inside.slot.value, claim.about(members.value));
       if (members.language != store_.anything()) {
         whole.slot.keys = store_.both(keys, store_.complement(members.language));
         if (!store_.is_empty(whole.slot.keys)) {
@@ -163,27 +179,37 @@ class TableBuilder {
     }
   }
 
-  // Gives a slot to each name and class that the formula will speak of, unless it cannot occur.
-  // A closed object admits only the names that some term would like to see.
-  void survey_others(bool closed) {
+  // The terms without parts that the formula will speak of. Those inside negations and conditions
+  // are silent.
+  std::vector<Claim> survey_others() {
+    std::vector<Claim> leaves;
     std::vector<Claim> pending(others_.rbegin(), others_.rend());
-    std::array<std::unordered_set<const Term*>, 2> seen;
+    std::set<std::tuple<const Term*, bool, bool>> seen;
     while (!pending.empty()) {
       spend();
-      const bool holds = pending.back().holds;
-      const Term& term = *shapes_.without_values(pending.back().term, json::Kind::object);
+      Claim claim = pending.back();
       pending.pop_back();
-      const bool is_constant = !shapes_.may_hold({&term, true}, json::Kind::object) ||
-                               !shapes_.may_hold({&term, false}, json::Kind::object);
-      if (is_constant || !seen[holds ? 1 : 0].insert(&term).second) continue;
-      for (const Term* part : term.parts) {
-        pending.push_back({part, holds != (term.kind == Term::Kind::negation)});
-      }
-      if (term.kind == Term::Kind::members) split_classes(term, false);
-      if (classes_.empty() || (closed && !holds)) continue;
-      for (const Property& property : term.properties) slot(property.name);
-      for (const std::string_view name : term.names) slot(name);
+      const Term& term = *(claim.term = shapes_.without_values(claim.term, json::Kind::object));
+      const bool is_constant = !shapes_.may_hold(claim, json::Kind::object) ||
+                               !shapes_.may_hold(!claim, json::Kind::object);
+      claim.silent |= !claim.holds || (term.kind == Term::Kind::any && !term.written);
+      if (is_constant || !seen.emplace(&term, claim.holds, claim.silent).second) continue;
+      if (term.kind == Term::Kind::negation) claim = !claim;
+      for (const Term* part : term.parts) pending.push_back(claim.about(part));
+      if (!term.parts.empty()) continue;
+      note_wording(claim);
+      leaves.push_back(claim);
     }
+    return leaves;
+  }
+
+  // Gives a slot to each of the term's names and classes, unless it cannot occur. A closed object
+  // admits only the names that some term would like to see.
+  void make_room_for(Claim leaf) {
+    if (leaf.term->kind == Term::Kind::members) split_classes(leaf, false);
+    if (classes_.empty() || (table_.closed_by_option && !leaf.holds)) return;
+    for (const Property& property : leaf.term->properties) slot(property.name);
+    for (const std::string_view name : leaf.term->names) slot(name);
   }
 
   // Calls visit(number) for each named slot that a `members` term covers.
@@ -201,13 +227,6 @@ class TableBuilder {
 
   bool has_key(const regular::Expr* keys, std::string_view name) {
     return keys == store_.anything() || store_.matches(keys, name);
-  }
-
-  void apply_to_names(const Term& members) {
-    for_each_covered_name(members, [&](std::uint32_t number) {
-      Shape*& value = names_.slots[number].value;
-      value = shapes_.refine(value, {members.value});
-    });
   }
 
   void measure_classes() {
@@ -276,7 +295,6 @@ class TableBuilder {
   ObjectTable table_;
   NamedSlots names_;
   std::vector<KeyClass> classes_;
-  std::vector<const Term*> rules_;  // The `members` terms that hold.
   std::vector<std::uint64_t> turning_sizes_;
   bool declares_keys_ = false;
   bool speaks_of_others_ = false;

@@ -28,6 +28,7 @@ struct ObjectTable {
   std::uint64_t max_size = kNoLimit;
   std::span<const std::uint64_t> turning_sizes;  // Where the formula's view of the size changes.
   const Formula* formula = nullptr;
+  bool closed_by_option = false;
 };
 
 ObjectTable make_object_table(NormalForm& normal, Formulas& formulas, const Branch& branch);

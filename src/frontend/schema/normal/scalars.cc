@@ -76,6 +76,10 @@ std::string_view spell(Arena& arena, std::string_view text) {
   return {spelled.data(), spelled.size()};
 }
 
+Location Scalars::locate(const Term& term) const {
+  return {term.source != nullptr ? json::pointer_to(document_, *term.source) : ""};
+}
+
 const StringSet& Scalars::strings(Shape& shape) {
   if (shape.strings == nullptr) {
     std::vector<const StringSet*> parts;
@@ -154,7 +158,11 @@ const number::Set* Scalars::numbers(Shape& shape) {
     if (!shape.may_be(json::Kind::number)) return store.nothing();
     const number::Set* set = store.anything();
     for (const Shape* part = &shape; part->before != nullptr; part = part->before) {
-      set = store.both(set, numbers(part->last));
+      try {
+        set = store.both(set, numbers(part->last));
+      } catch (const Error& error) {
+        throw Error(error.code(), error.message(), locate(*part->last.term));
+      }
     }
     shape.numbers = set;
   }

@@ -7,6 +7,7 @@
 
 #include "frontend/schema/normal/shape.h"
 #include "grammar/workspace.h"
+#include "guideway/error.h"
 
 namespace guideway::schema {
 
@@ -24,7 +25,11 @@ struct StringSet {
 // The strings and the numbers in shapes.
 class Scalars {
  public:
-  Scalars(grammar::Workspace& workspace, Shapes& shapes) : workspace_(workspace), shapes_(shapes) {}
+  Scalars(grammar::Workspace& workspace, Shapes& shapes, const json::Value& document)
+      : workspace_(workspace), shapes_(shapes), document_(document) {}
+
+  // Where the term is in the document, or else the root.
+  Location locate(const Term& term) const;
 
   const StringSet& strings(Shape& shape);
   const number::Set* numbers(Shape& shape);
@@ -48,6 +53,7 @@ class Scalars {
 
   grammar::Workspace& workspace_;
   Shapes& shapes_;
+  const json::Value& document_;
 };
 
 // The canonical JSON text of a string, in the arena.

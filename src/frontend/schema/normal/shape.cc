@@ -66,13 +66,13 @@ Shape* Shapes::refine(Shape* shape, Claim claim) {
   if (sorts == 0) return nothing();
   if ((shape->sorts & known.sorts[claim.holds ? 0 : 1]) == 0) return shape;
   const auto make = [&] { return arena_.make<Shape>(shape, claim, sorts); };
-  if (shape == anything() && claim.holds) {
+  if (shape == anything() && claim.holds && !claim.silent) {
     if (known.shape == nullptr) known.shape = make();
     return known.shape;
   }
   for (const Shape* old = shape; old->before != nullptr; old = old->before) {
     spend();
-    if (old->last.term == claim.term) return old->last == claim ? shape : nothing();
+    if (old->last.term == claim.term) return old->last.holds == claim.holds ? shape : nothing();
   }
   return refined_.intern(
       hash_of(shape, claim.term, claim.holds),

@@ -32,9 +32,15 @@ inline constexpr Sorts kConstantSorts =
 struct Claim {
   const Term* term;
   bool holds = true;
+  // It only sorts values into classes, as a condition does. Its keys take no place in the order of
+  // keys, and close no object.
+  bool silent = false;
 
   bool operator==(const Claim&) const = default;
-  Claim operator!() const { return {term, !holds}; }
+  Claim operator!() const { return {term, !holds, silent}; }
+  Claim about(const Term* part) const { return {part, holds, silent}; }
+  // Whether it holds in the author's own words.
+  bool is_written() const { return term->written && !silent; }
 };
 
 // The values that meet a list of claims. Shapes are interned, and closed under "and" and "not";

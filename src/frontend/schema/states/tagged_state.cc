@@ -108,7 +108,8 @@ class TaggedState final : public grammar::State {
       }
       set_bit(offered, shared_.names().word_of_slot[slot]);
     }
-    return {.edges = arena.copy(edges), .speculative = place_.guessed};
+    return {.edges = arena.copy(edges),
+            .speculative = place_.guessed && slots.back() >= table.named};
   }
 
   Body value() {
