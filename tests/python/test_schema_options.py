@@ -51,8 +51,10 @@ PAIRS = {
         (one_key_of(40), {}, '{"k1":1,"k2":""}', '{"k1":1,"k2":2}'),
         (
             {
-                "additionalProperties": WHY_FIRST,
-                "allOf": [{"properties": {"x": {"properties": {"answer": INTEGER}}}}],
+                "allOf": [
+                    {"additionalProperties": WHY_FIRST},
+                    {"properties": {"x": {"properties": {"answer": INTEGER}}}},
+                ],
             },
             {},
             '{"x":{"why":"","answer":1}}',
