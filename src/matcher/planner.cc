@@ -117,6 +117,11 @@ class Planner {
 
   void read_terminal(const Visit& visit, const Thread& thread) {
     const terminal::State* state = thread.terminal;
+    // Far into tokens, few bytes follow, and most terminals take none of them.
+    const auto may_take = [&](std::uint8_t byte) { return state->may_take(byte); };
+    if (visit.place != index_->root() &&
+        std::ranges::none_of(index_->child_bytes(visit.place), may_take))
+      return;
     if (thread.words.at || visit.skips_space) {
       state =
           barred_.narrow(*index_, workspace_->terminals, visit.place, thread, visit.skips_space);
@@ -125,7 +130,8 @@ class Planner {
     const index::Entry& entry = index_->scan(visit.place, state);
     const Edge& edge = *thread.edge;
     const bool unsure = visit.unsure || (edge.unsure_end && entry.reaches_end());
-    const bool is_running_out = edge.max_tokens != 0 && edge.max_tokens - thread.tokens <= kLongestCharacter;
+    const bool is_running_out =
+        edge.max_tokens != 0 && edge.max_tokens - thread.tokens <= kLongestCharacter;
     if (unsure == visit.unsure && !is_running_out) {
       add(entry.tokens(), unsure, {visit.place, state, {}, thread});
     } else {
