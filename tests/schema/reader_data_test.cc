@@ -52,11 +52,11 @@ struct SuiteDraft {
 class OfficialSuite : public ::testing::TestWithParam<SuiteDraft> {
  protected:
   void SetUp() override {
-    if (kData.empty() || !fs::exists(suite_)) GTEST_SKIP() << "needs GUIDEWAY_TEST_DATA";
-    options_.assert_formats = false;
-    for (const fs::path& file : json_files(suite_ / "remotes")) {
-      std::string name = file.lexically_relative(suite_ / "remotes").generic_string();
-      options_.documents["http://localhost:1234/" + name] = read_file(file);
+    if (kData.empty() || !fs::exists(suite)) GTEST_SKIP() << "needs GUIDEWAY_TEST_DATA";
+    options.assert_formats = false;
+    for (const fs::path& file : json_files(suite / "remotes")) {
+      std::string name = file.lexically_relative(suite / "remotes").generic_string();
+      options.documents["http://localhost:1234/" + name] = read_file(file);
     }
   }
 
@@ -71,24 +71,24 @@ class OfficialSuite : public ::testing::TestWithParam<SuiteDraft> {
     SCOPED_TRACE(text_at(group, "description"));
     json::Value root = with_draft(*group.find("schema"), GetParam().uri, arena);
     try {
-      ReadSchema schema(root, options_);
+      ReadSchema schema(root, options);
       for (const json::Value& test : group.find("tests")->items()) {
         EXPECT_EQ(schema.accepts(*test.find("data")), test.find("valid")->boolean)
             << text_at(test, "description");
       }
-      ++groups_read_;
+      ++groups_read;
     } catch (const Error& error) {
       EXPECT_NE(error.message().find("needs a metaschema"), std::string::npos) << error.what();
     }
   }
 
-  fs::path suite_ = kData / "json-schema-test-suite";
-  JsonSchemaOptions options_;
-  int groups_read_ = 0;
+  fs::path suite = kData / "json-schema-test-suite";
+  JsonSchemaOptions options;
+  int groups_read = 0;
 };
 
 TEST_P(OfficialSuite, EveryVerdictAgrees) {
-  for (const fs::path& file : json_files(suite_ / GetParam().folder)) {
+  for (const fs::path& file : json_files(suite / GetParam().folder)) {
     if (is_out_of_scope(file)) continue;
     SCOPED_TRACE(file.filename().string());
     Arena arena;
@@ -96,8 +96,8 @@ TEST_P(OfficialSuite, EveryVerdictAgrees) {
       check_group(group, arena);
     }
   }
-  RecordProperty("groups", groups_read_);
-  EXPECT_GT(groups_read_, 150);
+  RecordProperty("groups", groups_read);
+  EXPECT_GT(groups_read, 150);
 }
 
 INSTANTIATE_TEST_SUITE_P(
