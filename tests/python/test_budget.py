@@ -36,6 +36,14 @@ def test_regexes_finish_in_time(walker, pattern):
         assert re.fullmatch(pattern, output.decode())
 
 
+def test_a_string_under_many_patterns_finishes_in_time(walker):
+    needed = ["^.{60}$", "ab1", "b12", "bc1", "c12", "ca1", r"\d\d", "1.*2", "ac"]
+    schema = {"type": "string", "not": {"anyOf": [{"not": {"pattern": part}} for part in needed]}}
+    constraint = walker.json_schema(schema)
+    text = json.loads(generate(constraint, random.Random(0), least_budget(constraint)))
+    assert all(re.search(part, text) for part in needed)
+
+
 def test_grammars_finish_in_time(walker):
     constraint = walker.ebnf('root ::= root root | "[" root? "]" | "a"')
     for budget in range(2, 30):

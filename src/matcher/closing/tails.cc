@@ -53,6 +53,7 @@ struct SpotHash {
 };
 
 // A* search. Of equally promising steps it takes the deepest, so that it mostly goes straight on.
+// Where the estimate misleads it for long, it settles for the first end that it can dive to.
 class TerminalSearch {
  public:
   TerminalSearch(terminal::Store& terminals, const OptionalFilter& filter, bool json, Spot start)
@@ -60,11 +61,11 @@ class TerminalSearch {
     push({start, 0, 0, 0});
   }
 
-  // Moves to the next spot, in order of length, at which the terminal may end.
+  // Moves to the next spot at which the terminal may end.
   bool find_next() {
     if (found_) expand(*found_);
     while (!queue_.empty()) {
-      const std::uint32_t number = std::get<2>(queue_.top());
+      const std::uint32_t number = std::get<3>(queue_.top());
       queue_.pop();
       if (is_outdone(steps_[number].spot) || !settled_.insert(steps_[number].spot).second) continue;
       found_ = number;
@@ -89,9 +90,11 @@ class TerminalSearch {
     std::uint32_t length;
     char byte;
   };
-  using Priority = std::tuple<std::uint64_t, std::uint64_t, std::uint32_t>;
+  using Priority = std::tuple<std::uint64_t, std::uint64_t, std::uint32_t, std::uint32_t>;
 
-  // Whether the same place has been reached, as soon, with a filter that allows all this one does.
+  static constexpr std::size_t kPatience = 150;  // In spots.
+
+  // Whether the same place has been reached with a filter that allows all this one does.
   bool is_outdone(Spot spot) const {
     if (!filter_ || !spot.filter.between_characters()) return false;
     spot.filter = filter_.most_lenient();
@@ -100,7 +103,9 @@ class TerminalSearch {
 
   void push(const Step& step) {
     const std::uint64_t rest = fewest_bytes(step.spot.terminal);
-    queue_.emplace(step.length + rest, rest, static_cast<std::uint32_t>(steps_.size()));
+    const bool dives = settled_.size() > kPatience;
+    queue_.emplace(dives ? 0 : step.length + rest, rest, ~step.length,
+                   static_cast<std::uint32_t>(steps_.size()));
     steps_.push_back(step);
   }
 
