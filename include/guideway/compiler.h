@@ -9,6 +9,7 @@
 
 #include "guideway/agents.h"
 #include "guideway/ban_options.h"
+#include "guideway/cancellation.h"
 #include "guideway/constraint.h"
 #include "guideway/json_options.h"
 #include "guideway/limits.h"
@@ -27,6 +28,11 @@ class Compiler {
   // Moving copies, so that no Compiler is ever empty.
   Compiler(const Compiler&) = default;
   Compiler& operator=(const Compiler&) = default;
+
+  // A copy whose calls throw Error with ErrorCode::cancelled once the cancellation is set, those
+  // under way included. It is cheap enough to make for each request. Constraints that it has
+  // returned are not affected, nor are equal requests on other copies.
+  Compiler with_cancellation(const Cancellation& cancellation) const;
 
   // JSON text that is valid under the schema.
   Constraint json_schema(std::string_view schema, const JsonSchemaOptions& options = {}) const;

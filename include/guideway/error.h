@@ -13,6 +13,7 @@ enum class ErrorCode {
   unsatisfiable,     // No output satisfies it.
   limit_exceeded,    // It needs more than Limits allows.
   invalid_argument,  // The call itself is wrong.
+  cancelled,         // The compile's Cancellation was set.
 };
 
 // The enumerator's name, such as "limit_exceeded".

@@ -2,6 +2,7 @@
 
 #include "guideway/agents.h"
 #include "guideway/batch.h"
+#include "guideway/cancellation.h"
 #include "guideway/compiler.h"
 #include "guideway/constraint.h"
 #include "guideway/error.h"

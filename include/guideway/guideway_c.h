@@ -63,7 +63,8 @@ typedef enum guideway_status {
   GUIDEWAY_LIMIT_EXCEEDED,
   GUIDEWAY_INVALID_ARGUMENT,
   GUIDEWAY_OUT_OF_MEMORY,
-  GUIDEWAY_INTERNAL /* Any other exception, such as one from a callback. */
+  GUIDEWAY_INTERNAL, /* Any other exception, such as one from a callback. */
+  GUIDEWAY_CANCELLED
 } guideway_status;
 
 typedef struct guideway_error {

@@ -28,8 +28,9 @@ struct MatcherOptions {
 // The model's tokenizer, from valid UTF-8 to tokens.
 using Encoder = std::function<std::vector<TokenId>(std::string_view text)>;
 
-// One sequence's position in a Constraint. Use it from one thread at a time; matchers that share a
-// Constraint or a Compiler may run concurrently. A call that fails leaves the position as it was.
+// One sequence's position in a Constraint. Use it from one thread at a time: a call that overlaps
+// another throws Error. Matchers that share a Constraint or a Compiler may run concurrently. A call
+// that fails leaves the position as it was.
 class Matcher {
  public:
   explicit Matcher(const Constraint& constraint, const MatcherOptions& options = {});

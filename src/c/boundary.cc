@@ -29,6 +29,8 @@ guideway_status status_of(ErrorCode code) {
       return GUIDEWAY_UNSATISFIABLE;
     case ErrorCode::limit_exceeded:
       return GUIDEWAY_LIMIT_EXCEEDED;
+    case ErrorCode::cancelled:
+      return GUIDEWAY_CANCELLED;
     case ErrorCode::invalid_argument:
       break;
   }

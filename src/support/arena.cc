@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "support/tally.h"
+#include "support/work.h"
+
 namespace guideway {
 
 Arena::~Arena() {
@@ -9,7 +12,11 @@ Arena::~Arena() {
     cleanup->destroy(cleanup->object);
   }
   while (blocks_ != nullptr) ::operator delete(std::exchange(blocks_, blocks_->previous));
-  if (gauge_ != nullptr) gauge_->fetch_sub(bytes_, std::memory_order_relaxed);
+  if (gauge_ != nullptr) {
+    gauge_->fetch_sub(bytes_, std::memory_order_relaxed);
+  } else if (bytes_ != 0) {
+    refund_bytes(bytes_);
+  }
 }
 
 void Arena::add_block(std::size_t least) {
@@ -17,12 +24,15 @@ void Arena::add_block(std::size_t least) {
   constexpr std::size_t kSmallest = std::size_t{8} << 10;
   constexpr std::size_t kLargest = std::size_t{100} << 10;
   const std::size_t size = std::max(least + sizeof(Block), std::clamp(bytes_, kSmallest, kLargest));
+  spend_bytes(size);
   auto* start = static_cast<std::byte*>(::operator new(size));
   blocks_ = new (start) Block{blocks_};
   free_ = start + sizeof(Block);
   room_ = size - sizeof(Block);
   bytes_ += size;
-  if (gauge_ != nullptr) gauge_->fetch_add(size, std::memory_order_relaxed);
+  if (gauge_ == nullptr) return;
+  Tally::add(size);
+  gauge_->fetch_add(size, std::memory_order_relaxed);
 }
 
 }  // namespace guideway

@@ -17,7 +17,7 @@ namespace guideway {
 using MemoryGauge = std::atomic<std::size_t>;
 
 // Memory that is handed out in pieces and freed all at once. What it returns never moves. Its owner
-// serialises the calls.
+// serialises the calls. Any call that allocates may throw, as spend_bytes() does.
 class Arena {
  public:
   // The gauge, if any, must outlive the arena.

@@ -31,6 +31,8 @@ const char* to_string(ErrorCode code) noexcept {
       return "unsatisfiable";
     case ErrorCode::limit_exceeded:
       return "limit_exceeded";
+    case ErrorCode::cancelled:
+      return "cancelled";
     case ErrorCode::invalid_argument:
       break;
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <atomic>
 #include <cstddef>
 
 namespace guideway {
@@ -8,40 +10,81 @@ inline constexpr std::size_t kAnyWork = ~std::size_t{0};
 
 [[noreturn]] void throw_limit_exceeded(const char* limit_name, std::size_t limit);
 
-// The work allowance of the public call that this thread is in. One unit is roughly one hash
-// lookup or one small allocation. Any layer may spend from it, so each must stay consistent when
-// spend() or Nested throws.
+// Throws ErrorCode::cancelled if there is a flag and it is set.
+void check_cancellation(const std::atomic<bool>* cancelled);
+
+// The work and memory allowed to the public call that this thread is in. One unit of work is
+// roughly one hash lookup or one small allocation. Any layer may spend from it, so each must stay
+// consistent when spend(), Nested or an Arena throws.
 class WorkScope {
  public:
-  WorkScope(const char* limit_name, std::size_t work, std::size_t nesting)
-      : limit_name_(limit_name), work_(work), nesting_(nesting), outer_(current) {
+  WorkScope(const char* limit_name, std::size_t work, std::size_t nesting,
+            std::size_t bytes = kAnyWork, const std::atomic<bool>* cancelled = nullptr)
+      : next_review_(std::min(work, kWorkBetweenReviews)),
+        limit_name_(limit_name),
+        work_(work),
+        nesting_(nesting),
+        bytes_(bytes),
+        cancelled_(cancelled),
+        outer_(current) {
     current = this;
   }
   WorkScope(const WorkScope&) = delete;
   WorkScope& operator=(const WorkScope&) = delete;
-  ~WorkScope() { current = outer_; }
+  ~WorkScope() {
+    current = outer_;
+    if (spent_ > kWorkBetweenReviews) end_long_call();
+  }
+
+  // Allows more than the limits, which errors still quote.
+  void extend(std::size_t work, std::size_t bytes) {
+    extra_work_ = work;
+    extra_bytes_ = bytes;
+  }
+
+  std::size_t spent() const { return spent_; }
+  std::size_t bytes_held() const { return held_; }
 
  private:
   friend void spend(std::size_t work);
+  friend void spend_bytes(std::size_t bytes);
+  friend void refund_bytes(std::size_t bytes) noexcept;
   friend class Nested;
 
+  static constexpr std::size_t kWorkBetweenReviews = std::size_t{1} << 14;
   static inline thread_local WorkScope* current = nullptr;
 
+  // Throws if the work is used up or the call has been cancelled.
+  void review();
+  void end_long_call() const noexcept;
+
+  std::size_t spent_ = 0;
+  std::size_t depth_ = 0;
+  std::size_t held_ = 0;
+  std::size_t extra_work_ = 0;
+  std::size_t extra_bytes_ = 0;
+  std::size_t next_review_;
   const char* limit_name_;
   std::size_t work_;
   std::size_t nesting_;
-  std::size_t spent_ = 0;
-  std::size_t depth_ = 0;
+  std::size_t bytes_;
+  const std::atomic<bool>* cancelled_;
   WorkScope* outer_;
 };
 
-// Throws limit_exceeded once the allowance is used up. Outside a WorkScope, work is free.
+// Throws once the allowance is used up, or soon after the call is cancelled. Outside a WorkScope,
+// work is free.
 inline void spend(std::size_t work = 1) {
   WorkScope* scope = WorkScope::current;
-  if (scope != nullptr && (scope->spent_ += work) > scope->work_) {
-    throw_limit_exceeded(scope->limit_name_, scope->work_);
+  if (scope != nullptr && (scope->spent_ += work) > scope->next_review_) [[unlikely]] {
+    scope->review();
   }
 }
+
+// Call it before allocating much: it throws if the call would hold more than constraint_bytes.
+// Arenas do so for their blocks. Memory that is freed before the call ends may be refunded.
+void spend_bytes(std::size_t bytes);
+void refund_bytes(std::size_t bytes) noexcept;
 
 // Held by each level of a recursion whose depth the input controls. Throws limit_exceeded before
 // the stack runs out. One level of a source may pass through several such recursions.
