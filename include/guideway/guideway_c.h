@@ -27,6 +27,7 @@ extern "C" {
 
 typedef struct guideway_vocabulary guideway_vocabulary;
 typedef struct guideway_compiler guideway_compiler;
+typedef struct guideway_cancellation guideway_cancellation;
 typedef struct guideway_constraint guideway_constraint;
 typedef struct guideway_matcher guideway_matcher;
 
@@ -133,6 +134,7 @@ typedef struct guideway_limits {
   size_t cache_bytes;
   size_t cached_constraints;
   size_t cached_constraint_bytes;
+  size_t constraint_bytes;
 } guideway_limits;
 guideway_status guideway_limits_init(guideway_limits* limits, size_t size);
 
@@ -143,6 +145,17 @@ void guideway_compiler_free(guideway_compiler* compiler);
 /* Makes a new handle. */
 guideway_status guideway_compiler_vocabulary(const guideway_compiler* compiler,
                                              guideway_vocabulary** vocabulary);
+
+guideway_status guideway_cancellation_new(guideway_cancellation** cancellation);
+guideway_status guideway_cancellation_cancel(const guideway_cancellation* cancellation);
+guideway_status guideway_cancellation_is_cancelled(const guideway_cancellation* cancellation,
+                                                   bool* cancelled);
+void guideway_cancellation_free(guideway_cancellation* cancellation);
+
+/* Makes a new handle. */
+guideway_status guideway_compiler_with_cancellation(const guideway_compiler* compiler,
+                                                    const guideway_cancellation* cancellation,
+                                                    guideway_compiler** copy);
 
 enum { GUIDEWAY_KEYS_DECLARED, GUIDEWAY_KEYS_ANY };
 enum {

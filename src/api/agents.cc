@@ -33,8 +33,8 @@ Constraint Compiler::tools(std::string_view tools, const ToolFormat& format,
 Reply Compiler::read_reply(std::string_view output, std::string_view tools,
                            const ToolFormat& format, const ToolOptions& options) const {
   check_documents(*impl_, options.arguments);
-  const std::shared_ptr<matcher::Cache> cache = impl_->cache();
-  const WorkScope scope("compile_work", cache->limits.compile_work, cache->limits.nesting);
+  const std::shared_ptr<matcher::Cache> cache = impl_->core()->cache();
+  const WorkScope scope = impl_->scope();
   Arena arena;
   grammar::Workspace workspace{
       arena,        cache->expressions, cache->numbers, cache->terminals, cache->vocabulary,

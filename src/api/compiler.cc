@@ -29,7 +29,13 @@ Constraint compile_text(Compiler::Impl& compiler, RequestKey kind, std::string_v
 }  // namespace
 
 Compiler::Compiler(Vocabulary vocabulary, const Limits& limits)
-    : impl_(Impl::create(std::move(vocabulary), limits)) {}
+    : impl_(std::make_shared<Impl>(CompilerCore::create(std::move(vocabulary), limits))) {}
+
+Compiler Compiler::with_cancellation(const Cancellation& cancellation) const {
+  Compiler copy = *this;
+  copy.impl_ = std::make_shared<Impl>(impl_->core(), cancellation.flag_);
+  return copy;
+}
 
 Constraint Compiler::json_schema(std::string_view schema, const JsonSchemaOptions& options) const {
   for (const auto& [uri, document] : options.documents) impl_->check_source_size(document.size());

@@ -41,7 +41,7 @@ struct Filtered {
 };
 
 void check_part(const Compiler::Impl& compiler, const Constraint& part, const std::string& name) {
-  if (part.impl() == nullptr || &part.impl()->compiler() != &compiler) {
+  if (&part.impl()->compiler() != compiler.core().get()) {
     throw Error(ErrorCode::invalid_argument, name + " is not from this Compiler");
   }
   if (part.impl()->recipe().target<Filtered>() != nullptr) {
@@ -75,17 +75,12 @@ std::uint32_t repeat_count(std::size_t count) {
 
 Constraint compile_expression(Compiler::Impl& compiler, RequestKey key,
                               const std::function<agent::Part()>& write) {
-  return compiler.cached(std::move(key), [&] {
-    const WorkScope scope("compile_work", compiler.limits().compile_work,
-                          compiler.limits().nesting);
-    return compiler.compile(Composite{write(), 1});
-  });
+  return compiler.cached(std::move(key), [&] { return compiler.compile(Composite{write(), 1}); });
 }
 
 Constraint compose(Compiler::Impl& compiler, RequestKey key, Span<const Constraint> parts,
                    const std::function<agent::Part(std::vector<agent::Part>)>& join) {
   const Limits& limits = compiler.limits();
-  const WorkScope scope("compile_work", limits.compile_work, limits.nesting);
   std::vector<agent::Part> expressions;
   std::size_t depth = 1;
   for (const Constraint& part : parts) {
@@ -100,7 +95,10 @@ Constraint compose(Compiler::Impl& compiler, RequestKey key, Span<const Constrai
           agent::embed(std::shared_ptr<const agent::Recipe>(impl, &impl->recipe())));
     }
   }
-  Composite whole{join(std::move(expressions)), depth};
+  Composite whole = [&] {
+    const WorkScope scope = compiler.scope();
+    return Composite{join(std::move(expressions)), depth};
+  }();
   if (whole.root->height > limits.nesting) throw_limit_exceeded("nesting", limits.nesting);
   if (depth > kDeepestBuiltAtOnce) return compiler.compile(std::move(whole), notes_of(parts));
   return compiler.cached(std::move(key), [&] { return compiler.compile(std::move(whole)); });

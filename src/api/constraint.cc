@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "api/arguments.h"
-#include "api/compiler_impl.h"
+#include "api/constraint_impl.h"
 #include "matcher/precompute.h"
 
 namespace guideway {

@@ -1,9 +1,10 @@
 #include "api/constraint_cache.h"
 
+#include <chrono>
 #include <iterator>
 #include <utility>
 
-#include "api/compiler_impl.h"
+#include "api/constraint_impl.h"
 
 namespace guideway {
 namespace {
@@ -13,7 +14,9 @@ Error deep_copy(const Error& error) { return {error.code(), error.message(), err
 
 }  // namespace
 
-Constraint ConstraintCache::get(std::string key, const std::function<Constraint()>& make) {
+Constraint ConstraintCache::get(std::string key, const std::function<Constraint()>& make,
+                                const std::atomic<bool>* cancelled) {
+  check_cancellation(cancelled);
   const auto fresh = std::make_shared<Entry>();
   fresh->key = std::move(key);
   fresh->hash = std::hash<std::string>()(fresh->key);
@@ -22,14 +25,14 @@ Constraint ConstraintCache::get(std::string key, const std::function<Constraint(
     std::unique_lock lock(mutex_);
     const auto [known, is_new] = entries_.insert(fresh);
     const std::shared_ptr<Entry> entry = *known;
-    if (!is_new) settled_.wait(lock, [&] { return entry->settled; });
+    if (!is_new) wait_for(*entry, lock, cancelled);
     if (entry->place) recent_.splice(recent_.begin(), recent_, *entry->place);
     lock.unlock();
     if (is_new) return make_entry(entry, make);
     if (entry->error) throw deep_copy(*entry->error);
     if (entry->constraint) {
       // If its program has been dropped, this thread should compile it, not the decoding thread.
-      entry->constraint->impl()->program();
+      entry->constraint->impl()->program(cancelled);
       return *entry->constraint;
     }
   }
@@ -40,6 +43,13 @@ void ConstraintCache::close() {
   const std::lock_guard lock(mutex_);
   max_entries_ = 0;
   evicted = evict();
+}
+
+void ConstraintCache::wait_for(const Entry& entry, std::unique_lock<std::mutex>& lock,
+                               const std::atomic<bool>* cancelled) {
+  constexpr std::chrono::milliseconds kBetweenChecks(2);
+  const auto is_settled = [&] { return entry.settled; };
+  while (!settled_.wait_for(lock, kBetweenChecks, is_settled)) check_cancellation(cancelled);
 }
 
 Constraint ConstraintCache::make_entry(const std::shared_ptr<Entry>& entry,
@@ -53,7 +63,7 @@ Constraint ConstraintCache::make_entry(const std::shared_ptr<Entry>& entry,
       if (entry->bytes <= max_bytes_) node.push_back(entry);
       entry->constraint = std::move(constraint);
     } catch (const Error& error) {
-      entry->error = deep_copy(error);
+      if (error.code() != ErrorCode::cancelled) entry->error = deep_copy(error);
       throw;
     }
   } catch (...) {

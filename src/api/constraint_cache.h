@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <cstddef>
 #include <functional>
@@ -23,8 +24,9 @@ class ConstraintCache {
       : max_entries_(max_entries), max_bytes_(max_bytes) {}
 
   // Calls make() unless the key is known or another thread is making it. An Error reaches every
-  // thread that waited, and is then forgotten.
-  Constraint get(std::string key, const std::function<Constraint()>& make);
+  // thread that waited, and is then forgotten. A cancellation ends only its own thread's call.
+  Constraint get(std::string key, const std::function<Constraint()>& make,
+                 const std::atomic<bool>* cancelled = nullptr);
 
   // Drops every entry, and keeps none from now on.
   void close();
@@ -53,6 +55,8 @@ class ConstraintCache {
     }
   };
 
+  void wait_for(const Entry& entry, std::unique_lock<std::mutex>& lock,
+                const std::atomic<bool>* cancelled);
   Constraint make_entry(const std::shared_ptr<Entry>& entry,
                         const std::function<Constraint()>& make);
   // `node` holds the entry if it is to be kept.

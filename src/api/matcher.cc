@@ -1,9 +1,10 @@
 #include "guideway/matcher.h"
 
+#include <atomic>
 #include <utility>
 
 #include "api/arguments.h"
-#include "api/compiler_impl.h"
+#include "api/constraint_impl.h"
 #include "matcher/draft.h"
 #include "matcher/forced.h"
 #include "matcher/sequence.h"
@@ -24,22 +25,36 @@ void check_parents(Span<const std::int32_t> parents, std::size_t tokens) {
   }
 }
 
+// A pointer that owns nothing, so that a matcher's lease alone keeps its program alive.
+std::shared_ptr<matcher::Program> borrowed(matcher::Program& program) {
+  return {std::shared_ptr<void>(), &program};
+}
+
 }  // namespace
 
 // Checks arguments, meters work, and follows the Compiler from one cache to the next.
 class Matcher::Impl {
  public:
   Impl(const Constraint& constraint, const MatcherOptions& options)
-      : constraint_(constraint.impl()),
-        sequence_(constraint_->program(),
-                  options.stop_token_ids.value_or(constraint.vocabulary().eos_token_ids()),
-                  options.max_tokens),
-        vocabulary_size_(constraint.vocabulary().size()) {
-    if (!options.stop_token_ids) return;
-    for (const TokenId token : *options.stop_token_ids) check(token);
+      : Impl(constraint.impl(), constraint.impl()->program(), options) {}
+
+  // A fork. The use must be of the other's lease.
+  Impl(const Impl& other, const Lease::Use& use)
+      : constraint_(other.constraint_),
+        vocabulary_size_(other.vocabulary_size_),
+        sequence_(other.sequence_),
+        lease_(constraint_->compiler().leases()) {
+    Lease::Use(lease_).program() = use.program();
+    note_status();
   }
 
-  matcher::Sequence& sequence() { return sequence_; }
+  std::unique_ptr<Impl> fork() {
+    const Lease::Use use(lease_, Lease::State::paused);
+    return std::make_unique<Impl>(*this, use);
+  }
+
+  bool is_complete() const { return complete_.load(std::memory_order_relaxed); }
+  bool is_finished() const { return finished_.load(std::memory_order_relaxed); }
   std::size_t mask_words() const { return (vocabulary_size_ + 31) / 32; }
 
   void check(TokenId token) const {
@@ -61,31 +76,74 @@ class Matcher::Impl {
     }
   }
 
-  // Runs a call that may have to extend the program.
+  // Runs a call that may have to extend the program, and that leaves the position as it was.
   template <typename Call>
   auto step(Call&& call) {
-    if (--steps_to_check_ == 0) follow_cache();
-    const Limits& limits = sequence_.program().cache().limits;
-    const WorkScope scope("step_work", limits.step_work, limits.nesting);
+    const Lease::Use use(lease_);
+    std::shared_ptr<matcher::Program>& program = use.program();
+    if (program == nullptr || program->cache().is_full()) [[unlikely]] {
+      follow_cache(program);
+    }
+    const WorkScope scope = program->cache().step_scope();
     return call(sequence_);
   }
 
- private:
-  static constexpr std::size_t kStepsBetweenChecks = 16;
-
-  void follow_cache() {
-    steps_to_check_ = kStepsBetweenChecks;
-    const matcher::Cache& cache = sequence_.program().cache();
-    if (!cache.retired && !cache.is_full()) return;
-    sequence_ = sequence_.replayed_in(constraint_->program());
-    // Waiting in proportion to the replay keeps the mean cost of a step constant.
-    steps_to_check_ += sequence_.length() / 8;
+  // The same, for a call that returns whether it has moved on.
+  template <typename Call>
+  bool advance(Call&& call) {
+    return step([&](matcher::Sequence& sequence) {
+      const bool moved = call(sequence);
+      note_status();
+      return moved;
+    });
   }
 
-  std::shared_ptr<Constraint::Impl> constraint_;
-  matcher::Sequence sequence_;
-  std::size_t vocabulary_size_;
-  std::size_t steps_to_check_ = kStepsBetweenChecks;
+  // Needs no program. With no count, it goes back to the start.
+  void rollback(std::optional<std::size_t> count) {
+    const Lease::Use use(lease_);
+    const std::size_t length = sequence_.length();
+    if (count > length) throw_invalid_argument("cannot roll back {} tokens of {}", *count, length);
+    sequence_.rollback(count.value_or(length));
+    note_status();
+  }
+
+ private:
+  Impl(std::shared_ptr<Constraint::Impl> constraint, std::shared_ptr<matcher::Program> program,
+       const MatcherOptions& options)
+      : constraint_(std::move(constraint)),
+        vocabulary_size_(program->cache().vocabulary.size()),
+        sequence_(borrowed(*program), checked_stop_tokens(options), options.max_tokens),
+        lease_(constraint_->compiler().leases()) {
+    Lease::Use(lease_).program() = std::move(program);
+    note_status();
+  }
+
+  std::vector<TokenId> checked_stop_tokens(const MatcherOptions& options) const {
+    if (!options.stop_token_ids) return constraint_->compiler().vocabulary().eos_token_ids();
+    for (const TokenId token : *options.stop_token_ids) check(token);
+    return *options.stop_token_ids;
+  }
+
+  void follow_cache(std::shared_ptr<matcher::Program>& program) {
+    if (program != nullptr && constraint_->compiler().cache().get() == &program->cache()) return;
+    program.reset();
+    std::shared_ptr<matcher::Program> fresh = constraint_->program();
+    sequence_.move_to(borrowed(*fresh));
+    program = std::move(fresh);
+  }
+
+  void note_status() {
+    complete_.store(sequence_.is_complete(), std::memory_order_relaxed);
+    finished_.store(sequence_.is_finished(), std::memory_order_relaxed);
+  }
+
+  const std::shared_ptr<Constraint::Impl> constraint_;
+  const std::size_t vocabulary_size_;
+  matcher::Sequence sequence_;  // Its positions dangle while the lease has no program.
+  Lease lease_;
+  // Kept apart, so that reading them needs no use of the lease.
+  std::atomic<bool> complete_ = false;
+  std::atomic<bool> finished_ = false;
 };
 
 Matcher::Matcher(const Constraint& constraint, const MatcherOptions& options)
@@ -114,28 +172,22 @@ void Matcher::fill_mask(Span<std::uint32_t> mask) {
 
 bool Matcher::accept(TokenId token) {
   impl().check(token);
-  return impl_->step([&](matcher::Sequence& sequence) { return sequence.accept(token); });
+  return impl_->advance([&](matcher::Sequence& sequence) { return sequence.accept(token); });
 }
 
 bool Matcher::accept_text(std::string_view text) {
-  return impl().step([&](matcher::Sequence& sequence) { return sequence.accept_text(text); });
+  return impl().advance([&](matcher::Sequence& sequence) { return sequence.accept_text(text); });
 }
 
-void Matcher::rollback(std::size_t count) {
-  matcher::Sequence& sequence = impl().sequence();
-  if (count > sequence.length()) {
-    throw_invalid_argument("cannot roll back {} tokens of {}", count, sequence.length());
-  }
-  sequence.rollback(count);
-}
+void Matcher::rollback(std::size_t count) { impl().rollback(count); }
 
-Matcher Matcher::fork() const { return Matcher(std::make_unique<Impl>(impl())); }
+Matcher Matcher::fork() const { return Matcher(impl().fork()); }
 
-void Matcher::reset() { rollback(impl().sequence().length()); }
+void Matcher::reset() { impl().rollback(std::nullopt); }
 
-bool Matcher::is_complete() const { return impl().sequence().is_complete(); }
+bool Matcher::is_complete() const { return impl().is_complete(); }
 
-bool Matcher::is_finished() const { return impl().sequence().is_finished(); }
+bool Matcher::is_finished() const { return impl().is_finished(); }
 
 bool Matcher::allows(TokenId token) {
   impl().check(token);

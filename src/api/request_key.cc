@@ -1,6 +1,6 @@
 #include "api/request_key.h"
 
-#include "api/compiler_impl.h"
+#include "api/constraint_impl.h"
 
 namespace guideway {
 

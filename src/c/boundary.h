@@ -13,6 +13,7 @@
 // NOLINTBEGIN(readability-identifier-naming)
 struct guideway_vocabulary : guideway::Vocabulary {};
 struct guideway_compiler : guideway::Compiler {};
+struct guideway_cancellation : guideway::Cancellation {};
 struct guideway_constraint : guideway::Constraint {};
 struct guideway_matcher : guideway::Matcher {};
 // NOLINTEND(readability-identifier-naming)
@@ -95,7 +96,7 @@ Enum enum_of(int value, Enum last, const char* name) {
   return static_cast<Enum>(value);
 }
 
-// Every struct has had one size so far. Once one grows, its earlier sizes must be taken too.
+// Once a struct grows after a release, its earlier sizes must be taken too.
 template <typename Options>
 void check_struct_size(std::size_t size) {
   if (size != sizeof(Options)) {

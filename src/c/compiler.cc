@@ -15,6 +15,7 @@ void copy_limits(const From& from, To& to) {
   to.cache_bytes = from.cache_bytes;
   to.cached_constraints = from.cached_constraints;
   to.cached_constraint_bytes = from.cached_constraint_bytes;
+  to.constraint_bytes = from.constraint_bytes;
 }
 
 std::vector<Constraint> parts_of(guideway_constraint* const* parts, size_t count) {
@@ -83,6 +84,29 @@ void guideway_compiler_free(guideway_compiler* compiler) { delete compiler; }
 guideway_status guideway_compiler_vocabulary(const guideway_compiler* compiler,
                                              guideway_vocabulary** vocabulary) {
   return create(vocabulary, [&] { return need(compiler, "the compiler").vocabulary(); });
+}
+
+guideway_status guideway_cancellation_new(guideway_cancellation** cancellation) {
+  return create(cancellation, [] { return Cancellation(); });
+}
+
+guideway_status guideway_cancellation_cancel(const guideway_cancellation* cancellation) {
+  return guard([&] { need(cancellation, "the cancellation").cancel(); });
+}
+
+guideway_status guideway_cancellation_is_cancelled(const guideway_cancellation* cancellation,
+                                                   bool* cancelled) {
+  return answer(cancelled, [&] { return need(cancellation, "the cancellation").is_cancelled(); });
+}
+
+void guideway_cancellation_free(guideway_cancellation* cancellation) { delete cancellation; }
+
+guideway_status guideway_compiler_with_cancellation(const guideway_compiler* compiler,
+                                                    const guideway_cancellation* cancellation,
+                                                    guideway_compiler** copy) {
+  return create(copy, [&] {
+    return need(compiler, "the compiler").with_cancellation(need(cancellation, "the cancellation"));
+  });
 }
 
 guideway_status guideway_compile_json_schema(const guideway_compiler* compiler,

@@ -1,6 +1,7 @@
 #include "matcher/path.h"
 
 #include <algorithm>
+#include <stdexcept>
 #include <utility>
 
 namespace guideway::matcher {
@@ -12,8 +13,37 @@ Path::Path(std::shared_ptr<Program> program, std::vector<TokenId> stop_tokens)
   constexpr std::size_t kUsualLength = 128;
   steps_.reserve(kUsualLength);
   text_.resize(4 * kUsualLength);
-  steps_.push_back({program_->start(), 0, -1, false});
   if (screen_ != nullptr) filter_states_.emplace_back();
+  push(*program_->start(), 0, -1);
+}
+
+void Path::move_to(std::shared_ptr<Program> program) {
+  program_ = std::move(program);
+  screen_ = program_->screen();
+  steps_.front().position = program_->start();
+  for (std::size_t i = 1; i < steps_.size(); ++i) {
+    steps_[i].position = repeat(steps_[i - 1], steps_[i]);
+    if (steps_[i].position == nullptr) throw std::logic_error("a step was refused on replay");
+  }
+}
+
+// The parser's part of accept() or accept_text(). The filter's states hold in every program.
+const Position* Path::repeat(const Step& before, const Step& step) {
+  Symbol symbol{{text_.data(), step.text_size}, step.text_size - before.text_size, step.token};
+  if (step.token >= 0 && is_stop(step.token)) {
+    if (before.complete) return before.position;
+    symbol.has_text = false;
+  } else if (step.token >= 0) {
+    symbol.has_text = !program_->cache().vocabulary.token_bytes(step.token).empty();
+  }
+  return program_->advance(*before.position, symbol);
+}
+
+inline void Path::push(const Position& position, std::size_t text_size, TokenId token) {
+  const bool complete =
+      position.closure->complete &&
+      (screen_ == nullptr || screen_->filter().may_end(filter_states_[steps_.size()]));
+  steps_.push_back({&position, text_size, token, complete, false});
 }
 
 void Path::fill_mask(Mask mask) {
@@ -94,7 +124,7 @@ bool Path::advance(std::string_view bytes, TokenId token, bool has_text) {
   const Symbol symbol{{text_.data(), size}, bytes.size(), token, has_text};
   const Position* next = program_->advance(position(), symbol);
   if (next == nullptr || (screen_ != nullptr && !pass_filter(symbol, *next))) return false;
-  steps_.push_back({next, size, token, false});
+  push(*next, size, token);
   return true;
 }
 

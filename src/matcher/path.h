@@ -19,6 +19,7 @@ class Path {
     const Position* position;
     std::size_t text_size;
     TokenId token;  // Negative for bare text.
+    bool complete;
     bool finished;
   };
 
@@ -37,16 +38,17 @@ class Path {
     return screen_ != nullptr ? filter_states_[length()] : grammar::FilterState{};
   }
 
-  bool is_complete() const {
-    return position().closure->complete &&
-           (screen_ == nullptr || screen_->filter().may_end(filter_state()));
-  }
+  bool is_complete() const { return steps_.back().complete; }
   bool is_finished() const { return steps_.back().finished; }
 
   void fill_mask(Mask mask);
   bool accept(TokenId token);
   bool accept_text(std::string_view text);
   void rollback(std::size_t count) { steps_.resize(steps_.size() - count); }
+
+  // Finds every step again in another program of the same constraint. The old one may be gone. If
+  // it throws, the path has its history but no positions until it has been moved again.
+  void move_to(std::shared_ptr<Program> program);
 
   // Calls look() after the token and returns its result, or else returns `refused`.
   template <typename Result, typename Look>
@@ -69,6 +71,8 @@ class Path {
   bool accept_stop(TokenId token);
   bool accept_other(TokenId token);
   bool advance(std::string_view bytes, TokenId token, bool has_text);
+  const Position* repeat(const Step& before, const Step& step);
+  void push(const Position& position, std::size_t text_size, TokenId token);
   bool pass_filter(const Symbol& symbol, const Position& next);
   grammar::Backslash backslash_at(const Symbol& symbol, std::size_t offset);
 

@@ -4,12 +4,12 @@
 
 #include "guideway/error.h"
 #include "matcher/planner.h"
-#include "support/work.h"
 
 namespace guideway::matcher {
 
-Program::Program(std::shared_ptr<Cache> cache, const Recipe& recipe, std::size_t work)
+Program::Program(std::shared_ptr<Cache> cache, const Recipe& recipe)
     : cache_(std::move(cache)),
+      essential_(cache_->essential),
       arena_(&cache_->gauge),
       workspace_{arena_,
                  cache_->expressions,
@@ -19,7 +19,8 @@ Program::Program(std::shared_ptr<Cache> cache, const Recipe& recipe, std::size_t
                  cache_->limits},
       closures_(arena_),
       parser_(arena_, mutex_, closures_, cache_->terminals) {
-  const WorkScope scope("compile_work", work, cache_->limits.nesting);
+  essential_.add(arena_.bytes());
+  const Tally tally(essential_);
   start_ = parser_.start(recipe(workspace_), cache_->vocabulary.strips_leading_space());
   if (workspace_.filter != nullptr) {
     screen_ = arena_.make<Screen>(*workspace_.filter, *cache_, closer());
@@ -27,11 +28,7 @@ Program::Program(std::shared_ptr<Cache> cache, const Recipe& recipe, std::size_t
       throw Error(ErrorCode::unsatisfiable, "every output of the constraint has a banned word");
     }
   }
-  essential_bytes_ = arena_.bytes();
-  cache_->essential += essential_bytes_;
 }
-
-Program::~Program() { cache_->essential -= essential_bytes_; }
 
 template <typename T, typename Make>
 T& Program::once(std::atomic<T*>& result, Make make) {

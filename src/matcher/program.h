@@ -11,6 +11,7 @@
 #include "matcher/parser.h"
 #include "matcher/plan.h"
 #include "matcher/screen.h"
+#include "support/tally.h"
 
 namespace guideway::matcher {
 
@@ -21,12 +22,14 @@ using Recipe = std::function<grammar::State*(grammar::Workspace&)>;
 // Any number of threads may use it at once. Its lock is taken before any of the cache's.
 class Program {
  public:
-  Program(std::shared_ptr<Cache> cache, const Recipe& recipe, std::size_t work);
+  // Compiles in the caller's WorkScope.
+  Program(std::shared_ptr<Cache> cache, const Recipe& recipe);
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
-  ~Program();
 
   Cache& cache() const { return *cache_; }
+  // Its part of the cache's essential bytes.
+  Share& essential() { return essential_; }
   const std::vector<Unenforced>& unenforced() const { return workspace_.unenforced; }
   const Position* start() const { return start_; }
 
@@ -56,6 +59,7 @@ class Program {
   T& once(std::atomic<T*>& result, Make make);
 
   std::shared_ptr<Cache> cache_;
+  Share essential_;  // Given up after the arena, or the cache would seem full in between.
   std::mutex mutex_;
   Arena arena_;
   grammar::Workspace workspace_;
@@ -64,7 +68,6 @@ class Program {
   const Position* start_;
   std::atomic<Closer*> closer_ = nullptr;
   Screen* screen_ = nullptr;
-  std::size_t essential_bytes_;
 };
 
 }  // namespace guideway::matcher

@@ -8,10 +8,9 @@ namespace guideway::matcher {
 
 Sequence::Sequence(std::shared_ptr<Program> program, std::vector<TokenId> stop_tokens,
                    std::optional<std::size_t> max_tokens)
-    : path_(std::move(program), std::move(stop_tokens)), max_tokens_(max_tokens) {
+    : path_(std::move(program), std::move(stop_tokens)) {
   if (!max_tokens) return;
-  const Limits& limits = path_.program().cache().limits;
-  const WorkScope scope("step_work", limits.step_work, limits.nesting);
+  const WorkScope scope = path_.program().cache().step_scope();
   budget_.emplace(path_, *max_tokens);
 }
 
@@ -21,21 +20,24 @@ bool Sequence::allows(TokenId token) {
   return true;
 }
 
-Sequence Sequence::replayed_in(std::shared_ptr<Program> program) const {
-  Sequence copy(std::move(program), stop_tokens(), max_tokens_);
-  const Limits& limits = copy.program().cache().limits;
-  const std::vector<Path::Step>& steps = path_.steps();
-  for (std::size_t i = 1; i < steps.size(); ++i) {
-    // Each step has succeeded before, though it may have found more in the cache.
-    const WorkScope scope("step_work", kAnyWork, limits.nesting);
-    const std::size_t start = steps[i - 1].text_size;
-    if (steps[i].token >= 0) {
-      copy.accept(steps[i].token);
-    } else {
-      copy.accept_text(text().substr(start, steps[i].text_size - start));
-    }
+void Sequence::move_to(std::shared_ptr<Program> program) {
+  // Far more than a schema, a regex or an LR grammar takes, so that their length never matters.
+  constexpr std::size_t kWorkForEachByte = 128;
+  constexpr std::size_t kMemoryForEachByte = 1024;
+  const std::size_t size = text().size() + length();
+  WorkScope scope = program->cache().step_scope();
+  scope.extend(size * kWorkForEachByte, size * kMemoryForEachByte);
+
+  Share& essential = program->essential();
+  const Tally tally(essential);
+  try {
+    path_.move_to(std::move(program));
+  } catch (...) {
+    essential.remove(tally.bytes());
+    throw;
   }
-  return copy;
+  // A long replay puts off the next one even if it allocated nothing.
+  essential.add(length() * sizeof(Path::Step));
 }
 
 }  // namespace guideway::matcher

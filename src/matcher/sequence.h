@@ -41,12 +41,12 @@ class Sequence {
   // Whether accept() would succeed.
   bool allows(TokenId token);
 
-  // The same output in another program of the same constraint.
-  Sequence replayed_in(std::shared_ptr<Program> program) const;
+  // As Path::move_to(), within an allowance that grows with the output. What it adds to the cache
+  // counts as essential.
+  void move_to(std::shared_ptr<Program> program);
 
  private:
   Path path_;
-  std::optional<std::size_t> max_tokens_;
   std::optional<Budget> budget_;
 };
 

@@ -34,10 +34,15 @@ Constraint ban_words(const Compiler& compiler, const std::vector<nb::object>& ba
 void construct_compiler(Compiler* place, const Vocabulary& vocabulary, std::size_t source_bytes,
                         std::size_t nesting, std::size_t compile_work, std::size_t step_work,
                         std::size_t cache_bytes, std::size_t cached_constraints,
-                        std::size_t cached_constraint_bytes) {
-  const Limits limits = {
-      source_bytes,           nesting, compile_work, step_work, cache_bytes, cached_constraints,
-      cached_constraint_bytes};
+                        std::size_t cached_constraint_bytes, std::size_t constraint_bytes) {
+  const Limits limits = {source_bytes,
+                         nesting,
+                         compile_work,
+                         step_work,
+                         cache_bytes,
+                         cached_constraints,
+                         cached_constraint_bytes,
+                         constraint_bytes};
   without_gil([&] { new (place) Compiler(vocabulary, limits); });
 }
 
@@ -60,6 +65,10 @@ void bind_constraint(nb::module_& module) {
 
 void bind_compiler(nb::module_& module) {
   bind_constraint(module);
+  nb::class_<Cancellation>(module, "Cancellation")
+      .def(nb::init<>())
+      .def("cancel", &Cancellation::cancel)
+      .def("is_cancelled", &Cancellation::is_cancelled);
   const Limits limits;
   const JsonSchemaOptions options;
   const auto whitespace = nb::arg("whitespace") = "flexible";
@@ -71,7 +80,9 @@ void bind_compiler(nb::module_& module) {
            nb::arg("compile_work") = limits.compile_work, nb::arg("step_work") = limits.step_work,
            nb::arg("cache_bytes") = limits.cache_bytes,
            nb::arg("cached_constraints") = limits.cached_constraints,
-           nb::arg("cached_constraint_bytes") = limits.cached_constraint_bytes)
+           nb::arg("cached_constraint_bytes") = limits.cached_constraint_bytes,
+           nb::arg("constraint_bytes") = limits.constraint_bytes)
+      .def("with_cancellation", &Compiler::with_cancellation, nb::arg("cancellation"))
       .def_prop_ro("vocabulary", &Compiler::vocabulary, nb::rv_policy::copy)
       .def("json_schema", compile_json_schema, nb::arg("schema"), nb::arg("options"))
       .def("json", compile_json, nb::kw_only(), nb::arg("object_only") = false, whitespace,

@@ -7,31 +7,48 @@
 
 namespace guideway {
 
-// While it lives, whatever this thread adds to arenas that have a gauge is added to `total` too.
-// In the end it takes back all that was not kept.
+// One owner's part of a total, which it takes back when it is destroyed.
+class Share {
+ public:
+  explicit Share(MemoryGauge& total) : total_(total) {}
+  Share(const Share&) = delete;
+  Share& operator=(const Share&) = delete;
+  ~Share() { total_ -= bytes_; }
+
+  void add(std::size_t bytes) {
+    bytes_ += bytes;
+    total_ += bytes;
+  }
+  void remove(std::size_t bytes) {
+    bytes_ -= bytes;
+    total_ -= bytes;
+  }
+
+ private:
+  MemoryGauge& total_;
+  MemoryGauge bytes_ = 0;
+};
+
+// While it lives, whatever this thread adds to arenas that have a gauge is added to the share too.
 class Tally {
  public:
-  explicit Tally(MemoryGauge& total) : total_(total), outer_(std::exchange(current, this)) {}
+  explicit Tally(Share& share) : share_(share), outer_(std::exchange(current, this)) {}
   Tally(const Tally&) = delete;
   Tally& operator=(const Tally&) = delete;
-  ~Tally() {
-    current = outer_;
-    total_ -= bytes_;
-  }
+  ~Tally() { current = outer_; }
 
   static void add(std::size_t bytes) {
     if (current == nullptr) return;
     current->bytes_ += bytes;
-    current->total_ += bytes;
+    current->share_.add(bytes);
   }
 
-  // The bytes so far, which the caller must take from the total one day.
-  std::size_t keep() { return std::exchange(bytes_, 0); }
+  std::size_t bytes() const { return bytes_; }
 
  private:
   static inline thread_local Tally* current = nullptr;
 
-  MemoryGauge& total_;
+  Share& share_;
   Tally* outer_;
   std::size_t bytes_ = 0;
 };

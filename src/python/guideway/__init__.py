@@ -3,6 +3,7 @@
 from guideway import _tokenizer
 from guideway._agents import Reply, ToolCall, ToolFormat
 from guideway._core import (
+    Cancellation,
     Compiler,
     Constraint,
     Matcher,
@@ -16,6 +17,7 @@ from guideway._error import Error
 Vocabulary.from_transformers = staticmethod(_tokenizer.from_transformers)  # type: ignore[method-assign]
 
 __all__ = [
+    "Cancellation",
     "Compiler",
     "Constraint",
     "Error",

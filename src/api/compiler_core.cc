@@ -1,0 +1,53 @@
+#include "api/compiler_core.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "support/work.h"
+
+namespace guideway {
+namespace {
+
+// The part of cache_bytes that is set aside for cached constraints.
+std::size_t constraint_share(const Limits& limits) {
+  if (limits.cached_constraints == 0) return 0;
+  return std::min(limits.cached_constraint_bytes, limits.cache_bytes / 2);
+}
+
+}  // namespace
+
+std::shared_ptr<CompilerCore> CompilerCore::create(Vocabulary vocabulary, const Limits& limits) {
+  const auto core = std::make_shared<CompilerCore>(std::move(vocabulary), limits);
+  return {core.get(), [core](CompilerCore* /*same*/) { core->recent_.close(); }};
+}
+
+CompilerCore::CompilerCore(Vocabulary vocabulary, const Limits& limits)
+    : vocabulary_(std::move(vocabulary)),
+      limits_(limits),
+      lexicon_(std::make_shared<index::Lexicon>(vocabulary_)),
+      cache_(make_cache()),
+      recent_(limits.cached_constraints, constraint_share(limits)) {}
+
+std::shared_ptr<matcher::Cache> CompilerCore::make_cache() const {
+  // It serves everyone, so the call that happens to need it does not pay.
+  const WorkScope unmetered("", kAnyWork, kAnyWork);
+  Limits limits = limits_;
+  limits.cache_bytes -= constraint_share(limits_);
+  auto cache = std::make_shared<matcher::Cache>(vocabulary_, lexicon_, limits);
+  cache->essential = cache->gauge.load();
+  return cache;
+}
+
+std::shared_ptr<matcher::Cache> CompilerCore::cache() {
+  std::unique_lock lock(mutex_);
+  if (!cache_->is_full()) return cache_;
+  std::shared_ptr<matcher::Cache> fresh = make_cache();
+  const std::shared_ptr<matcher::Cache> old = std::exchange(cache_, fresh);
+  old->retired = true;
+  ++evictions_;
+  lock.unlock();
+  leases_.revoke_retired();
+  return fresh;
+}
+
+}  // namespace guideway

@@ -1,0 +1,57 @@
+#include "api/constraint_impl.h"
+
+#include <utility>
+
+namespace guideway {
+namespace {
+
+std::uint64_t next_serial() {
+  static std::atomic<std::uint64_t> count = 0;
+  return count.fetch_add(1, std::memory_order_relaxed);
+}
+
+}  // namespace
+
+WorkScope compile_scope(const Limits& limits, const std::atomic<bool>* cancelled) {
+  check_cancellation(cancelled);
+  return {"compile_work", limits.compile_work, limits.nesting, limits.constraint_bytes, cancelled};
+}
+
+Constraint::Impl::Impl(std::shared_ptr<CompilerCore> compiler, matcher::Recipe recipe,
+                       std::optional<std::vector<Unenforced>> notes)
+    : compiler_(std::move(compiler)),
+      recipe_(std::move(recipe)),
+      serial_(next_serial()),
+      lease_(compiler_->leases()) {
+  if (notes) {
+    unenforced_ = std::move(*notes);
+    return;
+  }
+  const Lease::Use use(lease_);
+  use.program() =
+      std::make_shared<matcher::Program>(compiler_->cache(), [&](grammar::Workspace& space) {
+        grammar::State* start = recipe_(space);
+        compiled_bytes_ = space.arena.bytes();
+        return start;
+      });
+  has_compiled_ = true;
+  unenforced_ = use.program()->unenforced();
+}
+
+std::shared_ptr<matcher::Program> Constraint::Impl::program(const std::atomic<bool>* cancelled) {
+  std::shared_ptr<matcher::Cache> cache = compiler_->cache();
+  const std::lock_guard lock(mutex_);
+  const Lease::Use use(lease_);
+  std::shared_ptr<matcher::Program>& program = use.program();
+  if (program != nullptr && !program->cache().retired) return program;
+  program.reset();
+  const Limits& limits = compiler_->limits();
+  WorkScope scope = compile_scope(limits, cancelled);
+  // The first compile may have found much in the cache. Even so, it must not buy endless work now.
+  if (has_compiled_) scope.extend(limits.compile_work, limits.constraint_bytes / 2);
+  program = std::make_shared<matcher::Program>(std::move(cache), recipe_);
+  has_compiled_ = true;
+  return program;
+}
+
+}  // namespace guideway
