@@ -334,7 +334,30 @@ static void test_errors(const guideway_compiler* compiler) {
   OK(guideway_compiler_new(vocabulary, &limits, &small));
   CHECK(guideway_compile_regex(small, T("abc"), &made) == GUIDEWAY_LIMIT_EXCEEDED);
   guideway_compiler_free(small);
+  limits.constraint_bytes = 0;
+  OK(guideway_compiler_new(vocabulary, &limits, &small));
+  CHECK(guideway_compile_regex(small, T("a"), &made) == GUIDEWAY_LIMIT_EXCEEDED);
+  CHECK(strstr(error->message, "constraint_bytes") != NULL);
+  guideway_compiler_free(small);
   guideway_vocabulary_free(vocabulary);
+}
+
+static void test_cancellation(const guideway_compiler* compiler) {
+  guideway_cancellation* cancellation;
+  guideway_compiler* own;
+  bool cancelled = true;
+  OK(guideway_cancellation_new(&cancellation));
+  REFUSED(guideway_compiler_with_cancellation(compiler, NULL, &own));
+  OK(guideway_compiler_with_cancellation(compiler, cancellation, &own));
+  CHECK(guideway_cancellation_is_cancelled(cancellation, &cancelled) == GUIDEWAY_OK && !cancelled);
+  SEPARATES(guideway_compile_regex(own, T("a"), &made), "a", "b");
+  REFUSED(guideway_cancellation_cancel(NULL));
+  OK(guideway_cancellation_cancel(cancellation));
+  CHECK(guideway_cancellation_is_cancelled(cancellation, &cancelled) == GUIDEWAY_OK && cancelled);
+  guideway_cancellation_free(cancellation);
+  CHECK(guideway_compile_regex(own, T("a"), &made) == GUIDEWAY_CANCELLED && made == NULL);
+  SEPARATES(guideway_compile_regex(compiler, T("a"), &made), "a", "b");
+  guideway_compiler_free(own);
 }
 
 static void test_wrong_arguments(const guideway_compiler* compiler) {
@@ -379,6 +402,7 @@ int main(void) {
   test_looking_ahead(compiler);
   test_batches(compiler);
   test_errors(compiler);
+  test_cancellation(compiler);
   test_wrong_arguments(compiler);
   guideway_compiler_free(compiler);
   return failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -1,51 +1,12 @@
 #include <atomic>
-#include <functional>
 #include <stdexcept>
 #include <thread>
 
-#include "api/compiler_impl.h"
-#include "matcher/fixture.h"
+#include "limits/workload.h"
 #include "matcher/sequence.h"
-#include "matcher/tricky_schemas.h"
 
 namespace guideway::matcher_test {
 namespace {
-
-Limits with_cache_bytes(std::size_t bytes) {
-  Limits limits;
-  limits.cache_bytes = bytes;
-  return limits;
-}
-
-void on_threads(std::size_t count, const std::function<void(std::size_t)>& task) {
-  std::vector<std::thread> threads;
-  threads.reserve(count);
-  for (std::size_t i = 0; i < count; ++i) threads.emplace_back(task, i);
-  for (std::thread& thread : threads) thread.join();
-}
-
-// The masks along a seeded walk that forks and rolls back.
-std::vector<Tokens> masks_of_walk(const Constraint& constraint, std::size_t seed) {
-  std::mt19937 random(seed);
-  Matcher matcher(constraint);
-  std::vector<Tokens> masks;
-  for (std::size_t step = 0, length = 0; step < 60; ++step, ++length) {
-    if (random() % 8 == 0) matcher = matcher.fork();
-    if (matcher.is_finished() || (length > 0 && random() % 8 == 0)) {
-      const std::size_t count = 1 + random() % length;
-      matcher.rollback(count);
-      length -= count;
-    }
-    masks.push_back(allowed(matcher));
-    EXPECT_TRUE(matcher.accept(pick(masks.back(), random)));
-  }
-  return masks;
-}
-
-Constraint tricky_constraint(const Compiler& compiler, std::size_t number) {
-  const std::vector<JsonSchemaOptions> options = tricky_options();
-  return compiler.json_schema(kTrickySchemas[number], options[number % options.size()]);
-}
 
 TEST(ConstraintCache, KeysOnKindSourceAndOptions) {
   const Compiler compiler(make_vocabulary());
@@ -139,43 +100,6 @@ TEST(ConstraintCache, FailuresReachEveryCallerAndAreForgotten) {
   EXPECT_TRUE(Matcher(cache.get("other", make)).accept('a'));
 }
 
-TEST(Eviction, FreesOldCachesWhileMatchersAndIdleConstraintsLive) {
-  const Compiler compiler(json_vocabulary(), with_cache_bytes(100'000));
-  const Constraint idle = compiler.regex("idle");
-  const std::weak_ptr<matcher::Cache> first = idle.impl()->compiler().cache();
-  Matcher matcher(compiler.json());
-  ASSERT_TRUE(matcher.accept_text(R"({"first":0)"));
-  for (int key = 0; key < 500; ++key) {
-    ASSERT_TRUE(matcher.accept_text(",\"" + std::to_string(key) + "\":0"));
-    allowed(matcher);
-  }
-  EXPECT_TRUE(first.expired());
-  EXPECT_FALSE(matcher.accept_text(R"(,"first")"));
-  matcher.rollback(500);
-  EXPECT_TRUE(matcher.accept_text(R"(,"7")"));
-  EXPECT_TRUE(Matcher(idle).accept_text("idle"));
-}
-
-TEST(Threads, GiveTheMasksOfOneThreadWhateverIsEvicted) {
-  const Vocabulary vocabulary = json_vocabulary(true);
-  std::vector<std::vector<Tokens>> expected;
-  const Compiler alone(vocabulary);
-  for (std::size_t i = 0; i < kTrickySchemas.size(); ++i) {
-    expected.push_back(masks_of_walk(tricky_constraint(alone, i), i));
-  }
-  for (const std::size_t bytes : {Limits().cache_bytes, std::size_t{400'000}, std::size_t{0}}) {
-    const Compiler compiler(vocabulary, with_cache_bytes(bytes));
-    on_threads(4, [&](std::size_t thread) {
-      for (std::size_t step = 0; step < expected.size(); ++step) {
-        const std::size_t i = (step + thread / 2) % expected.size();
-        const Constraint constraint = tricky_constraint(compiler, i);
-        if (thread == 0) constraint.precompute(20);
-        EXPECT_TRUE(masks_of_walk(constraint, i) == expected[i]) << kTrickySchemas[i];
-      }
-    });
-  }
-}
-
 // Whether every position along the tokens has its plan already.
 bool is_planned(const Constraint& constraint, const Tokens& tokens) {
   matcher::Sequence sequence(constraint.impl()->program(), {}, std::nullopt);
@@ -205,9 +129,9 @@ TEST(Precompute, GetsPastNumbersAndSpaces) {
 
 TEST(Precompute, NeverFillsTheCache) {
   const Constraint constraint = Compiler(make_vocabulary(), with_cache_bytes(4'000'000)).json();
-  const std::shared_ptr<matcher::Cache> cache = constraint.impl()->compiler().cache();
+  const std::shared_ptr<matcher::Cache> cache = core_of(constraint).cache();
   EXPECT_LT(constraint.precompute(1'000'000), 1'000'000U);
-  EXPECT_EQ(constraint.impl()->compiler().cache(), cache);
+  EXPECT_EQ(core_of(constraint).cache(), cache);
 }
 
 }  // namespace

@@ -120,6 +120,13 @@ class Constraint:
     def precompute(self, limit: int = ...) -> int:
         """Prepares the masks of up to `limit` positions, without the GIL, and returns how many."""
 
+class Cancellation:
+    """Stops compiles from another thread: see `Compiler.with_cancellation`."""
+
+    def __init__(self) -> None: ...
+    def cancel(self) -> None: ...
+    def is_cancelled(self) -> bool: ...
+
 class Compiler:
     """Turns sources into constraints, without holding the GIL. Keep one for each model."""
 
@@ -134,7 +141,11 @@ class Compiler:
         cache_bytes: int = ...,
         cached_constraints: int = ...,
         cached_constraint_bytes: int = ...,
+        constraint_bytes: int = ...,
     ) -> None: ...
+    def with_cancellation(self, cancellation: Cancellation) -> Compiler:
+        """A copy that shares the index, and whose calls raise "cancelled" once that is set."""
+
     @property
     def vocabulary(self) -> Vocabulary: ...
     def json_schema(self, schema: _Schema, **options: Unpack[_SchemaOptions]) -> Constraint:

@@ -7,7 +7,9 @@ class Error(ValueError):
     """Every failure that Guideway reports. Its text is the message, then the location."""
 
     text: str
-    code: Literal["syntax", "unsupported", "unsatisfiable", "limit_exceeded", "invalid_argument", "cancelled"]
+    code: Literal[
+        "syntax", "unsupported", "unsatisfiable", "limit_exceeded", "invalid_argument", "cancelled"
+    ]
     message: str
     pointer: str | None  # A JSON Pointer; "" is the root.
     line: int | None  # From 1.
