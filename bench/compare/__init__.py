@@ -1,0 +1,1 @@
+"""Times Guideway beside llguidance, XGrammar, GLRMask and outlines-core."""
