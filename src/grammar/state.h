@@ -118,6 +118,9 @@ class State {
   // Enough of the edges for a shortest way to the rule's end.
   virtual std::span<const Edge> closing_edges() { return body().edges; }
 
+  // A word that belongs to the mask planner.
+  void* note = nullptr;
+
  protected:
   explicit State(bool captures) : captures_(captures) {}
   ~State() = default;

@@ -24,6 +24,8 @@ class Bitmap {
 
   const std::vector<std::uint32_t>& words() const { return words_; }
 
+  std::span<std::uint32_t> mask(std::size_t mask_words) { return {words_.data(), mask_words}; }
+
   void set(TokenId id) { word(id) |= bit_of(id); }
   void reset(TokenId id) { word(id) &= ~bit_of(id); }
   void flip(TokenId id) { word(id) ^= bit_of(id); }

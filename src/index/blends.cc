@@ -4,18 +4,16 @@
 #include <functional>
 
 #include "support/hash.h"
+#include "support/work.h"
 
 namespace guideway::index {
 namespace {
 
 // A merged bitmap is one more that competes for the processor's caches, so it must save more than
-// setting this many bits, and be needed this often.
+// setting this many bits. It is made once writes have cost about as much as making it does.
 constexpr std::size_t kBitsWorthMerging = 128;
-constexpr std::uint32_t kUsesWorthMerging = 16;
-
-const void* identity(const TokenSet& tokens) {
-  return tokens.bitmap != nullptr ? static_cast<const void*>(tokens.bitmap) : tokens.list.data();
-}
+constexpr std::uint32_t kBitsToMerge = 4096;
+constexpr std::size_t kWordsPerBit = 16;
 
 }  // namespace
 
@@ -29,18 +27,31 @@ const Blend& Blends::of(std::span<TokenSet> parts) {
   std::partition(parts.begin(), parts.end(),
                  [](const TokenSet& part) { return part.bitmap != nullptr; });
   std::uint64_t hash = 0;
-  for (const TokenSet& part : parts) hash = hash_mix(hash, identity(part));
+  for (const TokenSet& part : parts) hash = hash_mix(hash, part.identity());
   const auto matches = [&](const Blend& blend) {
-    return std::ranges::equal(blend.parts, parts, {}, identity, identity);
+    return std::ranges::equal(blend.parts, parts, {}, &TokenSet::identity, &TokenSet::identity);
   };
   if (const Blend* known = blends_.find(hash, matches)) return *known;
   std::size_t bits = 0;
-  for (const TokenSet& part : parts) bits += part.list.size();
-  const bool worth_merging =
-      bits > kBitsWorthMerging || (parts.size() > 1 && parts[1].bitmap != nullptr);
+  for (const TokenSet& part : parts) {
+    bits += part.list.size();
+    if (part.bitmap != nullptr && &part != parts.data()) bits += mask_words_ / kWordsPerBit;
+  }
+  const auto excess = static_cast<std::uint32_t>(bits > kBitsWorthMerging ? bits : 0);
   const std::lock_guard lock(mutex_);
   return *blends_.intern(hash, matches,
-                         [&] { return arena_.make<Blend>(arena_.copy(parts), worth_merging); });
+                         [&] { return arena_.make<Blend>(arena_.copy(parts), excess); });
+}
+
+TokenSet Blends::unite(std::span<TokenSet> parts) {
+  const Blend& blend = of(parts);
+  if (blend.merged.load(std::memory_order_acquire) == nullptr) {
+    spend(blend.excess / 16);
+    Bitmap bitmap(mask_words_);
+    write_parts(blend, bitmap.mask(mask_words_));
+    blend.merged.store(token_sets_.keep(bitmap), std::memory_order_release);
+  }
+  return {blend.merged.load(std::memory_order_acquire), {}};
 }
 
 void Blends::write(const Blend& blend, std::span<std::uint32_t> mask) {
@@ -48,6 +59,16 @@ void Blends::write(const Blend& blend, std::span<std::uint32_t> mask) {
     std::copy_n(merged, mask.size(), mask.data());
     return;
   }
+  write_parts(blend, mask);
+  if (blend.excess == 0) return;
+  const std::uint32_t paid = blend.paid.load(std::memory_order_relaxed) + blend.excess;
+  blend.paid.store(paid, std::memory_order_relaxed);
+  if (paid >= kBitsToMerge) {
+    blend.merged.store(token_sets_.keep(Bitmap(mask)), std::memory_order_release);
+  }
+}
+
+void Blends::write_parts(const Blend& blend, std::span<std::uint32_t> mask) {
   std::span<const TokenSet> parts = blend.parts;
   if (!parts.empty() && parts.front().bitmap != nullptr) {
     std::copy_n(parts.front().bitmap, mask.size(), mask.data());
@@ -56,11 +77,6 @@ void Blends::write(const Blend& blend, std::span<std::uint32_t> mask) {
     std::ranges::fill(mask, 0);
   }
   for (const TokenSet& part : parts) add_to_mask(part, mask);
-  if (!blend.worth_merging) return;
-  const std::uint32_t uses = blend.uses.load(std::memory_order_relaxed) + 1;
-  blend.uses.store(uses, std::memory_order_relaxed);
-  if (uses >= kUsesWorthMerging)
-    blend.merged.store(token_sets_.keep(Bitmap(mask)), std::memory_order_release);
 }
 
 }  // namespace guideway::index

@@ -14,12 +14,13 @@ Index::Index(const Vocabulary& vocabulary, terminal::Store& terminals, MemoryGau
 
 Index::Index(std::shared_ptr<const Lexicon> lexicon, terminal::Store& terminals, MemoryGauge* gauge)
     : lexicon_(std::move(lexicon)),
+      mask_words_(lexicon_->mask_words()),
       terminals_(terminals),
       owns_notes_(terminals.claim_notes()),
       places_(lexicon_->trie(), gauge),
       profiles_(*lexicon_, terminals.expressions(), gauge),
       token_sets_(*lexicon_, gauge),
-      blends_(token_sets_, gauge),
+      blends_(token_sets_, mask_words_, gauge),
       arena_(gauge) {}
 
 const Entry& Index::learn(Place place, const State* state) {

@@ -78,6 +78,8 @@ class Index {
   const std::shared_ptr<const Lexicon>& lexicon() const { return lexicon_; }
 
   Place root() const { return Places::at_node(Trie::kRoot); }
+  std::size_t mask_words() const { return mask_words_; }
+  void prefetch(Place place) const { places_.prefetch(place); }
   Place child(Place place, std::uint8_t byte) { return places_.child(place, byte); }
   // The bytes for which child() holds a token, in order.
   std::span<const std::uint8_t> child_bytes(Place place) { return places_.child_bytes(place); }
@@ -137,6 +139,7 @@ class Index {
   Place learn_exit(const Entry& entry);
 
   std::shared_ptr<const Lexicon> lexicon_;
+  std::size_t mask_words_;
   terminal::Store& terminals_;
   bool owns_notes_;  // The entry of each state at the root is then that state's note.
   Places places_;

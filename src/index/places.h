@@ -58,6 +58,11 @@ class Places {
     return place ? union_of(place).bytes : std::span<const std::uint8_t>();
   }
 
+  // Says that the place is about to be read.
+  void prefetch(Place place) const {
+    if (is_node(place)) __builtin_prefetch(&trie_.node(node_of(place)));
+  }
+
   std::span<const TokenId> tokens_at(Place place) const {
     if (is_node(place)) return trie_.tokens(trie_.own(trie_.node(node_of(place))));
     return place ? union_of(place).tokens : std::span<const TokenId>();

@@ -52,6 +52,11 @@ struct Selection {
 struct TokenSet {
   const std::uint32_t* bitmap = nullptr;
   std::span<const TokenId> list;
+
+  // Equal for the same kept set.
+  const void* identity() const {
+    return bitmap != nullptr ? static_cast<const void*>(bitmap) : list.data();
+  }
 };
 
 // Turns selections into sets, and keeps one copy of each bitmap. Any number of threads may use it

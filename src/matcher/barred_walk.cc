@@ -40,6 +40,12 @@ void BarredWalk::push_steps(index::Index& index, terminal::Store& terminals, con
     next.words = thread.words.next(byte);
     if (next.words.at) steps_.push_back({child, next, from.depth + 1, byte});
   };
+  // The other short escapes are canonical, so they match only a word that has a backslash here.
+  if (from.thread.words.escape == 1 && !thread.words.at.next('\\')) {
+    push('u');
+    push('/');
+    return;
+  }
   if (thread.words.escape != 0) {
     for (const std::uint8_t byte : index.child_bytes(from.place)) push(static_cast<char>(byte));
     return;

@@ -42,10 +42,7 @@ class Closures::Search {
  public:
   const Closure* run(Closures& owner, std::span<const Point> points) {
     reset();
-    for (const Point& point : points) {
-      const bool has_word = point.word != grammar::kNoWord;
-      reach({has_word ? point.state->after_word(point.word) : point.state, {point.stack}});
-    }
+    for (const Point& point : points) reach({after_word(point.state, point.word), {point.stack}});
     while (!pending_.empty()) {
       const OpenPoint point = pending_.back();
       pending_.pop_back();
@@ -54,7 +51,6 @@ class Closures::Search {
     const std::span<const Stack> stacks = intern_stacks(owner);
     for (std::size_t i = 0; i < threads_.size(); ++i) {
       threads_[i].stack = resolve(thread_stacks_[i], stacks);
-      threads_[i].speculative |= speculative_ && thread_stacks_[i].finished == nullptr;
     }
     result_.points = owner.arena_.copy(points);
     result_.threads = owner.arena_.copy(threads_);
@@ -64,6 +60,7 @@ class Closures::Search {
  private:
   struct Call {
     State* callee = nullptr;
+    bool speculative = false;  // Its callers are. Such a call is kept apart from the others.
     std::vector<OpenPoint> returns;
     bool ended = false;  // The callee may be empty.
     std::uint32_t rank = 0;
@@ -71,7 +68,6 @@ class Closures::Search {
 
   void reset() {
     result_ = {};
-    speculative_ = false;
     call_count_ = 0;
     pending_.clear();
     threads_.clear();
@@ -92,41 +88,19 @@ class Closures::Search {
 
   void expand(OpenPoint point) {
     const State::Body& body = point.state->body();
-    speculative_ |= body.speculative;
-    const std::size_t first_thread = threads_.size();
+    const bool speculative =
+        body.speculative || (point.stack.finished == nullptr && calls_[point.stack.call].speculative);
     if (body.accepting) end_rule(point.stack);
-    for (const Edge& edge : body.edges) follow(edge, point.stack);
-    for (Thread& thread : std::span(threads_).subspan(first_thread))
-      thread.speculative = body.speculative;
-  }
-
-  void follow(const Edge& edge, StackRef stack) {
-    const grammar::WordCursor words{edge.words};
-    switch (edge.kind) {
-      case Edge::Kind::skip:
-        reach({edge.next, stack});
-        break;
-      case Edge::Kind::terminal:
-        if (edge.terminal->continues()) start(edge, stack);
-        if (edge.terminal->accepting()) reach({edge.next, stack});
-        break;
-      case Edge::Kind::words:
-        if (offers_longer(edge, words)) start(edge, stack);
-        if (offers(edge, words)) reach({edge.next->after_word(0), stack});
-        break;
-      case Edge::Kind::tokens:
-        result_.reads_tokens = true;
-        start(edge, stack);
-        break;
-      case Edge::Kind::call:
-        call(edge, stack);
-        break;
+    for (const Edge& edge : body.edges) {
+      if (edge.kind == Edge::Kind::call) call(edge, point.stack, speculative);
+      result_.reads_tokens |= edge.kind == Edge::Kind::tokens;
+      if (edge.kind == Edge::Kind::tokens || reads_text(edge)) {
+        threads_.push_back(thread_at_start(edge));
+        threads_.back().speculative = speculative;
+        thread_stacks_.push_back(point.stack);
+      }
+      if (State* next = after_nothing(edge)) reach({next, point.stack});
     }
-  }
-
-  void start(const Edge& edge, StackRef stack) {
-    threads_.push_back({&edge, nullptr, edge.terminal, {{edge.words}}});
-    thread_stacks_.push_back(stack);
   }
 
   void end_rule(StackRef stack) {
@@ -139,12 +113,14 @@ class Closures::Search {
     for (const OpenPoint& point : calls_[stack.call].returns) reach(point);
   }
 
-  void call(const Edge& edge, StackRef caller) {
-    const auto [number, is_new] = call_numbers_.emplace({address_of(edge.callee)}, call_count_);
+  void call(const Edge& edge, StackRef caller, bool speculative) {
+    const auto [number, is_new] =
+        call_numbers_.emplace({address_of(edge.callee) + (speculative ? 1 : 0)}, call_count_);
     if (is_new) {
       if (calls_.size() == call_count_) calls_.emplace_back();
       Call& call = calls_[call_count_++];
       call.callee = edge.callee;
+      call.speculative = speculative;
       call.returns.clear();
       call.ended = false;
       reach({edge.callee, {nullptr, number}});
@@ -176,7 +152,7 @@ class Closures::Search {
   std::uint64_t order_calls() {
     order_.resize(call_count_);
     std::iota(order_.begin(), order_.end(), 0);
-    std::ranges::sort(order_, {}, [&](std::uint32_t number) { return calls_[number].callee; });
+    std::ranges::sort(order_, {}, [&](std::uint32_t number) { return std::pair(calls_[number].callee, calls_[number].speculative); });
     for (std::uint32_t rank = 0; rank < call_count_; ++rank) calls_[order_[rank]].rank = rank;
     const auto ranked = [&](OpenPoint point) {
       if (point.stack.finished == nullptr) point.stack.call = calls_[point.stack.call].rank;
@@ -218,7 +194,6 @@ class Closures::Search {
   }
 
   Closure result_;
-  bool speculative_ = false;  // Some state was, and so may any call be.
   std::vector<OpenPoint> pending_;
   std::vector<OpenPoint> returns_;
   std::vector<Thread> threads_;

@@ -15,8 +15,11 @@ struct PlanningTools {
 };
 
 // Each works out which tokens a position allows: the scan from the root for each of its threads,
-// then the scan from each exit for whatever may follow there. They need the program's lock.
+// then the scan from each exit for whatever may follow there. All need the program's lock.
 const Plan* make_plan(const Position& position, const PlanningTools& tools);
 const Survey* make_survey(const Position& position, const PlanningTools& tools);
+
+// The tokens that an edge names.
+index::TokenSet members_of(const grammar::TokenSet& tokens, grammar::Workspace& workspace);
 
 }  // namespace guideway::matcher

@@ -38,7 +38,7 @@ struct Thread {
   const terminal::State* terminal = nullptr;  // Null unless the edge reads a terminal.
   BarredCursor words = {};                    // In the edge's words, whether barred or offered.
   std::uint32_t tokens = 0;                   // How many it has read, if the edge limits them.
-  bool speculative = false;  // It may come of a speculative state. Only the planner meets those.
+  bool speculative = false;  // It comes of a speculative state. Only a survey meets those.
 
   auto operator<=>(const Thread&) const = default;
 
@@ -69,6 +69,29 @@ inline bool offers_longer(const grammar::Edge& edge, grammar::WordCursor at) {
   if (!at.at_word()) return true;
   return at.continues() && (edge.enabled == nullptr ||
                             any_bit(edge.enabled, at.node->first_word + 1, at.node->end_word));
+}
+
+// Whether the edge has any text but the empty string.
+inline bool reads_text(const grammar::Edge& edge) {
+  if (edge.kind == grammar::Edge::Kind::terminal) return edge.terminal->continues();
+  return edge.kind == grammar::Edge::Kind::words && offers_longer(edge, {edge.words});
+}
+
+// Where the edge leads without reading or calling. Null if nowhere.
+inline grammar::State* after_nothing(const grammar::Edge& edge) {
+  using Kind = grammar::Edge::Kind;
+  if (edge.kind == Kind::words && offers(edge, {edge.words})) return edge.next->after_word(0);
+  const bool is_empty = edge.kind == Kind::terminal && edge.terminal->accepting();
+  return is_empty || edge.kind == Kind::skip ? edge.next : nullptr;
+}
+
+inline grammar::State* after_word(grammar::State* state, std::uint32_t word) {
+  return word != grammar::kNoWord ? state->after_word(word) : state;
+}
+
+// It has no stack yet.
+inline Thread thread_at_start(const grammar::Edge& edge) {
+  return {&edge, nullptr, edge.terminal, {{edge.words}}};
 }
 
 // All that may be read next from some points, once every call and return has been followed.

@@ -1,0 +1,191 @@
+#include "matcher/summaries.h"
+
+#include <algorithm>
+
+#include "support/sorted.h"
+#include "support/work.h"
+
+namespace guideway::matcher {
+
+using grammar::Edge;
+using grammar::State;
+
+Leads::Leads(std::span<const Lead> leads) : items(leads) {
+  for (const Lead& lead : leads) hash = hash_mix(hash + (lead.unsure ? 1 : 0), lead.place.id());
+}
+
+void Summarizer::use(index::Index& index, grammar::Workspace& workspace) {
+  index_ = &index;
+  workspace_ = &workspace;
+  reader_.use(index, workspace);
+}
+
+const Summary& Summarizer::get(const Leads& leads, State* state, bool ends_output) {
+  Known& known = find(leads, state, ends_output);
+  if (known.finished) return known.summary;
+  draft_count_ = 0;
+  pending_.clear();
+  reached_.clear();
+  open(known, state);
+  while (!pending_.empty()) {
+    const Item item = pending_.back();
+    pending_.pop_back();
+    expand(item);
+  }
+  // Callees mostly come after their callers, and are then finished before them.
+  for (std::uint32_t i = draft_count_; i-- > 0;) finish(drafts_[i]);
+  return known.summary;
+}
+
+Summarizer::Known& Summarizer::find(const Leads& leads, State* state, bool ends_output) {
+  spend();
+  auto* known = static_cast<Known*>(state->note);
+  Known** branch = nullptr;
+  for (std::uint64_t bits = leads.hash; known != nullptr; bits >>= 2) {
+    if (known->leads.hash == leads.hash && known->ends_output == ends_output &&
+        std::ranges::equal(known->leads.items, leads.items)) {
+      return *known;
+    }
+    branch = &known->branches[bits & 3];
+    known = *branch;
+  }
+  Leads kept = leads;
+  kept.items = workspace_->arena.copy(leads.items);
+  known = workspace_->arena.make<Known>(kept, ends_output);
+  if (branch != nullptr) {
+    *branch = known;
+  } else {
+    state->note = known;
+  }
+  return *known;
+}
+
+void Summarizer::open(Known& known, State* state) {
+  if (known.draft < draft_count_ && drafts_[known.draft].known == &known) return;
+  if (drafts_.size() == draft_count_) drafts_.emplace_back();
+  known.draft = draft_count_++;
+  Draft& draft = drafts_[known.draft];
+  draft.known = &known;
+  draft.haul.clear();
+  draft.ends.clear();
+  draft.calls.clear();
+  draft.callers.clear();
+  for (const Lead& lead : known.leads.items) reach({known.draft, lead, state});
+}
+
+void Summarizer::reach(const Item& item) {
+  spend();
+  const std::uint64_t draft = 2 * item.draft + (item.lead.unsure ? 1 : 0);
+  if (reached_.insert({draft, item.lead.place.id(), address_of(item.state)})) {
+    pending_.push_back(item);
+  }
+}
+
+// The null state stands for the end of the rule.
+void Summarizer::expand(const Item& item) {
+  if (item.state == nullptr) return end_rule(item);
+  const State::Body& body = item.state->body();
+  const auto go_to = [&](State* state) { reach({item.draft, item.lead, state}); };
+  const Item reading{item.draft, {item.lead.place, item.lead.unsure || body.speculative}, nullptr};
+  if (body.accepting) go_to(nullptr);
+  for (const Edge& edge : body.edges) {
+    if (edge.kind == Edge::Kind::call) call(reading, edge);
+    if (reads_text(edge)) read(reading, edge);
+    if (State* next = after_nothing(edge)) go_to(next);
+  }
+}
+
+void Summarizer::read(const Item& item, const Edge& edge) {
+  Draft& draft = drafts_[item.draft];
+  for (const EdgeReader::Exit& exit :
+       reader_.read(item.lead, thread_at_start(edge), {draft.known->ends_output}, draft.haul)) {
+    reach({item.draft, exit.lead, after_word(exit.next, exit.word)});
+  }
+}
+
+void Summarizer::call(const Item& item, const Edge& edge) {
+  const Lead start{item.lead.place};
+  const bool is_last = drafts_[item.draft].known->ends_output && edge.next->is_final();
+  Known& callee = find(Leads({&start, 1}), edge.callee, is_last);
+  std::span<const Lead> ends = callee.summary.ends.items;
+  if (callee.finished) {
+    add(callee.summary, item.lead.unsure, drafts_[item.draft].haul);
+  } else {
+    open(callee, edge.callee);
+    drafts_[item.draft].calls.push_back({&callee, item.lead.unsure});
+    drafts_[callee.draft].callers.push_back({item.draft, item.lead, edge.next});
+    ends = drafts_[callee.draft].ends;
+  }
+  for (const Lead& end : ends) {
+    reach({item.draft, {end.place, end.unsure || item.lead.unsure}, edge.next});
+  }
+}
+
+void Summarizer::end_rule(const Item& item) {
+  Draft& draft = drafts_[item.draft];
+  draft.ends.push_back(item.lead);
+  for (const Item& caller : draft.callers) {
+    reach({caller.draft, {item.lead.place, item.lead.unsure || caller.lead.unsure}, caller.state});
+  }
+}
+
+void Summarizer::finish(Draft& draft) {
+  if (!draft.calls.empty()) add_callees(draft);
+  condense(draft.haul);
+  std::ranges::sort(draft.ends);
+  Arena& arena = workspace_->arena;
+  const Haul& haul = draft.haul;
+  draft.known->summary = {arena.copy(haul.sets), arena.copy(haul.singles),
+                          arena.copy(haul.suspects), Leads(arena.copy(draft.ends))};
+  draft.known->finished = true;
+}
+
+// A callee that is not finished yet lacks the tokens of its own callees, so those are added too.
+void Summarizer::add_callees(Draft& draft) {
+  seen_.clear();
+  for (std::size_t i = 0; i < draft.calls.size(); ++i) {
+    spend();
+    const Call call = draft.calls[i];
+    if (call.callee == draft.known ||
+        !seen_.insert({address_of(call.callee) + (call.unsure ? 1 : 0)})) {
+      continue;
+    }
+    if (call.callee->finished) {
+      add(call.callee->summary, call.unsure, draft.haul);
+      continue;
+    }
+    const Draft& callee = drafts_[call.callee->draft];
+    add({callee.haul.sets, callee.haul.singles, callee.haul.suspects, {}}, call.unsure, draft.haul);
+    for (const Call& inner : callee.calls) {
+      draft.calls.push_back({inner.callee, inner.unsure || call.unsure});
+    }
+  }
+}
+
+void Summarizer::add(const Summary& summary, bool unsure, Haul& haul) const {
+  spend(summary.sets.size() + (summary.singles.size() + summary.suspects.size()) / 16);
+  for (const index::TokenSet& tokens : summary.sets) haul.add(tokens, unsure, index_->mask_words());
+  const auto append = [](std::vector<TokenId>& to, std::span<const TokenId> tokens) {
+    if (!tokens.empty()) to.insert(to.end(), tokens.begin(), tokens.end());
+  };
+  append(unsure ? haul.suspects : haul.singles, summary.singles);
+  append(haul.suspects, summary.suspects);
+}
+
+void Summarizer::condense(Haul& haul) {
+  constexpr std::size_t kMostSets = 24;
+  sort_distinct(haul.suspects);
+  // An enum's first tokens may be so many that a bitmap is quicker.
+  if (haul.singles.size() > index_->mask_words() / 8) {
+    haul.sets.push_back(index_->keep(haul.singles));
+    haul.singles.clear();
+  }
+  if (haul.sets.size() < 2) return;
+  seen_.clear();
+  std::erase_if(haul.sets, [&](const index::TokenSet& tokens) {
+    return !seen_.insert({address_of(tokens.identity())});
+  });
+  if (haul.sets.size() > kMostSets) haul.sets.assign(1, index_->blends().unite(haul.sets));
+}
+
+}  // namespace guideway::matcher
