@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/sorted.h"
+#include "support/thread_scratch.h"
 #include "support/work.h"
 
 namespace guideway::matcher {
@@ -55,8 +56,7 @@ const Position* Parser::advance(const Position& from, const Symbol& symbol) {
     // A token comes to nothing only if it was the stripped space.
     return symbol.token < 0 ? &from : intern(from.threads, from.closure);
   }
-  thread_local Scratch thread_scratch;
-  Scratch& scratch = thread_scratch;
+  Scratch& scratch = ThreadScratch::of<Scratch>();
   if (!symbol.has_text || !read_text(from, symbol, scratch)) {
     scratch.threads.clear();
     scratch.points.clear();
@@ -87,10 +87,9 @@ bool Parser::read_text(const Position& from, const Symbol& symbol, Scratch& scra
     scratch.points.clear();
     for (const Thread& thread : threads) read_byte(thread, output, scratch);
     for (const Thread& thread : closure->threads) read_byte(thread, output, scratch);
-    if (scratch.threads.size() > 1) {
-      spend(scratch.threads.size() / 4);
-      sort_distinct(scratch.threads);
-    }
+    if (const std::size_t read = threads.size() + closure->threads.size(); read >= 8)
+      spend(read / 2);
+    sort_distinct(scratch.threads);
     if (scratch.threads.empty() && scratch.points.empty()) return false;
     if (end == symbol.output.size()) return true;
     closure = close(scratch.points);
@@ -116,7 +115,11 @@ void Parser::read_byte(Thread thread, std::string_view output, Scratch& scratch)
     thread.words = thread.words.next(byte);
     if (!is_unbarred(terminals_, thread)) return;
   }
-  if (thread.terminal->continues()) scratch.threads.push_back(thread);
+  if (thread.terminal->may_have_strands()) {
+    add_strands(thread, scratch);
+  } else if (thread.terminal->continues()) {
+    scratch.threads.push_back(thread);
+  }
   if (!thread.terminal->accepting()) return;
   grammar::State* next = edge.next;
   if (next->captures()) {
@@ -126,8 +129,21 @@ void Parser::read_byte(Thread thread, std::string_view output, Scratch& scratch)
   if (next != nullptr) scratch.points.push_back({next, thread.stack});
 }
 
+// Barred words and limits on tokens rest on facts about the whole terminal, so they keep it whole.
+void Parser::add_strands(Thread thread, Scratch& scratch) {
+  std::span<const terminal::State* const> strands;
+  if (!thread.words.at && thread.edge->max_tokens == 0)
+    strands = terminals_.strands(thread.terminal);
+  if (strands.empty()) return scratch.threads.push_back(thread);
+  for (const terminal::State* strand : strands) {
+    thread.terminal = strand;
+    if (strand->continues()) scratch.threads.push_back(thread);
+  }
+}
+
 const Closure* Parser::close(std::vector<Point>& points) {
   if (points.empty()) return &nothing_;
+  if (points.size() > 1) spend(points.size());
   sort_distinct(points);
   if (const Closure* known = closures_.find(points)) return known;
   const std::lock_guard lock(mutex_);

@@ -54,6 +54,7 @@ class Parser {
 
   bool read_text(const Position& from, const Symbol& symbol, Scratch& scratch);
   void read_byte(Thread thread, std::string_view output, Scratch& scratch);
+  void add_strands(Thread thread, Scratch& scratch);
   const Closure* close(std::vector<Point>& points);
   const Position* intern(std::span<const Thread> threads, const Closure* closure);
 

@@ -6,7 +6,7 @@
 #include <unordered_set>
 #include <utility>
 
-#include "support/text.h"
+#include "support/metered.h"
 #include "support/work.h"
 
 namespace guideway::regular {
@@ -37,24 +37,23 @@ bool Explorer::is_empty(const Expr* expr) {
 }
 
 // Best first, and newest first among equals. A find settles the path to it, and failure settles all
-// that was seen.
+// that was seen. Another thread's search may wipe a mark, which only repeats a visit.
 void Explorer::search_for_string(const Expr* expr) {
   constexpr std::size_t kNoParent = ~std::size_t{0};
   struct Visit {
     const Expr* expr;
     std::size_t parent;
   };
-  std::vector<Visit> visits{{expr, kNoParent}};
+  MeteredVector<Visit> visits{{expr, kNoParent}};
   std::priority_queue<std::pair<std::uint64_t, std::size_t>> queue;
   queue.emplace(0, 0);
-  expr->last_search = ++searches_;
+  const std::uint64_t search = expr->last_search = ++searches_;
 
   // Whether `next` is known to have a string. If that is open, it joins the queue.
   const auto reach = [&](const Expr* next, std::size_t parent) {
     spend();
     const Emptiness emptiness = known_emptiness(next);
-    if (emptiness == Emptiness::unknown &&
-        std::exchange(next->last_search, searches_) != searches_) {
+    if (emptiness == Emptiness::unknown && std::exchange(next->last_search, search) != search) {
       queue.emplace(~distance_to_match(next), visits.size());
       visits.push_back({next, parent});
     }
@@ -77,6 +76,7 @@ void Explorer::search_for_string(const Expr* expr) {
   while (!queue.empty()) {
     std::size_t at = queue.top().second;
     queue.pop();
+    give_way_at_times();
     if (!expand(at)) continue;
     for (; at != kNoParent; at = visits[at].parent) {
       visits[at].expr->emptiness = Emptiness::inhabited;
@@ -116,6 +116,7 @@ std::uint64_t Explorer::count(const Expr* expr, std::uint64_t cap) {
     const bool has_cycle = length >= seen.size();
     if (at_least == cap || has_cycle) return cap;
     for (const auto& [state, ways] : std::exchange(prefixes, {})) {
+      give_way_at_times();
       if (state->facts.nullable) strings += ways;
       for (const Transition& move : transitions(state)) {
         spend();
@@ -154,42 +155,9 @@ bool Explorer::is_open_ended(const Expr* expr) {
   });
 }
 
-// Depth first in the order of the characters, under a limit on the length that rises until a string
-// fits. What a failure teaches about a state's shortest string is kept.
-std::optional<std::string> Explorer::shortest(const Expr* expr) {
-  if (is_empty(expr)) return std::nullopt;
-  std::unordered_map<const Expr*, std::uint64_t> learned;
-  const auto least_length = [&](const Expr* state) -> std::uint64_t {
-    const auto found = learned.find(state);
-    return found != learned.end() ? found->second : state->facts.lengths.min;
-  };
-  struct Step {
-    const Expr* state;
-    char32_t taken;
-  };
-  std::vector<Step> path{{expr, 0}};
-  std::uint64_t limit = 0;
-  while (!path.back().state->facts.nullable) {
-    const Transitions moves = transitions(path.back().state);
-    spend(moves.size());
-    const auto length_through = [&](const Transition& move) { return least_length(move.target); };
-    const auto fitting = std::ranges::find_if(
-        moves, [&](const Transition& move) { return path.size() + length_through(move) <= limit; });
-    if (fitting != moves.end()) {
-      path.push_back({fitting->target, fitting->chars->ranges[0].first});
-      continue;
-    }
-    const std::uint64_t least = 1 + length_through(std::ranges::min(moves, {}, length_through));
-    learned[path.back().state] = least;
-    if (path.size() == 1) {
-      limit = least;
-    } else {
-      path.pop_back();
-    }
-  }
-  std::string text;
-  for (std::size_t i = 1; i < path.size(); ++i) append_utf8(text, path[i].taken);
-  return text;
+void Explorer::give_way_at_times() {
+  constexpr std::uint64_t kStepsBetweenTurns = 64;
+  if (++steps_ % kStepsBetweenTurns == 0) mutex_.give_way();
 }
 
 }  // namespace guideway::regular

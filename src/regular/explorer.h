@@ -1,26 +1,26 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
-#include <string>
 #include <vector>
 
 #include "regular/derivatives.h"
 #include "regular/expr.h"
+#include "support/fair_mutex.h"
 
 namespace guideway::regular {
 
 // Answers questions about a language by walking its derivatives, where its Facts do not settle
-// them. The calls are those of Store. Its owner serialises them.
+// them. The calls are those of Store. The caller holds the mutex, which long walks let go of now
+// and then.
 class Explorer {
  public:
-  Explorer(Arena& arena, Derivatives& derivatives) : arena_(arena), derivatives_(derivatives) {}
+  Explorer(Arena& arena, Derivatives& derivatives, FairMutex& mutex)
+      : arena_(arena), derivatives_(derivatives), mutex_(mutex) {}
 
   bool is_empty(const Expr* expr);
   Transitions transitions(const Expr* expr);
   std::uint64_t count(const Expr* expr, std::uint64_t cap);
   bool is_open_ended(const Expr* expr);
-  std::optional<std::string> shortest(const Expr* expr);
 
   // The expression and all its derivatives that are not empty, or none if they are too many to
   // visit cheaply. It does not go past those that satisfy `stop`.
@@ -28,10 +28,13 @@ class Explorer {
 
  private:
   void search_for_string(const Expr* expr);
+  void give_way_at_times();
 
   Arena& arena_;
   Derivatives& derivatives_;
+  FairMutex& mutex_;
   std::uint64_t searches_ = 0;
+  std::uint64_t steps_ = 0;
 };
 
 }  // namespace guideway::regular

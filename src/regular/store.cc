@@ -1,6 +1,7 @@
 #include "regular/store.h"
 
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "regular/builder.h"
@@ -9,6 +10,8 @@
 #include "regular/expr.h"
 #include "regular/horizon.h"
 #include "regular/memo.h"
+#include "regular/strands.h"
+#include "support/fair_mutex.h"
 #include "support/hash.h"
 #include "support/text.h"
 #include "support/work.h"
@@ -39,14 +42,15 @@ class Store::Impl {
 
   explicit Impl(MemoryGauge* gauge) : arena(gauge) {}
 
-  std::mutex mutex;
+  FairMutex mutex;
   Arena arena;
   Builder build{arena};
   Derivatives derivatives{arena, build};
-  Explorer explorer{arena, derivatives};
+  Explorer explorer{arena, derivatives, mutex};
   Horizon horizon{arena, build, explorer};
   Memo<std::uint64_t> counts{arena};
   Memo<bool> open_ended{arena};
+  Memo<Exprs> strands{arena};
   InternTable<const Source> sources{arena};
 };
 
@@ -176,9 +180,11 @@ bool Store::is_open_ended(const Expr* expr) {
   return impl_->open_ended.get(expr, 0, [&] { return impl_->explorer.is_open_ended(expr); });
 }
 
-std::optional<std::string> Store::shortest(const Expr* expr) {
+Exprs Store::strands(const Expr* expr) {
+  if (const Exprs* known = impl_->strands.find(expr, 0)) return *known;
   const std::lock_guard lock(impl_->mutex);
-  return impl_->explorer.shortest(expr);
+  return impl_->strands.get(
+      expr, 0, [&] { return find_strands(expr, impl_->build, impl_->explorer, impl_->arena); });
 }
 
 const Expr* Store::within_horizon(const Expr* expr, std::uint32_t horizon) {

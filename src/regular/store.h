@@ -3,9 +3,7 @@
 #include <cstdint>
 #include <limits>
 #include <memory>
-#include <optional>
 #include <span>
-#include <string>
 #include <string_view>
 
 #include "regular/char_set.h"
@@ -36,6 +34,9 @@ std::uint32_t least_length(const Expr* expr);
 // Every prefix of a string in the language can be completed within so many characters. It may be
 // kUnbounded.
 std::uint32_t completion_bound(const Expr* expr);
+
+// False only if Store::strands() gives none.
+bool has_counter_option(const Expr* expr);
 
 // Owns expressions and their derivatives. Any number of threads may use it at once. Calls spend
 // work, and leave the store sound when that throws.
@@ -89,8 +90,10 @@ class Store {
   // false when that is costly to prove.
   bool is_open_ended(const Expr* expr);
 
-  // The first of the shortest strings, if the language has any.
-  std::optional<std::string> shortest(const Expr* expr);
+  // Languages whose union is this one and that have far fewer derivatives between them, or none.
+  // Where a count can start at many places, as in .*a.{20}, the union has a derivative for each
+  // subset of the counts. A repeated call takes no lock.
+  std::span<const Expr* const> strands(const Expr* expr);
 
   // An expression with the same strings and the same prefixes up to `horizon` characters, in which
   // counts too far off to matter are forgotten. Such expressions recur far more often.

@@ -1,6 +1,7 @@
 #include "terminal/store.h"
 
 #include <algorithm>
+#include <vector>
 
 #include "support/hash.h"
 #include "support/work.h"
@@ -53,6 +54,18 @@ const State* Store::within_horizon(const State* state, std::uint32_t horizon) {
   return twin == state->expr() ? state : text_at(twin, state->spelling(), state->position());
 }
 
+std::span<const State* const> Store::strands(const State* state) {
+  const auto matches = [&](const KnownStrands& known) { return known.whole == state; };
+  if (const KnownStrands* known = strands_.find(hash_of(state), matches)) return known->strands;
+  std::vector<const State*> strands;
+  for (const Expr* strand : expressions_.strands(state->expr())) {
+    strands.push_back(text_at(strand, state->spelling(), state->position()));
+  }
+  const auto make = [&] { return arena_.make<KnownStrands>(state, arena_.copy(strands)); };
+  const std::lock_guard lock(mutex_);
+  return strands_.intern(hash_of(state), matches, make)->strands;
+}
+
 const State* Store::learn_next(const State* state, std::uint8_t byte) {
   spend();
   const State* target = nullptr;
@@ -99,8 +112,13 @@ const State* Store::text_at(const Expr* expr, Spelling spelling, const Position&
                          regular::accepts_empty(expr);
   const bool continues = !accepting || !transitions.empty();
   const std::lock_guard lock(mutex_);
-  return states_.intern(hash_text(expr, spelling, position), is_text(expr, spelling, position),
-                        [&] { return make_state(layout, expr, accepting, continues); });
+  return states_.intern(
+      hash_text(expr, spelling, position), is_text(expr, spelling, position), [&] {
+        State* state = make_state(layout, expr, accepting, continues);
+        state->may_have_strands_ =
+            position.phase == Phase::boundary && regular::has_counter_option(expr);
+        return state;
+      });
 }
 
 const State* Store::number_at(const number::Prefix* prefix) {
@@ -116,11 +134,11 @@ const State* Store::number_at(const number::Prefix* prefix) {
   });
 }
 
-const State* Store::make_state(const Layout* layout, const void* subject, bool accepting,
-                               bool continues) {
+State* Store::make_state(const Layout* layout, const void* subject, bool accepting,
+                         bool continues) {
   void* memory =
       arena_.allocate(sizeof(State) + layout->classes * sizeof(State::Target), alignof(State));
-  const auto* state = new (memory) State(layout, subject, accepting, continues);
+  auto* state = new (memory) State(layout, subject, accepting, continues);
   for (std::size_t i = 0; i < layout->classes; ++i) {
     new (&state->target(i)) State::Target(i == 0 ? nullptr : &kUnknown);
   }

@@ -24,6 +24,8 @@ class State {
   bool accepting() const { return accepting_; }
   // Whether any byte may follow.
   bool continues() const { return continues_; }
+  // False only if Store::strands() gives none.
+  bool may_have_strands() const { return may_have_strands_; }
   // False only if the byte cannot follow. It builds nothing.
   bool may_take(std::uint8_t byte) const { return layout_->class_of[byte] != 0; }
 
@@ -57,6 +59,7 @@ class State {
   mutable std::atomic<const void*> note_ = nullptr;
   bool accepting_;
   bool continues_;
+  bool may_have_strands_ = false;
 };
 
 // Owns the automata of all terminals, and builds them as they are walked. Any number of threads
@@ -93,6 +96,10 @@ class Store {
   // often.
   const State* within_horizon(const State* state, std::uint32_t horizon);
 
+  // States that have this one's strings between them and lead to far fewer states, or none. See
+  // regular::Store::strands().
+  std::span<const State* const> strands(const State* state);
+
   // True for the first caller alone, who may then use State::note().
   bool claim_notes() { return !notes_claimed_.exchange(true); }
 
@@ -108,6 +115,11 @@ class Store {
     const State* result;
   };
 
+  struct KnownStrands {
+    const State* whole;
+    std::span<const State* const> strands;
+  };
+
   static const State kUnknown;  // The target of a transition not yet worked out.
 
   const State* learn_next(const State* state, std::uint8_t byte);
@@ -121,8 +133,7 @@ class Store {
   bool continues_avoiding(const State* base, Prefixes prefixes);
 
   // Needs the lock.
-  const State* make_state(const Layout* layout, const void* subject, bool accepting,
-                          bool continues);
+  State* make_state(const Layout* layout, const void* subject, bool accepting, bool continues);
 
   regular::Store& expressions_;
   number::Store& numbers_;
@@ -131,6 +142,7 @@ class Store {
   Arena arena_;
   InternTable<const State> states_{arena_};  // Those of texts and numbers.
   InternTable<const Avoidance> avoidances_{arena_};
+  InternTable<const KnownStrands> strands_{arena_};
   const State* closed_;  // After the last quote of every JSON string.
   std::atomic<bool> notes_claimed_ = false;
 };

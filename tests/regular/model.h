@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <random>
+#include <set>
 #include <string>
 #include <string_view>
 #include <unordered_set>
@@ -46,6 +48,21 @@ inline std::vector<const Expr*> reachable(Store& store, const Expr* expr, std::s
     }
   }
   return states;
+}
+
+// The first of the shortest strings of ASCII transitions, if the language has any.
+inline std::optional<std::string> shortest(Store& store, const Expr* expr) {
+  std::vector<std::pair<const Expr*, std::string>> queue{{expr, ""}};
+  std::set<const Expr*> seen{expr};
+  for (std::size_t i = 0; i < queue.size(); ++i) {
+    const auto [state, text] = queue[i];
+    if (accepts_empty(state)) return text;
+    for (const Transition& move : store.transitions(state)) {
+      if (!seen.insert(move.target).second) continue;
+      queue.emplace_back(move.target, text + static_cast<char>(move.chars->ranges[0].first));
+    }
+  }
+  return std::nullopt;
 }
 
 // A syntax tree with the textbook meaning of each operator. Its sets tell apart only 'a', 'b' and

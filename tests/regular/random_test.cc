@@ -54,7 +54,7 @@ TEST_P(RandomExpression, HasTheModelsStrings) {
       if (expected) strings.push_back(text);
     }
     if (!strings.empty()) {
-      ASSERT_EQ(store.shortest(expr), strings[0]);
+      ASSERT_EQ(shortest(store, expr), strings[0]);
     }
     const Expr* letter = store.chars({{{0, 0}, {'a', 'b'}}});
     const Expr* bounded = store.both(expr, store.repeat(letter, 0, kLongest));
@@ -70,7 +70,7 @@ TEST_P(RandomExpression, HasNoDeadEnds) {
     for (const std::string& prefix : short_strings()) {
       const Expr* state = after(store, expr, prefix);
       if (!seen.insert(state).second) continue;
-      const std::string text = prefix + store.shortest(state).value();
+      const std::string text = prefix + shortest(store, state).value();
       ASSERT_TRUE(text.size() > 60 || model.matches(text)) << text;
     }
   });

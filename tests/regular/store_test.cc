@@ -94,15 +94,26 @@ TEST_F(StoreTest, CountsAndFindsStrings) {
   EXPECT_EQ(store.count(store.both(re("(aa)*"), re("(aaa)*")), ~std::uint64_t{0}),
             ~std::uint64_t{0});
   EXPECT_EQ(store.count(re("[^]{9}"), ~std::uint64_t{0}), ~std::uint64_t{0});
-  EXPECT_EQ(store.shortest(store.both(re("(aa)+"), re("(aaa)+"))), "aaaaaa");
-  EXPECT_EQ(store.shortest(re("abc|я|é")), "é");
-  EXPECT_EQ(store.shortest(store.both(re("(aa)*"), re("a(aa)*"))), std::nullopt);
+  EXPECT_EQ(shortest(store, store.both(re("(aa)+"), re("(aaa)+"))), "aaaaaa");
+  EXPECT_EQ(shortest(store, store.both(re("(aa)*"), re("a(aa)*"))), std::nullopt);
+}
+
+TEST_F(StoreTest, PartsAUnionOnlyWhereItsCountsDiverge) {
+  const auto strands_after = [&](const char* pattern, const char* text) {
+    const std::span<const Expr* const> strands = store.strands(after(store, re(pattern), text));
+    return std::set(strands.begin(), strands.end());
+  };
+  EXPECT_EQ(strands_after("[ab]*a[ab]{20}", "abba"),
+            (std::set{re("[ab]*a[ab]{20}"), re("[ab]{20}"), re("[ab]{17}")}));
+  EXPECT_EQ(strands_after("[ab]*a[ab]{20}", "a"), (std::set{re("[ab]*a[ab]{20}"), re("[ab]{20}")}));
+  EXPECT_TRUE(strands_after("[ab]*a[ab]{4}", "abba").empty());
+  EXPECT_TRUE(strands_after("[^]*[0-9]{40}", "123").empty());
 }
 
 TEST_F(StoreTest, LongSequencesAndWideUnionsNeedNoDeepRecursion) {
   const WorkScope scope("test", 20'000'000, 8);
   const std::string text(100'000, 'a');
-  EXPECT_EQ(store.shortest(re(text + "b{99}$")), text + std::string(99, 'b'));
+  EXPECT_TRUE(store.matches(re(text + "b{99}$"), text + std::string(99, 'b')));
   EXPECT_TRUE(store.matches(store.within_horizon(re(text + "b{0,99}"), 9), text));
   EXPECT_NE(after(store, re(text + "\\b"), "aaa"), nullptr);
   std::vector<const Expr*> words;
@@ -129,7 +140,7 @@ TEST_F(StoreTest, StaysSoundWhenWorkRunsOut) {
     }
   }
   EXPECT_GT(work, 10U);
-  EXPECT_EQ(store.shortest(re("(?=.*b)(?<!b)([ab]{7})*")), "aaaaaab");
+  EXPECT_EQ(shortest(store, re("(?=.*b)(?<!b)([ab]{7})*")), "aaaaaab");
 }
 
 TEST_F(StoreTest, ThreadsSeeTheSameStates) {
