@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "support/scratch_map.h"
+#include "support/thread_scratch.h"
 #include "support/work.h"
 
 namespace guideway::matcher {
@@ -61,7 +62,7 @@ class Closures::Search {
   struct Call {
     State* callee = nullptr;
     bool speculative = false;  // Its callers are. Such a call is kept apart from the others.
-    std::vector<OpenPoint> returns;
+    MeteredVector<OpenPoint> returns;
     bool ended = false;  // The callee may be empty.
     std::uint32_t rank = 0;
   };
@@ -88,8 +89,9 @@ class Closures::Search {
 
   void expand(OpenPoint point) {
     const State::Body& body = point.state->body();
-    const bool speculative =
-        body.speculative || (point.stack.finished == nullptr && calls_[point.stack.call].speculative);
+    const bool speculative = body.speculative || (point.stack.finished == nullptr &&
+                                                  calls_[point.stack.call].speculative);
+    if (body.edges.size() > 1) spend(body.edges.size());
     if (body.accepting) end_rule(point.stack);
     for (const Edge& edge : body.edges) {
       if (edge.kind == Edge::Kind::call) call(edge, point.stack, speculative);
@@ -115,7 +117,7 @@ class Closures::Search {
 
   void call(const Edge& edge, StackRef caller, bool speculative) {
     const auto [number, is_new] =
-        call_numbers_.emplace({address_of(edge.callee) + (speculative ? 1 : 0)}, call_count_);
+        call_numbers_.number({address_of(edge.callee) + (speculative ? 1 : 0)});
     if (is_new) {
       if (calls_.size() == call_count_) calls_.emplace_back();
       Call& call = calls_[call_count_++];
@@ -152,7 +154,9 @@ class Closures::Search {
   std::uint64_t order_calls() {
     order_.resize(call_count_);
     std::iota(order_.begin(), order_.end(), 0);
-    std::ranges::sort(order_, {}, [&](std::uint32_t number) { return std::pair(calls_[number].callee, calls_[number].speculative); });
+    std::ranges::sort(order_, {}, [&](std::uint32_t number) {
+      return std::pair(calls_[number].callee, calls_[number].speculative);
+    });
     for (std::uint32_t rank = 0; rank < call_count_; ++rank) calls_[order_[rank]].rank = rank;
     const auto ranked = [&](OpenPoint point) {
       if (point.stack.finished == nullptr) point.stack.call = calls_[point.stack.call].rank;
@@ -196,8 +200,8 @@ class Closures::Search {
   Closure result_;
   std::vector<OpenPoint> pending_;
   std::vector<OpenPoint> returns_;
-  std::vector<Thread> threads_;
-  std::vector<StackRef> thread_stacks_;
+  MeteredVector<Thread> threads_;
+  MeteredVector<StackRef> thread_stacks_;
   std::vector<Call> calls_;  // The first call_count_ are in use; the rest keep their memory.
   std::uint32_t call_count_ = 0;
   std::vector<std::uint32_t> order_;
@@ -220,8 +224,7 @@ const Closure* Closures::find(std::span<const Point> points) const {
 
 const Closure* Closures::make(std::span<const Point> points) {
   if (const Closure* known = find(points)) return known;
-  thread_local Search search;
-  return closures_.insert(hash_points(points), search.run(*this, points));
+  return closures_.insert(hash_points(points), ThreadScratch::of<Search>().run(*this, points));
 }
 
 }  // namespace guideway::matcher

@@ -4,6 +4,7 @@
 
 #include "matcher/summaries.h"
 #include "support/scratch_map.h"
+#include "support/thread_scratch.h"
 
 namespace guideway::matcher {
 namespace {
@@ -96,8 +97,7 @@ class Planner {
 }  // namespace
 
 const Plan* make_plan(const Position& position, const PlanningTools& tools) {
-  thread_local Planner planner;
-  return planner.run(position, tools);
+  return ThreadScratch::of<Planner>().run(position, tools);
 }
 
 index::TokenSet members_of(const grammar::TokenSet& tokens, grammar::Workspace& workspace) {

@@ -121,7 +121,7 @@ std::size_t precompute(std::shared_ptr<Program> program, std::size_t limit) {
   Explorer explorer(std::move(program));
   std::size_t count = 0;
   for (; count < limit && !explorer.is_done() && has_room_to_spare(cache); ++count) {
-    const WorkScope scope("step_work", cache.limits.step_work, cache.limits.nesting);
+    const WorkScope scope = cache.step_scope();
     explorer.visit_next();
   }
   return count;

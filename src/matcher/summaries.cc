@@ -163,7 +163,7 @@ void Summarizer::add_callees(Draft& draft) {
 }
 
 void Summarizer::add(const Summary& summary, bool unsure, Haul& haul) const {
-  spend(summary.sets.size() + (summary.singles.size() + summary.suspects.size()) / 16);
+  spend(summary.sets.size() + (summary.singles.size() + summary.suspects.size()) / 4);
   for (const index::TokenSet& tokens : summary.sets) haul.add(tokens, unsure, index_->mask_words());
   const auto append = [](std::vector<TokenId>& to, std::span<const TokenId> tokens) {
     if (!tokens.empty()) to.insert(to.end(), tokens.begin(), tokens.end());

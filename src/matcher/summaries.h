@@ -90,7 +90,7 @@ class Summarizer {
   index::Index* index_ = nullptr;
   grammar::Workspace* workspace_ = nullptr;
   EdgeReader reader_;
-  std::vector<Draft> drafts_;  // The first draft_count_ are in use; the rest keep their memory.
+  MeteredVector<Draft> drafts_;  // The first draft_count_ are in use; the rest keep their memory.
   std::uint32_t draft_count_ = 0;
   std::vector<Item> pending_;
   ScratchMap<3> reached_;

@@ -4,6 +4,7 @@
 #include "matcher/planner.h"
 #include "support/scratch_map.h"
 #include "support/sorted.h"
+#include "support/thread_scratch.h"
 
 namespace guideway::matcher {
 namespace {
@@ -85,7 +86,7 @@ class Surveyor {
 
   EdgeReader reader_;
   Haul haul_;
-  std::vector<Survey::Scan> scans_;
+  MeteredVector<Survey::Scan> scans_;
   std::vector<Survey::Named> named_;
   std::vector<Thread> word_threads_;
   std::vector<Exit> exits_;
@@ -97,8 +98,7 @@ class Surveyor {
 }  // namespace
 
 const Survey* make_survey(const Position& position, const PlanningTools& tools) {
-  thread_local Surveyor surveyor;
-  return surveyor.run(position, tools);
+  return ThreadScratch::of<Surveyor>().run(position, tools);
 }
 
 }  // namespace guideway::matcher
