@@ -32,7 +32,8 @@ std::shared_ptr<matcher::Cache> CompilerCore::make_cache() const {
   // It serves everyone, so the call that happens to need it does not pay.
   const WorkScope unmetered("", kAnyWork, kAnyWork);
   Limits limits = limits_;
-  limits.cache_bytes -= constraint_share(limits_);
+  // A quarter is left for the allocator's slack, and for the calls still in the cache before.
+  limits.cache_bytes = (limits.cache_bytes - constraint_share(limits)) / 4 * 3;
   auto cache = std::make_shared<matcher::Cache>(vocabulary_, lexicon_, limits);
   cache->essential = cache->gauge.load();
   return cache;
