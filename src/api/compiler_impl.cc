@@ -9,9 +9,12 @@ void Compiler::Impl::check_source_size(std::size_t bytes) const {
 }
 
 Constraint Compiler::Impl::cached(RequestKey key, const std::function<Constraint()>& make) const {
+  const std::size_t source_bytes = key.weight();
   const auto metered = [&] {
     const WorkScope work = scope();
-    return make();
+    Constraint constraint = make();
+    constraint.impl()->set_source_bytes(source_bytes);
+    return constraint;
   };
   return core_->recent().get(std::move(key).take(), metered, cancelled_.get());
 }

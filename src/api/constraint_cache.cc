@@ -33,6 +33,10 @@ Constraint ConstraintCache::get(std::string key, const std::function<Constraint(
     if (entry->constraint) {
       // If its program has been dropped, this thread should compile it, not the decoding thread.
       entry->constraint->impl()->program(cancelled);
+      Entries evicted;
+      lock.lock();
+      if (entry->place) evicted = weigh(*entry);
+      lock.unlock();
       return *entry->constraint;
     }
   }
@@ -58,9 +62,7 @@ Constraint ConstraintCache::make_entry(const std::shared_ptr<Entry>& entry,
   try {
     try {
       Constraint constraint = make();
-      // The recipe holds a second copy of the source.
-      entry->bytes = 2 * entry->key.size() + constraint.impl()->compiled_bytes();
-      if (entry->bytes <= max_bytes_) node.push_back(entry);
+      node.push_back(entry);
       entry->constraint = std::move(constraint);
     } catch (const Error& error) {
       if (error.code() != ErrorCode::cancelled) entry->error = deep_copy(error);
@@ -85,8 +87,16 @@ void ConstraintCache::settle(const std::shared_ptr<Entry>& entry, Entries node) 
   }
   recent_.splice(recent_.begin(), node);
   entry->place = recent_.begin();
-  bytes_ += entry->bytes;
-  evicted = evict();
+  evicted = weigh(*entry);
+}
+
+ConstraintCache::Entries ConstraintCache::weigh(Entry& entry) {
+  bytes_ -= entry.bytes;
+  entry.bytes = entry.key.size() + entry.constraint->impl()->weight();
+  bytes_ += entry.bytes;
+  // One that can never fit goes first, and so alone.
+  if (entry.bytes > max_bytes_) recent_.splice(recent_.end(), recent_, *entry.place);
+  return evict();
 }
 
 ConstraintCache::Entries ConstraintCache::evict() {

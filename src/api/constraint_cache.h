@@ -41,8 +41,8 @@ class ConstraintCache {
     // Written by the entry's maker alone, before it is settled.
     std::optional<Constraint> constraint;
     std::optional<Error> error;
-    std::size_t bytes = 0;
     // Guarded by the lock.
+    std::size_t bytes = 0;
     bool settled = false;
     std::optional<Entries::iterator> place;  // In recent_.
   };
@@ -61,7 +61,8 @@ class ConstraintCache {
                         const std::function<Constraint()>& make);
   // `node` holds the entry if it is to be kept.
   void settle(const std::shared_ptr<Entry>& entry, Entries node);
-  // Needs the lock. The caller frees the result after releasing it.
+  // These need the lock. The caller frees the result after releasing it.
+  Entries weigh(Entry& entry);
   Entries evict();
 
   std::mutex mutex_;

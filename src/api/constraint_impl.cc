@@ -28,13 +28,7 @@ Constraint::Impl::Impl(std::shared_ptr<CompilerCore> compiler, matcher::Recipe r
     return;
   }
   const Lease::Use use(lease_);
-  use.program() =
-      std::make_shared<matcher::Program>(compiler_->cache(), [&](grammar::Workspace& space) {
-        grammar::State* start = recipe_(space);
-        compiled_bytes_ = space.arena.bytes();
-        return start;
-      });
-  has_compiled_ = true;
+  use.program() = build(compiler_->cache());
   unenforced_ = use.program()->unenforced();
 }
 
@@ -48,9 +42,14 @@ std::shared_ptr<matcher::Program> Constraint::Impl::program(const std::atomic<bo
   const Limits& limits = compiler_->limits();
   WorkScope scope = compile_scope(limits, cancelled);
   // The first compile may have found much in the cache. Even so, it must not buy endless work now.
-  if (has_compiled_) scope.extend(limits.compile_work, limits.constraint_bytes / 2);
-  program = std::make_shared<matcher::Program>(std::move(cache), recipe_);
-  has_compiled_ = true;
+  if (compiled_bytes_ != 0) scope.extend(limits.compile_work, limits.constraint_bytes / 2);
+  program = build(std::move(cache));
+  return program;
+}
+
+std::shared_ptr<matcher::Program> Constraint::Impl::build(std::shared_ptr<matcher::Cache> cache) {
+  auto program = std::make_shared<matcher::Program>(std::move(cache), recipe_);
+  compiled_bytes_ = program->essential().bytes();
   return program;
 }
 

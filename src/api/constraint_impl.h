@@ -31,21 +31,26 @@ class Constraint::Impl {
   const std::vector<Unenforced>& unenforced() const { return unenforced_; }
   // No other constraint of this process has the same one.
   std::uint64_t serial() const { return serial_; }
-  // The memory of its program before any matcher has used it.
-  std::size_t compiled_bytes() const { return compiled_bytes_; }
+  // The memory that holding it keeps outside the cache's budget: its source, any parts, and all
+  // that its latest compile took.
+  std::size_t weight() const { return source_bytes_ + compiled_bytes_; }
+  // For its maker, before any other thread has it.
+  void set_source_bytes(std::size_t bytes) { source_bytes_ = bytes; }
 
   // Compiles again if the cache has been replaced.
   std::shared_ptr<matcher::Program> program(const std::atomic<bool>* cancelled = nullptr);
 
  private:
+  std::shared_ptr<matcher::Program> build(std::shared_ptr<matcher::Cache> cache);
+
   const std::shared_ptr<CompilerCore> compiler_;
   const matcher::Recipe recipe_;
   const std::uint64_t serial_;
-  std::size_t compiled_bytes_ = 0;
+  std::size_t source_bytes_ = 0;
+  std::atomic<std::size_t> compiled_bytes_ = 0;  // Zero until it has compiled.
   std::vector<Unenforced> unenforced_;
-  std::mutex mutex_;  // Guards the rest.
+  std::mutex mutex_;  // Held for each use of the lease.
   Lease lease_;
-  bool has_compiled_ = false;
 };
 
 }  // namespace guideway

@@ -42,6 +42,9 @@ void RequestKey::add(const ToolOptions& options) {
   add(options.arguments);
 }
 
-void RequestKey::add(const Constraint& constraint) { add(constraint.impl()->serial()); }
+void RequestKey::add(const Constraint& constraint) {
+  add(constraint.impl()->serial());
+  weight_of_parts_ += constraint.impl()->weight();
+}
 
 }  // namespace guideway

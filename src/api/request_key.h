@@ -51,10 +51,14 @@ class RequestKey {
   // By identity, which equal requests share while they are cached.
   void add(const Constraint& constraint);
 
+  // About what a recipe for the request holds on to.
+  std::size_t weight() const { return bytes_.size() + weight_of_parts_; }
+
   std::string take() && { return std::move(bytes_); }
 
  private:
   std::string bytes_;
+  std::size_t weight_of_parts_ = 0;
 };
 
 }  // namespace guideway

@@ -15,6 +15,7 @@ class Share {
   Share& operator=(const Share&) = delete;
   ~Share() { total_ -= bytes_; }
 
+  std::size_t bytes() const { return bytes_; }
   void add(std::size_t bytes) {
     bytes_ += bytes;
     total_ += bytes;

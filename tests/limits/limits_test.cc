@@ -205,6 +205,22 @@ TEST(Eviction, ACompileThatLeanedOnTheCacheGetsTwiceTheLimitAndNoMore) {
   EXPECT_THAT(failure_once_cold(40), StartsWith("limit_exceeded: the limit compile_work (20000)"));
 }
 
+TEST(Eviction, CachedConstraintsAnswerForTheirPartsAndWhatTheyPutInTheSharedStores) {
+  Limits limits;
+  limits.cached_constraint_bytes = 1 << 20;
+  const Compiler compiler(make_vocabulary(), limits);
+  const auto is_cached = [](const Constraint& constraint) {
+    return constraint.impl().use_count() > 1;
+  };
+  const std::string schema = R"({"anyOf": [{"type": "null"}, )" + exponential_schema(12) + "]}";
+  const Constraint cold = compiler.json_schema(schema);
+  EXPECT_FALSE(is_cached(cold));
+  EXPECT_FALSE(is_cached(compiler.repeat(cold)));
+  EXPECT_TRUE(is_cached(compiler.json_schema(schema)));
+  evict(core_of(cold));
+  EXPECT_FALSE(is_cached(compiler.json_schema(schema)));
+}
+
 TEST(Cancellation, StopsEveryKindOfCompileAndNothingElse) {
   const Compiler compiler(json_vocabulary());
   const Cancellation cancellation;
