@@ -54,7 +54,7 @@ def test_a_second_thread_cannot_enter_a_matcher(compiler):
     assert matcher.accept_text("ab")
 
 
-@pytest.mark.parametrize("order", itertools.permutations(range(4)))
+@pytest.mark.parametrize("order", list(itertools.permutations(range(4))))
 def test_objects_may_be_dropped_in_any_order(order):
     vocabulary = guideway.Vocabulary.from_tokens(["<eos>", "a"], eos_token_ids=[0])
     compiler = guideway.Compiler(vocabulary, cache_bytes=0)
