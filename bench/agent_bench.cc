@@ -14,6 +14,7 @@
 
 #include "guideway/guideway.h"
 #include "support/format.h"
+#include "tokenizer_main.h"
 
 namespace guideway {
 namespace {
@@ -100,7 +101,7 @@ void decode(benchmark::State& run, const Constraint& constraint, const std::stri
   if (!accepted) run.SkipWithError("the prose was refused");
 }
 
-void run_all(const char* tokenizer) {
+void register_all(const char* tokenizer) {
   const Compiler compiler(Vocabulary::from_file(tokenizer));
   const std::vector<TokenId> prose = longest_tokens(compiler.vocabulary(), kProse);
   const auto add = [&](const std::string& name, const Constraint& constraint,
@@ -127,22 +128,11 @@ void run_all(const char* tokenizer) {
                                  ToolFormat::named(name))
         ->Unit(benchmark::kMillisecond);
   }
-  benchmark::RunSpecifiedBenchmarks();
 }
 
 }  // namespace
 }  // namespace guideway
 
 int main(int argc, char** argv) {
-  benchmark::Initialize(&argc, argv);
-  if (argc != 2) {
-    fmt::print(stderr, "usage: agent_bench <tokenizer.json> [benchmark options]\n");
-    return 2;
-  }
-  try {
-    guideway::run_all(argv[1]);
-  } catch (const guideway::Error& error) {
-    fmt::print(stderr, "{}\n", error.what());
-    return 1;
-  }
+  return guideway::tokenizer_main(argc, argv, guideway::register_all);
 }

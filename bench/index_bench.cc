@@ -11,9 +11,9 @@
 
 #include "frontend/regex/regex.h"
 #include "frontend/schema/formats.h"
-#include "guideway/error.h"
 #include "index/index.h"
 #include "support/format.h"
+#include "tokenizer_main.h"
 
 namespace guideway {
 namespace {
@@ -87,7 +87,7 @@ void build_lexicon(benchmark::State& run, const Vocabulary& vocabulary) {
   }
 }
 
-void run_all(const char* tokenizer) {
+void register_all(const char* tokenizer) {
   VocabularyOptions options;
   options.eos_token_ids.emplace();
   const Vocabulary vocabulary = Vocabulary::from_file(tokenizer, options);
@@ -102,22 +102,11 @@ void run_all(const char* tokenizer) {
   }
   benchmark::RegisterBenchmark("hit/root", hit, lexicon, true);
   benchmark::RegisterBenchmark("hit/exit", hit, lexicon, false);
-  benchmark::RunSpecifiedBenchmarks();
 }
 
 }  // namespace
 }  // namespace guideway
 
 int main(int argc, char** argv) {
-  benchmark::Initialize(&argc, argv);
-  if (argc != 2) {
-    fmt::print(stderr, "usage: index_bench <tokenizer.json> [benchmark options]\n");
-    return 2;
-  }
-  try {
-    guideway::run_all(argv[1]);
-  } catch (const guideway::Error& error) {
-    fmt::print(stderr, "{}\n", error.what());
-    return 1;
-  }
+  return guideway::tokenizer_main(argc, argv, guideway::register_all);
 }

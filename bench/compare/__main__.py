@@ -21,7 +21,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--output", type=Path, default=build / "compare", help="default: build/compare")
     add("--native", type=Path, default=build / "release/bench/c_api_bench", help="for C++ and C")
     add("--thin", type=float, default=1, metavar="X", help="make samples X times thinner")
-    add("--timeout", type=float, default=3, metavar="S", help="CPU seconds for an input (3)")
+    add("--timeout", type=float, default=2.5, metavar="S", help="CPU seconds an input (2.5)")
     add("--step-time", type=float, default=0.5, metavar="S", help="seconds for a pass (0.5)")
     add("--cpu-clock", action="store_true", help="for a busy machine; slower to read")
     add("--redraw", action="store_true", help="only redo tables and plots from results.json")

@@ -33,8 +33,7 @@ class Case:
 
 
 def schema_case(name: str, schema: Any, valid: Sequence[Any], invalid: Sequence[Any] = ()) -> Case:
-    texts = ([dumps(value) for value in values] for values in (valid, invalid))
-    return Case(name, "json_schema", dumps(schema), *texts)
+    return Case(name, "json_schema", dumps(schema), [*map(dumps, valid)], [*map(dumps, invalid)])
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ def aligned_zeros(shape: tuple[int, ...], dtype: type[Any]) -> NDArray[Any]:
     """On a cache line, as a server's tensors are. Alignment sways the time of a copy."""
     size = int(np.prod(shape)) * np.dtype(dtype).itemsize
     memory = np.zeros(size + 64, np.uint8)
-    return memory[-memory.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
+    return np.ndarray(shape, dtype, memory, offset=-memory.ctypes.data % 64)
 
 
 class Engine(ABC):

@@ -28,6 +28,15 @@ class _ByteTokenizer:
 
 
 class LLGuidance(Engine):
+    LIMITS = (
+        "max_items_in_row",
+        "initial_lexer_fuel",
+        "step_lexer_fuel",
+        "step_max_items",
+        "max_lexer_states",
+        "max_grammar_size",
+    )
+
     def __init__(self, table: TokenTable) -> None:
         super().__init__(table)
         self.lib = import_module("llguidance")
@@ -36,9 +45,7 @@ class LLGuidance(Engine):
             table.file.read_text("utf-8"), n_vocab=len(table.tokens), eos_token=table.eos
         )
         # Its default limits refuse some of the large inputs.
-        names = ("max_items_in_row", "initial_lexer_fuel", "step_lexer_fuel", "step_max_items")
-        names_of_sizes = ("max_lexer_states", "max_grammar_size")
-        self.limits = self.lib.LLParserLimits(**dict.fromkeys(names + names_of_sizes, 10**9))
+        self.limits = self.lib.LLParserLimits(**dict.fromkeys(self.LIMITS, 10**9))
         self.target = (self.mask.ctypes.data, self.mask.nbytes)
 
     def vocabulary_builder(self) -> Action:
@@ -84,8 +91,7 @@ class XGrammar(Engine):
         self.lazy = lazy
         self.compiler = self.vocabulary_builder()()
         # Any other kind of array is converted at each call.
-        self.as_tensor = import_module("tvm_ffi").from_dlpack
-        self.target = self.as_tensor(self.mask)
+        self.target = import_module("tvm_ffi").from_dlpack(self.mask)
 
     def vocabulary_builder(self) -> Action:
         texts = self.table.texts()
@@ -107,13 +113,13 @@ class XGrammar(Engine):
             return partial(compiler.compile_json_schema, source, **options)
         if case.kind == "tools":
             tag = dialects.tools_as_structural_tag(source)
-            return partial(compiler._handle.compile_structural_tag, tag)
+            return partial(compiler.compile_structural_tag, tag)
         if case.kind == "gbnf":
             return partial(compiler.compile_grammar, dialects.one_rule_a_line(source))
         return partial(getattr(compiler, f"compile_{case.kind}"), source)
 
     def start(self, compiled: Any, budget: int | None = None) -> Cursor:
-        handle = getattr(compiled, "_handle", compiled)
+        handle = compiled._handle
         matcher = self.lib.base._core.GrammarMatcher(handle, None, False, -1, None)
         fill = partial(matcher.fill_next_token_bitmask, self.target, 0, False)
         accept = matcher.accept_token
@@ -125,10 +131,6 @@ class XGrammar(Engine):
 
         apply = self.lib.base._core.kernels.apply_token_bitmask_inplace_cpu
         return partial(apply, *row(logits), *row(self.mask), logits.size, None, "float32")
-
-    def batch_filler(self, matchers: Sequence[Any], masks: Masks, threads: int) -> Action:
-        fill = self.lib.BatchGrammarMatcher(threads)._handle.batch_fill_next_token_bitmask
-        return partial(fill, matchers, self.as_tensor(masks), None, False)
 
 
 class GLRMask(Engine):

@@ -5,15 +5,16 @@ from typing import Any
 
 from matplotlib import rc_context
 from matplotlib.figure import Figure
+from matplotlib.ticker import FixedLocator
 
-from .report import number
 from .summary import OURS, TAIL, Json
 
 # The label, colour and dashes. Colours are from Okabe and Ito's palette for colour-blind readers.
 LOOKS = {
     OURS: ("Guideway", "#0072b2", "-"),
     "llguidance": ("llguidance", "#d55e00", "-"),
-    "xgrammar-lazy": ("XGrammar, lazy", "#cc79a7", "-"),
+    "xgrammar-eager": ("XGrammar, eager", "#cc79a7", "-"),
+    "xgrammar-lazy": ("XGrammar, lazy", "#cc79a7", ":"),
     "glrmask-static": ("GLRMask, static", "#009e73", "-"),
     "glrmask-balanced": ("GLRMask, balanced", "#009e73", "--"),
     "glrmask-dynamic": ("GLRMask, dynamic", "#009e73", ":"),
@@ -28,24 +29,32 @@ STYLE = {
 }
 
 
+def _two_digits(value: float) -> str:
+    return f"{float(f'{value:.2g}'):,g}"
+
+
 def _duration(microseconds: float, _position: Any = None) -> str:
     for unit, size in (("s", 1e6), ("ms", 1e3)):
         if microseconds >= size:
-            return f"{float(f'{microseconds / size:.2g}'):g} {unit}"
-    return f"{float(f'{microseconds:.2g}'):g} µs"
+            return f"{_two_digits(microseconds / size)} {unit}"
+    return f"{_two_digits(microseconds)} µs"
 
 
 def _tails(common: Json) -> Figure:
     figure = Figure(figsize=(9, 3.9), layout="constrained")
-    titles = {"cold": "Mask and accept, new schema", "warm": "The same texts again"}
+    titles = {"cold": "Each token, on a new schema (cold)", "warm": "The same texts again (warm)"}
     panels = figure.subplots(1, 2, sharex=True, sharey=True)
     for axes, (phase, title) in zip(panels, titles.items(), strict=True):
         for engine, figures in common[phase].items():
             label, colour, dashes = LOOKS[engine]
             width = 2.6 if engine == OURS else 1.4
-            axes.loglog(figures["tail"], TAIL, dashes, color=colour, linewidth=width, label=label)
+            # Further out, a curve would rest on a handful of steps.
+            shares = TAIL[TAIL * figures["count"] >= 5]
+            times = figures["tail"][: len(shares)]
+            axes.loglog(times, shares, dashes, color=colour, linewidth=width, label=label)
         axes.set_title(title)
-        axes.set_yticks([0.5, 0.1, 0.01, 1e-3, 1e-4], ["p50", "p90", "p99", "p99.9", "p99.99"])
+        axes.yaxis.set_major_locator(FixedLocator([0.5, 0.1, 0.01, 1e-3, 1e-4]))
+        axes.yaxis.set_major_formatter(lambda share, _: f"p{100 - 100 * share:g}")
         axes.xaxis.set_major_formatter(_duration)
         axes.minorticks_off()
         axes.grid(color="#e5e5e5")
@@ -54,23 +63,29 @@ def _tails(common: Json) -> Figure:
 
 
 def _headline(common: Json) -> Figure:
-    figure = Figure(figsize=(9, 2.9), layout="constrained")
+    figure = Figure(figsize=(9, 3.1), layout="constrained")
     measures = (
         ("Compile and first mask, mean", "ttfm", "mean"),
-        ("Each token, mean", "cold", "mean"),
-        ("Each token, p99", "cold", "p99"),
+        ("Each token (cold), mean", "cold", "mean"),
+        ("Each token (cold), p99", "cold", "p99"),
     )
     panels = figure.subplots(1, len(measures), sharey=True)
     for axes, (title, phase, name) in zip(panels, measures, strict=True):
         times = {engine: figures[name] for engine, figures in common[phase].items()}
         labels, colours, _ = zip(*(LOOKS[engine] for engine in times), strict=True)
-        bars = axes.barh(labels, list(times.values()), color=colours, height=0.65)
-        notes = [
-            _duration(time) + ("" if engine == OURS else f" ({number(time / times[OURS])}×)")
-            for engine, time in times.items()
-        ]
-        axes.bar_label(bars, notes, padding=3, fontsize=9)
-        axes.set(xlim=(0, max(times.values()) * 1.8), xticks=[])
+        values, least = list(times.values()), min(times.values()) / 2
+        # Dots and not bars, since a length means nothing on a logarithmic axis.
+        axes.hlines(labels, least, values, color="#dddddd", linewidth=1, zorder=1)
+        axes.scatter(values, labels, color=colours, s=55, zorder=2)
+        for label, (engine, time) in zip(labels, times.items(), strict=True):
+            is_ours = engine == OURS
+            note = _duration(time) + ("" if is_ours else f" ({_two_digits(time / times[OURS])}×)")
+            font = {"fontsize": 9, "fontweight": "bold" if is_ours else "normal"}
+            axes.annotate(note, (time, label), (7, -3), textcoords="offset points", **font)
+        most = least * (max(values) / least) ** 1.75  # Leaves room for the notes.
+        axes.set(xscale="log", xlim=(least, most), xticks=[])
+        axes.minorticks_off()
+        axes.margins(y=0.08)
         axes.set_title(title, loc="left", fontsize=10, fontweight="bold")
         axes.tick_params(left=False)
         axes.spines["bottom"].set_visible(False)
@@ -84,8 +99,9 @@ def draw(row: Json, folder: Path) -> None:
         return
     schemas, steps = (common[phase][OURS]["count"] for phase in ("ttfm", "cold"))
     caption = (
-        f"{row['sample']}: the {schemas:,} schemas ({steps:,} tokens) that every "
-        "engine gets right. Llama 3, one core, through Python. Less is better."
+        f"{row['sample']}: the {schemas:,} schemas ({steps:,} tokens) that all get "
+        "right.\nLlama 3's vocabulary, one core, through Python. "
+        "The scale is logarithmic, and less is better."
     )
     with rc_context(STYLE):
         for name, plot in (("latency-tail", _tails), ("headline", _headline)):

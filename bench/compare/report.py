@@ -9,13 +9,16 @@ from .timing import PHASES, RIGHT
 PLOTTED = "maskbench/modes"
 FIGURES = ("mean", "p50", "p99", "p99.9")
 METHOD = """\
-{processor}; {versions}. Times are in µs by the {clock} clock, through Python. A ratio is the
-peer's time over Guideway's, on the inputs that both get right and the steps that both took.
+{processor}; {versions}.
+
+Times are in µs by the {clock} clock, through Python. A ratio is the peer's time over Guideway's, on
+the inputs that both get right and the steps that both took.
 
 - *ttfm* is a compile and the first mask. *cold* is a mask and an accept on a constraint never seen
   before, and *warm* is the same texts again.
 - Engines take turns on one core, each in its own process. Each row starts from empty caches and
-  one tiny schema. Translation into a peer's notation is not timed.
+  one tiny schema. A single input runs up to five times, and each step counts at its median.
+  Translation into a peer's notation is not timed.
 - An input times out after {timeout:g} s of CPU. A pass over its texts stops after {step_time:g} s,
   and then has no warm pass.
 - GLRMask allows one layout of JSON, and outlines-core one space in a gap. The others allow any.
@@ -54,6 +57,15 @@ def _peers_ahead(workloads: Json) -> str:
     )
     head = ["Row", "Peer", "Phase", "Figure", "Ratio"]
     return _table("Where Guideway is less than twice as quick", head, rows)
+
+
+def _failures(workloads: Json) -> str:
+    rows = (
+        [name, case, " ".join(failure.split()).replace("|", r"\|")]
+        for name, row in workloads.items()
+        for case, failure in row["engines"][OURS]["failures"].items()
+    )
+    return _table("What Guideway got wrong or refused", ["Row", "Input", "Outcome"], rows)
 
 
 def _sample(name: str, row: Json) -> str:
@@ -110,6 +122,7 @@ def _sections(results: Json) -> Iterator[str]:
     workloads = {name: row for name, row in rows.items() if "engines" in row}
     yield _targets(results)
     yield _peers_ahead(workloads)
+    yield _failures(workloads)
     yield from (_sample(name, row) for name, row in workloads.items() if row["sample"])
     yield _single_inputs(workloads)
     vocabularies = {name: row for name, row in rows.items() if name.startswith("vocabulary/")}

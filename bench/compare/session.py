@@ -2,14 +2,17 @@
 
 import json
 import subprocess
+import sys
 import time
 from argparse import Namespace
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import TypeVar
 
 from . import parts, summary, timing
-from .cases import Job, Model
+from .cases import Case, Job, Model
 from .engine import Engine
 from .summary import OURS, Json
 from .timing import RIGHT, Stopwatch, Timing
@@ -76,6 +79,7 @@ class Session:
                 task = partial(timing.time_alone, job, model.job(WARM_UP), self.watch)
             for engine, own in timings.items():
                 own.append(self._time(engine, workload.model, task))
+        self._excuse_key_order(workload.model, cases, timings[OURS])
         engines = summary.summarise([case.name for case in cases], timings)
         result = {"sample": workload.sample, "model": workload.model, "engines": engines}
         if workload.weighs_memory:
@@ -84,6 +88,15 @@ class Session:
         if workload.sample:
             result["common"] = summary.common_ground(timings)
         return result
+
+    def _excuse_key_order(self, model: str, cases: list[Case], ours: list[Timing]) -> None:
+        """Tells Guideway's faults from instances that its default order of keys rules out."""
+        for case, result in zip(cases, ours, strict=True):
+            if result.outcome == timing.REJECTS_VALID and case.kind == "json_schema":
+                job = self._model(model).job(replace(case, any_order=True))
+                task = partial(timing.time_case, job, self.watch)
+                if self._time(OURS, model, task).outcome == RIGHT:
+                    result.outcome = timing.OUT_OF_ORDER
 
     def floor(self) -> Json:
         return self._call(OURS, partial(parts.time_floor, self.now))
@@ -112,7 +125,7 @@ class Session:
         steps = parts.BATCH_STEPS + parts.BATCH // BATCH_SCHEMAS
         long_enough = (job for job in self._maskbench(40) if len(job.valid[0]) > steps)
         right = self._jobs_all_get_right(engines, long_enough)
-        jobs = [job for _, job in zip(range(BATCH_SCHEMAS), right, strict=False)]
+        jobs = list(islice(right, BATCH_SCHEMAS))
 
         def one_run(engine: str, threads: int) -> float:
             self._start_afresh(engine)
@@ -129,6 +142,7 @@ class Session:
     def interfaces(self) -> Json:
         """Mean times by language and phase, on the same tokens, with no peer in between."""
         if not self.options.native.exists():
+            print(f"C++ and C are left out: there is no {self.options.native}", file=sys.stderr)
             return {}
         jobs = list(self._jobs_all_get_right([OURS], self._maskbench(10)))
         self._start_afresh(OURS)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .timing import PHASES, RIGHT, Times, Timing
+from .timing import OUT_OF_ORDER, PHASES, RIGHT, Times, Timing
 
 Json = dict[str, Any]
 OURS = "guideway"
@@ -49,7 +49,8 @@ def summarise(names: Sequence[str], timings: Mapping[str, Sequence[Timing]]) -> 
             "failures": {
                 name: f"{timing.outcome} {timing.detail}".strip()
                 for name, timing in zip(names, own, strict=True)
-                if timing.outcome != RIGHT and (engine == OURS or len(names) == 1)
+                if timing.outcome not in (RIGHT, OUT_OF_ORDER)
+                and (engine == OURS or len(names) == 1)
             },
             "phases": _beside(timings[OURS], own),
         }

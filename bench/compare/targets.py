@@ -46,7 +46,7 @@ def _maskbench(rows: Json) -> Iterator[Verdict]:
             for figure, least in figures.items():
                 found = closest(row, ("llguidance",), phase, figure)
                 yield _at_least(f"MaskBench, {phase} {figure}", least, *found)
-    if row := rows.get("maskbench/modes"):
+    if row := rows.get("maskbench/glrmask"):
         for phase, figure, least in BESIDE_GLRMASK:
             found = closest(row, ("glrmask",), phase, figure)
             yield _at_least(f"MaskBench, {phase} {figure}", least, *found)
@@ -82,7 +82,9 @@ def _parts(rows: Json) -> Iterator[Verdict]:
         found = theirs / rows["apply-mask"][OURS][density]
         yield _at_least(f"apply_mask, {density} allowed", least, found, "xgrammar")
     if row := rows.get("batch"):
-        yield _at_least("A batch on two threads", 1.8, row[OURS]["1"] / row[OURS]["2"], "one")
+        yield _at_least(
+            "A batch on two threads", 1.8, row[OURS]["1"] / row[OURS]["2"], "one thread"
+        )
 
 
 def verdicts(results: Json) -> Iterator[Verdict]:

@@ -15,6 +15,8 @@ from .engine import Engine, Unsupported
 # before. warm: the same texts again.
 PHASES = ("ttfm", "cold", "warm")
 RIGHT = "right"
+REJECTS_VALID = "rejects valid"
+OUT_OF_ORDER = "keys out of order"  # Right once keys may come in any order.
 # An input that is timed alone is repeated, while that is quick, and each time is a median.
 MOST_ROUNDS = 5
 SECONDS_OF_ROUNDS = 0.25
@@ -89,7 +91,7 @@ def time_case(job: Job, watch: Stopwatch, engine: Engine) -> Timing:
     except Unsupported:
         return Timing("unsupported")
     except _RejectsValid as error:
-        return Timing("rejects valid", str(error))
+        return Timing(REJECTS_VALID, str(error))
     except BaseException as error:  # A panic in Rust is no Exception.
         return Timing("refused", str(error)[:200])
 

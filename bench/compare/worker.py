@@ -6,6 +6,7 @@ import os
 import signal
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, TypeVar
@@ -59,7 +60,8 @@ class Worker:
         """Keeps all of its threads on the first cores, which every engine shares."""
         allowed = sorted(os.sched_getaffinity(0))[:cores]
         for thread in Path(f"/proc/{self._process.pid}/task").iterdir():
-            os.sched_setaffinity(int(thread.name), allowed)
+            with suppress(ProcessLookupError):  # The thread has ended.
+                os.sched_setaffinity(int(thread.name), allowed)
 
     def call(self, task: Callable[[Engine], T], cpu_seconds: float) -> T:
         """Runs a task that can be pickled. After `Lost`, the worker is closed."""

@@ -72,7 +72,10 @@ def _samples(folder: Path, thin: float) -> Iterator[Workload]:
     ) -> Workload:
         every = max(1, round(every * thin))
         words = f"1 in {every} of MaskBench's files" if every > 1 else "all of MaskBench"
-        cases = lambda: list(filter(None, map(change, maskbench(folder, every))))  # noqa: E731
+
+        def cases() -> list[Case]:
+            return list(filter(None, map(change, maskbench(folder, every))))
+
         return Workload(name, peers, cases, f"{words}{note}", **fields)
 
     def with_patterns(case: Case) -> Case | None:
@@ -80,9 +83,12 @@ def _samples(folder: Path, thin: float) -> Iterator[Workload]:
 
     yield sample("maskbench/all", 1, [], weighs_memory=True)
     yield sample("maskbench/llguidance", 5, ["llguidance"], weighs_memory=True)
-    yield sample("maskbench/modes", 40, ["llguidance", "xgrammar-lazy", *GLRMASK])
-    yield sample("maskbench/slow", 400, ["xgrammar-eager", "glrmask-auto", "outlines-core"])
-    yield sample("patterns/maskbench", 10, ["llguidance"], ", with 5 patterns", with_patterns)
+    yield sample("maskbench/glrmask", 25, ["glrmask-static"])  # Its mode with the quickest masks.
+    yield sample("maskbench/modes", 75, ["llguidance", *XGRAMMAR, *GLRMASK])
+    yield sample("maskbench/slow", 800, ["glrmask-auto", "outlines-core"])
+    yield sample(
+        "patterns/maskbench", 10, ["llguidance"], ", with 5 patterns or more", with_patterns
+    )
     beside = ["guideway-plain", "llguidance"]
     any_order = partial(replace, any_order=True)
     yield sample("any-order/as-given", 40, beside, "; only Guideway takes any order", any_order)
@@ -92,7 +98,7 @@ def _samples(folder: Path, thin: float) -> Iterator[Workload]:
         yield sample(f"budget/{name}", 40, beside, note, partial(replace, spare_tokens=spare))
     for model in MODELS_BY_SIZE:
         peers = ["llguidance", "xgrammar-lazy", "glrmask-dynamic"]
-        yield sample(f"models/{model}", 150, peers, model=model)
+        yield sample(f"models/{model}", 200, peers, model=model)
 
 
 def workloads(data: Path, thin: float) -> Iterator[Workload]:
