@@ -78,7 +78,7 @@ def _sample(name: str, row: Json) -> str:
 
     def outcomes(engine: Json) -> str:
         counts = [f"{count:,} {outcome}" for outcome, count in engine["outcomes"].items()]
-        peak = engine.get("peak_megabytes")
+        peak = engine.get("megabytes", {}).get("peak")
         return ", ".join(counts) + (f"; peak {peak:.0f} MB" if peak else "")
 
     head = ["Engine", "Schemas", *(f"{phase}: {' / '.join(FIGURES)}" for phase in PHASES)]

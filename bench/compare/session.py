@@ -84,7 +84,7 @@ class Session:
         result = {"sample": workload.sample, "model": workload.model, "engines": engines}
         if workload.weighs_memory:
             for name, engine_result in engines.items():
-                engine_result["peak_megabytes"] = self._worker(name).peak_megabytes()
+                engine_result["megabytes"] = self._worker(name).megabytes()
         if workload.sample:
             result["common"] = summary.common_ground(timings)
         return result

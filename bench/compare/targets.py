@@ -51,9 +51,10 @@ def _maskbench(rows: Json) -> Iterator[Verdict]:
             found = closest(row, ("glrmask",), phase, figure)
             yield _at_least(f"MaskBench, {phase} {figure}", least, *found)
     if row := rows.get("maskbench/all"):
-        peak = row["engines"][OURS]["peak_megabytes"]
+        used = row["engines"][OURS]["megabytes"]
+        result = "{peak:.0f} MB, of which Python and this harness {idle:.0f}".format_map(used)
         measure = f"Peak memory, {row['sample']}"
-        yield Verdict(measure, f"{MOST_MEGABYTES} MB", f"{peak:.0f} MB", peak < MOST_MEGABYTES)
+        yield Verdict(measure, f"{MOST_MEGABYTES} MB", result, used["peak"] < MOST_MEGABYTES)
 
 
 def _one_input(name: str, row: Json, mask_copy: float) -> Iterator[Verdict]:

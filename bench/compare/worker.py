@@ -27,14 +27,20 @@ class Lost(Exception):
     """The process is gone. The message is "timeout" or "crash"."""
 
 
+def _megabytes(pid: int, field: str) -> float:
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.split(f"{field}:")[1].split()[0]) * 1024 / 1e6
+
+
 def _serve(connection: Connection, name: str, table: TokenTable) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     # Peers print warnings and panics. Their errors come back as outcomes.
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     try:
+        idle_megabytes = _megabytes(os.getpid(), "VmRSS")
         engine = ENGINES[name](table)
         gc.disable()
-        connection.send(None)
+        connection.send(idle_megabytes)
         while True:
             connection.send(connection.recv()(engine))
     except EOFError:
@@ -53,7 +59,7 @@ class Worker:
         self._process = context.Process(target=_serve, args=(theirs, name, table), daemon=True)
         self._process.start()
         theirs.close()
-        self._receive(START_SECONDS)
+        self._idle_megabytes = self._receive(START_SECONDS)
         self.pin(1)
 
     def pin(self, cores: int) -> None:
@@ -69,10 +75,9 @@ class Worker:
         result: T = self._receive(cpu_seconds)
         return result
 
-    def peak_megabytes(self) -> float:
-        """The most that the whole process has had resident, Python and imports included."""
-        status = Path(f"/proc/{self._process.pid}/status").read_text()
-        return int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6
+    def megabytes(self) -> dict[str, float]:
+        """What the whole process had resident at its peak, and before it made its engine."""
+        return {"peak": _megabytes(self._process.pid, "VmHWM"), "idle": self._idle_megabytes}
 
     def close(self) -> None:
         self._process.kill()
