@@ -5,6 +5,7 @@
 #include <span>
 #include <string_view>
 
+#include "grammar/bit_tree.h"
 #include "grammar/word_trie.h"
 #include "guideway/token.h"
 #include "terminal/store.h"
@@ -60,8 +61,8 @@ struct Edge {
   const terminal::State* terminal = nullptr;
   // On a terminal edge: JSON strings, spelled canonically, that are barred in every spelling.
   const WordTrie* words = nullptr;
-  // On a words edge: one bit for each word, in sorted order. Null enables them all.
-  const std::uint64_t* enabled = nullptr;
+  // On a words edge: the sorted positions of the words that it offers. Null enables them all.
+  const BitTree* enabled = nullptr;
   const TokenSet* tokens = nullptr;
   State* callee = nullptr;
 };

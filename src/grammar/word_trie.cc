@@ -15,6 +15,8 @@ const WordTrie* WordTrie::build(Arena& arena, std::span<const std::string_view> 
   // A radix tree has fewer than two nodes a word. They are laid out level by level, and until its
   // turn comes a node's label holds the text above it.
   const std::span<WordTrie> nodes = arena.array<WordTrie>(2 * words.size() - 1);
+  const std::span<const WordTrie*> pointers = arena.array<const WordTrie*>(nodes.size() - 1);
+  const std::span<char> first_bytes = arena.array<char>(nodes.size() - 1);
   nodes[0].end_word = static_cast<std::uint32_t>(words.size());
   std::size_t used = 1;
   for (std::size_t i = 0; i < used; ++i) {
@@ -25,7 +27,8 @@ const WordTrie* WordTrie::build(Arena& arena, std::span<const std::string_view> 
         above + shared_length(first.substr(above), words[node.end_word - 1].substr(above));
     node.label = first.substr(above, depth - above);
     node.ends_word = first.size() == depth;
-    const std::size_t first_child = used;
+    node.children.nodes_ = pointers.data() + used - 1;
+    node.children.first_bytes_ = first_bytes.data() + used - 1;
     for (std::uint32_t word = node.first_word + (node.ends_word ? 1 : 0); word < node.end_word;) {
       WordTrie& child = nodes[used++];
       child.label = first.substr(0, depth);
@@ -33,8 +36,9 @@ const WordTrie* WordTrie::build(Arena& arena, std::span<const std::string_view> 
       const char byte = words[word][depth];
       while (word < node.end_word && words[word][depth] == byte) ++word;
       child.end_word = word;
+      node.children.first_bytes_[node.children.size_] = byte;
+      node.children.nodes_[node.children.size_++] = &child;
     }
-    node.children = nodes.subspan(first_child, used - first_child);
   }
   return nodes.data();
 }
@@ -42,29 +46,61 @@ const WordTrie* WordTrie::build(Arena& arena, std::span<const std::string_view> 
 const WordTrie* WordTrie::insert(Arena& arena, const WordTrie* trie, std::string_view word) {
   word = arena.copy_text(word);
   if (trie == nullptr) return build(arena, {&word, 1});
+  // Gives a node children of its own, with this one in place of any that starts alike.
+  const auto adopt = [&](WordTrie& parent, const WordTrie* child) {
+    const Children old = parent.children;
+    const auto precedes = [&](char byte) {
+      return std::char_traits<char>::lt(byte, child->label[0]);
+    };
+    const std::ptrdiff_t place = std::ranges::count_if(old.first_bytes(), precedes);
+    const bool is_new = place == old.size_ || old.first_bytes_[place] != child->label[0];
+    Children& children = parent.children;
+    children.size_ += is_new ? 1 : 0;
+    children.nodes_ = arena.array<const WordTrie*>(children.size_).data();
+    std::copy_n(old.nodes_, place, children.nodes_);
+    std::copy_backward(old.nodes_ + place, old.nodes_ + old.size_,
+                       children.nodes_ + children.size_);
+    children.nodes_[place] = child;
+    if (!is_new) return;
+    std::string bytes(old.first_bytes());
+    children.first_bytes_ = arena.copy(bytes.insert(place, 1, child->label[0])).data();
+  };
   auto* root = arena.make<WordTrie>(*trie);
   for (WordTrie* node = root;;) {
     const std::size_t shared = shared_length(node->label, word);
     if (shared < node->label.size()) {
       auto* lower = arena.make<WordTrie>(*node);
       lower->label.remove_prefix(shared);
-      *node = {.label = node->label.substr(0, shared), .children = {lower, 1}};
+      *node = {.label = node->label.substr(0, shared)};
+      adopt(*node, lower);
     }
     word.remove_prefix(shared);
     if (word.empty()) {
       node->ends_word = true;
       return root;
     }
-    const std::span<const WordTrie> old = node->children;
-    const auto first_byte = [](const WordTrie& child) { return child.label.substr(0, 1); };
-    const auto place = std::ranges::lower_bound(old, word.substr(0, 1), {}, first_byte);
-    const bool exists = place != old.end() && place->label.front() == word.front();
-    const std::span<WordTrie> children = arena.array<WordTrie>(old.size() + (exists ? 0 : 1));
-    std::copy_backward(place, old.end(), children.end());
-    node->children = children;
-    node = std::copy(old.begin(), place, children.data());
-    if (!exists) node->label = word;
+    const std::size_t place = node->children.first_bytes().find(word.front());
+    auto* child = arena.make<WordTrie>(place != word.npos ? node->children[place] : WordTrie{word});
+    adopt(*node, child);
+    node = child;
   }
+}
+
+std::string WordTrie::word(std::uint32_t position) const {
+  std::string text(label);
+  for (const WordTrie* node = this; !node->ends_word || node->first_word != position;) {
+    std::size_t i = 0;
+    while (node->children[i].end_word <= position) ++i;
+    node = &node->children[i];
+    text += node->label;
+  }
+  return text;
+}
+
+const WordTrie* WordTrie::find(const WordTrie* trie, std::string_view word) {
+  WordCursor at{trie};
+  for (std::size_t i = 0; at && i < word.size(); ++i) at = at.next(word[i]);
+  return at && at.at_word() ? at.node : nullptr;
 }
 
 }  // namespace guideway::grammar

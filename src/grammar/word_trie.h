@@ -3,6 +3,7 @@
 #include <compare>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "support/arena.h"
@@ -12,6 +13,32 @@ namespace guideway::grammar {
 // An immutable set of byte strings, as a radix tree. Keys, enum values and choices live in these,
 // with their constraint, so that they never fill the shared index.
 struct WordTrie {
+  // The nodes below one, sorted by their labels' first bytes. A copy of a node shares them all.
+  class Children {
+   public:
+    struct Iterator {
+      const WordTrie* const* at;
+
+      const WordTrie& operator*() const { return **at; }
+      void operator++() { ++at; }
+      bool operator==(const Iterator&) const = default;
+    };
+
+    Iterator begin() const { return {nodes_}; }
+    Iterator end() const { return {nodes_ + size_}; }
+    bool empty() const { return size_ == 0; }
+    std::size_t size() const { return size_; }
+    const WordTrie& operator[](std::size_t i) const { return *nodes_[i]; }
+    std::string_view first_bytes() const { return {first_bytes_, size_}; }
+
+   private:
+    friend struct WordTrie;
+
+    const WordTrie** nodes_ = nullptr;
+    char* first_bytes_ = nullptr;
+    std::uint32_t size_ = 0;
+  };
+
   // The words must be sorted, distinct, at least one, and live as long as the arena.
   static const WordTrie* build(Arena& arena, std::span<const std::string_view> words);
 
@@ -19,9 +46,15 @@ struct WordTrie {
   // have no positions.
   static const WordTrie* insert(Arena& arena, const WordTrie* trie, std::string_view word);
 
-  std::string_view label;              // Empty at most at the root.
-  std::span<const WordTrie> children;  // Sorted by their labels' first bytes.
-  std::uint32_t first_word = 0;        // The sorted positions of the words here and below.
+  // For a trie from build(): the word at a position.
+  std::string word(std::uint32_t position) const;
+
+  // The node at which a word ends, or null if the set lacks it. `trie` may be null.
+  static const WordTrie* find(const WordTrie* trie, std::string_view word);
+
+  std::string_view label;  // Empty at most at the root.
+  [[no_unique_address]] Children children = {};
+  std::uint32_t first_word = 0;  // The sorted positions of the words here and below.
   std::uint32_t end_word = 0;
   bool ends_word = false;
 };
@@ -42,8 +75,9 @@ struct WordCursor {
     if (within_label()) {
       return node->label[offset] == byte ? WordCursor{node, offset + 1} : WordCursor{};
     }
-    for (const WordTrie& child : node->children) {
-      if (child.label.front() == byte) return {&child, 1};
+    const std::string_view bytes = node->children.first_bytes();
+    for (std::size_t i = 0; i < bytes.size(); ++i) {
+      if (bytes[i] == byte) return {&node->children[i], 1};
     }
     return {};
   }
@@ -55,7 +89,9 @@ struct WordCursor {
       visit(node->label[offset], WordCursor{node, offset + 1});
       return;
     }
-    for (const WordTrie& child : node->children) visit(child.label.front(), WordCursor{&child, 1});
+    const std::string_view bytes = node->children.first_bytes();
+    for (std::size_t i = 0; i < bytes.size(); ++i)
+      visit(bytes[i], WordCursor{&node->children[i], 1});
   }
 };
 

@@ -6,7 +6,6 @@
 
 #include "grammar/state.h"
 #include "matcher/barred_cursor.h"
-#include "support/bits.h"
 #include "support/hash.h"
 
 namespace guideway::matcher {
@@ -56,19 +55,19 @@ inline bool is_unbarred(terminal::Store& terminals, const Thread& thread) {
 
 // Whether a words edge offers any word at or below the cursor.
 inline bool offers_below(const grammar::Edge& edge, grammar::WordCursor at) {
-  return edge.enabled == nullptr || any_bit(edge.enabled, at.node->first_word, at.node->end_word);
+  return edge.enabled == nullptr || edge.enabled->has_any(at.node->first_word, at.node->end_word);
 }
 
 // Whether a words edge offers the word that ends at the cursor.
 inline bool offers(const grammar::Edge& edge, grammar::WordCursor at) {
-  return at.at_word() && (edge.enabled == nullptr || test_bit(edge.enabled, at.node->first_word));
+  return at.at_word() && (edge.enabled == nullptr || edge.enabled->has(at.node->first_word));
 }
 
 // Whether a words edge offers a word that goes on past the cursor.
 inline bool offers_longer(const grammar::Edge& edge, grammar::WordCursor at) {
   if (!at.at_word()) return true;
   return at.continues() && (edge.enabled == nullptr ||
-                            any_bit(edge.enabled, at.node->first_word + 1, at.node->end_word));
+                            edge.enabled->has_any(at.node->first_word + 1, at.node->end_word));
 }
 
 // Whether the edge has any text but the empty string.

@@ -3,9 +3,18 @@
 #include <charconv>
 #include <limits>
 
-#include "number/decimal.h"
-
 namespace guideway::number {
+namespace {
+
+std::string canonical_text(const Decimal& value) {
+  if (value.is_zero()) return "0";
+  std::string result(value.negative ? "-" : "");
+  result += value.digits;
+  if (value.last_place() != 0) result.append("e").append(std::to_string(value.last_place()));
+  return result;
+}
+
+}  // namespace
 
 std::strong_ordering compare(std::string_view a, std::string_view b) {
   Arena arena;
@@ -15,12 +24,11 @@ std::strong_ordering compare(std::string_view a, std::string_view b) {
 
 std::string canonical(std::string_view text) {
   Arena arena;
-  const Decimal value = parse_decimal(text, arena);
-  if (value.is_zero()) return "0";
-  std::string result(value.negative ? "-" : "");
-  result += value.digits;
-  if (value.last_place() != 0) result.append("e").append(std::to_string(value.last_place()));
-  return result;
+  return canonical_text(parse_decimal(text, arena));
+}
+
+std::string short_text(const Decimal& value) {
+  return value.is_integer() ? plain_text(value) : canonical_text(value);
 }
 
 bool is_integer(std::string_view text) {

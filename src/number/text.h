@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "number/decimal.h"
+
 // Exact questions about JSON number text. Each throws a syntax error for any other text.
 namespace guideway::number {
 
@@ -14,6 +16,9 @@ std::strong_ordering compare(std::string_view a, std::string_view b);
 
 // A JSON number that is the same text for equal values, such as "25e-1" for "2.50".
 std::string canonical(std::string_view text);
+
+// The same for a value of a modest magnitude, but that an integer is plain digits.
+std::string short_text(const Decimal& value);
 
 // Whether the value is whole, as those of "2.0" and "1e2" are.
 bool is_integer(std::string_view text);

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "frontend/schema/root.h"
-#include "frontend/schema/states/tagged_state.h"
+#include "frontend/schema/states/tagged_syntax.h"
 #include "json/spelling.h"
 
 namespace guideway::schema {
@@ -77,7 +77,7 @@ grammar::State* compile_tagged(const json::Value& document, const JsonSchemaOpti
                                const MemberTags& tags, const regular::Expr* strings,
                                grammar::Workspace& workspace) {
   const Root root = read_root(document, options, true, workspace);
-  return tagged_state(root.context, *root.shape, tags, strings);
+  return workspace.arena.make<TaggedSyntax>(root.context, tags, strings)->rule(*root.shape);
 }
 
 std::string tagged_to_json(const json::Value& document, const JsonSchemaOptions& options,

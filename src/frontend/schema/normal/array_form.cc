@@ -1,12 +1,9 @@
 #include "frontend/schema/normal/array_form.h"
 
 #include <algorithm>
-#include <deque>
-#include <set>
 #include <utility>
 
 #include "frontend/schema/normal/counting.h"
-#include "guideway/error.h"
 #include "support/work.h"
 
 namespace guideway::schema {
@@ -14,7 +11,9 @@ namespace guideway::schema {
 using Novelty = ItemMove::Novelty;
 
 ArrayForm::ArrayForm(NormalForm& normal, const Branch& branch)
-    : normal_(normal), formulas_(normal.workspace().arena, normal.shapes()) {
+    : normal_(normal),
+      formulas_(normal.workspace().arena, normal.shapes()),
+      good_(normal.workspace().arena) {
   std::vector<Claim> others = branch.others;
   for (const Claim claim : branch.leaves) {
     const Term* leaf = claim.term;
@@ -22,6 +21,8 @@ ArrayForm::ArrayForm(NormalForm& normal, const Branch& branch)
       min_size_ = std::max(min_size_, leaf->min);
       max_size_ = std::min(max_size_, leaf->max);
     } else if (leaf->kind == Term::Kind::items) {
+      leaf->min == leaf->max ? single_ranges_.push_back({leaf->min, ranges_.size()})
+                             : wide_ranges_.push_back(ranges_.size());
       ranges_.push_back(claim);
       uniform_from_ = std::max(uniform_from_, leaf->max == kNoLimit ? leaf->min : leaf->max + 1);
       if (leaf->min != 0 || leaf->max != kNoLimit) item_terms_.push_back(leaf->value);
@@ -32,6 +33,8 @@ ArrayForm::ArrayForm(NormalForm& normal, const Branch& branch)
       others.push_back({leaf});
     }
   }
+  std::ranges::sort(single_ranges_);
+  greatest_count_ = min_size_;
   for (const Branch::Choice choice : branch.choices) {
     for (std::size_t i = 0; i < choice.term->parts.size(); ++i) {
       if (i != choice.chosen) others.push_back({choice.term->parts[i], false});
@@ -65,6 +68,7 @@ const Formula* ArrayForm::translate(const Term& leaf) {
   const auto at_most = [&](std::uint64_t count) {
     if (leaf.kind == Term::Kind::item_count) return size_at_most(count);
     if (count >= max_size_) return formulas_.constant(true);
+    greatest_count_ = std::max(greatest_count_, count);
     return formulas_.failures(0, kNoLimit, {leaf.value, false}, count);
   };
   std::vector<const Formula*> parts = {at_most(leaf.max)};
@@ -73,12 +77,25 @@ const Formula* ArrayForm::translate(const Term& leaf) {
 }
 
 Shape* ArrayForm::values_at(std::uint64_t index, Shape* values) {
-  spend(1 + ranges_.size() / 16);
-  for (const Claim range : ranges_) {
+  spend(1 + wide_ranges_.size() / 16);
+  const auto apply = [&](std::size_t position) {
+    const Claim range = ranges_[position];
     if (range.term->min <= index && index <= range.term->max) {
       values = normal_.shapes().refine(values, range.about(range.term->value));
     }
+  };
+  // In order of appearance, which gives the order of keys inside the values.
+  auto single = std::ranges::lower_bound(single_ranges_, std::pair(index, std::size_t{0}));
+  const auto apply_singles_before = [&](std::size_t position) {
+    for (; single != single_ranges_.end() && *single < std::pair(index, position); ++single) {
+      apply(single->second);
+    }
+  };
+  for (const std::size_t position : wide_ranges_) {
+    apply_singles_before(position);
+    apply(position);
   }
+  apply_singles_before(ranges_.size());
   return values;
 }
 
@@ -156,6 +173,11 @@ Count ArrayForm::count() {
     if (values.at_least == 0) break;
     if (index >= uniform_from_ && max_size_ == kNoLimit) return {kPlenty};
     of_size.multiply(values);
+    if (index >= uniform_from_ && values.at_least == 1) {
+      of_size.multiply({std::min(max_size_ - std::max(index + 1, min_size_) + 1, kPlenty)});
+      total.add(of_size);
+      break;
+    }
     if (index + 1 >= min_size_ || of_size.at_least == kPlenty) total.add(of_size);
   }
   return total;
@@ -204,7 +226,8 @@ std::vector<ItemMove> ArrayForm::steps(const ArrayProgress& progress,
       const bool some_left = progress.used[i] < families[i].count.at_least;
       if (!some_left && families[i].count.exact) continue;
       step.novelty = some_left ? Novelty::fresh : Novelty::fresh_if_left;
-      ++step.after.used[i];
+      // A set cannot use up plenty.
+      if (!unique_ || families[i].count.at_least < kPlenty) ++step.after.used[i];
       result.push_back(std::move(step));
     }
   }
@@ -216,49 +239,6 @@ std::vector<ItemMove> ArrayForm::moves(const ArrayProgress& progress) {
   std::vector<ItemMove> result = steps(progress, families);
   std::erase_if(result, [&](const ItemMove& move) { return !can_finish(move.after, families); });
   return result;
-}
-
-// Breadth first, so that each state is met with the fewest items. is_satisfiable() has seen to it
-// that each index below the least size can be filled.
-std::optional<bool> ArrayForm::may_finish(const ArrayProgress& start,
-                                          std::span<const Family> families) {
-  const auto is_settled = [&](const ArrayProgress& progress) {
-    if (may_end(progress)) return true;
-    if (!progress.rest->is_true()) return false;
-    if (!compares_items_ || !unique_) return true;
-    const auto is_plenty = [](const Family& family) { return family.count.at_least == kPlenty; };
-    return std::ranges::all_of(families, is_plenty) ||
-           (families.size() == 1 && families.front().count.at_least >= min_size_);
-  };
-  if (is_settled(start)) return true;
-  const Nested nested;
-  const std::uint64_t horizon = std::max(min_size_, uniform_from_);
-  std::set<ArrayProgress> seen;
-  bool uncounted = false;
-  for (std::deque<ArrayProgress> queue = {start}; !queue.empty(); queue.pop_front()) {
-    const ArrayProgress& progress = queue.front();
-    for (ItemMove& move : steps(progress, families)) {
-      spend(8);
-      if (move.after.rest->is_false()) continue;
-      if (move.novelty == Novelty::fresh_if_left) {
-        uncounted = true;
-        continue;
-      }
-      if (is_settled(move.after)) return true;
-      if (!may_help(progress, move)) continue;
-      ArrayProgress key = move.after;
-      key.size = std::min(key.size, horizon);
-      if (seen.insert(std::move(key)).second) queue.push_back(std::move(move.after));
-    }
-  }
-  return uncounted ? std::nullopt : std::optional(false);
-}
-
-bool ArrayForm::can_finish(const ArrayProgress& start, std::span<const Family> families) {
-  if (const std::optional<bool> known = may_finish(start, families)) return *known;
-  throw Error(ErrorCode::unsupported,
-              "cannot tell whether there are enough distinct items for uniqueItems",
-              normal_.locate(*unique_term_));
 }
 
 }  // namespace guideway::schema

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "frontend/schema/normal/branches.h"
@@ -71,6 +72,12 @@ class ArrayForm {
     Count count;
   };
 
+  // Progress from which a search has reached an end, where equal items do not matter.
+  struct Good {
+    const Formula* rest;
+    std::uint64_t size;
+  };
+
   const Formula* translate(const Term& leaf);
   const Formula* size_at_most(std::uint64_t size);
   const Formula* every(std::uint64_t first, std::uint64_t last, const Term* term);
@@ -82,17 +89,30 @@ class ArrayForm {
   // Nothing if that hangs on values that could not be counted, where can_finish() throws.
   std::optional<bool> may_finish(const ArrayProgress& start, std::span<const Family> families);
   bool can_finish(const ArrayProgress& start, std::span<const Family> families);
+  bool is_settled(const ArrayProgress& progress, std::span<const Family> families) const;
+  bool is_known_good(const ArrayProgress& progress) const;
+  void note_good(const ArrayProgress& progress);
+  std::optional<bool> search(const ArrayProgress& start, std::span<const Family> families);
+  bool is_hopeless(const ArrayProgress& progress) const;
+  bool leaps_to_end(const ArrayProgress& start, std::span<const Family> families);
+  ArrayProgress leap(const ArrayProgress& from, const ItemMove& move,
+                     std::span<const Family> families);
   Count count_by_walking();
 
   NormalForm& normal_;
   Formulas formulas_;
-  std::vector<Claim> ranges_;            // The `items` terms that hold.
+  InternTable<const Good> good_;
+  std::vector<Claim> ranges_;  // The `items` terms that hold.
+  // Where those are that speak of one index, sorted by it, and where the others are.
+  std::vector<std::pair<std::uint64_t, std::size_t>> single_ranges_;
+  std::vector<std::size_t> wide_ranges_;
   std::vector<const Term*> item_terms_;  // All that some items, but not all, are asked to satisfy.
   const Formula* formula_ = nullptr;
   const Term* unique_term_ = nullptr;
   std::uint64_t min_size_ = 0;
   std::uint64_t max_size_ = kNoLimit;
-  std::uint64_t uniform_from_ = 0;  // From this index on, all are alike.
+  std::uint64_t uniform_from_ = 0;    // From this index on, all are alike.
+  std::uint64_t greatest_count_ = 0;  // Of the items that any term asks for or allows.
   bool unique_ = false;
   bool compares_items_ = false;
   bool known_satisfiable_ = false;

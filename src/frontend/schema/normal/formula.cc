@@ -11,6 +11,23 @@
 namespace guideway::schema {
 namespace {
 
+std::array<std::uint64_t, 2> fewest_members(const Formula& formula) {
+  using Kind = Formula::Kind;
+  if (formula.kind == Kind::failures) return {formula.allowance + 1, 0};
+  if (formula.parts.empty()) return {};
+  std::array<std::uint64_t, 2> least = formula.parts.front()->fewest_members;
+  std::array<std::uint64_t, 2> most = least;
+  for (const Formula* part : formula.parts.subspan(1)) {
+    for (const std::size_t i : {0, 1}) {
+      least[i] = std::min(least[i], part->fewest_members[i]);
+      most[i] = std::max(most[i], part->fewest_members[i]);
+    }
+  }
+  if (formula.kind == Kind::negation) return {least[1], least[0]};
+  if (formula.kind == Kind::all) return {least[0], most[1]};
+  return {formula.kind == Kind::any ? most[0] : 0, least[1]};
+}
+
 // Fills in what a formula has from its parts.
 void summarise(Formula& formula) {
   std::size_t holding = 0;
@@ -22,6 +39,7 @@ void summarise(Formula& formula) {
     formula.mentions_distinct |= part->mentions_distinct;
     holding += part->holds_at_end ? 1 : 0;
   }
+  formula.fewest_members = fewest_members(formula);
   if (formula.kind == Formula::Kind::all) formula.holds_at_end = holding == formula.parts.size();
   if (formula.kind == Formula::Kind::any) formula.holds_at_end = holding > 0;
   if (formula.kind == Formula::Kind::one) formula.holds_at_end = holding == 1;
@@ -191,6 +209,17 @@ const Formula* Formulas::learn(const Formula* formula, std::uint64_t slot, Claim
       formula, [&](const Formula& node) { return node.touches(slot, slot); }, replace);
 }
 
+const Formula* Formulas::learn_often(const Formula* formula, std::uint64_t slot, Claim fact,
+                                     std::uint64_t times) {
+  const auto replace = [&](const Formula& atom) {
+    if (atom.claim.term != fact.term || atom.claim.holds == fact.holds) return &atom;
+    if (atom.allowance < times) return constant(false);
+    return failures(atom.first_slot, atom.last_slot, atom.claim, atom.allowance - times);
+  };
+  return rewrite(
+      formula, [&](const Formula& node) { return node.touches(slot, slot); }, replace);
+}
+
 const Formula* Formulas::repeat_item(const Formula* formula) {
   return rewrite(
       formula, [](const Formula& node) { return node.mentions_distinct; },
@@ -207,13 +236,19 @@ bool Formulas::holds_at_end(const Formula* formula, std::uint64_t size) {
 std::vector<const Term*> Formulas::terms_at(const Formula* formula, std::uint64_t slot) {
   std::vector<const Term*> terms;
   std::unordered_set<const Term*> seen;
-  rewrite(
-      formula, [&](const Formula& node) { return node.touches(slot, slot); },
-      [&](const Formula& atom) {
-        if (seen.insert(atom.claim.term).second) terms.push_back(atom.claim.term);
-        return &atom;
-      });
+  for (const Formula* atom : atoms_at(formula, slot, slot)) {
+    if (seen.insert(atom->claim.term).second) terms.push_back(atom->claim.term);
+  }
   return terms;
+}
+
+std::vector<const Formula*> Formulas::atoms_at(const Formula* formula, std::uint64_t first,
+                                               std::uint64_t last) {
+  std::vector<const Formula*> atoms;
+  rewrite(
+      formula, [&](const Formula& node) { return node.touches(first, last); },
+      [&](const Formula& atom) { return atoms.emplace_back(&atom); });
+  return atoms;
 }
 
 }  // namespace guideway::schema

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <span>
@@ -36,6 +37,8 @@ struct Formula {
   std::uint64_t last_slot = 0;
   // The slot that a search should settle first, with kOptional added if it may stay empty.
   std::uint64_t urgent_slot = kNoLimit;
+  // At least so many members must follow for it to fail, and for it to hold.
+  std::array<std::uint64_t, 2> fewest_members = {};
   bool holds_at_end = true;  // Its value if no member follows; any `size` aside.
   bool mentions_size = false;
   bool mentions_distinct = false;
@@ -76,6 +79,10 @@ class Formulas {
   // A member in `slot` turns out to meet `fact`. If `is_last`, no other follows it in that slot.
   const Formula* learn(const Formula* formula, std::uint64_t slot, Claim fact, bool is_last);
 
+  // So many items from `slot` on meet `fact`. All those slots must be alike.
+  const Formula* learn_often(const Formula* formula, std::uint64_t slot, Claim fact,
+                             std::uint64_t times);
+
   // An item equals an earlier one.
   const Formula* repeat_item(const Formula* formula);
 
@@ -84,6 +91,10 @@ class Formulas {
 
   // The terms that it asks about the slot, each once.
   std::vector<const Term*> terms_at(const Formula* formula, std::uint64_t slot);
+
+  // Its `failures` formulas that speak of any of these slots, each once.
+  std::vector<const Formula*> atoms_at(const Formula* formula, std::uint64_t first,
+                                       std::uint64_t last);
 
  private:
   static constexpr std::size_t kWidest = 12;

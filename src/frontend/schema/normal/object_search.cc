@@ -105,14 +105,30 @@ std::uint64_t ObjectForm::spare_keys(std::span<const std::uint64_t> taken, std::
   return keys_left(taken, slot);
 }
 
+// While shapes are being decided, the sums may be too low, and are not kept.
+std::span<const std::uint32_t> ObjectForm::spare_sums() {
+  if (!sizes_matter_ || !spare_sums_.empty()) return spare_sums_;
+  const std::uint64_t assumptions = normal_.assumptions();
+  spend(table_.named / 8);
+  const auto sums = normal_.workspace().arena.array<std::uint32_t>(table_.named + 1);
+  for (std::uint32_t slot = 0; slot < table_.named; ++slot) {
+    sums[slot + 1] = sums[slot] + static_cast<std::uint32_t>(spare_keys({}, slot));
+  }
+  if (assumptions == normal_.assumptions()) spare_sums_ = sums;
+  return sums;
+}
+
 ObjectForm::Outlook ObjectForm::outlook(const ObjectProgress& progress) {
   Outlook result{progress.rest,
                  progress.size,
                  progress.required,
                  0,
                  {progress.taken.begin(), progress.taken.end()}};
-  for (std::uint32_t slot = progress.next; sizes_matter_ && slot < table_.slots.size(); ++slot) {
-    if (is_free(progress, slot)) result.spare += spare_keys(progress.taken, slot);
+  if (!sizes_matter_) return result;
+  const std::span<const std::uint32_t> sums = spare_sums();
+  result.spare = sums.back() - sums[progress.next] - progress.used_optional;
+  for (std::uint32_t slot = table_.named; slot < table_.slots.size(); ++slot) {
+    result.spare += spare_keys(progress.taken, slot);
   }
   return result;
 }

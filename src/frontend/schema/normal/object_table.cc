@@ -80,6 +80,9 @@ class TableBuilder {
                          ? formulas_.constant(true)
                          : formulas_.translate(others_, json::Kind::object,
                                                [&](const Term& leaf) { return translate(leaf); });
+    for (std::uint32_t i = table_.ordered, required = i; i-- > 0;) {
+      names_.slots[i].next_required = required = names_.slots[i].required ? i : required;
+    }
     table_.named = static_cast<std::uint32_t>(names_.slots.size());
     for (const KeyClass& key_class : classes_) names_.slots.push_back(key_class.slot);
     table_.slots = normal_.workspace().arena.copy(names_.slots);

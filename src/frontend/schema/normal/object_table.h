@@ -16,6 +16,8 @@ struct Slot {
   std::uint64_t capacity = 1;           // How many keys it has, up to kPlenty.
   Shape* value = nullptr;
   bool required = false;
+  // For an ordered name: the first required one from here on, or else the number of ordered names.
+  std::uint32_t next_required = 0;
 };
 
 // The objects of one branch: what each key may hold, and a formula for all else.

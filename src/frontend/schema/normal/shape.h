@@ -10,16 +10,13 @@
 #include "support/arena.h"
 #include "support/intern_table.h"
 
-namespace guideway::grammar {
-class State;
-}
-
 namespace guideway::schema {
 
 class ArrayForm;
 class ObjectForm;
 struct Rivals;
 struct StringSet;
+class ValueState;
 
 // Types, with the booleans apart: Kind::boolean stands for false, and this bit for true.
 using Sorts = std::uint8_t;
@@ -59,7 +56,7 @@ struct Shape {
   const number::Set* numbers = nullptr;
   std::optional<std::span<ObjectForm* const>> objects = {};
   std::optional<std::span<ArrayForm* const>> arrays = {};
-  grammar::State* state = nullptr;
+  ValueState* state = nullptr;
 
   bool may_be(json::Kind kind) const { return (sorts & type_bit(kind)) != 0; }
 

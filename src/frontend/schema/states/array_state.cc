@@ -4,20 +4,18 @@
 #include <vector>
 
 #include "frontend/schema/normal/array_form.h"
-#include "frontend/schema/states/context.h"
+#include "frontend/schema/states/place_state.h"
+#include "frontend/schema/states/value_state.h"
 #include "json/tail.h"
 #include "support/hash.h"
 
 namespace guideway::schema {
 
 using grammar::Edge;
-using grammar::WordTrie;
 using Mark = Punctuation::Mark;
 using Novelty = ItemMove::Novelty;
 
-// A place inside an array.
-class ArrayState final : public grammar::State {
- public:
+struct ArrayPlace {
   enum class Phase : std::uint8_t {
     between,   // After the bracket, or after an item.
     captured,  // After a comma, when the item before it has yet to be noted.
@@ -25,38 +23,35 @@ class ArrayState final : public grammar::State {
     item,
   };
 
-  struct Place {
-    ArrayForm* form;
-    ArrayProgress progress;
-    // The items so far, if that matters. Strings go in the trie when there are plenty to choose
-    // from, which costs the same however many came before.
-    const Term* seen = nullptr;
-    const WordTrie* seen_strings = nullptr;
-    bool guessed = false;  // Some are missing.
-    Phase phase = Phase::between;
-    std::uint32_t depth = 0;
-    std::string_view item = {};  // The last one's text: it is added to the others later.
-    State* last_rule = nullptr;  // The rule that the last one came from, if items matter.
+  ArrayForm* form;
+  ArrayProgress progress;
+  const Values* seen = nullptr;      // The items so far, if that matters.
+  const Term* repeatable = nullptr;  // The same, if one may have to come again.
+  bool guessed = false;              // They are missing.
+  Phase phase = Phase::between;
+  std::uint32_t depth = 0;
+  std::string_view item = {};           // The last one's text: it is added to the others later.
+  grammar::State* last_rule = nullptr;  // The rule that the last one came from, if items matter.
 
-    bool operator==(const Place&) const = default;
-  };
-
-  static ArrayState* at(Context& context, Place place) {
-    const std::uint64_t hash = hash_of(place.form, place.progress.rest, place.progress.size,
-                                       place.seen, place.seen_strings, place.depth, place.item);
-    return context.arrays.intern(
-        hash, [&](const ArrayState& state) { return state.place_ == place; },
-        [&] {
-          place.item = context.arena.copy_text(place.item);
-          return context.arena.make<ArrayState>(context, place);
-        });
+  bool operator==(const ArrayPlace&) const = default;
+  std::uint64_t hash() const {
+    std::uint64_t hash = hash_of(form, progress.rest, progress.size, seen, depth, last_rule);
+    for (const std::uint64_t count : progress.used) hash = hash_mix(hash, count);
+    return item.empty() ? hash : hash_mix(hash, item);
   }
+  void keep(Arena& arena) { item = arena.copy_text(item); }
+};
 
-  ArrayState(Context& context, const Place& place)
-      : State(place.phase == Phase::captured), context_(context), place_(place) {}
+// A place inside an array.
+class ArrayState final : public PlaceState<ArrayState, ArrayPlace> {
+ public:
+  using Phase = ArrayPlace::Phase;
+
+  ArrayState(Context& context, const ArrayPlace& place)
+      : PlaceState(context, place, place.phase == Phase::captured) {}
 
   State* after_text(std::string_view output) override {
-    Place next = moved_to(Phase::comma);
+    ArrayPlace next = moved_to(Phase::comma);
     next.item = json::last_value(output.substr(0, output.find_last_not_of(',') + 1));
     ArrayState* state = at(context_, next);
     return state->body().edges.empty() ? nullptr : state;
@@ -73,24 +68,10 @@ class ArrayState final : public grammar::State {
   }
 
  private:
-  Place moved_to(Phase phase) const {
-    Place next = place_;
-    next.phase = phase;
-    return next;
-  }
-
-  // For a state that only this one leads to, which needs no interning.
-  ArrayState* follower(const Place& place) {
-    return context_.arena.make<ArrayState>(context_, place);
-  }
-
   Body expand() override {
     if (place_.phase == Phase::between) return between();
     if (place_.phase == Phase::item) return item();
-    Place next = moved_to(Phase::item);
-    next.guessed |= place_.phase == Phase::captured;
-    if (place_.phase == Phase::comma) note_item(next);
-    ArrayState* item = follower(next);
+    ArrayState* item = place_.phase == Phase::comma ? follower(with_item_noted()) : guessed_item();
     if (item->body().edges.empty()) return {};
     return context_.body(std::array{context_.mark(Mark::after_comma, place_.depth, item)});
   }
@@ -123,19 +104,43 @@ class ArrayState final : public grammar::State {
            (place_.form->is_set() || place_.progress.rest->mentions_distinct);
   }
 
-  void note_item(Place& next) {
-    Arena& arena = context_.arena;
-    const json::Value& item =
-        json::parse(place_.item, arena, std::numeric_limits<std::size_t>::max());
+  // All the sets that have come equally far share it.
+  ArrayState* guessed_item() {
+    return at(context_, {.form = place_.form,
+                         .progress = place_.progress,
+                         .guessed = true,
+                         .phase = Phase::item,
+                         .depth = place_.depth});
+  }
+
+  ArrayPlace with_item_noted() {
+    ArrayPlace next = moved_to(Phase::item);
     next.item = {};
-    if (item.kind == json::Kind::string && place_.form->has_plenty_of_strings()) {
-      next.seen_strings = WordTrie::insert(arena, place_.seen_strings, spell(arena, item.text()));
-      return;
+    History& history = context_.history;
+    const History::Readings item = history.read(place_.item);
+    next.seen = history.add(place_.seen, item.usual);
+    if (item.exact != item.usual) next.seen = history.add(next.seen, item.exact);
+    if (!place_.form->is_set()) next.repeatable = or_last_item(place_.repeatable);
+    return next;
+  }
+
+  const Term* or_last_item(const Term* earlier) {
+    Arena& arena = context_.arena;
+    std::vector<json::Value> items;
+    if (earlier != nullptr) items.assign(earlier->values.begin(), earlier->values.end());
+    items.push_back(json::parse(place_.item, arena, std::numeric_limits<std::size_t>::max()));
+    return arena.make<Term>(Term{.kind = Term::Kind::values, .values = arena.copy(items)});
+  }
+
+  // Null if no value is left for the move.
+  ValueState* rule_for(const ItemMove& move, std::uint32_t depth) {
+    if (move.novelty != Novelty::repeated || place_.guessed) {
+      return value_state(context_, move.value, depth)
+          ->without(move.novelty == Novelty::any || place_.guessed ? nullptr : place_.seen);
     }
-    std::vector<const Term*> items;
-    if (place_.seen != nullptr) items.assign(place_.seen->parts.begin(), place_.seen->parts.end());
-    items.push_back(arena.make<Term>(Term{.kind = Term::Kind::values, .values = {&item, 1}}));
-    next.seen = arena.make<Term>(Term{.kind = Term::Kind::any, .parts = arena.copy(items)});
+    Shape* earlier = context_.normal.shapes().refine(move.value, {place_.repeatable});
+    return context_.normal.is_satisfiable(earlier) ? value_state(context_, earlier, depth)
+                                                   : nullptr;
   }
 
   // As with keys, a guess at the earlier strings can then be wrong only at the next one's end.
@@ -148,26 +153,21 @@ class ArrayState final : public grammar::State {
   }
 
   Body item() {
-    Place next = moved_to(Phase::between);
+    ArrayPlace next = moved_to(Phase::between);
     const std::uint32_t depth = context_.punctuation.inside(place_.depth);
     std::vector<Edge> edges;
     helping_ = 0;
     const std::vector<ItemMove> moves = place_.form->moves(place_.progress);
     const bool only_end_is_unsure = place_.guessed && reads_only_open_strings(moves);
     for (const ItemMove& move : moves) {
-      Shape* value = move.value;
-      if (move.novelty != Novelty::any && place_.seen != nullptr && !place_.guessed) {
-        value = context_.normal.shapes().refine(value,
-                                                {place_.seen, move.novelty == Novelty::repeated});
-        if (!context_.normal.is_satisfiable(value)) continue;
-      }
+      State* rule = rule_for(move, depth);
+      if (rule == nullptr) continue;
       next.progress = move.after;
-      State* rule = value_state(context_, value, depth, place_.seen_strings);
       next.last_rule = move.novelty != Novelty::any ? rule : nullptr;
       edges.push_back(Edge::call(rule, at(context_, next)));
       if (only_end_is_unsure) {
-        const regular::Expr* strings = context_.normal.scalars().strings(*value).language;
-        edges.back() = context_.string(strings, place_.seen_strings, edges.back().next);
+        const regular::Expr* strings = context_.normal.scalars().strings(*move.value).language;
+        edges.back() = context_.string(strings, nullptr, edges.back().next);
         edges.back().unsure_end = true;
       }
       if (place_.form->may_help(place_.progress, move)) std::swap(edges[helping_++], edges.back());
@@ -175,8 +175,6 @@ class ArrayState final : public grammar::State {
     return context_.body(edges, place_.guessed && !only_end_is_unsure);
   }
 
-  Context& context_;
-  Place place_;
   std::size_t helping_ = 0;  // In the item phase: the first so many edges may bring the end nearer.
 };
 

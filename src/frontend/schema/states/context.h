@@ -2,9 +2,11 @@
 
 #include <cstdint>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "frontend/schema/normal/normal_form.h"
+#include "frontend/schema/states/history.h"
 #include "frontend/schema/states/punctuation.h"
 #include "grammar/state.h"
 #include "support/intern_table.h"
@@ -12,7 +14,10 @@
 namespace guideway::schema {
 
 class ArrayState;
+class MemberSyntax;
+class NewNumber;
 class ObjectState;
+class RivalState;
 class ValueState;
 
 // What the states of one schema share.
@@ -23,9 +28,8 @@ struct Context {
         normal(place, document, options.key_order == KeyOrder::any, options.close_objects),
         punctuation(place, options),
         end(place.final_state()),
-        values(arena),
-        arrays(arena),
-        objects(arena) {}
+        history(arena),
+        states(arena, arena, arena, arena, arena) {}
 
   grammar::Edge mark(Punctuation::Mark mark, std::uint32_t depth, grammar::State* next) {
     return read(punctuation.get(mark, depth), next);
@@ -50,23 +54,29 @@ struct Context {
   grammar::Edge string(const regular::Expr* language, const grammar::WordTrie* barred,
                        grammar::State* next);
 
+  // Whether such an edge, if it has a terminal, reads a string that is spelled canonically.
+  bool reads_string(const terminal::State* terminal, const grammar::WordTrie* barred,
+                    std::string_view text);
+
   grammar::Workspace& workspace;
   Arena& arena;
   NormalForm normal;
   Punctuation punctuation;
   grammar::State* end;
-  InternTable<ValueState> values;
-  InternTable<ArrayState> arrays;
-  InternTable<ObjectState> objects;
+  History history;
+  std::tuple<InternTable<ValueState>, InternTable<ArrayState>, InternTable<ObjectState>,
+             InternTable<NewNumber>, InternTable<RivalState>>
+      states;
+  MemberSyntax* json_syntax = nullptr;
+  const grammar::WordTrie* number_bytes = nullptr;  // Each as a word.
+  std::size_t rival_searches = 0;                   // How many are under way.
 };
-
-// The rule for one value of a satisfiable shape. If `barred` is given, the shape must have plenty
-// of strings and no exceptions among them.
-grammar::State* value_state(Context& context, Shape* shape, std::uint32_t depth,
-                            const grammar::WordTrie* barred = nullptr);
 
 // The states just after an opening bracket, for satisfiable forms.
 grammar::State* array_state(Context& context, ArrayForm& form, std::uint32_t depth);
 grammar::State* object_state(Context& context, ObjectForm& form, std::uint32_t depth);
+
+// The rule for the members of a satisfiable form, written in another syntax.
+grammar::State* members_state(Context& context, ObjectForm& form, MemberSyntax& syntax);
 
 }  // namespace guideway::schema

@@ -1,199 +1,227 @@
+#include "frontend/schema/states/object_state.h"
+
+#include <algorithm>
 #include <array>
 #include <string>
+#include <tuple>
+#include <utility>
 #include <vector>
 
-#include "frontend/schema/normal/object_form.h"
-#include "frontend/schema/states/context.h"
+#include "frontend/schema/states/value_state.h"
 #include "json/spelling.h"
 #include "json/tail.h"
-#include "support/bits.h"
 #include "support/hash.h"
+#include "support/work.h"
 
 namespace guideway::schema {
 
+using grammar::BitTree;
 using grammar::Edge;
 using grammar::WordTrie;
 using Mark = Punctuation::Mark;
 
-// A place inside an object.
-class ObjectState final : public grammar::State {
+namespace {
+
+class JsonSyntax final : public MemberSyntax {
  public:
-  enum class Phase : std::uint8_t {
-    between,  // After the brace, or after a member.
-    key,
-    captured,  // After an unnamed key whose text has yet to be noted.
-    colon,
-    value,
-  };
+  explicit JsonSyntax(Context& context) : MemberSyntax(true), context_(context) {}
 
-  struct Place {
-    ObjectForm* form;
-    ObjectProgress progress;
-    const WordTrie* taken_keys = nullptr;  // The names, and the other keys so far.
-    bool guessed = false;                  // Some of those other keys are missing.
-    Phase phase = Phase::between;
-    std::uint32_t depth = 0;
-    std::uint32_t slot = 0;     // That of the key just read.
-    std::string_view key = {};  // Its text, if it is unnamed: it is added to taken_keys later.
-
-    bool operator==(const Place&) const = default;
-  };
-
-  static ObjectState* at(Context& context, Place place) {
-    const std::uint64_t hash = hash_of(place.form, place.progress.hash(), place.taken_keys,
-                                       place.phase, place.depth, place.slot, place.key);
-    return context.objects.intern(
-        hash, [&](const ObjectState& state) { return state.place_ == place; },
-        [&] {
-          place.key = context.arena.copy_text(place.key);
-          return context.arena.make<ObjectState>(context, place);
-        });
-  }
-
-  ObjectState(Context& context, const Place& place)
-      : State(place.phase == Phase::captured), context_(context), place_(place) {}
-
-  State* after_word(std::uint32_t word) override {
-    Place next = moved_to(Phase::colon);
-    next.slot = place_.form->keys().slot_of_word[word];
-    return at(context_, next);
-  }
-
-  State* after_text(std::string_view output) override {
-    Arena scratch;
-    const std::string key = json::spell(json::parse(json::last_value(output), scratch, 1).text());
-    Place next = moved_to(Phase::colon);
-    next.key = key;
-    return at(context_, next);
-  }
-
-  State* captured_rule() override {
-    if (captured_rule_ == nullptr) {
-      const regular::Expr* keys = place_.form->table().slots[place_.slot].keys;
-      const Edge key = context_.string(keys, place_.taken_keys, context_.end);
-      captured_rule_ = context_.arena.make<grammar::FixedState>(context_.body(std::array{key}));
+  grammar::State::Body between(bool is_empty, bool may_end, grammar::State* key,
+                               std::uint32_t depth) override {
+    const std::span<Edge> edges = context_.arena.array<Edge>(may_end && key != nullptr ? 2 : 1);
+    if (may_end) {
+      edges.front() = context_.mark(is_empty ? Mark::close_empty_object : Mark::close_object, depth,
+                                    context_.end);
     }
-    return captured_rule_;
-  }
-
-  std::span<const Edge> closing_edges() override {
-    const std::span<const Edge> edges = body().edges;
-    if (place_.phase == Phase::between) return edges.first(1);  // The brace, if it may come.
-    if (closing_edges_.empty() && place_.phase == Phase::key) {
-      ObjectState* narrowed = follower(place_);
-      narrowed->offer(place_.form->closing_slots(place_.progress));
-      closing_edges_ = narrowed->body().edges;
-    }
-    return closing_edges_.empty() ? edges : closing_edges_;
-  }
-
- private:
-  Place moved_to(Phase phase) const {
-    Place next = place_;
-    next.phase = phase;
-    return next;
-  }
-
-  // For a state that only this one leads to, which needs no interning.
-  ObjectState* follower(const Place& place) {
-    return context_.arena.make<ObjectState>(context_, place);
-  }
-
-  Body expand() override {
-    if (place_.phase == Phase::between) return between();
-    if (place_.phase == Phase::key) return key();
-    if (place_.phase == Phase::value) return value();
-    Place next = moved_to(Phase::value);
-    next.guessed |= place_.phase == Phase::captured;
-    return context_.body(std::array{context_.mark(Mark::colon, 0, follower(next))});
-  }
-
-  Body between() {
-    const bool is_empty = place_.progress.size == 0;
-    std::array<Edge, 2> edges;
-    std::size_t count = 0;
-    if (place_.form->may_end(place_.progress)) {
-      edges[count++] = context_.mark(is_empty ? Mark::close_empty_object : Mark::close_object,
-                                     place_.depth, context_.end);
-    }
-    const std::vector<std::uint32_t> slots = place_.form->next_slots(place_.progress);
-    if (!slots.empty()) {
-      ObjectState* key = follower(moved_to(Phase::key));
-      key->offer(slots);
-      edges[count++] = context_.mark(is_empty ? Mark::first : Mark::separator, place_.depth, key);
-    }
-    return context_.body(std::span(edges).first(count));
-  }
-
-  void offer(std::span<const std::uint32_t> slots) {
-    const std::uint32_t named = place_.form->table().named;
-    const auto first_class = std::ranges::lower_bound(slots, named);
-    offered_classes_ = context_.arena.copy(std::span(first_class, slots.end()));
-    if (first_class != slots.begin()) offered_names_ = words_of({slots.begin(), first_class});
-  }
-
-  const std::uint64_t* words_of(std::span<const std::uint32_t> named_slots) {
-    const std::span<const std::uint32_t> word_of_slot = place_.form->keys().word_of_slot;
-    const auto words = context_.arena.array<std::uint64_t>(words_for_bits(word_of_slot.size()));
-    for (const std::uint32_t slot : named_slots) set_bit(words.data(), word_of_slot[slot]);
-    return words.data();
-  }
-
-  Body key() {
-    const std::size_t name_edges = offered_names_ != nullptr ? 1 : 0;
-    const std::span<Edge> edges = context_.arena.array<Edge>(name_edges + offered_classes_.size());
-    if (offered_names_ != nullptr) {
-      edges.front() = Context::read(place_.form->keys().trie, this);
-      edges.front().enabled = offered_names_;
-    }
-    bool speculative = false;
-    for (std::size_t i = 0; i < offered_classes_.size(); ++i) {
-      Place next = moved_to(Phase::captured);
-      next.slot = offered_classes_[i];
-      const regular::Expr* keys = place_.form->table().slots[next.slot].keys;
-      Edge& edge = edges[name_edges + i] = context_.string(keys, place_.taken_keys, follower(next));
-      edge.unsure_end = place_.guessed;
-      speculative |= place_.guessed && !context_.workspace.expressions.is_open_ended(keys);
-    }
-    return {.edges = edges, .speculative = speculative, .json = true};
-  }
-
-  Body value() {
-    Place next{place_.form, {}, place_.taken_keys, place_.guessed, Phase::between, place_.depth};
-    if (!place_.key.empty()) {
-      next.taken_keys = WordTrie::insert(context_.arena, place_.taken_keys, place_.key);
-    }
-    const std::vector<Move> moves = place_.form->moves(place_.progress, place_.slot);
-    const std::span<Edge> edges = context_.arena.array<Edge>(moves.size());
-    const std::uint32_t depth = context_.punctuation.inside(place_.depth);
-    for (std::size_t i = 0; i < moves.size(); ++i) {
-      next.progress = place_.form->after(place_.progress, place_.slot, moves[i]);
-      edges[i] = Edge::call(value_state(context_, moves[i].value, depth), at(context_, next));
-    }
-    if (moves.size() > 1 && place_.slot >= place_.form->table().named &&
-        !place_.form->may_need_more_keys(place_.progress)) {
-      std::vector<Edge> helping;
-      for (std::size_t i = 0; i < moves.size(); ++i) {
-        if (moves[i].rest != place_.progress.rest) helping.push_back(edges[i]);
-      }
-      closing_edges_ = context_.arena.copy(helping);
+    if (key != nullptr) {
+      edges.back() = context_.mark(is_empty ? Mark::first : Mark::separator, depth, key);
     }
     return {.edges = edges, .json = true};
   }
 
+  std::string_view word(std::string_view name) override { return spell(context_.arena, name); }
+
+  Edge other_key(const Slot& slot, const WordTrie* taken, grammar::State* next) override {
+    return context_.string(slot.keys, taken, next);
+  }
+
+  std::string last_key(std::string_view output) override {
+    const std::string_view key = json::last_value(output);
+    if (key.find('\\') == std::string_view::npos) return std::string(key);
+    Arena scratch;
+    return json::spell(json::parse(key, scratch, 1).text());
+  }
+
+  void add_value(Shape& shape, std::uint32_t depth, grammar::State* next,
+                 std::vector<Edge>& edges) override {
+    edges.push_back(
+        Edge::call(value_state(context_, &shape, context_.punctuation.inside(depth)), next));
+  }
+
+ private:
   Context& context_;
-  Place place_;
-  // In the key phase: a bit for each name that may come, and the slots of the classes that may.
-  const std::uint64_t* offered_names_ = nullptr;
-  std::span<const std::uint32_t> offered_classes_;
-  State* captured_rule_ = nullptr;
-  std::span<const Edge> closing_edges_;  // Empty if they are all the edges, or not known yet.
 };
 
+}  // namespace
+
+ObjectRules::ObjectRules(Arena& arena, ObjectForm& object_form, MemberSyntax& member_syntax)
+    : form(object_form), syntax(member_syntax) {
+  const ObjectTable& table = form.table();
+  if (table.named == 0) return;
+  spend(table.named);
+  std::vector<std::pair<std::string_view, std::uint32_t>> spelled(table.named);
+  for (std::uint32_t slot = 0; slot < table.named; ++slot) {
+    spelled[slot] = {syntax.word(table.slots[slot].name), slot};
+  }
+  std::ranges::sort(spelled);
+  std::vector<std::string_view> words(table.named);
+  slot_of_word = arena.array<std::uint32_t>(table.named);
+  word_of_slot = arena.array<std::uint32_t>(table.named);
+  for (std::uint32_t word = 0; word < table.named; ++word) {
+    std::tie(words[word], slot_of_word[word]) = spelled[word];
+    word_of_slot[spelled[word].second] = word;
+  }
+  names = WordTrie::build(arena, words);
+}
+
+const BitTree* ObjectRules::words_of(Arena& arena, const BitTree* slots) {
+  const bool afresh = last_slots == nullptr || 2 * slots->size() <= last_slots->size();
+  BitTree* words = afresh ? BitTree::empty(arena, form.table().named) : last_words->copy(arena);
+  BitTree::for_each_difference(slots, afresh ? nullptr : last_slots, [&](std::uint32_t slot) {
+    spend();
+    words->assign(arena, word_of_slot[slot], slots->has(slot));
+  });
+  last_slots = slots;
+  return last_words = words;
+}
+
+std::uint64_t ObjectPlace::hash() const {
+  const std::uint64_t hash = hash_of(rules, progress.hash(), taken_keys, phase, depth, slot);
+  return key.empty() ? hash : hash_mix(hash, key);
+}
+
+std::optional<std::uint32_t> ObjectState::unavoidable_word() const {
+  const std::optional<std::uint32_t> slot = form().unavoidable_name(place_.progress, offer_);
+  return slot ? std::optional(place_.rules->word_of_slot[*slot]) : std::nullopt;
+}
+
+grammar::State* ObjectState::after_word(std::uint32_t word) {
+  // The tag after a value is a word too.
+  if (place_.phase != Phase::key) return this;
+  ObjectPlace next = moved_to(Phase::colon);
+  next.slot = place_.rules->slot_of_word[word];
+  return at(context_, next);
+}
+
+grammar::State* ObjectState::after_text(std::string_view output) {
+  const std::string key = syntax().last_key(output);
+  ObjectPlace next = moved_to(Phase::colon);
+  next.key = key;
+  return at(context_, next);
+}
+
+grammar::State* ObjectState::captured_rule() {
+  if (captured_rule_ == nullptr && syntax().is_json()) {
+    const Edge key =
+        syntax().other_key(form().table().slots[place_.slot], place_.taken_keys, context_.end);
+    captured_rule_ = context_.arena.make<grammar::FixedState>(context_.body(std::array{key}));
+  }
+  return captured_rule_;
+}
+
+std::span<const Edge> ObjectState::closing_edges() {
+  const std::span<const Edge> edges = body().edges;
+  if (place_.phase == Phase::between) return edges.first(body().accepting ? 0 : 1);
+  if (closing_edges_.empty() && place_.phase == Phase::key) {
+    closing_edges_ = key(form().closing_offer(place_.progress, offer_)).edges;
+  }
+  return closing_edges_.empty() ? edges : closing_edges_;
+}
+
+grammar::State::Body ObjectState::expand() {
+  if (place_.phase == Phase::between) return between();
+  if (place_.phase == Phase::key) return key(offer_);
+  if (place_.phase == Phase::value || !syntax().is_json()) return value();
+  ObjectPlace next = moved_to(Phase::value);
+  next.guessed |= captures();
+  return context_.body(std::array{context_.mark(Mark::colon, 0, follower(next))});
+}
+
+grammar::State::Body ObjectState::between() {
+  const ObjectForm::Offer offer = form().offer(place_.progress);
+  ObjectState* key = offer.is_empty() ? nullptr : follower(moved_to(Phase::key));
+  if (key != nullptr) key->offer_ = offer;
+  return syntax().between(place_.progress.size == 0, form().may_end(place_.progress), key,
+                          place_.depth);
+}
+
+grammar::State::Body ObjectState::key(const ObjectForm::Offer& offer) {
+  const bool is_json = syntax().is_json();
+  const std::size_t name_edges = offer.names != nullptr ? 1 : 0;
+  const std::span<Edge> edges = context_.arena.array<Edge>(name_edges + offer.classes.size());
+  if (offer.names != nullptr) {
+    edges.front() = Edge::read(place_.rules->names, this);
+    edges.front().json = is_json;
+    edges.front().enabled = place_.rules->words_of(context_.arena, offer.names);
+  }
+  bool speculative = false;
+  for (std::size_t i = 0; i < offer.classes.size(); ++i) {
+    ObjectPlace next = moved_to(Phase::captured);
+    next.slot = offer.classes[i];
+    const Slot& slot = form().table().slots[next.slot];
+    Edge& edge = edges[name_edges + i] =
+        syntax().other_key(slot, place_.taken_keys, follower(next));
+    if (!place_.guessed) continue;
+    edge.unsure_end = is_json;
+    speculative |= !is_json || !context_.workspace.expressions.is_open_ended(slot.keys);
+  }
+  return {.edges = edges, .speculative = speculative, .json = is_json};
+}
+
+grammar::State::Body ObjectState::value() {
+  ObjectPlace next{place_.rules,   {},          place_.taken_keys, place_.guessed || captures(),
+                   Phase::between, place_.depth};
+  if (!place_.key.empty()) {
+    next.taken_keys = WordTrie::insert(context_.arena, place_.taken_keys, place_.key);
+  }
+  std::vector<Move> moves = form().moves(place_.progress, place_.slot);
+  const auto helps = [&](const Move& move) { return move.rest != place_.progress.rest; };
+  const bool only_some_help = moves.size() > 1 && place_.slot >= form().table().named &&
+                              !form().may_need_more_keys(place_.progress);
+  if (only_some_help) std::stable_partition(moves.begin(), moves.end(), helps);
+  std::vector<Edge> edges;
+  std::size_t helping = 0;
+  for (const Move& move : moves) {
+    next.progress = form().after(place_.progress, place_.slot, move);
+    syntax().add_value(*move.value, place_.depth, at(context_, next), edges);
+    if (only_some_help && helps(move)) helping = edges.size();
+  }
+  const Body result{.edges = context_.arena.copy(edges), .json = syntax().is_json()};
+  closing_edges_ = result.edges.first(helping);
+  return result;
+}
+
+namespace {
+
+grammar::State* first_state(Context& context, ObjectRules* rules, std::uint32_t depth) {
+  return ObjectState::at(context, {.rules = rules,
+                                   .progress = rules->form.start(),
+                                   .taken_keys = rules->names,
+                                   .depth = depth});
+}
+
+}  // namespace
+
 grammar::State* object_state(Context& context, ObjectForm& form, std::uint32_t depth) {
-  return ObjectState::at(
-      context,
-      {.form = &form, .progress = form.start(), .taken_keys = form.keys().trie, .depth = depth});
+  Arena& arena = context.arena;
+  if (context.json_syntax == nullptr) context.json_syntax = arena.make<JsonSyntax>(context);
+  ObjectRules*& rules = form.json_rules();
+  if (rules == nullptr) rules = arena.make<ObjectRules>(arena, form, *context.json_syntax);
+  return first_state(context, rules, depth);
+}
+
+grammar::State* members_state(Context& context, ObjectForm& form, MemberSyntax& syntax) {
+  return first_state(context, context.arena.make<ObjectRules>(context.arena, form, syntax), 0);
 }
 
 }  // namespace guideway::schema

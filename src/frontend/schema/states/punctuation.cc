@@ -63,7 +63,7 @@ const regular::Expr* Punctuation::gap(std::string_view fixed) {
 }
 
 const regular::Expr* Punctuation::line_break(std::uint32_t depth, std::string_view on_one_line) {
-  if (layout_.whitespace != Whitespace::indented) return gap(on_one_line);
+  if (!is_indented()) return gap(on_one_line);
   regular::Store& store = workspace_.expressions;
   const std::uint32_t spaces = as_count(std::size_t{depth} * as_count(layout_.indent));
   return store.sequence(store.literal("\n"), store.repeat(store.literal(" "), spaces, spaces));

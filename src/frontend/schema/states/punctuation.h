@@ -33,9 +33,9 @@ class Punctuation {
   const terminal::State* get(Mark mark, std::uint32_t depth);
 
   // The depth of a container's members. It stays zero unless the layout depends on it.
-  std::uint32_t inside(std::uint32_t depth) const {
-    return layout_.whitespace == Whitespace::indented ? depth + 1 : 0;
-  }
+  std::uint32_t inside(std::uint32_t depth) const { return is_indented() ? depth + 1 : 0; }
+
+  bool is_indented() const { return layout_.whitespace == Whitespace::indented; }
 
  private:
   const regular::Expr* language(Mark mark, std::uint32_t depth);

@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "frontend/schema/states/value_state.h"
 #include "support/sorted.h"
 #include "support/text.h"
 
@@ -13,7 +14,8 @@ using grammar::Edge;
 using grammar::WordTrie;
 
 TaggedSyntax::TaggedSyntax(Context& context, MemberTags tags, const regular::Expr* strings)
-    : context_(context),
+    : MemberSyntax(false),
+      context_(context),
       store_(context.workspace.expressions),
       tags_(std::move(tags)),
       strings_(strings) {}
@@ -40,15 +42,27 @@ void TaggedSyntax::check_keys(const Slot& slot) {
   }
 }
 
-ObjectForm::Keys TaggedSyntax::names(const ObjectForm& form) {
-  return form.spell_keys([&](std::string_view name) {
-    return context_.arena.copy_text(std::string(name) + tags_.after_key);
-  });
+grammar::State* TaggedSyntax::rule(Shape& shape) {
+  std::vector<Edge> edges;
+  for (ObjectForm* form : context_.normal.objects(shape)) {
+    if (!form->is_satisfiable()) continue;
+    check(*form);
+    edges.push_back(Edge::skip(members_state(context_, *form, *this)));
+  }
+  return context_.arena.make<grammar::FixedState>(grammar::State::Body{context_.arena.copy(edges)});
 }
 
-Edge TaggedSyntax::before_key(grammar::State* next) {
+grammar::State::Body TaggedSyntax::between(bool /*is_empty*/, bool may_end, grammar::State* key,
+                                           std::uint32_t /*depth*/) {
+  if (key == nullptr) return {.edges = {}, .accepting = may_end};
   if (before_key_ == nullptr) before_key_ = context_.trie({tags_.before_key});
-  return Edge::read(before_key_, next);
+  // The state after the tag must not take it for a name.
+  const Edge tag = Edge::read(before_key_, context_.workspace.state({Edge::skip(key)}));
+  return {.edges = context_.arena.copy(std::array{tag}), .accepting = may_end};
+}
+
+std::string_view TaggedSyntax::word(std::string_view name) {
+  return context_.arena.copy_text(std::string(name) + tags_.after_key);
 }
 
 Edge TaggedSyntax::other_key(const Slot& slot, const WordTrie* taken, grammar::State* next) {
@@ -63,12 +77,13 @@ Edge TaggedSyntax::other_key(const Slot& slot, const WordTrie* taken, grammar::S
   return edge;
 }
 
-std::string_view TaggedSyntax::last_key(std::string_view output) const {
+std::string TaggedSyntax::last_key(std::string_view output) {
   const std::string_view before = output.substr(0, output.size() - tags_.after_key.size());
-  return output.substr(before.rfind(tags_.before_key) + tags_.before_key.size());
+  return std::string(output.substr(before.rfind(tags_.before_key) + tags_.before_key.size()));
 }
 
-void TaggedSyntax::add_value(Shape& shape, grammar::State* next, std::vector<Edge>& edges) {
+void TaggedSyntax::add_value(Shape& shape, std::uint32_t /*depth*/, grammar::State* next,
+                             std::vector<Edge>& edges) {
   if (after_value_ == nullptr) {
     after_value_ = context_.trie({tags_.shortest_end(), tags_.after_value});
   }

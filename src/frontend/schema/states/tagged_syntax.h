@@ -1,35 +1,38 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "frontend/schema/normal/object_form.h"
 #include "frontend/schema/states/context.h"
+#include "frontend/schema/states/member_syntax.h"
 #include "frontend/schema/tagged.h"
 
 namespace guideway::schema {
 
 // The keys, values and tags of tagged members, as edges.
-class TaggedSyntax {
+class TaggedSyntax final : public MemberSyntax {
  public:
   TaggedSyntax(Context& context, MemberTags tags, const regular::Expr* strings);
 
-  // Throws unsupported if the form counts on a key or a string that cannot be written.
-  void check(const ObjectForm& form);
+  // The rule for the members of a satisfiable shape that has only objects.
+  grammar::State* rule(Shape& shape);
 
-  // A form's names, each with the tag after it.
-  ObjectForm::Keys names(const ObjectForm& form);
-
-  grammar::Edge before_key(grammar::State* next);
-  // A key of a class, and the tag after it, that is none of `taken`.
-  grammar::Edge other_key(const Slot& slot, const grammar::WordTrie* taken, grammar::State* next);
-  // What such an edge has just read.
-  std::string_view last_key(std::string_view output) const;
-  // The ways to write a value and the tag after it.
-  void add_value(Shape& shape, grammar::State* next, std::vector<grammar::Edge>& edges);
+  // A key includes the tag after it, and so does a value.
+  grammar::State::Body between(bool is_empty, bool may_end, grammar::State* key,
+                               std::uint32_t depth) override;
+  std::string_view word(std::string_view name) override;
+  grammar::Edge other_key(const Slot& slot, const grammar::WordTrie* taken,
+                          grammar::State* next) override;
+  std::string last_key(std::string_view output) override;
+  void add_value(Shape& shape, std::uint32_t depth, grammar::State* next,
+                 std::vector<grammar::Edge>& edges) override;
 
  private:
+  // Throws unsupported if the form counts on a key or a string that cannot be written.
+  void check(const ObjectForm& form);
   void check_keys(const Slot& slot);
   // The strings of a shape that are not listed, or null if there are none. It appends the others.
   const regular::Expr* bare_strings(Shape& shape, std::vector<std::string_view>& listed);

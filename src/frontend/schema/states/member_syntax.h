@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "frontend/schema/normal/object_table.h"
+#include "grammar/state.h"
+
+namespace guideway::schema {
+
+// How the members of an object are written: as JSON, or between tags.
+class MemberSyntax {
+ public:
+  // What may follow a member, or the start. `key` is null if no member may. If the object may end
+  // by an edge, that one is first.
+  virtual grammar::State::Body between(bool is_empty, bool may_end, grammar::State* key,
+                                       std::uint32_t depth) = 0;
+
+  // A name as a word that lives in the arena. Different names stay different.
+  virtual std::string_view word(std::string_view name) = 0;
+
+  // A key of a class that is none of `taken`, and the word that such an edge has just read.
+  virtual grammar::Edge other_key(const Slot& slot, const grammar::WordTrie* taken,
+                                  grammar::State* next) = 0;
+  virtual std::string last_key(std::string_view output) = 0;
+
+  // Appends the ways to write a value.
+  virtual void add_value(Shape& shape, std::uint32_t depth, grammar::State* next,
+                         std::vector<grammar::Edge>& edges) = 0;
+
+  bool is_json() const { return is_json_; }
+
+ protected:
+  explicit MemberSyntax(bool is_json) : is_json_(is_json) {}
+  ~MemberSyntax() = default;
+
+ private:
+  bool is_json_;
+};
+
+}  // namespace guideway::schema
