@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "api/warm_up.h"
 #include "support/work.h"
 
 namespace guideway {
@@ -26,7 +27,9 @@ CompilerCore::CompilerCore(Vocabulary vocabulary, const Limits& limits)
       limits_(limits),
       lexicon_(std::make_shared<index::Lexicon>(vocabulary_)),
       cache_(make_cache()),
-      recent_(limits.cached_constraints, constraint_share(limits)) {}
+      recent_(limits.cached_constraints, constraint_share(limits)) {
+  warm_up(cache_);
+}
 
 std::shared_ptr<matcher::Cache> CompilerCore::make_cache() const {
   // It serves everyone, so the call that happens to need it does not pay.

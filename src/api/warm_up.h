@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "matcher/cache.h"
+
+namespace guideway {
+
+// Puts into the index what most schemas need, so that the first requests do not wait for it: JSON's
+// punctuation, numbers and strings, and the last characters that any maxLength allows.
+void warm_up(const std::shared_ptr<matcher::Cache>& cache);
+
+}  // namespace guideway
