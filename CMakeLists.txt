@@ -47,7 +47,8 @@ endforeach()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/*.cc)
 list(FILTER sources EXCLUDE REGEX "^src/(cli|python)/")
 guideway_add_sources(guideway ${sources})
-set_source_files_properties(src/logits/kernels.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(src/index/kernels.cc src/logits/kernels.cc
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(GUIDEWAY_INSTALL)
   include(cmake/install.cmake)

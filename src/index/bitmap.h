@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "guideway/token.h"
+#include "index/kernels.h"
 
 namespace guideway::index {
 
@@ -30,11 +31,11 @@ class Bitmap {
   void reset(TokenId id) { word(id) &= ~bit_of(id); }
   void flip(TokenId id) { word(id) ^= bit_of(id); }
 
-  void operator|=(const Bitmap& other);
-  void operator&=(const Bitmap& other);
-  void operator^=(const Bitmap& other);
+  void operator|=(const Bitmap& other) { unite_words(words_, other.words_.data()); }
+  void operator&=(const Bitmap& other) { intersect_words(words_, other.words_.data()); }
+  void operator^=(const Bitmap& other) { flip_words(words_, other.words_.data()); }
   // Takes out the members of another bitmap, given by its words.
-  void subtract(const std::uint32_t* other);
+  void subtract(const std::uint32_t* other) { subtract_words(words_, other); }
 
   std::uint64_t hash() const;
   // Lists the members in order. False, and the list is incomplete, if they are more than `most`.

@@ -1,7 +1,7 @@
 #include "index/blends.h"
 
 #include <algorithm>
-#include <functional>
+#include <vector>
 
 #include "support/hash.h"
 #include "support/work.h"
@@ -17,20 +17,12 @@ constexpr std::size_t kWordsPerBit = 16;
 
 }  // namespace
 
-void add_to_mask(const TokenSet& tokens, std::span<std::uint32_t> mask) {
-  for (const TokenId token : tokens.list) mask[token >> 5] |= 1U << (token & 31);
-  if (tokens.bitmap == nullptr) return;
-  std::transform(mask.begin(), mask.end(), tokens.bitmap, mask.begin(), std::bit_or());
-}
-
 const Blend& Blends::of(std::span<TokenSet> parts) {
   std::partition(parts.begin(), parts.end(),
                  [](const TokenSet& part) { return part.bitmap != nullptr; });
   std::uint64_t hash = 0;
   for (const TokenSet& part : parts) hash = hash_mix(hash, part.identity());
-  const auto matches = [&](const Blend& blend) {
-    return std::ranges::equal(blend.parts, parts, {}, &TokenSet::identity, &TokenSet::identity);
-  };
+  const auto matches = [&](const Blend& blend) { return std::ranges::equal(blend.parts, parts); };
   if (const Blend* known = blends_.find(hash, matches)) return *known;
   std::size_t bits = 0;
   for (const TokenSet& part : parts) {
@@ -45,18 +37,26 @@ const Blend& Blends::of(std::span<TokenSet> parts) {
 
 TokenSet Blends::unite(std::span<TokenSet> parts) {
   const Blend& blend = of(parts);
-  if (blend.merged.load(std::memory_order_acquire) == nullptr) {
-    spend(blend.excess / 16);
+  if (const TokenSet* known = blend.united.load(std::memory_order_acquire)) return *known;
+  spend(parts.size() + blend.excess / 16);
+  TokenSet tokens;
+  if (parts.front().bitmap != nullptr) {
     Bitmap bitmap(mask_words_);
     write_parts(blend, bitmap.mask(mask_words_));
-    blend.merged.store(token_sets_.keep(bitmap), std::memory_order_release);
+    tokens.bitmap = token_sets_.keep(bitmap);
+  } else {
+    std::vector<TokenId> all;
+    for (const TokenSet& part : parts) all.insert(all.end(), part.list.begin(), part.list.end());
+    tokens = token_sets_.make(std::move(all));
   }
-  return {blend.merged.load(std::memory_order_acquire), {}};
+  const std::lock_guard lock(mutex_);
+  blend.united.store(arena_.make<TokenSet>(tokens), std::memory_order_release);
+  return tokens;
 }
 
 void Blends::write(const Blend& blend, std::span<std::uint32_t> mask) {
   if (const std::uint32_t* merged = blend.merged.load(std::memory_order_acquire)) {
-    std::copy_n(merged, mask.size(), mask.data());
+    copy_words(mask, merged);
     return;
   }
   write_parts(blend, mask);
@@ -71,10 +71,10 @@ void Blends::write(const Blend& blend, std::span<std::uint32_t> mask) {
 void Blends::write_parts(const Blend& blend, std::span<std::uint32_t> mask) {
   std::span<const TokenSet> parts = blend.parts;
   if (!parts.empty() && parts.front().bitmap != nullptr) {
-    std::copy_n(parts.front().bitmap, mask.size(), mask.data());
+    copy_words(mask, parts.front().bitmap);
     parts = parts.subspan(1);
   } else {
-    std::ranges::fill(mask, 0);
+    clear_words(mask);
   }
   for (const TokenSet& part : parts) add_to_mask(part, mask);
 }

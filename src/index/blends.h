@@ -5,6 +5,7 @@
 #include <mutex>
 #include <span>
 
+#include "index/kernels.h"
 #include "index/token_sets.h"
 #include "support/arena.h"
 #include "support/intern_table.h"
@@ -17,6 +18,7 @@ struct Blend {
   std::uint32_t excess;  // What a write costs beyond a copy, in bits set. Zero if that is little.
   mutable std::atomic<std::uint32_t> paid = 0;  // Roughly the sum of it so far.
   mutable std::atomic<const std::uint32_t*> merged = nullptr;
+  mutable std::atomic<const TokenSet*> united = nullptr;
 };
 
 // Writes unions of token sets into masks. The same few recur in every constraint, and those are
@@ -29,7 +31,7 @@ class Blends {
   // The sets must be distinct, and last as long as this does. It may reorder them.
   const Blend& of(std::span<TokenSet> parts);
 
-  // The same union as one set.
+  // The same union as one set. There must be a part.
   TokenSet unite(std::span<TokenSet> parts);
 
   // Overwrites the mask.
@@ -46,6 +48,9 @@ class Blends {
 };
 
 // Sets the tokens' bits in a mask.
-void add_to_mask(const TokenSet& tokens, std::span<std::uint32_t> mask);
+inline void add_to_mask(const TokenSet& tokens, std::span<std::uint32_t> mask) {
+  for (const TokenId token : tokens.list) mask[token >> 5] |= 1U << (token & 31);
+  if (tokens.bitmap != nullptr) unite_words(mask, tokens.bitmap);
+}
 
 }  // namespace guideway::index

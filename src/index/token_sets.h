@@ -57,6 +57,7 @@ struct TokenSet {
   const void* identity() const {
     return bitmap != nullptr ? static_cast<const void*>(bitmap) : list.data();
   }
+  bool operator==(const TokenSet& other) const { return identity() == other.identity(); }
 };
 
 // Turns selections into sets, and keeps one copy of each bitmap. Any number of threads may use it

@@ -6,6 +6,7 @@
 
 #include "guideway/token.h"
 #include "index/blends.h"
+#include "index/kernels.h"
 
 namespace guideway::matcher {
 
@@ -24,7 +25,9 @@ inline void forbid(std::uint32_t* mask, TokenId token) {
 inline void allow(Mask mask, const index::TokenSet& tokens) { index::add_to_mask(tokens, mask); }
 
 // Forbids every token that is not in the bitmap.
-void keep_only(Mask mask, const std::uint32_t* bitmap);
+inline void keep_only(Mask mask, const std::uint32_t* bitmap) {
+  index::intersect_words(mask, bitmap);
+}
 
 template <typename Visit>
 void for_each_token(const index::TokenSet& tokens, std::size_t mask_words, Visit visit) {

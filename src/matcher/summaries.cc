@@ -173,19 +173,26 @@ void Summarizer::add(const Summary& summary, bool unsure, Haul& haul) const {
 }
 
 void Summarizer::condense(Haul& haul) {
-  constexpr std::size_t kMostSets = 24;
+  constexpr std::ptrdiff_t kMostBitmaps = 3;
+  constexpr std::size_t kMostSets = 6;
   sort_distinct(haul.suspects);
   // An enum's first tokens may be so many that a bitmap is quicker.
   if (haul.singles.size() > index_->mask_words() / 8) {
     haul.sets.push_back(index_->keep(haul.singles));
     haul.singles.clear();
   }
-  if (haul.sets.size() < 2) return;
+  std::vector<index::TokenSet>& sets = haul.sets;
+  if (sets.size() < 2) return;
   seen_.clear();
-  std::erase_if(haul.sets, [&](const index::TokenSet& tokens) {
-    return !seen_.insert({address_of(tokens.identity())});
-  });
-  if (haul.sets.size() > kMostSets) haul.sets.assign(1, index_->blends().unite(haul.sets));
+  std::erase_if(sets, [&](const auto& set) { return !seen_.insert({address_of(set.identity())}); });
+  if (sets.size() <= kMostSets) return;
+  const auto lists = std::partition(sets.begin(), sets.end(),
+                                    [](const auto& set) { return set.bitmap != nullptr; });
+  const auto first = lists - sets.begin() > kMostBitmaps ? sets.begin() : lists;
+  *first = index_->blends().unite({first, sets.end()});
+  sets.erase(first + 1, sets.end());
+  // The union may be a bitmap that is there already.
+  if (std::ranges::count(sets, sets.back()) > 1) sets.pop_back();
 }
 
 }  // namespace guideway::matcher
