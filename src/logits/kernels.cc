@@ -1,6 +1,7 @@
 #include "logits/kernels.h"
 
 #include <array>
+#include <cstring>
 
 // Highway includes this file again for each instruction set, so it cannot share a unity batch.
 #undef HWY_TARGET_INCLUDE
@@ -24,21 +25,69 @@ HWY_INLINE auto allowed_lanes(Tag tag, std::uint32_t word, std::size_t first) {
   return hn::TestBit(hn::Set(tag, static_cast<Bits>(word >> first)), lane_bits);
 }
 
-// No branch depends on the mask, so that the time does not either.
+// Masks the 32 logits of one word.
+template <typename Bits>
+HWY_INLINE void mask_block(std::uint32_t word, Bits* HWY_RESTRICT logits, Bits fill) {
+  const hn::CappedTag<Bits, 16> tag;
+  HWY_UNROLL(4)
+  for (std::size_t first = 0; first < 32; first += hn::Lanes(tag)) {
+    const auto kept = hn::LoadU(tag, logits + first);
+    const auto masked = hn::IfThenElse(allowed_lanes(tag, word, first), kept, hn::Set(tag, fill));
+    hn::StoreU(masked, tag, logits + first);
+  }
+}
+
+constexpr std::size_t kGroupWords = 64;
+
+// Bit i is set if word i of the group bans any token.
+HWY_INLINE std::uint64_t banning_words(const std::uint32_t* HWY_RESTRICT group) {
+  const hn::CappedTag<std::uint32_t, 8> tag;
+  std::uint64_t full = 0;
+  HWY_UNROLL(8)
+  for (std::size_t first = 0; first < kGroupWords; first += hn::Lanes(tag)) {
+    std::array<std::uint8_t, 8> bits{};
+    hn::StoreMaskBits(tag, hn::Eq(hn::LoadU(tag, group + first), hn::Set(tag, ~0U)), bits.data());
+    full |= std::uint64_t{bits[0]} << first;
+  }
+  return ~full;
+}
+
+template <typename Bits>
+HWY_INLINE void mask_every_block(const std::uint32_t* HWY_RESTRICT mask, std::size_t words,
+                                 Bits* HWY_RESTRICT logits, Bits fill) {
+  for (std::size_t i = 0; i < words; ++i) mask_block(mask[i], logits + 32 * i, fill);
+}
+
+template <typename Bits>
+HWY_INLINE void mask_chosen_blocks(const std::uint32_t* HWY_RESTRICT mask, std::uint64_t chosen,
+                                   Bits* HWY_RESTRICT logits, Bits fill) {
+  for (; chosen != 0; chosen &= chosen - 1) {
+    const std::size_t i = hwy::Num0BitsBelowLS1Bit_Nonzero64(chosen);
+    const std::uint32_t banned = ~mask[i];
+    if ((banned & (banned - 1)) == 0) {
+      std::memcpy(logits + 32 * i + hwy::Num0BitsBelowLS1Bit_Nonzero32(banned), &fill, sizeof fill);
+    } else {
+      mask_block(mask[i], logits + 32 * i, fill);
+    }
+  }
+}
+
+// Where most words ban something, a pass without branches is quicker than choosing among them.
 template <typename Bits>
 HWY_INLINE void mask_blocks_of(const std::uint32_t* HWY_RESTRICT mask, std::size_t words,
                                Bits* HWY_RESTRICT logits, Bits fill) {
-  const hn::CappedTag<Bits, 16> tag;
-  const auto filled = hn::Set(tag, fill);
-  for (std::size_t index = 0; index < words; ++index, logits += 32) {
-    const std::uint32_t word = mask[index];
-    HWY_UNROLL(4)
-    for (std::size_t first = 0; first < 32; first += hn::Lanes(tag)) {
-      const auto kept = hn::LoadU(tag, logits + first);
-      hn::StoreU(hn::IfThenElse(allowed_lanes(tag, word, first), kept, filled), tag,
-                 logits + first);
+  constexpr std::size_t kMostToChoose = 44;
+  for (; words >= kGroupWords; words -= kGroupWords) {
+    const std::uint64_t banning = banning_words(mask);
+    if (hwy::PopCount(banning) <= kMostToChoose) {
+      mask_chosen_blocks(mask, banning, logits, fill);
+    } else {
+      mask_every_block(mask, kGroupWords, logits, fill);
     }
+    mask += kGroupWords;
+    logits += 32 * kGroupWords;
   }
+  mask_every_block(mask, words, logits, fill);
 }
 
 void mask_blocks_32(const std::uint32_t* mask, std::size_t words, void* logits,

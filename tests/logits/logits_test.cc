@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
 
+#include <array>
 #include <bit>
 #include <limits>
 #include <random>
@@ -14,16 +15,18 @@ namespace guideway {
 namespace {
 
 constexpr float kMasked = -std::numeric_limits<float>::infinity();
+constexpr std::array kDensities = {0.0, 0.01, 0.5, 0.9, 0.965, 0.99, 0.999, 1.0};
 
 // Random bits, NaNs among them, at every alignment, with untouched neighbours on both sides.
 template <typename T, typename Bits>
 void compare_with_naive_masking(Bits minus_infinity) {
   std::mt19937 random(1);
-  for (std::size_t round = 0; round < 600; ++round) {
-    const std::size_t width = round % 200;
+  for (std::size_t round = 0; round < 300; ++round) {
+    const bool is_long = round % 3 == 0;  // Long enough for full words to be skipped.
+    const std::size_t width = is_long ? 2000 + random() % 4500 : round % 200;
     const std::size_t start = random() % 33;
-    std::bernoulli_distribution is_allowed(static_cast<double>(random() % 5) / 4);
-    std::vector<std::uint32_t> mask(random() % 9);
+    std::bernoulli_distribution is_allowed(kDensities[random() % kDensities.size()]);
+    std::vector<std::uint32_t> mask(is_long ? 60 + random() % 140 : random() % 9);
     for (std::size_t token = 0; token < 32 * mask.size(); ++token) {
       if (is_allowed(random)) mask[token / 32] |= 1U << (token % 32);
     }
