@@ -1,39 +1,14 @@
-#include <cstring>
 #include <utility>
 
 #include "arrays.h"
 #include "bindings.h"
-
-// Only the layout of arrays, which needs no call into NumPy.
-#define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION
-#include <numpy/ndarraytypes.h>
+#include "plain_row.h"
 
 namespace guideway::python {
 namespace {
 
-// The words of a NumPy array that can take a mask as it is, or nothing for any other object.
-// Asking for a buffer or a DLPack capsule would take about as long as making the mask.
-Span<std::uint32_t> plain_numpy_mask(PyObject* object) {
-  static const PyTypeObject* ndarray_type = nullptr;  // Guarded by the GIL.
-  if (Py_TYPE(object) != ndarray_type) {
-    if (PyType_HasFeature(Py_TYPE(object), Py_TPFLAGS_HEAPTYPE) != 0 ||
-        std::strcmp(Py_TYPE(object)->tp_name, "numpy.ndarray") != 0) {
-      return {};
-    }
-    ndarray_type = Py_TYPE(object);
-  }
-  auto* array = reinterpret_cast<PyArrayObject*>(object);
-  const int type = PyArray_TYPE(array);
-  if ((type != NPY_INT32 && type != NPY_UINT32) || PyArray_NDIM(array) != 1 ||
-      !PyArray_ISCARRAY(array)) {
-    return {};
-  }
-  return {static_cast<std::uint32_t*>(PyArray_DATA(array)),
-          static_cast<std::size_t>(PyArray_DIM(array, 0))};
-}
-
 PyObject* fill_mask_step(Matcher& matcher, PyObject* object) {
-  if (const Span<std::uint32_t> words = plain_numpy_mask(object); !words.empty()) {
+  if (const Span<std::uint32_t> words = PlainRow::of(object).as_mask(); !words.empty()) {
     matcher.fill_mask(words);
   } else {
     const auto array = borrow_array<nb::ndarray<>>(object, "the mask");

@@ -15,10 +15,12 @@ def masked(masks, logits):
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float16])
 @pytest.mark.parametrize("width", [70, 96, 100])
-def test_one_row(dtype, width):
-    mask = random_masks(1, 3)[0]
-    mask.flags.writeable = False
-    logits = np.arange(width, dtype=dtype)
+@pytest.mark.parametrize("shape", [(-1,), (1, -1)])
+@pytest.mark.parametrize("writeable", [False, True])
+def test_one_row(dtype, width, shape, writeable):
+    mask = random_masks(1, 3).reshape(shape)
+    mask.flags.writeable = writeable
+    logits = np.arange(width, dtype=dtype).reshape(shape)
     expected = masked(mask, logits)
     guideway.apply_mask(mask, logits)
     np.testing.assert_array_equal(logits, expected)
@@ -42,10 +44,27 @@ def test_torch_bfloat16_in_place():
     assert logits.tolist() == [1, -np.inf, 1]
 
 
+def test_torch_tensors_that_are_not_plain_rows_are_refused():
+    torch = pytest.importorskip("torch")
+    mask = torch.zeros(1, dtype=torch.int32)
+    for logits, message in [
+        (torch.zeros(8)[::2], "contiguous"),
+        (torch.zeros(1).expand(8), "contiguous"),
+        (torch.zeros(8, requires_grad=True), "without gradients"),
+        (torch.zeros(8, device="meta"), "must be"),
+        (torch.zeros(8).to_sparse(), "must be"),
+        (torch.zeros(8, dtype=torch.int32), "float32, float16 or bfloat16"),
+        (torch.zeros(()), "dimensions"),
+    ]:
+        with pytest.raises(guideway.Error, match=message):
+            guideway.apply_mask(mask, logits)
+
+
 @pytest.mark.parametrize(
     ("logits", "rows", "message"),
     [
         (np.zeros(8), None, "float32, float16 or bfloat16"),
+        (np.zeros(8, np.dtype(np.float32).newbyteorder()), None, "must be"),
         (np.zeros(8, np.float32)[::2], None, "contiguous"),
         (np.zeros((2, 8), np.float32)[::-1], None, "ascending"),
         (np.frombuffer(bytes(32), np.float32), None, "writable"),
