@@ -24,9 +24,17 @@ Lexicon::Lexicon(const Vocabulary& vocabulary)
     : trie_(vocabulary),
       mask_words_(vocabulary.mask_words()),
       stride_(trie_.token_count() / kRankBitmaps + 1) {
+  mark_lone_bytes();
   mark_ranks();
   mark_classes();
   mark_lengths();
+}
+
+void Lexicon::mark_lone_bytes() {
+  const Trie::Node& root = trie_.node(Trie::kRoot);
+  for (NodeId id = root.first_child; id < root.first_child + root.children; ++id) {
+    lone_bytes_[trie_.label(id)] = trie_.own(trie_.node(id)).size() > 0;
+  }
 }
 
 void Lexicon::mark_ranks() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -20,6 +21,8 @@ class Lexicon {
 
   const Trie& trie() const { return trie_; }
   std::size_t mask_words() const { return mask_words_; }
+  // The bytes that are a whole token.
+  const std::bitset<256>& lone_bytes() const { return lone_bytes_; }
 
   // The tokens of some runs, given as the begin and end of each in ascending order. The time does
   // not grow with the length of a run.
@@ -33,6 +36,7 @@ class Lexicon {
   std::uint8_t longest_tail(Classes classes) const;
 
  private:
+  void mark_lone_bytes();
   void mark_ranks();
   void mark_classes();
   void mark_lengths();
@@ -43,6 +47,7 @@ class Lexicon {
   Trie trie_;
   std::size_t mask_words_;
   std::uint32_t stride_;
+  std::bitset<256> lone_bytes_;
   std::vector<Bitmap> before_;                  // The tokens ranked below each multiple of stride_.
   std::array<Bitmap, kClassCount> with_class_;  // The tokens with each class in their tails.
   std::vector<Bitmap> with_group_;              // The same for a few unions of classes.

@@ -1,211 +1,180 @@
 #include "index/trie.h"
 
 #include <algorithm>
-#include <array>
 #include <string_view>
 #include <utility>
 
-#include "support/text.h"
+#include "index/token_order.h"
+#include "support/pages.h"
 #include "terminal/position.h"
 
 namespace guideway::index {
 namespace {
 
-// A token being sorted, with some of its bytes at hand.
-struct Item {
-  std::array<std::uint8_t, 16> window;
-  TokenId id;
-  std::uint32_t size;
+// Reads UTF-8 into classes, a byte at a time. Each step is worked out when it is first taken.
+class ClassReader {
+ public:
+  struct Step {
+    std::uint16_t state = 0;         // Between characters, at first.
+    CharClass char_class = kExempt;  // Of the character so far.
+    std::uint8_t pending = 0;        // The bytes that it still lacks.
+  };
 
-  void load(std::string_view bytes) {
-    bytes.copy(reinterpret_cast<char*>(window.data()), window.size());
+  ClassReader() : positions_(kBroken.state + 1), steps_(kBroken.state * kColumns) {
+    steps_.insert(steps_.end(), kColumns, kBroken);
   }
 
-  // 0 if the token ends at this offset, else one more than its byte there.
-  unsigned key(std::uint32_t offset) const {
-    return offset == size ? 0 : window[offset % window.size()] + 1;
-  }
-};
-
-// What is known of the bytes that lead to a node.
-struct Path {
-  terminal::Position position;
-  Classes tail = 0;  // Of its complete characters.
-  std::uint32_t bytes = 0;
-  std::uint8_t depth = 0;
-  CharClass last = kExempt;
-
-  void extend(std::uint8_t byte) {
-    ++bytes;
-    if (position.digits == 0 && depth < kAnyLength) ++depth;
-    if (last == kMalformed) return;
-    last = read(byte);
-    if (depth == 1 && last != kMalformed) last = kExempt;
-    if (position.digits == 0) tail |= bit(last);
+  Step next(std::uint16_t state, std::uint8_t byte) {
+    const std::size_t column = state == 0 ? byte : std::min<std::size_t>(byte ^ 0x80, kColumns - 1);
+    const std::size_t index = state * kColumns + column;
+    if (steps_[index].char_class == kExempt) {
+      const Step step = work_out(state, byte);
+      steps_[index] = step;
+    }
+    return steps_[index];
   }
 
  private:
-  CharClass read(std::uint8_t byte) {
-    if (byte < kAsciiClasses.size() && position.digits == 0) return kAsciiClasses[byte];
-    const auto next = terminal::advance(terminal::Spelling::utf8, position, byte);
-    position = next.value_or(terminal::Position());
-    return next ? wide_class(next->first, next->last) : CharClass{kMalformed};
+  // A state's row has a column for each continuation byte, and one for all the other bytes. State 0
+  // takes four rows, for a column each.
+  static constexpr std::size_t kColumns = 65;
+  static constexpr Step kBroken = {4, kMalformed, 0};
+
+  // UTF-8 has under 18,000 unfinished characters, so the states cannot overflow.
+  std::uint16_t add_state(const terminal::Position& position) {
+    positions_.push_back(position);
+    steps_.resize(positions_.size() * kColumns);
+    return positions_.size() - 1;
   }
+
+  Step work_out(std::uint16_t state, std::uint8_t byte) {
+    const auto after = terminal::advance(terminal::Spelling::utf8, positions_[state], byte);
+    if (!after) return kBroken;
+    if (byte < kAsciiClasses.size()) return {0, kAsciiClasses[byte], 0};
+    return {after->digits == 0 ? std::uint16_t{0} : add_state(*after),
+            wide_class(after->first, after->last), after->digits};
+  }
+
+  std::vector<terminal::Position> positions_;  // By state.
+  std::vector<Step> steps_;                    // By state, then column.
 };
 
 }  // namespace
 
-// Sorts the tokens a byte at a time from the front, making each node as its tokens come together.
+// Takes the tokens in order. The nodes along the latest one are open. When a node closes, its
+// children have all closed, and take their places side by side. Places are given out from the back,
+// so children lie after their parents.
 class Trie::Builder {
  public:
   Builder(Trie& trie, const Vocabulary& vocabulary) : trie_(trie), vocabulary_(vocabulary) {}
 
   void build() {
-    collect();
-    add_node(0, {0, static_cast<std::uint32_t>(items_.size())});
-    pending_.push_back({kRoot, Path()});
-    while (!pending_.empty()) {
-      const Task task = pending_.back();
-      pending_.pop_back();
-      expand(task.node, task.path);
-    }
-    summarise();
+    TokenOrder order(vocabulary_);
+    allocate(order);
+    for_each_text(vocabulary_, order.tokens, [&](std::uint32_t rank, std::string_view text) {
+      close_down_to(order.shared[rank], rank);
+      add_token(text, rank);
+    });
+    trie_.tokens_ = std::move(order.tokens);
+    close_down_to(0, trie_.token_count());
+    close(open_[0], trie_.token_count());
+    place(closed_[0], kRoot);
+    mark_skips();
   }
 
  private:
-  struct Task {
-    NodeId node;
-    Path path;
+  // What is known of a node from the bytes that lead to it.
+  struct Open {
+    Classes tail = 0;  // Of its complete characters.
+    std::uint32_t first_rank = 0;
+    std::uint32_t first_child = 0;  // Among the closed nodes.
+    ClassReader::Step step;
+    std::uint8_t depth = 0;
+    std::uint8_t label = 0;
+    bool has_tokens = false;
   };
 
-  void collect() {
-    const std::size_t count = vocabulary_.size();
-    items_.reserve(count);
-    std::size_t total_bytes = 0;
-    for (TokenId id = 0; static_cast<std::size_t>(id) < count; ++id) {
-      const std::string_view bytes = vocabulary_.token_bytes(id);
-      if (bytes.empty()) continue;
-      Item& item = items_.emplace_back();
-      item.id = id;
-      item.size = bytes.size();
-      item.load(bytes);
-      total_bytes += item.size;
-      trie_.horizon_ = std::max(trie_.horizon_, item.size);
+  struct Closed {
+    Node node;
+    std::uint8_t label;
+  };
+
+  void allocate(const TokenOrder& order) {
+    unplaced_ = order.prefixes + 1;
+    trie_.nodes_ = large_vector<Node>(unplaced_);
+    trie_.labels_ = large_vector<std::uint8_t>(unplaced_);
+    trie_.skips_ = large_vector<Skips>(unplaced_);
+    trie_.tail_classes_ = large_vector<Classes>(order.tokens.size());
+    trie_.lengths_ = large_vector<std::uint8_t>(order.tokens.size());
+    trie_.horizon_ = order.longest;
+    open_.resize(order.longest + std::size_t{1});
+  }
+
+  void add_token(std::string_view text, std::uint32_t rank) {
+    Open node = open_[open_bytes_];
+    node.first_rank = rank;
+    node.first_child = closed_.size();
+    node.has_tokens = false;
+    Open* top = &open_[open_bytes_];
+    for (const char byte : text.substr(open_bytes_)) {
+      extend(node, static_cast<std::uint8_t>(byte));
+      *++top = node;
     }
-    // Real vocabularies have two or three nodes for each token.
-    const std::size_t expected_nodes = 1 + std::min(total_bytes, 3 * items_.size());
-    trie_.nodes_.reserve(expected_nodes);
-    trie_.labels_.reserve(expected_nodes);
-    trie_.tokens_.resize(items_.size());
-    trie_.tail_classes_.resize(items_.size());
-    trie_.lengths_.resize(items_.size());
+    open_bytes_ = text.size();
+    top->has_tokens = true;
+    trie_.tail_classes_[rank] = node.tail | bit(node.step.char_class);
+    trie_.lengths_[rank] = node.depth;
   }
 
-  NodeId add_node(std::uint8_t label, Run run) {
-    trie_.nodes_.emplace_back().run = run;
-    trie_.labels_.push_back(label);
-    return trie_.labels_.size() - 1;
+  void extend(Open& node, std::uint8_t byte) {
+    node.label = byte;
+    node.depth += static_cast<int>(node.step.pending == 0 && node.depth < kAnyLength);
+    node.step = reader_.next(node.step.state, byte);
+    if (node.depth == 1 && node.step.char_class != kMalformed) node.step.char_class = kExempt;
+    node.tail |= static_cast<Classes>(node.step.pending == 0) << node.step.char_class;
   }
 
-  // Completes a node, given where its own tokens end and the children that were added last.
-  void describe(NodeId id, const Path& path, std::uint32_t own_end, NodeId first_child) {
-    Node& node = trie_.nodes_[id];
-    for (std::uint32_t rank = node.run.begin; rank < own_end; ++rank) {
-      trie_.tokens_[rank] = items_[rank].id;
-      trie_.tail_classes_[rank] = path.tail | bit(path.last);
-      trie_.lengths_[rank] = path.depth;
+  void close_down_to(std::size_t bytes, std::uint32_t end_rank) {
+    for (; open_bytes_ > bytes; --open_bytes_) close(open_[open_bytes_], end_rank);
+  }
+
+  void close(const Open& open, std::uint32_t end_rank) {
+    const std::uint32_t children = closed_.size() - open.first_child;
+    unplaced_ -= children;
+    Classes below = 0;
+    int deepest = open.depth;
+    for (std::uint32_t i = 0; i < children; ++i) {
+      const Closed& child = closed_[open.first_child + i];
+      below |= child.node.below | bit(child.node.char_class);
+      deepest = std::max(deepest, child.node.depth + child.node.height);
+      place(child, unplaced_ + i);
     }
-    if (path.position.digits == 0 || own_end > node.run.begin) node.char_class = path.last;
-    node.first_child = first_child;
-    node.children = trie_.labels_.size() - first_child;
-    node.pending = path.position.digits;
-    node.depth = path.depth;
+    const bool has_class = open.step.pending == 0 || open.has_tokens;
+    closed_.resize(open.first_child);
+    auto& [node, label] = closed_.emplace_back();
+    node.below = below;
+    node.char_class = has_class ? open.step.char_class : CharClass{kExempt};
+    node.run = {open.first_rank, end_rank};
+    node.first_child = unplaced_;
+    node.children = children;
+    node.pending = open.step.pending;
+    node.depth = open.depth;
+    node.height = deepest >= kAnyLength ? kAnyLength : deepest - open.depth;
+    label = open.label;
   }
 
-  void expand(NodeId id, const Path& path) {
-    const Run run = trie_.nodes_[id].run;
-    const std::span<Item> items(items_.data() + run.begin, run.size());
-    move_windows(items, path.bytes);
-    sort_by_key(items, path.bytes);
-
-    std::uint32_t own_end = run.begin;
-    while (own_end < run.end && items_[own_end].size == path.bytes) ++own_end;
-    const NodeId first_child = trie_.labels_.size();
-    for (std::uint32_t rank = own_end; rank < run.end;) {
-      const std::uint32_t begin = rank;
-      const unsigned key = items_[rank].key(path.bytes);
-      while (++rank < run.end && items_[rank].key(path.bytes) == key) continue;
-      add_node(key - 1, {begin, rank});
-    }
-    describe(id, path, own_end, first_child);
-
-    for (NodeId child = first_child, end = trie_.labels_.size(); child < end; ++child) {
-      Path longer = path;
-      longer.extend(trie_.labels_[child]);
-      if (trie_.nodes_[child].run.size() == 1) {
-        spell_out(child, longer);
-      } else {
-        pending_.push_back({child, longer});
-      }
-    }
+  void place(const Closed& closed, NodeId id) {
+    trie_.nodes_[id] = closed.node;
+    trie_.labels_[id] = closed.label;
   }
 
-  // What expand() would make of a node with one token, and of all beneath it.
-  void spell_out(NodeId id, Path& path) {
-    const Run run = trie_.nodes_[id].run;
-    Item& item = items_[run.begin];
-    while (path.bytes < item.size) {
-      move_windows({&item, 1}, path.bytes);
-      const std::uint8_t byte = item.key(path.bytes) - 1;
-      const NodeId child = add_node(byte, run);
-      describe(std::exchange(id, child), path, run.begin, child);
-      path.extend(byte);
-    }
-    describe(id, path, run.end, trie_.labels_.size());
-  }
-
-  void move_windows(std::span<Item> items, std::uint32_t offset) const {
-    if (offset == 0 || offset % sizeof(Item::window) != 0) return;
-    for (Item& item : items) item.load(vocabulary_.token_bytes(item.id).substr(offset));
-  }
-
-  // Stable, so that tokens with the same bytes stay in the order of their ids.
-  void sort_by_key(std::span<Item> items, std::uint32_t offset) {
-    constexpr std::size_t kFewestToCount = 32;
-    if (items.size() < kFewestToCount) {
-      for (std::size_t i = 1; i < items.size(); ++i) {
-        const Item item = items[i];
-        std::size_t j = i;
-        for (; j > 0 && items[j - 1].key(offset) > item.key(offset); --j) items[j] = items[j - 1];
-        items[j] = item;
-      }
-      return;
-    }
-    std::array<std::uint32_t, 258> starts{};
-    for (const Item& item : items) ++starts[item.key(offset) + 1];
-    for (std::size_t key = 1; key < starts.size(); ++key) starts[key] += starts[key - 1];
-    spare_.assign(items.begin(), items.end());
-    for (const Item& item : spare_) items[starts[item.key(offset)]++] = item;
-  }
-
-  // Children come after their parents.
-  void summarise() {
-    trie_.skips_.resize(trie_.nodes_.size());
+  void mark_skips() {
     Skips skips{};
     const auto count_if = [](bool counts, std::uint8_t so_far) -> std::uint8_t {
       return counts ? std::min(so_far + 1, 255) : 0;
     };
     for (NodeId id = trie_.nodes_.size(); id-- > 0;) {
-      Node& node = trie_.nodes_[id];
-      Classes below = 0;
-      int deepest = node.depth;
-      for (const Node& child : std::span(trie_.nodes_).subspan(node.first_child, node.children)) {
-        below |= child.below | bit(child.char_class);
-        deepest = std::max(deepest, child.depth + child.height);
-      }
-      node.below = below;
-      node.height = deepest >= kAnyLength ? kAnyLength : deepest - node.depth;
-      const Classes classes = below | bit(node.char_class);
+      const Classes classes = trie_.nodes_[id].below | bit(trie_.nodes_[id].char_class);
       skips = {count_if((classes & kQuoting) == 0, skips.unquoted),
                count_if((classes & ~kWordy) == 0, skips.wordy)};
       trie_.skips_[id] = skips;
@@ -214,9 +183,11 @@ class Trie::Builder {
 
   Trie& trie_;
   const Vocabulary& vocabulary_;
-  std::vector<Item> items_;
-  std::vector<Item> spare_;
-  std::vector<Task> pending_;
+  ClassReader reader_;
+  std::vector<Open> open_;  // By the count of bytes, from the root's 0 up to open_bytes_.
+  std::size_t open_bytes_ = 0;
+  std::vector<Closed> closed_;  // The children of the open nodes.
+  NodeId unplaced_ = 0;         // The places before this one are free.
 };
 
 Trie::Trie(const Vocabulary& vocabulary) { Builder(*this, vocabulary).build(); }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include "bindings.h"
@@ -22,13 +23,31 @@ void bind_factory(nb::class_<Vocabulary>& type, const char* name, const char* so
       nb::arg("strips_leading_space") = nb::none());
 }
 
-Vocabulary vocabulary_from_tokens(const std::vector<nb::object>& tokens,
-                                  const VocabularyOptions& options) {
-  const std::vector<Text> texts(tokens.begin(), tokens.end());
+// Stops at the first token that is not bytes. The views last while no Python code runs.
+std::vector<std::string_view> view_bytes(const nb::list& tokens) {
   std::vector<std::string_view> views;
-  views.reserve(texts.size());
-  for (const Text& text : texts) views.push_back(text.view());
-  return without_gil([&] { return Vocabulary::from_tokens(views, options); });
+  views.reserve(tokens.size());
+  for (const nb::handle token : tokens) {
+    if (!PyBytes_Check(token.ptr())) break;
+    views.emplace_back(PyBytes_AS_STRING(token.ptr()), PyBytes_GET_SIZE(token.ptr()));
+  }
+  return views;
+}
+
+// It keeps the GIL: to hold on to every token would take as long as the rest.
+Vocabulary vocabulary_from_tokens(const nb::sequence& source, const VocabularyOptions& options) {
+  if (nb::isinstance<nb::str>(source))
+    nb::raise_type_error("expected a sequence of tokens, not str");
+  if (PyList_CheckExact(source.ptr())) {
+    const auto tokens = nb::borrow<nb::list>(source);
+    const std::vector<std::string_view> views = view_bytes(tokens);
+    if (views.size() == tokens.size()) return Vocabulary::from_tokens(views, options);
+  }
+  std::vector<Text> texts;
+  for (const nb::handle token : source) texts.emplace_back(token);
+  std::vector<std::string_view> views(texts.size());
+  std::ranges::transform(texts, views.begin(), &Text::view);
+  return Vocabulary::from_tokens(views, options);
 }
 
 Vocabulary vocabulary_from_file(const std::filesystem::path& path,

@@ -10,6 +10,8 @@ namespace guideway::vocabulary {
 
 // Far above any model's vocabulary. It keeps a wrong id or size from exhausting memory.
 inline constexpr std::size_t kMaxVocabularySize = std::size_t{1} << 24;
+// The index counts bytes and trie nodes in 32 bits.
+inline constexpr std::size_t kMaxVocabularyBytes = std::size_t{1} << 30;
 
 // What a loader found, before VocabularyOptions apply. It borrows all its text.
 struct TokenList {

@@ -1,12 +1,15 @@
 #include "guideway/vocabulary.h"
 
 #include <algorithm>
+#include <cstdint>
+#include <span>
 #include <unordered_map>
 #include <utility>
 
 #include "guideway/error.h"
 #include "support/arena.h"
 #include "support/format.h"
+#include "support/pages.h"
 #include "vocabulary/document.h"
 #include "vocabulary/hugging_face.h"
 #include "vocabulary/token_list.h"
@@ -27,45 +30,61 @@ std::size_t checked_token(TokenId token, std::size_t size, const char* role = "t
   return static_cast<std::size_t>(token);
 }
 
-// Gives the list its final size and its control tokens.
-void apply_vocabulary_options(const VocabularyOptions& options, TokenList& list) {
-  const std::size_t size = options.size.value_or(list.tokens.size());
+std::size_t checked_size(const VocabularyOptions& options, std::size_t listed) {
+  const std::size_t size = options.size.value_or(listed);
   if (size == 0 || size > kMaxVocabularySize) {
     throw Error(ErrorCode::invalid_argument,
                 fmt::format("a vocabulary holds 1 to {} tokens, not {}", kMaxVocabularySize, size));
   }
+  return size;
+}
+
+std::vector<TokenId> checked_stop_tokens(const VocabularyOptions& options, std::size_t size) {
   if (!options.eos_token_ids) {
     throw Error(ErrorCode::invalid_argument, "the stop tokens are unknown: give eos_token_ids");
   }
-  list.tokens.resize(std::max(size, list.tokens.size()));
-  for (const TokenId token : options.control_token_ids) {
-    list.tokens[checked_token(token, list.tokens.size(), "control token")].is_control = true;
-  }
-  for (const TokenId token : *options.eos_token_ids) {
-    list.tokens[checked_token(token, size, "stop token")].is_control = true;
-  }
-  list.tokens.resize(size);
+  std::vector<TokenId> tokens = *options.eos_token_ids;
+  for (const TokenId token : tokens) checked_token(token, size, "stop token");
+  std::ranges::sort(tokens);
+  tokens.erase(std::unique(tokens.begin(), tokens.end()), tokens.end());
+  return tokens;
 }
+
+const TokenList::Token& as_token(const TokenList::Token& token) { return token; }
+TokenList::Token as_token(std::string_view bytes) { return {bytes, {}, {}}; }
 
 }  // namespace
 
 class Vocabulary::Impl {
  public:
-  Impl(TokenList list, const VocabularyOptions& options)
-      : strips_leading_space(options.strips_leading_space.value_or(list.strips_leading_space)) {
-    apply_vocabulary_options(options, list);
-    eos_token_ids = options.eos_token_ids.value_or(std::vector<TokenId>());
-    std::ranges::sort(eos_token_ids);
-    eos_token_ids.erase(std::unique(eos_token_ids.begin(), eos_token_ids.end()),
-                        eos_token_ids.end());
-    starts.reserve(list.tokens.size() + 1);
-    for (const TokenList::Token& token : list.tokens) add(token);
+  Impl(const TokenList& list, const VocabularyOptions& options)
+      : Impl(list.tokens, options, list.strips_leading_space) {}
+
+  // The tokens are those of a TokenList, or only their bytes.
+  template <typename Tokens>
+  Impl(const Tokens& tokens, const VocabularyOptions& options, bool strips_by_default)
+      : is_control(checked_size(options, tokens.size())),
+        eos_token_ids(checked_stop_tokens(options, is_control.size())),
+        strips_leading_space(options.strips_leading_space.value_or(strips_by_default)) {
+    mark_control_tokens(options, tokens.size());
+    const std::span kept(tokens.data(), std::min(tokens.size(), is_control.size()));
+    std::size_t total = 0;
+    for (const auto& token : kept) total += as_token(token).bytes.size();
+    if (total > vocabulary::kMaxVocabularyBytes) {
+      throw Error(ErrorCode::invalid_argument,
+                  fmt::format("a vocabulary's tokens hold at most {} bytes, not {}",
+                              vocabulary::kMaxVocabularyBytes, total));
+    }
+    reserve_pages(bytes, total);
+    reserve_pages(starts, is_control.size() + 1);
+    for (const auto& token : kept) add(as_token(token));
+    starts.resize(is_control.size() + 1, bytes.size());
   }
 
-  std::size_t size() const { return is_control.size(); }
+  std::size_t size() const { return starts.size() - 1; }
 
-  std::string bytes;                      // The text of all the tokens, in order of id.
-  std::vector<std::size_t> starts = {0};  // Token t is bytes[starts[t], starts[t + 1]).
+  std::string bytes;                  // The text of all the tokens, in order of id.
+  std::vector<std::uint32_t> starts;  // Token t is bytes[starts[t], starts[t + 1]).
   std::vector<bool> is_control;
   std::unordered_map<TokenId, std::string> names;
   std::unordered_map<std::string_view, TokenId> ids_by_name;  // The keys point into `names`.
@@ -73,13 +92,23 @@ class Vocabulary::Impl {
   bool strips_leading_space;
 
  private:
+  // A control token may be among those that the size drops.
+  void mark_control_tokens(const VocabularyOptions& options, std::size_t listed) {
+    for (const TokenId token : options.control_token_ids) {
+      const std::size_t id =
+          checked_token(token, std::max(listed, is_control.size()), "control token");
+      if (id < is_control.size()) is_control[id] = true;
+    }
+    for (const TokenId token : eos_token_ids) is_control[token] = true;
+  }
+
   void add(const TokenList::Token& token) {
-    const auto id = static_cast<TokenId>(size());
-    const std::string_view name = token.is_control && token.name.empty() ? token.bytes : token.name;
+    const auto id = static_cast<TokenId>(starts.size());
+    if (token.is_control) is_control[id] = true;
+    const std::string_view name = is_control[id] && token.name.empty() ? token.bytes : token.name;
     if (!name.empty()) ids_by_name.emplace(names.emplace(id, name).first->second, id);
-    if (!token.is_control) bytes += token.bytes;
     starts.push_back(bytes.size());
-    is_control.push_back(token.is_control);
+    if (!is_control[id]) bytes += token.bytes;
   }
 };
 
@@ -87,15 +116,12 @@ Vocabulary::Vocabulary(std::shared_ptr<const Impl> impl) : impl_(std::move(impl)
 
 Vocabulary Vocabulary::from_tokens(const std::vector<std::string>& tokens,
                                    const VocabularyOptions& options) {
-  return from_tokens(std::vector<std::string_view>(tokens.begin(), tokens.end()), options);
+  return Vocabulary(std::make_shared<Impl>(tokens, options, false));
 }
 
 Vocabulary Vocabulary::from_tokens(Span<const std::string_view> tokens,
                                    const VocabularyOptions& options) {
-  TokenList list;
-  list.tokens.resize(tokens.size());
-  for (std::size_t id = 0; id < tokens.size(); ++id) list.tokens[id].bytes = tokens[id];
-  return Vocabulary(std::make_shared<Impl>(std::move(list), options));
+  return Vocabulary(std::make_shared<Impl>(tokens, options, false));
 }
 
 Vocabulary Vocabulary::from_file(const std::filesystem::path& path,
@@ -105,12 +131,12 @@ Vocabulary Vocabulary::from_file(const std::filesystem::path& path,
       std::filesystem::is_directory(path, ignored) ? path / "tokenizer.json" : path;
   const vocabulary::Document tokenizer(file);
   Arena arena;
-  TokenList list = vocabulary::read_tokens(tokenizer, arena);
+  const TokenList list = vocabulary::read_tokens(tokenizer, arena);
   VocabularyOptions completed = options;
   if (!completed.eos_token_ids) {
     completed.eos_token_ids = vocabulary::read_stop_tokens(file.parent_path(), list);
   }
-  return Vocabulary(std::make_shared<Impl>(std::move(list), completed));
+  return Vocabulary(std::make_shared<Impl>(list, completed));
 }
 
 Vocabulary Vocabulary::from_json(std::string_view text, const VocabularyOptions& options) {
@@ -128,7 +154,7 @@ const std::vector<TokenId>& Vocabulary::eos_token_ids() const noexcept {
 bool Vocabulary::strips_leading_space() const noexcept { return impl_->strips_leading_space; }
 
 std::string_view Vocabulary::token_bytes(TokenId token) const {
-  const std::size_t* start = &impl_->starts[checked_token(token, size())];
+  const std::uint32_t* start = &impl_->starts[checked_token(token, size())];
   return {impl_->bytes.data() + start[0], start[1] - start[0]};
 }
 

@@ -39,6 +39,14 @@ def test_options_reach_the_library():
     assert vocabulary.strips_leading_space
 
 
+@pytest.mark.parametrize("tokens", [[b"a", b"\xc3\xa9", b""], [b"a", "é", ""], (b"a", "é", b"")])
+def test_tokens_are_any_sequence_of_bytes_or_str(tokens):
+    vocabulary = guideway.Vocabulary.from_tokens(tokens, eos_token_ids=[2])
+    assert [vocabulary.token_bytes(token) for token in range(3)] == [b"a", "é".encode(), b""]
+    with pytest.raises(TypeError, match="not str"):
+        guideway.Vocabulary.from_tokens("abc", eos_token_ids=[2])
+
+
 def test_bad_arguments():
     with pytest.raises(guideway.Error, match="give eos_token_ids"):
         guideway.Vocabulary.from_json(TOKENIZER)

@@ -1,0 +1,29 @@
+#include "support/pages.h"
+
+#include <cstdint>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+namespace guideway {
+
+#if defined(MADV_HUGEPAGE) && defined(MADV_POPULATE_WRITE)
+
+void prepare_pages(void* memory, std::size_t bytes) noexcept {
+  const auto advise_whole_units = [&](std::size_t unit, int advice) {
+    const std::size_t skipped = (0 - reinterpret_cast<std::uintptr_t>(memory)) % unit;
+    if (bytes < skipped + unit) return;
+    madvise(static_cast<char*>(memory) + skipped, (bytes - skipped) / unit * unit, advice);
+  };
+  advise_whole_units(std::size_t{2} << 20, MADV_HUGEPAGE);
+  advise_whole_units(std::size_t{64} << 10, MADV_POPULATE_WRITE);
+}
+
+#else
+
+void prepare_pages(void* /*memory*/, std::size_t /*bytes*/) noexcept {}
+
+#endif
+
+}  // namespace guideway
