@@ -1,8 +1,10 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 
 #include "guideway/logits.h"
 #include "guideway/matcher.h"
@@ -14,6 +16,25 @@ namespace guideway {
 // ended. A task never throws, and takes about a microsecond: hand them out in runs.
 using Executor =
     std::function<void(std::size_t count, const std::function<void(std::size_t)>& task)>;
+
+// An Executor for hosts that have no threads to lend. Copies share the threads, which end with the
+// last copy. It serves one call at a time, and any other runs on its caller's thread alone. The
+// child of a fork() must neither use nor destroy it.
+class ThreadPool {
+ public:
+  static constexpr std::size_t kMaxThreads = 1024;
+
+  // Starts `threads - 1` threads, since the caller works too. After a call they stay awake for
+  // `spin`, each using a core, and then sleep. Throws Error if they cannot be started.
+  explicit ThreadPool(std::size_t threads,
+                      std::chrono::microseconds spin = std::chrono::microseconds(200));
+
+  void operator()(std::size_t count, const std::function<void(std::size_t)>& task) const;
+
+ private:
+  class Impl;
+  std::shared_ptr<Impl> impl_;
+};
 
 // Fills row rows[i] of `masks`, or row i if there are no `rows`, from matchers[i]. Other rows are
 // left alone. The work is done by the executor, or else on this thread.

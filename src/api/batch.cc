@@ -2,20 +2,28 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <exception>
 #include <vector>
 
 #include "api/arguments.h"
+#include "support/hash.h"
 
 namespace guideway {
 namespace {
 
+// No other thread can help with this, and sorting would take a twentieth of a batch's time.
 template <typename T>
 bool has_repeat(Span<const T> items) {
-  std::vector<T> sorted(items.size());
-  std::ranges::copy(items, sorted.begin());
-  std::ranges::sort(sorted);
-  return std::ranges::adjacent_find(sorted) != sorted.end();
+  std::vector<const T*> table(std::bit_ceil(4 * items.size()));
+  for (const T& item : items) {
+    std::size_t slot = hash_of(item);
+    for (; table[slot &= table.size() - 1] != nullptr; ++slot) {
+      if (*table[slot] == item) return true;
+    }
+    table[slot] = &item;
+  }
+  return false;
 }
 
 void check_batch(Span<Matcher* const> matchers, const Matrix<std::uint32_t>& masks,

@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <functional>
-#include <future>
+#include <thread>
+#include <utility>
 
 #include "arrays.h"
 #include "bindings.h"
@@ -36,32 +36,48 @@ std::vector<TokenId> forced_tokens(Matcher& matcher, const nb::callable& encode,
   return matcher.forced_tokens(call, max_bytes);
 }
 
-// Gives an equal run of the tasks to each thread, this one included.
-void run_on_threads(std::size_t threads, std::size_t count,
-                    const std::function<void(std::size_t)>& task) {
-  const std::size_t runs = std::min(threads, count);
-  const auto run = [&](std::size_t number) {
-    for (std::size_t i = count * number / runs; i < count * (number + 1) / runs; ++i) task(i);
-  };
-  std::vector<std::future<void>> others;  // Each waits for its thread when it is destroyed.
-  for (std::size_t number = 1; number < runs; ++number) {
-    others.push_back(std::async(std::launch::async, run, number));
+// The threads of the latest call that asked for any. Guarded by the GIL, and never destroyed.
+struct {
+  const Executor* executor = nullptr;
+  std::size_t threads = 0;
+} kept_pool;
+
+const Executor& executor_for(std::size_t threads) {
+  static const Executor none;
+  static const std::size_t cores = std::max(std::thread::hardware_concurrency(), 2U);
+  threads = std::min({threads, cores, ThreadPool::kMaxThreads});
+  if (threads == 1) return none;
+  if (kept_pool.executor == nullptr || kept_pool.threads != threads) {
+    delete std::exchange(kept_pool.executor, new Executor(ThreadPool(threads)));
+    kept_pool.threads = threads;
   }
-  if (runs > 0) run(0);
+  return *kept_pool.executor;
+}
+
+// A child has none of its parent's threads, so it must leave their pool alone.
+void forget_pool_at_fork() {
+  const nb::object hook = nb::getattr(nb::module_::import_("os"), "register_at_fork", nb::none());
+  if (hook.is_none()) return;
+  hook(nb::arg("after_in_child") = nb::cpp_function([] { kept_pool = {}; }));
+}
+
+Matcher* matcher_of(nb::handle object) {
+  static const nb::handle type = nb::type<Matcher>();
+  // The general cast looks the type up each time, while the other threads wait.
+  if (object.type().is(type) && nb::inst_ready(object)) return nb::inst_ptr<Matcher>(object);
+  Matcher* matcher = nullptr;
+  if (!nb::try_cast(object, matcher)) {
+    nb::raise_type_error("expected a Matcher, not %s", nb::inst_name(object).c_str());
+  }
+  return matcher;
 }
 
 void fill_batch(const std::vector<nb::object>& objects, nb::handle masks, const Indices& rows,
                 std::size_t threads) {
-  if (threads == 0) throw Error(ErrorCode::invalid_argument, "threads must be at least 1");
   const auto array = borrow_array<nb::ndarray<>>(masks, "the mask");
   std::vector<Matcher*> matchers(objects.size());
-  for (std::size_t i = 0; i < objects.size(); ++i) {
-    if (!nb::try_cast(objects[i], matchers[i])) {
-      nb::raise_type_error("expected a Matcher, not %s", nb::inst_name(objects[i]).c_str());
-    }
-  }
-  fill_masks(matchers, as_masks<std::uint32_t>(array), as_span(rows),
-             std::bind_front(run_on_threads, threads));
+  std::ranges::transform(objects, matchers.begin(), matcher_of);
+  fill_masks(matchers, as_masks<std::uint32_t>(array), as_span(rows), executor_for(threads));
 }
 
 }  // namespace
@@ -77,6 +93,7 @@ void bind_scheduling(nb::module_& module, nb::class_<Matcher>& type) {
            nb::arg("parents") = nb::none())
       .def("forced_text", forced_text, max_bytes)
       .def("forced_tokens", forced_tokens, nb::arg("encode"), max_bytes);
+  forget_pool_at_fork();
   module.def("fill_masks", fill_batch, nb::arg("matchers"), nb::arg("masks"),
              nb::arg("rows") = nb::none(), nb::kw_only(), nb::arg("threads") = 1);
 }

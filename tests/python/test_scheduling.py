@@ -1,3 +1,4 @@
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -62,6 +63,26 @@ def test_fill_masks(compiler, threads):
     assert (masks[0] == -1).all()
     assert [tokens_of(row) for row in masks[1:]] == [[52], [51], [50], [49], [48]]
     guideway.fill_masks([], masks, threads=threads)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork")
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")  # Of forking with threads.
+def test_fill_masks_starts_new_threads_after_a_fork(compiler):
+    def fills_every_row(threads):
+        masks = np.zeros((40, 9), np.int32)
+        constraint = compiler.regex("\\x01")
+        guideway.fill_masks([guideway.Matcher(constraint) for _ in masks], masks, threads=threads)
+        return (masks[:, 0] == 2).all()
+
+    assert fills_every_row(2)
+    if (child := os.fork()) == 0:
+        status = 1
+        try:
+            status = int(not (fills_every_row(3) and fills_every_row(2)))
+        finally:
+            os._exit(status)
+    assert os.waitpid(child, 0)[1] == 0
+    assert fills_every_row(3)
 
 
 def test_fill_masks_refuses_a_bad_batch(compiler):
