@@ -23,7 +23,6 @@ struct {
   const PyTypeObject* numpy = nullptr;
   const PyTypeObject* torch = nullptr;
   const DlpackExchange* exchange = nullptr;
-  PyObject* requires_grad = nullptr;
 } known_arrays;
 
 void meet_torch(nb::handle type) {
@@ -34,8 +33,6 @@ void meet_torch(nb::handle type) {
       static_cast<DlpackExchange*>(PyCapsule_GetPointer(capsule.ptr(), kCapsule));
   if (exchange->major != 1 || exchange->view == nullptr) return;
   if (!type.attr("__module__").equal(nb::str("torch"))) return;
-  known_arrays.requires_grad = PyUnicode_InternFromString("requires_grad");
-  if (known_arrays.requires_grad == nullptr) throw nb::python_error();
   known_arrays.exchange = exchange;
   known_arrays.torch = reinterpret_cast<PyTypeObject*>(type.inc_ref().ptr());
 }
@@ -78,9 +75,8 @@ PlainRow numpy_row(PyArrayObject* array) {
 }
 
 PlainRow torch_row(PyObject* object) {
-  const nb::object requires_grad = nb::steal(PyObject_GetAttr(object, known_arrays.requires_grad));
   nb::dlpack::dltensor tensor;
-  if (requires_grad.ptr() != Py_False || known_arrays.exchange->view(object, &tensor) != 0) {
+  if (known_arrays.exchange->view(object, &tensor) != 0) {
     PyErr_Clear();  // The long way says what is wrong.
     return {};
   }

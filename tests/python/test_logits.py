@@ -50,7 +50,6 @@ def test_torch_tensors_that_are_not_plain_rows_are_refused():
     for logits, message in [
         (torch.zeros(8)[::2], "contiguous"),
         (torch.zeros(1).expand(8), "contiguous"),
-        (torch.zeros(8, requires_grad=True), "without gradients"),
         (torch.zeros(8, device="meta"), "must be"),
         (torch.zeros(8).to_sparse(), "must be"),
         (torch.zeros(8, dtype=torch.int32), "float32, float16 or bfloat16"),
