@@ -149,5 +149,22 @@ TEST(Memory, StaysWithinTheBudgetWhileMatchersIdle) {
   for (Matcher& matcher : idle) EXPECT_EQ(allowed(matcher), Tokens{kEos});
 }
 
+TEST(Memory, ABlowUpLeavesNothingBehind) {
+  std::string wide = "root ::= \"0\"";
+  for (int i = 1; i < 30'000; ++i)
+    wide += " | r" + std::to_string(i) + " \"" + std::to_string(i) + "\"";
+  for (int i = 1; i < 30'000; ++i) wide += "\nr" + std::to_string(i) + " ::= \"(\" root \")\"";
+  const Vocabulary vocabulary = make_vocabulary();
+  const std::size_t before = live_bytes;
+  {
+    Limits limits;
+    limits.constraint_bytes = 4 << 20;
+    EXPECT_THROW(Compiler(vocabulary, limits).json_schema(exponential_schema()), Error);
+    Matcher matcher(Compiler(vocabulary).ebnf(wide));
+    EXPECT_TRUE(matcher.accept_text("((((0)1)2"));
+  }
+  EXPECT_LT(live_bytes, before + (256 << 10));
+}
+
 }  // namespace
 }  // namespace guideway::matcher_test
