@@ -68,7 +68,7 @@ void EdgeReader::read_words(Lead from, const Thread& thread, bool skips_space, H
   for (std::size_t i = 0; i < word_steps_.size(); ++i) {
     const WordStep step = word_steps_[i];
     step.at.for_each_next([&](char byte, grammar::WordCursor at) {
-      if ((skips_space && byte == ' ') || !offers_below(edge, at)) return;
+      if ((skips_space && byte == ' ') || !still_offers(edge, at)) return;
       const index::Place place = index_->child(step.place, static_cast<std::uint8_t>(byte));
       if (!place) return;
       index_->prefetch(place);

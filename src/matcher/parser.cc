@@ -16,6 +16,14 @@ bool names(const grammar::TokenSet& tokens, const Symbol& symbol) {
   return tokens.negated ? symbol.has_text && !listed : listed;
 }
 
+bool read_in_word(Thread& thread, char byte, std::vector<Point>& points) {
+  const Edge& edge = *thread.edge;
+  const grammar::WordCursor at = thread.words.at = thread.words.at.next(byte);
+  if (!at || !still_offers(edge, at)) return false;
+  if (offers(edge, at)) points.push_back({edge.next, thread.stack, at.node->first_word});
+  return offers_longer(edge, at);
+}
+
 // Charges a token to the threads that limit theirs, and ends those that have too few left. To
 // finish a character may take a token for each byte.
 void count_token(std::vector<Thread>& threads) {
@@ -36,8 +44,8 @@ void count_token(std::vector<Thread>& threads) {
 }  // namespace
 
 struct Parser::Scratch {
-  std::vector<Thread> before;
   std::vector<Thread> threads;  // Those that may read on after the latest byte.
+  std::vector<Thread> strands;  // More of them, split off others.
   std::vector<Point> points;    // Where the edges that may end with it lead.
 };
 
@@ -70,7 +78,7 @@ const Position* Parser::advance(const Position& from, const Symbol& symbol) {
     }
   }
   if (scratch.threads.empty() && scratch.points.empty()) return nullptr;
-  const Closure* closure = close(scratch.points);
+  const Closure* closure = close(scratch.points, from.closure);
   if (closure == from.closure && !from.strips_space &&
       std::ranges::equal(scratch.threads, from.threads)) {
     return &from;
@@ -78,73 +86,100 @@ const Position* Parser::advance(const Position& from, const Symbol& symbol) {
   return intern(scratch.threads, closure);
 }
 
+// Moves the thread, notes where it may end, and returns whether it may read on.
+inline bool Parser::read_byte(Thread& thread, std::string_view output, Scratch& scratch) {
+  if (thread.terminal == nullptr) return read_in_word(thread, output.back(), scratch.points);
+  thread.terminal = terminals_.next(thread.terminal, static_cast<std::uint8_t>(output.back()));
+  if (thread.terminal == nullptr) return false;
+  const bool is_uneventful =
+      !thread.words.at && !thread.terminal->accepting() && !thread.terminal->may_have_strands();
+  return is_uneventful || settle_in_terminal(thread, output, scratch);
+}
+
 bool Parser::read_text(const Position& from, const Symbol& symbol, Scratch& scratch) {
-  std::span<const Thread> threads = from.threads;
+  std::vector<Thread>& threads = scratch.threads;
+  threads.clear();
+  for (const Thread& thread : from.threads) threads.push_back(thread);
+  scratch.strands.clear();
   const Closure* closure = from.closure;
   for (std::size_t end = symbol.output.size() - symbol.length + 1;; ++end) {
     const std::string_view output(symbol.output.data(), end);
-    scratch.threads.clear();
+    if (const std::size_t count = threads.size() + closure->threads.size(); count >= 8) {
+      spend(count / 2);
+    }
     scratch.points.clear();
-    for (const Thread& thread : threads) read_byte(thread, output, scratch);
-    for (const Thread& thread : closure->threads) read_byte(thread, output, scratch);
-    if (const std::size_t read = threads.size() + closure->threads.size(); read >= 8)
-      spend(read / 2);
-    sort_distinct(scratch.threads);
-    if (scratch.threads.empty() && scratch.points.empty()) return false;
-    if (end == symbol.output.size()) return true;
-    closure = close(scratch.points);
-    scratch.before.swap(scratch.threads);
-    threads = scratch.before;
+    auto kept = threads.begin();
+    for (Thread& thread : threads) {
+      if (!read_byte(thread, output, scratch)) continue;
+      if (&*kept != &thread) *kept = thread;
+      ++kept;
+    }
+    threads.erase(kept, threads.end());
+    const bool has_grown = start_threads(*closure, output, scratch);
+    const bool is_last = end == symbol.output.size();
+    if (threads.size() > 1 && (has_grown || is_last)) sort_distinct(threads);
+    if (threads.empty() && scratch.points.empty()) return false;
+    if (is_last) return true;
+    closure = close(scratch.points, closure);
   }
 }
 
-void Parser::read_byte(Thread thread, std::string_view output, Scratch& scratch) {
-  const Edge& edge = *thread.edge;
-  const char byte = output.back();
-  if (edge.kind == Edge::Kind::words) {
-    const grammar::WordCursor at = thread.words.at = thread.words.at.next(byte);
-    if (!at || !offers_below(edge, at)) return;
-    if (offers_longer(edge, at)) scratch.threads.push_back(thread);
-    if (offers(edge, at)) scratch.points.push_back({edge.next, thread.stack, at.node->first_word});
-    return;
+// Adds the closure's threads that read the last byte, and any strands. False if there are none.
+inline bool Parser::start_threads(const Closure& closure, std::string_view output,
+                                  Scratch& scratch) {
+  const std::size_t before = scratch.threads.size();
+  const auto byte = static_cast<std::uint8_t>(output.back());
+  for (const Thread& thread : closure.threads) {
+    if (thread.terminal != nullptr ? !thread.terminal->may_take(byte)
+                                   : !thread.words.at || !thread.words.at.next(output.back())) {
+      continue;
+    }
+    if (!read_byte(scratch.threads.emplace_back(thread), output, scratch)) {
+      scratch.threads.pop_back();
+    }
   }
-  if (edge.kind != Edge::Kind::terminal) return;
-  thread.terminal = terminals_.next(thread.terminal, static_cast<std::uint8_t>(byte));
-  if (thread.terminal == nullptr) return;
+  for (; !scratch.strands.empty(); scratch.strands.pop_back()) {
+    scratch.threads.push_back(scratch.strands.back());
+  }
+  return scratch.threads.size() != before;
+}
+
+bool Parser::settle_in_terminal(Thread& thread, std::string_view output, Scratch& scratch) {
   if (thread.words.at) {
-    thread.words = thread.words.next(byte);
-    if (!is_unbarred(terminals_, thread)) return;
+    thread.words = thread.words.next(output.back());
+    if (!is_unbarred(terminals_, thread)) return false;
   }
-  if (thread.terminal->may_have_strands()) {
-    add_strands(thread, scratch);
-  } else if (thread.terminal->continues()) {
-    scratch.threads.push_back(thread);
+  if (thread.terminal->accepting()) {
+    grammar::State* next = thread.edge->next;
+    if (next->captures()) {
+      const std::lock_guard lock(mutex_);
+      next = next->after_text(output);
+    }
+    if (next != nullptr) scratch.points.push_back({next, thread.stack});
   }
-  if (!thread.terminal->accepting()) return;
-  grammar::State* next = edge.next;
-  if (next->captures()) {
-    const std::lock_guard lock(mutex_);
-    next = next->after_text(output);
-  }
-  if (next != nullptr) scratch.points.push_back({next, thread.stack});
+  return thread.terminal->continues() && !split(thread, scratch.strands);
 }
 
 // Barred words and limits on tokens rest on facts about the whole terminal, so they keep it whole.
-void Parser::add_strands(Thread thread, Scratch& scratch) {
-  std::span<const terminal::State* const> strands;
-  if (!thread.words.at && thread.edge->max_tokens == 0)
-    strands = terminals_.strands(thread.terminal);
-  if (strands.empty()) return scratch.threads.push_back(thread);
-  for (const terminal::State* strand : strands) {
-    thread.terminal = strand;
-    if (strand->continues()) scratch.threads.push_back(thread);
+bool Parser::split(const Thread& thread, std::vector<Thread>& threads) {
+  if (!thread.terminal->may_have_strands() || thread.words.at || thread.edge->max_tokens != 0) {
+    return false;
   }
+  const std::span<const terminal::State* const> strands = terminals_.strands(thread.terminal);
+  for (const terminal::State* strand : strands) {
+    if (strand->continues()) threads.emplace_back(thread).terminal = strand;
+  }
+  return !strands.empty();
 }
 
-const Closure* Parser::close(std::vector<Point>& points) {
+// Inside a name or a number, each byte ends the same edges as the one before.
+inline const Closure* Parser::close(std::vector<Point>& points, const Closure* last) {
   if (points.empty()) return &nothing_;
-  if (points.size() > 1) spend(points.size());
-  sort_distinct(points);
+  if (points.size() > 1) {
+    spend(points.size());
+    sort_distinct(points);
+  }
+  if (std::ranges::equal(points, last->points)) return last;
   if (const Closure* known = closures_.find(points)) return known;
   const std::lock_guard lock(mutex_);
   return closures_.make(points);

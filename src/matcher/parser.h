@@ -53,9 +53,11 @@ class Parser {
   struct Scratch;
 
   bool read_text(const Position& from, const Symbol& symbol, Scratch& scratch);
-  void read_byte(Thread thread, std::string_view output, Scratch& scratch);
-  void add_strands(Thread thread, Scratch& scratch);
-  const Closure* close(std::vector<Point>& points);
+  bool read_byte(Thread& thread, std::string_view output, Scratch& scratch);
+  bool start_threads(const Closure& closure, std::string_view output, Scratch& scratch);
+  bool settle_in_terminal(Thread& thread, std::string_view output, Scratch& scratch);
+  bool split(const Thread& thread, std::vector<Thread>& threads);
+  const Closure* close(std::vector<Point>& points, const Closure* last);
   const Position* intern(std::span<const Thread> threads, const Closure* closure);
 
   Arena& arena_;

@@ -58,6 +58,11 @@ inline bool offers_below(const grammar::Edge& edge, grammar::WordCursor at) {
   return edge.enabled == nullptr || edge.enabled->has_any(at.node->first_word, at.node->end_word);
 }
 
+// The same, if it did one byte earlier. Inside a label, the words below do not change.
+inline bool still_offers(const grammar::Edge& edge, grammar::WordCursor at) {
+  return at.offset > 1 || offers_below(edge, at);
+}
+
 // Whether a words edge offers the word that ends at the cursor.
 inline bool offers(const grammar::Edge& edge, grammar::WordCursor at) {
   return at.at_word() && (edge.enabled == nullptr || edge.enabled->has(at.node->first_word));
