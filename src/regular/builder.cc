@@ -47,6 +47,15 @@ bool has_optional_rounds(const Expr* expr) {
   return expr->kind == Kind::repeat && expr->count.min < expr->count.max;
 }
 
+// A fixed number of characters from one class. The sum of two such numbers is still a count.
+bool is_run(const Expr* expr) {
+  const Interval count = count_of(expr);
+  const Expr* body = body_of(expr);
+  return body->kind == Kind::chars && count.min == count.max && count.max < kUnbounded / 2 &&
+         (body->chars->ranges.size() > 1 ||
+          body->chars->ranges[0].first != body->chars->ranges[0].last);
+}
+
 }  // namespace
 
 template <typename Matches, typename Fill>
@@ -135,6 +144,10 @@ const Expr* Builder::prepend(const Expr* part, const Expr* rest) {
   } else if (next == anything_ && has_optional_rounds(part)) {
     const Nested nested;
     return sequence(repeat(part->head, {part->count.min, part->count.min}), rest);
+  } else if (body_of(part) == body_of(next) && is_run(part) && is_run(next)) {
+    // A count that has been written out is then like any other.
+    const std::uint32_t count = count_of(part).min + count_of(next).min;
+    return sequence(repeat(body_of(part), {count, count}), later_parts(rest));
   } else if (part->kind == Kind::followed_by && next->kind == Kind::followed_by) {
     return sequence(lookaround(Kind::followed_by, both(part->head, next->head)), later_parts(rest));
   }

@@ -10,12 +10,15 @@ namespace {
 
 // The subsets of this many counts are few enough to be states.
 constexpr std::uint32_t kFewCounts = 8;
+constexpr std::uint32_t kLongestRest = 64;
 // How many characters ahead to look for a second count.
 constexpr int kLookahead = 2;
 
+// Strands do not merge again, so a large count after this one, or inside it, would multiply them.
 bool is_counter(const Expr* option) {
   const Expr* part = first_part(option);
-  return body_of(part)->kind == Kind::chars && count_of(part).min > kFewCounts;
+  return count_of(part).min > kFewCounts && body_of(part)->facts.reach <= kFewCounts &&
+         (option == part || option->tail->facts.reach <= kLongestRest);
 }
 
 // Whether one counter soon runs with two counts that do not merge.
@@ -44,7 +47,8 @@ Exprs find_strands(const Expr* expr, Builder& build, Explorer& explorer, Arena& 
   if (!counts_diverge(expr, explorer, kLookahead)) return {};
   std::vector<const Expr*> strands;
   std::vector<const Expr*> others;
-  for (const Expr* option : *expr->operands) (is_counter(option) ? strands : others).push_back(option);
+  for (const Expr* option : *expr->operands)
+    (is_counter(option) ? strands : others).push_back(option);
   strands.push_back(build.either(others));
   std::erase_if(strands, [&](const Expr* strand) { return explorer.is_empty(strand); });
   return arena.copy(strands);

@@ -34,6 +34,32 @@ TEST(EbnfOracle, MasksOfRandomGrammarsAreExact) { check_random_grammars(0, 40, f
 
 TEST(EbnfOracle, MasksWithTokenSymbolsAreExact) { check_random_grammars(1'000'000, 15, true); }
 
+// The parser follows each count of such a pattern in a thread of its own.
+TEST(EbnfOracle, MasksOfCountsThatStartAnywhereAreExact) {
+  using Kind = GrammarExpr::Kind;
+  const auto repeat = [](const GrammarExpr& body, int min, int max) {
+    return GrammarExpr{.kind = Kind::repeat, .parts = {body}, .min = min, .max = max};
+  };
+  const GrammarExpr letter = {.kind = Kind::chars, .ranges = {{'a', 'c'}}};
+  const GrammarExpr narrow = {.kind = Kind::chars, .ranges = {{'a', 'b'}}};
+  const GrammarOracle oracle({{.kind = Kind::sequence,
+                               .parts = {repeat(letter, 0, GrammarExpr::kUnbounded),
+                                         {.literal = U"a"},
+                                         repeat(narrow, 10, 10),
+                                         {.literal = U"é"}}}});
+  VocabularyOptions options;
+  options.eos_token_ids = std::vector{kStopToken};
+  const Compiler compiler(Vocabulary::from_tokens(
+      std::vector<std::string>{"<stop>", "a", "b", "c", "ab", "ba", "bb", "aab", "bbab", "é", "bé",
+                               "abé", "\xC3", "\xA9", "b\xC3"},
+      options));
+  const Constraint constraint = compiler.regex("[a-c]*a[ab]{10}é");
+  Dice dice(5);
+  for (int walk = 0; walk < 12; ++walk) {
+    ASSERT_NO_FATAL_FAILURE(check_walk(constraint, compiler.vocabulary(), oracle, dice, 24));
+  }
+}
+
 TEST(EbnfOracle, TheOracleKnowsBalancedBrackets) {
   using Kind = GrammarExpr::Kind;
   const GrammarExpr self = {.kind = Kind::rule};

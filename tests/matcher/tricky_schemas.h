@@ -11,6 +11,7 @@ namespace guideway::matcher_test {
 // Schemas whose masks depend on the text so far, or on several readings of it.
 inline constexpr auto kTrickySchemas = std::to_array<std::string_view>({
     R"({})",
+    R"({"type":"object","propertyNames":{"pattern":"a.{9}$"},"additionalProperties":{"const":1}})",
     R"({"type":"object","additionalProperties":{"type":"integer"}})",
     R"({"type":"object","additionalProperties":{"enum":[1,2]},"minProperties":2,"maxProperties":3})",
     R"({"type":"object","additionalProperties":{"type":"object","additionalProperties":{"const":1}}})",

@@ -7,6 +7,7 @@
 #include "frontend/regex/regex.h"
 #include "guideway/error.h"
 #include "regular/model.h"
+#include "support/fair_mutex.h"
 #include "support/text.h"
 #include "support/work.h"
 
@@ -106,8 +107,34 @@ TEST_F(StoreTest, PartsAUnionOnlyWhereItsCountsDiverge) {
   EXPECT_EQ(strands_after("[ab]*a[ab]{20}", "abba"),
             (std::set{re("[ab]*a[ab]{20}"), re("[ab]{20}"), re("[ab]{17}")}));
   EXPECT_EQ(strands_after("[ab]*a[ab]{20}", "a"), (std::set{re("[ab]*a[ab]{20}"), re("[ab]{20}")}));
+  EXPECT_EQ(strands_after("[ab]*a[ab]{8}[ab][ab]{9}[ab][ab]", "a").size(), 2U);
+  EXPECT_TRUE(strands_after("(x{20}|x{13}){1,999}", std::string(30, 'x').c_str()).empty());
   EXPECT_TRUE(strands_after("[ab]*a[ab]{4}", "abba").empty());
   EXPECT_TRUE(strands_after("[^]*[0-9]{40}", "123").empty());
+}
+
+TEST(FairMutex, LetsAWaitingThreadIn) {
+  FairMutex mutex;
+  int visits = 0;
+  mutex.lock();
+  std::thread visitor([&] {
+    const std::lock_guard lock(mutex);
+    ++visits;
+  });
+  while (visits == 0) mutex.give_way();
+  EXPECT_EQ(visits, 1);
+  mutex.unlock();
+  visitor.join();
+}
+
+TEST_F(StoreTest, LongSearchesThatTakeTurnsAgree) {
+  const Expr* empty = store.both(re("[ab]*a[ab]{11}"), re("[ab]*b[ab]{11}"));
+  const Expr* inhabited = store.either(store.sequence(empty, re("c")),
+                                       store.both(re("[ab]*a[ab]{11}"), re("(bbb)+(ab){40}")));
+  std::thread other([&] { EXPECT_TRUE(store.is_empty(empty)); });
+  EXPECT_FALSE(store.is_empty(inhabited));
+  EXPECT_TRUE(store.is_empty(empty));
+  other.join();
 }
 
 TEST_F(StoreTest, LongSequencesAndWideUnionsNeedNoDeepRecursion) {
