@@ -1,6 +1,7 @@
 #include "matcher/summaries.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "support/sorted.h"
 #include "support/work.h"
@@ -32,8 +33,7 @@ const Summary& Summarizer::get(const Leads& leads, State* state, bool ends_outpu
     pending_.pop_back();
     expand(item);
   }
-  // Callees mostly come after their callers, and are then finished before them.
-  for (std::uint32_t i = draft_count_; i-- > 0;) finish(drafts_[i]);
+  finish_all();
   return known.summary;
 }
 
@@ -70,6 +70,8 @@ void Summarizer::open(Known& known, State* state) {
   draft.ends.clear();
   draft.calls.clear();
   draft.callers.clear();
+  draft.calls_visited = 0;
+  draft.on_path = false;
   for (const Lead& lead : known.leads.items) reach({known.draft, lead, state});
 }
 
@@ -126,6 +128,24 @@ void Summarizer::end_rule(const Item& item) {
   draft.ends.push_back(item.lead);
   for (const Item& caller : draft.callers) {
     reach({caller.draft, {item.lead.place, item.lead.unsure || caller.lead.unsure}, caller.state});
+  }
+}
+
+// Depth first, so that a callee is finished before its callers unless it leads back to them.
+void Summarizer::finish_all() {
+  path_.assign(1, 0);
+  drafts_.front().on_path = true;
+  while (!path_.empty()) {
+    Draft& draft = drafts_[path_.back()];
+    if (draft.calls_visited == draft.calls.size()) {
+      finish(draft);
+      path_.pop_back();
+      continue;
+    }
+    const Known& callee = *draft.calls[draft.calls_visited++].callee;
+    if (!callee.finished && !std::exchange(drafts_[callee.draft].on_path, true)) {
+      path_.push_back(callee.draft);
+    }
   }
 }
 

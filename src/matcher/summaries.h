@@ -75,6 +75,8 @@ class Summarizer {
     std::vector<Lead> ends;
     std::vector<Call> calls;
     std::vector<Item> callers;  // Where each goes on. Only `unsure` of the lead has a meaning.
+    std::size_t calls_visited = 0;
+    bool on_path = false;
   };
 
   Known& find(const Leads& leads, grammar::State* state, bool ends_output);
@@ -84,6 +86,7 @@ class Summarizer {
   void read(const Item& item, const grammar::Edge& edge);
   void call(const Item& item, const grammar::Edge& edge);
   void end_rule(const Item& item);
+  void finish_all();
   void finish(Draft& draft);
   void add_callees(Draft& draft);
 
@@ -93,6 +96,7 @@ class Summarizer {
   MeteredVector<Draft> drafts_;  // The first draft_count_ are in use; the rest keep their memory.
   std::uint32_t draft_count_ = 0;
   std::vector<Item> pending_;
+  std::vector<std::uint32_t> path_;
   ScratchMap<3> reached_;
   ScratchMap<1> seen_;
 };

@@ -99,6 +99,27 @@ TEST(Masks, AgreeWithReadingByteByByte) { check_schemas(json_vocabulary(), 4); }
 
 TEST(Masks, AgreeWhenALeadingSpaceIsStripped) { check_schemas(json_vocabulary(true), 1); }
 
+TEST(Masks, AreTheSameAndCheaperInAWarmedIndex) {
+  std::vector<std::string> words;
+  for (int i = 0; i < 9000; ++i) words.push_back(std::to_string(i) + (i % 3 == 0 ? "\"," : "\\n"));
+  const Vocabulary vocabulary = make_vocabulary(words);
+  const auto masks = [&](std::size_t cache_bytes, std::size_t step_work) {
+    Limits limits;
+    limits.cache_bytes = cache_bytes;
+    limits.step_work = step_work;
+    Matcher matcher(Compiler(vocabulary, limits).json_schema(R"({"type":"string","maxLength":7})"));
+    std::vector<Mask> all;
+    for (const char byte : std::string_view(R"("abcdefg)")) {
+      EXPECT_TRUE(matcher.accept(byte));
+      matcher.fill_mask(all.emplace_back(vocabulary.mask_words()));
+    }
+    return all;
+  };
+  constexpr std::size_t kTooSmallToWarm = std::size_t{8} << 20;
+  EXPECT_EQ(masks(Limits().cache_bytes, 100), masks(kTooSmallToWarm, Limits().step_work));
+  EXPECT_THROW(masks(kTooSmallToWarm, 100), Error);
+}
+
 TEST(Masks, RefuseAKeyThatOneTokenRepeatsBehindAnEscape) {
   Matcher matcher(Compiler(make_vocabulary({R"("a":1,"\u0061")", R"("a":1,"\u0062")"})).json());
   ASSERT_TRUE(matcher.accept('{'));
