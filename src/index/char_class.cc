@@ -9,7 +9,17 @@ namespace guideway::index {
 namespace {
 
 // The commonest letters of the scripts that vocabularies have most tokens for.
-enum : CharClass { kLatin = kFirstScript, kGreek, kCyrillic, kArabic, kThai, kKana, kHan, kHangul };
+enum : CharClass {
+  kLatin = kFirstScript,
+  kGreek,
+  kRussian,
+  kCyrillic,
+  kArabic,
+  kThai,
+  kKana,
+  kHan,
+  kHangul
+};
 static_assert(kHangul + 1 == kOtherWide);
 
 struct Block {
@@ -22,13 +32,13 @@ struct Block {
 constexpr auto kBlocks = std::to_array<Block>({
     {0x85, 0x85, kWideSpace},     {0xA0, 0xA0, kWideSpace},     {0xC0, 0xD6, kLatin},
     {0xD8, 0xF6, kLatin},         {0xF8, 0x24F, kLatin},        {0x3A3, 0x3CE, kGreek},
-    {0x400, 0x47F, kCyrillic},    {0x620, 0x64A, kArabic},      {0x671, 0x6D3, kArabic},
-    {0xE01, 0xE30, kThai},        {0xE32, 0xE33, kThai},        {0xE40, 0xE46, kThai},
-    {0x1680, 0x1680, kWideSpace}, {0x1E00, 0x1EFF, kLatin},     {0x2000, 0x200A, kWideSpace},
-    {0x2028, 0x2029, kWideSpace}, {0x202F, 0x202F, kWideSpace}, {0x205F, 0x205F, kWideSpace},
-    {0x3000, 0x3000, kWideSpace}, {0x3041, 0x3096, kKana},      {0x30A1, 0x30FA, kKana},
-    {0x30FC, 0x30FC, kKana},      {0x4E00, 0x9FA5, kHan},       {0xAC00, 0xD7A3, kHangul},
-    {0xFEFF, 0xFEFF, kWideSpace},
+    {0x400, 0x40F, kCyrillic},    {0x410, 0x44F, kRussian},     {0x450, 0x47F, kCyrillic},
+    {0x620, 0x64A, kArabic},      {0x671, 0x6D3, kArabic},      {0xE01, 0xE30, kThai},
+    {0xE32, 0xE33, kThai},        {0xE40, 0xE46, kThai},        {0x1680, 0x1680, kWideSpace},
+    {0x1E00, 0x1EFF, kLatin},     {0x2000, 0x200A, kWideSpace}, {0x2028, 0x2029, kWideSpace},
+    {0x202F, 0x202F, kWideSpace}, {0x205F, 0x205F, kWideSpace}, {0x3000, 0x3000, kWideSpace},
+    {0x3041, 0x3096, kKana},      {0x30A1, 0x30FA, kKana},      {0x30FC, 0x30FC, kKana},
+    {0x4E00, 0x9FA5, kHan},       {0xAC00, 0xD7A3, kHangul},    {0xFEFF, 0xFEFF, kWideSpace},
 });
 
 constexpr char32_t kFirstWide = 0x80;

@@ -26,7 +26,7 @@ enum : CharClass {
   kPageBreak,  // Vertical tab and form feed.
   kWideSpace,  // The spaces and line ends beyond ASCII.
   kFirstScript,
-  kOtherWide = kFirstScript + 8,  // Beyond ASCII, and in no other class.
+  kOtherWide = kFirstScript + 9,  // Beyond ASCII, and in no other class.
   kFirstSingle,  // From here on, each remaining ASCII character has a class of its own.
   kClassCount = kFirstSingle + 37,
 };
