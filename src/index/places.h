@@ -22,7 +22,9 @@ class Place {
   constexpr Place() = default;
 
   explicit operator bool() const { return id_ != 0; }
+  // The top bit is never set.
   std::uint64_t id() const { return id_; }
+  static Place with_id(std::uint64_t id) { return Place(id); }
   auto operator<=>(const Place&) const = default;
 
  private:

@@ -21,19 +21,40 @@ std::uint64_t hash_points(std::span<const Point> points) {
 }
 
 // A finished stack, or the number of a call at the current position, whose stack is still growing.
-struct StackRef {
-  const Stack* finished = nullptr;
-  std::uint32_t call = 0;
+// It is one word, so that points stay in registers.
+class StackRef {
+ public:
+  explicit StackRef(const Stack* finished) : id_(address_of(finished)) {}
+  explicit StackRef(std::uint32_t call) : id_(2 * std::uint64_t{call} + 1) {}
 
+  bool is_finished() const { return (id_ & 1) == 0; }
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  const Stack* finished() const { return reinterpret_cast<const Stack*>(id_); }
+  std::uint32_t call() const { return static_cast<std::uint32_t>(id_ / 2); }
+  std::uint64_t id() const { return id_; }
   auto operator<=>(const StackRef&) const = default;
-  std::uint64_t id() const { return finished != nullptr ? address_of(finished) : 2 * call + 1; }
+
+ private:
+  std::uint64_t id_;
 };
 
 struct OpenPoint {
+  OpenPoint(State* at, StackRef below) : state(at), stack(below) {}
+  explicit OpenPoint(const Point& point) : OpenPoint(point.state, StackRef(point.stack)) {}
+
   State* state;
   StackRef stack;
 
   auto operator<=>(const OpenPoint&) const = default;
+};
+
+struct OpenThread {
+  OpenThread(const Edge* start, StackRef below, bool guess)
+      : edge(start), stack(below), speculative(guess) {}
+
+  const Edge* edge;
+  StackRef stack;
+  bool speculative;
 };
 
 }  // namespace
@@ -43,19 +64,19 @@ class Closures::Search {
  public:
   const Closure* run(Closures& owner, std::span<const Point> points) {
     reset();
-    for (const Point& point : points) reach({after_word(point.state, point.word), {point.stack}});
+    for (const Point& point : points)
+      reach({after_word(point.state, point.word), StackRef(point.stack)});
     while (!pending_.empty()) {
-      const OpenPoint point = pending_.back();
+      const OpenPoint point(pending_.back().state, pending_.back().stack);
       pending_.pop_back();
       expand(point);
     }
     const std::span<const Stack> stacks = intern_stacks(owner);
-    for (std::size_t i = 0; i < threads_.size(); ++i) {
-      threads_[i].stack = resolve(thread_stacks_[i], stacks);
-    }
-    result_.points = owner.arena_.copy(points);
-    result_.threads = owner.arena_.copy(threads_);
-    return owner.arena_.make<Closure>(result_);
+    const std::span<Thread> threads = owner.arena_.array<Thread>(threads_.size());
+    std::ranges::transform(threads_, threads.begin(), [&](const OpenThread& open) {
+      return thread_at_start(*open.edge, resolve(open.stack, stacks), open.speculative);
+    });
+    return owner.arena_.make<Closure>(owner.arena_.copy(points), threads, complete_, reads_tokens_);
   }
 
  private:
@@ -68,11 +89,11 @@ class Closures::Search {
   };
 
   void reset() {
-    result_ = {};
+    complete_ = false;
+    reads_tokens_ = false;
     call_count_ = 0;
     pending_.clear();
     threads_.clear();
-    thread_stacks_.clear();
     reached_.clear();
     call_numbers_.clear();
     known_returns_.clear();
@@ -81,25 +102,23 @@ class Closures::Search {
   void reach(OpenPoint point) {
     spend();
     if (point.state == nullptr) {
-      result_.complete = true;
+      complete_ = true;
     } else if (reached_.insert({address_of(point.state), point.stack.id()})) {
-      pending_.push_back(point);
+      pending_.emplace_back(point.state, point.stack);
     }
   }
 
   void expand(OpenPoint point) {
     const State::Body& body = point.state->body();
-    const bool speculative = body.speculative || (point.stack.finished == nullptr &&
-                                                  calls_[point.stack.call].speculative);
+    const bool speculative =
+        body.speculative || (!point.stack.is_finished() && calls_[point.stack.call()].speculative);
     if (body.edges.size() > 1) spend(body.edges.size());
     if (body.accepting) end_rule(point.stack);
     for (const Edge& edge : body.edges) {
       if (edge.kind == Edge::Kind::call) call(edge, point.stack, speculative);
-      result_.reads_tokens |= edge.kind == Edge::Kind::tokens;
+      reads_tokens_ |= edge.kind == Edge::Kind::tokens;
       if (edge.kind == Edge::Kind::tokens || reads_text(edge)) {
-        threads_.push_back(thread_at_start(edge));
-        threads_.back().speculative = speculative;
-        thread_stacks_.push_back(point.stack);
+        threads_.emplace_back(&edge, point.stack, speculative);
       }
       if (State* next = after_nothing(edge)) reach({next, point.stack});
     }
@@ -107,12 +126,12 @@ class Closures::Search {
 
   void end_rule(StackRef stack) {
     if (!reached_.insert({0, stack.id()})) return;
-    if (stack.finished != nullptr) {
-      for (const Point& point : stack.finished->returns) reach({point.state, {point.stack}});
+    if (stack.is_finished()) {
+      for (const Point& point : stack.finished()->returns) reach(OpenPoint(point));
       return;
     }
-    calls_[stack.call].ended = true;
-    for (const OpenPoint& point : calls_[stack.call].returns) reach(point);
+    calls_[stack.call()].ended = true;
+    for (const OpenPoint& point : calls_[stack.call()].returns) reach(point);
   }
 
   void call(const Edge& edge, StackRef caller, bool speculative) {
@@ -125,46 +144,49 @@ class Closures::Search {
       call.speculative = speculative;
       call.returns.clear();
       call.ended = false;
-      reach({edge.callee, {nullptr, number}});
+      reach({edge.callee, StackRef(number)});
     }
-    // A call that is last in its rule returns to that rule's callers, so that right recursion
-    // leaves the stack as it was.
-    returns_.assign(1, {edge.next, caller});
+    add_return(number, {edge.next, caller});
     while (!returns_.empty()) {
       const OpenPoint point = returns_.back();
       returns_.pop_back();
-      spend();
-      if (!known_returns_.insert({number, address_of(point.state), point.stack.id()})) continue;
-      if (point.stack.finished != nullptr && point.state != nullptr && point.state->is_final()) {
-        for (const Point& outer : point.stack.finished->returns) {
-          returns_.push_back({outer.state, {outer.stack}});
-        }
-        continue;
-      }
-      calls_[number].returns.push_back(point);
-      if (calls_[number].ended) reach(point);
+      add_return(number, point);
     }
   }
 
+  // A call that is last in its rule returns to that rule's callers, so that right recursion leaves
+  // the stack as it was.
+  void add_return(std::uint32_t number, OpenPoint point) {
+    spend();
+    if (!known_returns_.insert({number, address_of(point.state), point.stack.id()})) return;
+    if (point.stack.is_finished() && point.state != nullptr && point.state->is_final()) {
+      for (const Point& outer : point.stack.finished()->returns) returns_.emplace_back(outer);
+      return;
+    }
+    calls_[number].returns.emplace_back(point.state, point.stack);
+    if (calls_[number].ended) reach(point);
+  }
+
   const Stack* resolve(StackRef stack, std::span<const Stack> stacks) const {
-    return stack.finished != nullptr ? stack.finished : &stacks[calls_[stack.call].rank];
+    return stack.is_finished() ? stack.finished() : &stacks[calls_[stack.call()].rank];
   }
 
   // Puts the calls and their returns in an order that does not depend on how they were found.
   std::uint64_t order_calls() {
     order_.resize(call_count_);
     std::iota(order_.begin(), order_.end(), 0);
-    std::ranges::sort(order_, {}, [&](std::uint32_t number) {
+    const auto key = [&](std::uint32_t number) {
       return std::pair(calls_[number].callee, calls_[number].speculative);
-    });
+    };
+    if (call_count_ > 1) std::ranges::sort(order_, {}, key);
     for (std::uint32_t rank = 0; rank < call_count_; ++rank) calls_[order_[rank]].rank = rank;
     const auto ranked = [&](OpenPoint point) {
-      if (point.stack.finished == nullptr) point.stack.call = calls_[point.stack.call].rank;
+      if (!point.stack.is_finished()) point.stack = StackRef(calls_[point.stack.call()].rank);
       return point;
     };
     std::uint64_t hash = 0;
     for (const std::uint32_t number : order_) {
-      std::ranges::sort(calls_[number].returns, {}, ranked);
+      if (calls_[number].returns.size() > 1) std::ranges::sort(calls_[number].returns, {}, ranked);
       for (const OpenPoint& point : calls_[number].returns) {
         hash = hash_of(hash, point.state, ranked(point).stack.id());
       }
@@ -197,11 +219,11 @@ class Closures::Search {
     return owner.frames_.intern(hash, matches, make)->stacks;
   }
 
-  Closure result_;
+  bool complete_ = false;
+  bool reads_tokens_ = false;
   std::vector<OpenPoint> pending_;
   std::vector<OpenPoint> returns_;
-  MeteredVector<Thread> threads_;
-  MeteredVector<StackRef> thread_stacks_;
+  MeteredVector<OpenThread> threads_;
   std::vector<Call> calls_;  // The first call_count_ are in use; the rest keep their memory.
   std::uint32_t call_count_ = 0;
   std::vector<std::uint32_t> order_;

@@ -31,40 +31,41 @@ void EdgeReader::read_terminal(Lead from, const Thread& thread, Setting setting,
   const terminal::State* state = thread.terminal;
   // Far into tokens, few bytes follow, and most terminals take none of them.
   const auto may_take = [&](std::uint8_t byte) { return state->may_take(byte); };
-  if (from.place != index_->root() &&
-      std::ranges::none_of(index_->child_bytes(from.place), may_take)) {
+  if (from.place() != index_->root() &&
+      std::ranges::none_of(index_->child_bytes(from.place()), may_take)) {
     return;
   }
   if (thread.words.at || setting.skips_space) {
-    state = barred_.narrow(*index_, workspace_->terminals, from.place, thread, setting.skips_space);
+    state =
+        barred_.narrow(*index_, workspace_->terminals, from.place(), thread, setting.skips_space);
   }
   if (state == nullptr) return;
   scanned_ = state;
-  const index::Entry& entry = index_->scan(from.place, state);
+  const index::Entry& entry = index_->scan(from.place(), state);
   const grammar::Edge& edge = *thread.edge;
   const std::size_t mask_words = index_->mask_words();
-  const bool unsure = from.unsure || (edge.unsure_end && entry.reaches_end());
+  const bool unsure = from.unsure() || (edge.unsure_end && entry.reaches_end());
   const bool is_running_out =
       edge.max_tokens != 0 && edge.max_tokens - thread.tokens <= kLongestCharacter;
-  if (unsure == from.unsure && !is_running_out) {
+  if (unsure == from.unsure() && !is_running_out) {
     haul.add(entry.tokens(), unsure, mask_words);
   } else {
-    for (const index::Outcome& outcome : index_->outcomes(from.place, state)) {
-      const bool in_doubt = outcome.state->accepting() ? unsure : from.unsure || is_running_out;
+    for (const index::Outcome& outcome : index_->outcomes(from.place(), state)) {
+      const bool in_doubt = outcome.state->accepting() ? unsure : from.unsure() || is_running_out;
       haul.add(outcome.tokens, in_doubt, mask_words);
     }
   }
   if (!entry.reaches_end() || (setting.ends_output && edge.next->is_final())) return;
   if (const index::Place exit = index_->exit(entry)) {
-    exits_.push_back({{exit, unsure}, edge.next, grammar::kNoWord});
+    exits_.push_back({Lead(exit, unsure), edge.next, grammar::kNoWord});
   }
 }
 
 void EdgeReader::read_words(Lead from, const Thread& thread, bool skips_space, Haul& haul) {
   const grammar::Edge& edge = *thread.edge;
-  std::vector<TokenId>& tokens = from.unsure ? haul.suspects : haul.singles;
+  std::vector<TokenId>& tokens = from.unsure() ? haul.suspects : haul.singles;
   // Breadth first, so that the processor can wait for the nodes of several words at once.
-  word_steps_.assign(1, {from.place, thread.words.at});
+  word_steps_.assign(1, {from.place(), thread.words.at});
   for (std::size_t i = 0; i < word_steps_.size(); ++i) {
     const WordStep step = word_steps_[i];
     step.at.for_each_next([&](char byte, grammar::WordCursor at) {
@@ -78,7 +79,7 @@ void EdgeReader::read_words(Lead from, const Thread& thread, bool skips_space, H
     if (i == 0) continue;
     for (const TokenId token : index_->tokens_at(step.place)) tokens.push_back(token);
     if (offers(edge, step.at) && !index_->child_bytes(step.place).empty()) {
-      exits_.push_back({{step.place, from.unsure}, edge.next, step.at.node->first_word});
+      exits_.push_back({Lead(step.place, from.unsure()), edge.next, step.at.node->first_word});
     }
   }
   spend(word_steps_.size());

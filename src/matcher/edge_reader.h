@@ -12,12 +12,21 @@
 
 namespace guideway::matcher {
 
-// The tokens that go on from a place.
-struct Lead {
-  index::Place place;
-  bool unsure = false;  // The way here rests on a guess at captured text.
+// The tokens that go on from a place, in one word.
+class Lead {
+ public:
+  explicit Lead(index::Place place, bool unsure = false) : id_(2 * place.id() + (unsure ? 1 : 0)) {}
 
+  index::Place place() const { return index::Place::with_id(id_ / 2); }
+  // Whether the way here rests on a guess at captured text.
+  bool unsure() const { return (id_ & 1) != 0; }
+  Lead unsure_if(bool condition) const { return Lead(place(), unsure() || condition); }
+
+  std::uint64_t id() const { return id_; }
   auto operator<=>(const Lead&) const = default;
+
+ private:
+  std::uint64_t id_;
 };
 
 // Tokens as they are found: in any order, and perhaps more than once.

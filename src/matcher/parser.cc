@@ -101,6 +101,7 @@ bool Parser::read_text(const Position& from, const Symbol& symbol, Scratch& scra
   threads.clear();
   for (const Thread& thread : from.threads) threads.push_back(thread);
   scratch.strands.clear();
+  std::size_t distinct = threads.size();
   const Closure* closure = from.closure;
   for (std::size_t end = symbol.output.size() - symbol.length + 1;; ++end) {
     const std::string_view output(symbol.output.data(), end);
@@ -115,19 +116,22 @@ bool Parser::read_text(const Position& from, const Symbol& symbol, Scratch& scra
       ++kept;
     }
     threads.erase(kept, threads.end());
-    const bool has_grown = start_threads(*closure, output, scratch);
+    start_threads(*closure, output, scratch);
+    // Inside a token, equal threads only waste time, so they wait until they may be many.
     const bool is_last = end == symbol.output.size();
-    if (threads.size() > 1 && (has_grown || is_last)) sort_distinct(threads);
+    if (threads.size() > 1 && (is_last || threads.size() > 2 * distinct)) {
+      sort_distinct(threads);
+      distinct = threads.size();
+    }
     if (threads.empty() && scratch.points.empty()) return false;
     if (is_last) return true;
     closure = close(scratch.points, closure);
   }
 }
 
-// Adds the closure's threads that read the last byte, and any strands. False if there are none.
-inline bool Parser::start_threads(const Closure& closure, std::string_view output,
+// Adds the closure's threads that read the last byte, and any strands.
+inline void Parser::start_threads(const Closure& closure, std::string_view output,
                                   Scratch& scratch) {
-  const std::size_t before = scratch.threads.size();
   const auto byte = static_cast<std::uint8_t>(output.back());
   for (const Thread& thread : closure.threads) {
     if (thread.terminal != nullptr ? !thread.terminal->may_take(byte)
@@ -141,7 +145,6 @@ inline bool Parser::start_threads(const Closure& closure, std::string_view outpu
   for (; !scratch.strands.empty(); scratch.strands.pop_back()) {
     scratch.threads.push_back(scratch.strands.back());
   }
-  return scratch.threads.size() != before;
 }
 
 bool Parser::settle_in_terminal(Thread& thread, std::string_view output, Scratch& scratch) {

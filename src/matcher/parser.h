@@ -54,7 +54,7 @@ class Parser {
 
   bool read_text(const Position& from, const Symbol& symbol, Scratch& scratch);
   bool read_byte(Thread& thread, std::string_view output, Scratch& scratch);
-  bool start_threads(const Closure& closure, std::string_view output, Scratch& scratch);
+  void start_threads(const Closure& closure, std::string_view output, Scratch& scratch);
   bool settle_in_terminal(Thread& thread, std::string_view output, Scratch& scratch);
   bool split(const Thread& thread, std::vector<Thread>& threads);
   const Closure* close(std::vector<Point>& points, const Closure* last);

@@ -20,10 +20,10 @@ class Planner {
       for (const Thread& thread : closure.threads) read(thread, true);
       if (const index::Place space = index_->child(index_->root(), ' ')) {
         for (const TokenId token : index_->tokens_at(space)) haul_.suspects.push_back(token);
-        follow({space}, closure);
+        follow(Lead(space), closure);
       }
     } else if (!closure.threads.empty()) {
-      follow({index_->root()}, closure);
+      follow(Lead(index_->root()), closure);
     }
     while (!returns_.empty()) {
       const Return next = returns_.back();
@@ -51,7 +51,8 @@ class Planner {
 
   void read(const Thread& thread, bool skips_space) {
     const EdgeReader::Setting setting{thread.stack->ends_output(), skips_space};
-    for (const EdgeReader::Exit& exit : reader_.read({index_->root()}, thread, setting, haul_)) {
+    for (const EdgeReader::Exit& exit :
+         reader_.read(Lead(index_->root()), thread, setting, haul_)) {
       follow(Leads({&exit.lead, 1}), {exit.next, thread.stack, exit.word});
     }
   }

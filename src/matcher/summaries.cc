@@ -12,7 +12,7 @@ using grammar::Edge;
 using grammar::State;
 
 Leads::Leads(std::span<const Lead> leads) : items(leads) {
-  for (const Lead& lead : leads) hash = hash_mix(hash + (lead.unsure ? 1 : 0), lead.place.id());
+  for (const Lead& lead : leads) hash = hash_mix(hash, lead.id());
 }
 
 void Summarizer::use(index::Index& index, grammar::Workspace& workspace) {
@@ -29,9 +29,9 @@ const Summary& Summarizer::get(const Leads& leads, State* state, bool ends_outpu
   reached_.clear();
   open(known, state);
   while (!pending_.empty()) {
-    const Item item = pending_.back();
+    const auto [draft, lead, reached] = pending_.back();
     pending_.pop_back();
-    expand(item);
+    expand(draft, lead, reached);
   }
   finish_all();
   return known.summary;
@@ -72,62 +72,55 @@ void Summarizer::open(Known& known, State* state) {
   draft.callers.clear();
   draft.calls_visited = 0;
   draft.on_path = false;
-  for (const Lead& lead : known.leads.items) reach({known.draft, lead, state});
+  for (const Lead& lead : known.leads.items) reach(known.draft, lead, state);
 }
 
-void Summarizer::reach(const Item& item) {
+void Summarizer::reach(std::uint32_t draft, Lead lead, State* state) {
   spend();
-  const std::uint64_t draft = 2 * item.draft + (item.lead.unsure ? 1 : 0);
-  if (reached_.insert({draft, item.lead.place.id(), address_of(item.state)})) {
-    pending_.push_back(item);
-  }
+  if (reached_.insert({draft, lead.id(), address_of(state)}))
+    pending_.emplace_back(draft, lead, state);
 }
 
 // The null state stands for the end of the rule.
-void Summarizer::expand(const Item& item) {
-  if (item.state == nullptr) return end_rule(item);
-  const State::Body& body = item.state->body();
-  const auto go_to = [&](State* state) { reach({item.draft, item.lead, state}); };
-  const Item reading{item.draft, {item.lead.place, item.lead.unsure || body.speculative}, nullptr};
-  if (body.accepting) go_to(nullptr);
+void Summarizer::expand(std::uint32_t draft, Lead lead, State* state) {
+  if (state == nullptr) return end_rule(drafts_[draft], lead);
+  const State::Body& body = state->body();
+  if (body.accepting) reach(draft, lead, nullptr);
   for (const Edge& edge : body.edges) {
-    if (edge.kind == Edge::Kind::call) call(reading, edge);
-    if (reads_text(edge)) read(reading, edge);
-    if (State* next = after_nothing(edge)) go_to(next);
+    if (edge.kind == Edge::Kind::call) call(draft, lead.unsure_if(body.speculative), edge);
+    if (reads_text(edge)) read(draft, lead.unsure_if(body.speculative), edge);
+    if (State* next = after_nothing(edge)) reach(draft, lead, next);
   }
 }
 
-void Summarizer::read(const Item& item, const Edge& edge) {
-  Draft& draft = drafts_[item.draft];
+void Summarizer::read(std::uint32_t draft, Lead lead, const Edge& edge) {
+  const EdgeReader::Setting setting{drafts_[draft].known->ends_output};
   for (const EdgeReader::Exit& exit :
-       reader_.read(item.lead, thread_at_start(edge), {draft.known->ends_output}, draft.haul)) {
-    reach({item.draft, exit.lead, after_word(exit.next, exit.word)});
+       reader_.read(lead, thread_at_start(edge), setting, drafts_[draft].haul)) {
+    reach(draft, exit.lead, after_word(exit.next, exit.word));
   }
 }
 
-void Summarizer::call(const Item& item, const Edge& edge) {
-  const Lead start{item.lead.place};
-  const bool is_last = drafts_[item.draft].known->ends_output && edge.next->is_final();
+void Summarizer::call(std::uint32_t draft, Lead lead, const Edge& edge) {
+  const Lead start(lead.place());
+  const bool is_last = drafts_[draft].known->ends_output && edge.next->is_final();
   Known& callee = find(Leads({&start, 1}), edge.callee, is_last);
   std::span<const Lead> ends = callee.summary.ends.items;
   if (callee.finished) {
-    add(callee.summary, item.lead.unsure, drafts_[item.draft].haul);
+    add(callee.summary, lead.unsure(), drafts_[draft].haul);
   } else {
     open(callee, edge.callee);
-    drafts_[item.draft].calls.push_back({&callee, item.lead.unsure});
-    drafts_[callee.draft].callers.push_back({item.draft, item.lead, edge.next});
+    drafts_[draft].calls.push_back({&callee, lead.unsure()});
+    drafts_[callee.draft].callers.emplace_back(draft, lead, edge.next);
     ends = drafts_[callee.draft].ends;
   }
-  for (const Lead& end : ends) {
-    reach({item.draft, {end.place, end.unsure || item.lead.unsure}, edge.next});
-  }
+  for (const Lead end : ends) reach(draft, end.unsure_if(lead.unsure()), edge.next);
 }
 
-void Summarizer::end_rule(const Item& item) {
-  Draft& draft = drafts_[item.draft];
-  draft.ends.push_back(item.lead);
+void Summarizer::end_rule(Draft& draft, Lead lead) {
+  draft.ends.push_back(lead);
   for (const Item& caller : draft.callers) {
-    reach({caller.draft, {item.lead.place, item.lead.unsure || caller.lead.unsure}, caller.state});
+    reach(caller.draft, lead.unsure_if(caller.lead.unsure()), caller.state);
   }
 }
 
@@ -152,7 +145,7 @@ void Summarizer::finish_all() {
 void Summarizer::finish(Draft& draft) {
   if (!draft.calls.empty()) add_callees(draft);
   condense(draft.haul);
-  std::ranges::sort(draft.ends);
+  sort_distinct(draft.ends);
   Arena& arena = workspace_->arena;
   const Haul& haul = draft.haul;
   draft.known->summary = {arena.copy(haul.sets), arena.copy(haul.singles),

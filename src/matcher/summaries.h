@@ -58,6 +58,9 @@ class Summarizer {
 
   // A state that some tokens reach, within the rule of a draft.
   struct Item {
+    Item(std::uint32_t in, Lead at, grammar::State* reached)
+        : draft(in), lead(at), state(reached) {}
+
     std::uint32_t draft;
     Lead lead;
     grammar::State* state;
@@ -74,18 +77,18 @@ class Summarizer {
     Haul haul;
     std::vector<Lead> ends;
     std::vector<Call> calls;
-    std::vector<Item> callers;  // Where each goes on. Only `unsure` of the lead has a meaning.
+    std::vector<Item> callers;  // Where each goes on. The lead is where it called.
     std::size_t calls_visited = 0;
     bool on_path = false;
   };
 
   Known& find(const Leads& leads, grammar::State* state, bool ends_output);
   void open(Known& known, grammar::State* state);
-  void reach(const Item& item);
-  void expand(const Item& item);
-  void read(const Item& item, const grammar::Edge& edge);
-  void call(const Item& item, const grammar::Edge& edge);
-  void end_rule(const Item& item);
+  void reach(std::uint32_t draft, Lead lead, grammar::State* state);
+  void expand(std::uint32_t draft, Lead lead, grammar::State* state);
+  void read(std::uint32_t draft, Lead lead, const grammar::Edge& edge);
+  void call(std::uint32_t draft, Lead lead, const grammar::Edge& edge);
+  void end_rule(Draft& draft, Lead lead);
   void finish_all();
   void finish(Draft& draft);
   void add_callees(Draft& draft);

@@ -15,7 +15,7 @@ class Surveyor {
  public:
   const Survey* run(const Position& position, const PlanningTools& tools) {
     reset(tools);
-    const Lead root{tools.index.root()};
+    const Lead root(tools.index.root());
     const Closure& closure = *position.closure;
     for (const Thread& thread : position.threads) read(root, thread, false);
     for (const Thread& thread : closure.threads) {
@@ -24,9 +24,9 @@ class Surveyor {
         named_.push_back({members_of(*tokens, tools.workspace), {thread.edge->next, thread.stack}});
       }
     }
-    if (const index::Place space = tools.index.child(root.place, ' ');
+    if (const index::Place space = tools.index.child(root.place(), ' ');
         space && position.strips_space) {
-      for (const Thread& thread : closure.threads) read({space}, thread, false);
+      for (const Thread& thread : closure.threads) read(Lead(space), thread, false);
     }
     while (!exits_.empty()) follow_exits(tools.closures);
     Arena& arena = tools.workspace.arena;
@@ -63,7 +63,7 @@ class Surveyor {
       points_.clear();
       for (; i < round_.size() && round_[i].lead == lead; ++i) points_.push_back(round_[i].point);
       const Closure* closure = closures.make(points_);
-      if (!done_.insert({lead.place.id(), address_of(closure)})) continue;
+      if (!done_.insert({lead.id(), address_of(closure)})) continue;
       for (const Thread& thread : closure->threads) {
         if (!thread.speculative) read(lead, thread, false);
       }
@@ -76,10 +76,10 @@ class Surveyor {
     haul_.sets.clear();
     for (const EdgeReader::Exit& exit :
          reader_.read(from, thread, {thread.stack->ends_output(), skips_space}, haul_)) {
-      if (!exit.lead.unsure) exits_.push_back({exit.lead, {exit.next, thread.stack, exit.word}});
+      if (!exit.lead.unsure()) exits_.push_back({exit.lead, {exit.next, thread.stack, exit.word}});
     }
     for (const index::TokenSet& tokens : haul_.sets) {
-      scans_.push_back({from.place, reader_.scanned(), tokens, thread});
+      scans_.push_back({from.place(), reader_.scanned(), tokens, thread});
     }
     if (haul_.singles.size() != singles_before) word_threads_.push_back(thread);
   }

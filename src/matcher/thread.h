@@ -93,9 +93,9 @@ inline grammar::State* after_word(grammar::State* state, std::uint32_t word) {
   return word != grammar::kNoWord ? state->after_word(word) : state;
 }
 
-// It has no stack yet.
-inline Thread thread_at_start(const grammar::Edge& edge) {
-  return {&edge, nullptr, edge.terminal, {{edge.words}}};
+inline Thread thread_at_start(const grammar::Edge& edge, const Stack* stack = nullptr,
+                              bool speculative = false) {
+  return {&edge, stack, edge.terminal, {{edge.words}}, 0, speculative};
 }
 
 // All that may be read next from some points, once every call and return has been followed.

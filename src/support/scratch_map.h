@@ -31,7 +31,7 @@ class ScratchMap {
     for (std::uint32_t i = 0; i < size; ++i) {
       if (same(keys_[i], key)) return {i, false};
     }
-    keys_.push_back(key);
+    append(key);
     return {size, true};
   }
 
@@ -47,6 +47,12 @@ class ScratchMap {
     return difference == 0;
   }
 
+  // Word by word: to copy whole a key that was only just put together stalls the processor.
+  void append(const Key& key) {
+    Key& copy = keys_.emplace_back();
+    for (std::size_t i = 0; i < Words; ++i) copy[i] = key[i];
+  }
+
   std::pair<std::uint32_t, bool> number_by_hash(const Key& key) {
     if (2 * keys_.size() >= slots_.size()) {
       slots_.assign(std::bit_ceil(8 * keys_.size()), 0);
@@ -54,7 +60,7 @@ class ScratchMap {
     }
     std::uint32_t& slot = slot_for(key);
     if (slot != 0) return {slot - 1, false};
-    keys_.push_back(key);
+    append(key);
     slot = static_cast<std::uint32_t>(keys_.size());
     return {slot - 1, true};
   }
