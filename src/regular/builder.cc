@@ -11,12 +11,14 @@ namespace guideway::regular {
 namespace {
 
 // The canonical order of operands. Those that differ only in counts are neighbours, widest first.
+bool comes_before(const Expr* a, const Expr* b) {
+  if (a->shape != b->shape) return a->shape < b->shape;
+  return std::tie(a->facts.lengths.min, b->facts.lengths.max, a->hash) <
+         std::tie(b->facts.lengths.min, a->facts.lengths.max, b->hash);
+}
+
 void sort_and_deduplicate(std::vector<const Expr*>& operands) {
-  std::sort(operands.begin(), operands.end(), [](const Expr* a, const Expr* b) {
-    if (a->shape != b->shape) return a->shape < b->shape;
-    return std::tie(a->facts.lengths.min, b->facts.lengths.max, a->hash) <
-           std::tie(b->facts.lengths.min, a->facts.lengths.max, b->hash);
-  });
+  std::ranges::sort(operands, [](const Expr* a, const Expr* b) { return comes_before(a, b); });
   operands.erase(std::unique(operands.begin(), operands.end()), operands.end());
 }
 
@@ -274,8 +276,8 @@ const Expr* Builder::both(Exprs operands) {
   sort_and_deduplicate(flat);
   for (const Expr* operand : flat) {
     if (operand->kind != Kind::complement) continue;
-    spend(flat.size() / 16);
-    if (std::ranges::find(flat, operand->head) != flat.end()) return nothing_;
+    const auto found = std::ranges::lower_bound(flat, operand->head, comes_before);
+    if (found != flat.end() && *found == operand->head) return nothing_;
   }
   return limit_length(flat, allowed);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/scratch_map.h"
 #include "support/work.h"
 
 namespace guideway::regular {
@@ -79,7 +80,7 @@ const Transitions* Derivatives::compute(const Expr* expr) {
     for (const Transition& move : of(expr->head)) moves.push_back(move);
     make_disjoint(moves, [&](Exprs targets) { return build_.complement(build_.either(targets)); });
   } else {
-    for (const Expr* option : operands_of(Kind::either, expr)) add_moves(option, moves);
+    add_moves(operands_of(Kind::either, expr), moves);
     make_disjoint(moves, [&](Exprs targets) { return build_.either(targets); });
   }
   spend(1 + moves.size());
@@ -88,12 +89,16 @@ const Transitions* Derivatives::compute(const Expr* expr) {
   return arena_.make<Transitions>(arena_.copy(moves));
 }
 
-void Derivatives::add_moves(const Expr* expr, Moves& moves) {
-  while (expr->facts.lengths.max > 0) {
-    const Expr* part = first_part(expr);
-    expr = build_.later_parts(expr);
-    add_moves_into(part, expr, moves);
-    if (!part->facts.nullable) break;
+// Options may end alike. After a run of optional parts, each is the tail of the one before.
+void Derivatives::add_moves(Exprs options, Moves& moves) {
+  ScratchMap<1> tails;
+  for (const Expr* expr : options) {
+    while (expr->facts.lengths.max > 0) {
+      const Expr* part = first_part(expr);
+      expr = build_.later_parts(expr);
+      add_moves_into(part, expr, moves);
+      if (!part->facts.nullable || (options.size() > 2 && !tails.insert({address_of(expr)}))) break;
+    }
   }
 }
 

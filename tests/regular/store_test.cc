@@ -113,6 +113,15 @@ TEST_F(StoreTest, PartsAUnionOnlyWhereItsCountsDiverge) {
   EXPECT_TRUE(strands_after("[^]*[0-9]{40}", "123").empty());
 }
 
+TEST_F(StoreTest, ARunOfOptionalPartsCostsLinearWorkForEachCharacter) {
+  constexpr std::size_t kParts = 2000;
+  std::string pattern;
+  for (std::size_t i = 0; i < kParts; ++i) pattern += "a?b?";
+  const Expr* expr = re(pattern);
+  const WorkScope scope("test", 200 * kParts, 8);
+  EXPECT_TRUE(store.matches(expr, "aabba"));
+}
+
 TEST(FairMutex, LetsAWaitingThreadIn) {
   FairMutex mutex;
   int visits = 0;
