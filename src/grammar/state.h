@@ -50,7 +50,7 @@ struct Edge {
   Kind kind = Kind::skip;
   // Whether the terminal may end here depends on text that the mask planner does not see.
   bool unsure_end = false;
-  // Each prefix of the terminal starts endlessly many strings, so `words` can bar only its end.
+  // Each barred word could have gone on to a longer string, so `words` can bar only its end.
   bool open_ended = false;
   // It is part of a JSON text, so a filter reads its backslashes as escapes.
   bool json = false;

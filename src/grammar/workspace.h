@@ -28,6 +28,7 @@ struct Workspace {
   const Limits& limits;
   std::vector<Unenforced> unenforced = {};
   const WordFilter* filter = nullptr;  // What the whole output must also pass.
+  void* note = nullptr;                // The planner's own.
 
   // A state with these edges, from which the rule cannot end.
   State* state(std::initializer_list<Edge> edges) {

@@ -25,4 +25,7 @@ void append_escaped(std::string& out, std::string_view text);
 // The canonical spelling of UTF-8 text, in quotes.
 std::string spell(std::string_view text);
 
+// Sets `out` to the canonical spelling of a well-formed JSON string, and `text` to its characters.
+void respell(std::string_view literal, std::string& text, std::string& out);
+
 }  // namespace guideway::json

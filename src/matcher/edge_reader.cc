@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "matcher/mask.h"
+#include "matcher/word_walks.h"
 #include "support/work.h"
 
 namespace guideway::matcher {
@@ -64,6 +65,19 @@ void EdgeReader::read_terminal(Lead from, const Thread& thread, Setting setting,
 void EdgeReader::read_words(Lead from, const Thread& thread, bool skips_space, Haul& haul) {
   const grammar::Edge& edge = *thread.edge;
   std::vector<TokenId>& tokens = from.unsure() ? haul.suspects : haul.singles;
+  constexpr std::uint32_t kManyWords = 64;
+  const grammar::WordTrie& words = *thread.words.at.node;
+  if (edge.enabled != nullptr && edge.enabled->size() >= kManyWords && !skips_space &&
+      words.end_word - words.first_word >= kManyWords) {
+    WordWalk& walk = WordWalk::of(*index_, *workspace_, from.place(), thread.words.at);
+    const std::span<const TokenId> inside = walk.tokens(*edge.enabled);
+    tokens.insert(tokens.end(), inside.begin(), inside.end());
+    for (const WordWalk::Exit& exit : walk.exits()) {
+      if (edge.enabled->has(exit.word))
+        exits_.push_back({Lead(exit.place, from.unsure()), edge.next, exit.word});
+    }
+    return;
+  }
   // Breadth first, so that the processor can wait for the nodes of several words at once.
   word_steps_.assign(1, {from.place(), thread.words.at});
   for (std::size_t i = 0; i < word_steps_.size(); ++i) {

@@ -71,13 +71,16 @@ Step least_common_multiple(const Step& a, const Step& b) {
 }
 
 std::uint64_t least_common_multiple(std::uint64_t a, std::uint64_t b) {
+  if (const std::optional<std::uint64_t> multiple = common_multiple_if_small(a, b))
+    return *multiple;
+  throw Error(ErrorCode::unsupported,
+              "the least common multiple of the multipleOf values has more than 19 significant "
+              "digits");
+}
+
+std::optional<std::uint64_t> common_multiple_if_small(std::uint64_t a, std::uint64_t b) {
   const Wide multiple = Wide{a / std::gcd(a, b)} * b;
-  if (multiple >> 64 != 0) {
-    throw Error(ErrorCode::unsupported,
-                "the least common multiple of the multipleOf values has more than 19 significant "
-                "digits");
-  }
-  return static_cast<std::uint64_t>(multiple);
+  return multiple >> 64 == 0 ? std::optional(static_cast<std::uint64_t>(multiple)) : std::nullopt;
 }
 
 std::uint64_t shift_modulo(std::uint64_t n, std::int64_t places, Wide addend,

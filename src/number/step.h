@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <optional>
 
 #include "number/decimal.h"
 
@@ -35,9 +36,10 @@ struct Step {
   auto operator<=>(const Step&) const = default;
 };
 
-// Each throws unsupported if the significand does not fit. The step is plain if either is.
+// The first two throw unsupported if the significand does not fit. The step is plain if either is.
 Step least_common_multiple(const Step& a, const Step& b);
 std::uint64_t least_common_multiple(std::uint64_t a, std::uint64_t b);
+std::optional<std::uint64_t> common_multiple_if_small(std::uint64_t a, std::uint64_t b);
 
 // (n * 10^places + addend) modulo `modulus`.
 std::uint64_t shift_modulo(std::uint64_t n, std::int64_t places, Wide addend,

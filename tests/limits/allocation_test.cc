@@ -166,5 +166,32 @@ TEST(Memory, ABlowUpLeavesNothingBehind) {
   EXPECT_LT(live_bytes, before + (256 << 10));
 }
 
+TEST(Allocation, AHotStepMakesNone) {
+  const Compiler compiler(json_vocabulary());
+  Mask mask(compiler.vocabulary().mask_words());
+  for (const Job& job : mixed_jobs()) {
+    // With room to spare. Near the end of a budget, each step searches for a way to finish.
+    const MatcherOptions options{{}, job.max_tokens ? std::optional(100'000) : std::nullopt};
+    Matcher matcher(job.compile(compiler), options);
+    std::mt19937 random(1);
+    Tokens output;
+    while (output.size() < 100 && !matcher.is_finished()) {
+      output.push_back(pick(allowed(matcher), random));
+      ASSERT_TRUE(matcher.accept(output.back()));
+    }
+    const auto replay = [&] {
+      matcher.reset();
+      const std::size_t before = allocations;
+      for (const TokenId token : output) {
+        matcher.fill_mask(mask);
+        EXPECT_TRUE(matcher.accept(token));
+      }
+      return allocations - before;
+    };
+    replay();
+    EXPECT_EQ(replay(), 0U) << job.name;
+  }
+}
+
 }  // namespace
 }  // namespace guideway::matcher_test

@@ -1,3 +1,6 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from walking import EOS, TOKENS
 
@@ -18,3 +21,12 @@ def compiler():
 def walker():
     """A compiler for the walks in walking.py."""
     return guideway.Compiler(guideway.Vocabulary.from_tokens(TOKENS, eos_token_ids=[EOS]))
+
+
+@pytest.fixture(scope="session")
+def on_a_small_stack():
+    usual = threading.stack_size(512 << 10)
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(int).result()
+        threading.stack_size(usual)
+        yield lambda work: pool.submit(work).result()

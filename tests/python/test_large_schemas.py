@@ -2,8 +2,6 @@
 
 import json
 import random
-import threading
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -45,15 +43,6 @@ CASES = {
         [*KEYS, "key5"],
     ),
 }
-
-
-@pytest.fixture(scope="module")
-def on_a_small_stack():
-    usual = threading.stack_size(512 << 10)
-    with ThreadPoolExecutor(1) as pool:
-        pool.submit(int).result()
-        threading.stack_size(usual)
-        yield lambda work: pool.submit(work).result()
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -70,12 +70,6 @@ def check_schema(walker, schema, rng):
     return len(outputs), len(valid)
 
 
-def is_fair_refusal(error, source):
-    """Sets whose items hold the set's own schema can be too hard to count."""
-    is_refusal = isinstance(error, guideway.Error) and error.code != "invalid_argument"
-    return is_refusal and "uniqueItems" in source and "$ref" in source
-
-
 @pytest.mark.parametrize("seed", SEEDS)
 def test_random_schemas(walker, seed):
     outputs = values = refusals = 0
@@ -85,12 +79,12 @@ def test_random_schemas(walker, seed):
         try:
             new_outputs, new_values = check_schema(walker, schema, rng)
         except Exception as error:
-            if is_fair_refusal(error, json.dumps(schema)):
-                refusals += 1
+            if isinstance(error, guideway.Error) and error.code == "limit_exceeded":
+                refusals += 1  # Such as for a set whose items hold the set's own schema.
                 continue
             raise AssertionError(json.dumps(schema)) from error
         outputs += new_outputs
         values += new_values
-    assert refusals <= 2
+    assert refusals <= 1
     assert outputs > SCHEMAS_PER_SEED
     assert values > SCHEMAS_PER_SEED

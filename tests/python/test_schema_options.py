@@ -84,4 +84,7 @@ def test_steps_that_are_too_large_together_are_located(compiler):
     steps = {"type": "integer", "allOf": [{"multipleOf": 10000000019}, {"multipleOf": 10000000033}]}
     with pytest.raises(guideway.Error) as refusal:
         compiler.json_schema({"type": "object", "properties": {"n": steps}, "required": ["n"]})
-    assert (refusal.value.code, refusal.value.pointer) == ("unsupported", "/properties/n")
+    assert (refusal.value.code, refusal.value.pointer) == (
+        "unsupported",
+        "/properties/n/allOf/1/multipleOf",
+    )

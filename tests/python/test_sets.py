@@ -164,3 +164,23 @@ def test_long_constant_items(compiler):
     assert matcher.accept_text(text_of(values[:1])[:-1] + "," + text_of(values[1])[:-2])
     assert not matcher.accept_text("0")
     assert matcher.accept_text("1]]")
+
+
+def test_a_set_may_hold_its_own_kind(compiler):
+    def sets_over(atoms):
+        nested = array({"$ref": "#"}, uniqueItems=True, minItems=2)
+        return guideway.Matcher(compiler.json_schema({"anyOf": [{"enum": atoms}, nested]}))
+
+    assert not sets_over([0]).accept_text("[")
+    assert sets_over([0, 1]).accept_text("[0,1,[0,1],[0,[1,0]]]")
+
+
+def test_a_set_that_cannot_be_counted_is_refused_at_once(compiler):
+    options = [{"type": "object", "properties": {key: BIT}} for key in "ab"]
+    schema = closed(x=array({"anyOf": options}, uniqueItems=True, minItems=4))
+    with pytest.raises(guideway.Error, match="enough distinct items") as error:
+        compiler.json_schema(schema, close_objects=True)
+    assert (error.value.code, error.value.pointer) == ("unsupported", "/properties/x/uniqueItems")
+    lenient = compiler.json_schema(schema, close_objects=True, lenient=True)
+    assert [note.pointer for note in lenient.unenforced] == ["/properties/x/uniqueItems"]
+    assert guideway.Matcher(lenient).accept_text('{"x":[{},{},{},{}]}')

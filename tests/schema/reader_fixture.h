@@ -55,7 +55,8 @@ class ReadSchema {
     grammar::Workspace workspace{arena_,           shared.expressions, shared.numbers,
                                  shared.terminals, shared.vocabulary,  limits_};
     WorkScope scope("compile_work", limits_.compile_work, limits_.nesting);
-    term_ = schema::read_schema(root, options, workspace);
+    schema::SetNotes sets;
+    term_ = schema::read_schema(root, options, workspace, sets);
     unenforced_ = workspace.unenforced;
   }
 

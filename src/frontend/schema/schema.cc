@@ -28,6 +28,30 @@ Location find_culprit(NormalForm& normal, Shape* shape, const Term* term) {
   return path.empty() ? Location{""} : normal.locate(*term);
 }
 
+Root read_once(const json::Value& document, const JsonSchemaOptions& options, bool objects_only,
+               grammar::Workspace& workspace, SetNotes& sets) {
+  const Term* root = read_schema(document, options, workspace, sets);
+  Context& context = *workspace.arena.make<Context>(workspace, document, options);
+  Shapes& shapes = context.normal.shapes();
+  Shape* shape = shapes.refine(shapes.anything(), {root});
+  if (objects_only) {
+    const Term object{.kind = Term::Kind::types, .types = type_bit(json::Kind::object)};
+    shape = shapes.refine(shape, {workspace.arena.make<Term>(object)});
+  }
+  const bool is_satisfiable = context.normal.is_satisfiable(shape);
+  // A set whose items cannot be counted must be refused now, and not in the middle of an output.
+  if (sets.has_sets && sets.needs_items) context.normal.explore(shape);
+  if (!is_satisfiable && context.normal.uncountable().empty()) {
+    throw Error(ErrorCode::unsatisfiable,
+                objects_only ? "no object satisfies the schema"
+                : options.close_objects
+                    ? "no value that can be generated with close_objects satisfies the schema"
+                    : "no value that can be generated satisfies the schema",
+                find_culprit(context.normal, shape, root));
+  }
+  return {context, shape};
+}
+
 }  // namespace
 
 grammar::State* compile(std::string_view text, const JsonSchemaOptions& options,
@@ -49,23 +73,14 @@ grammar::State* compile_object(const json::Value& document, const JsonSchemaOpti
 
 Root read_root(const json::Value& document, const JsonSchemaOptions& options, bool objects_only,
                grammar::Workspace& workspace) {
-  const Term* root = read_schema(document, options, workspace);
-  Context& context = *workspace.arena.make<Context>(workspace, document, options);
-  Shapes& shapes = context.normal.shapes();
-  Shape* shape = shapes.refine(shapes.anything(), {root});
-  if (objects_only) {
-    const Term object{.kind = Term::Kind::types, .types = type_bit(json::Kind::object)};
-    shape = shapes.refine(shape, {workspace.arena.make<Term>(object)});
+  const std::size_t notes = workspace.unenforced.size();
+  for (SetNotes sets;;) {
+    const Root root = read_once(document, options, objects_only, workspace, sets);
+    const std::vector<std::uint64_t>& uncountable = root.context.normal.uncountable();
+    if (uncountable.empty()) return root;
+    sets.uncountable.insert(sets.uncountable.end(), uncountable.begin(), uncountable.end());
+    workspace.unenforced.resize(notes);
   }
-  if (!context.normal.is_satisfiable(shape)) {
-    throw Error(ErrorCode::unsatisfiable,
-                objects_only ? "no object satisfies the schema"
-                : options.close_objects
-                    ? "no value that can be generated with close_objects satisfies the schema"
-                    : "no value that can be generated satisfies the schema",
-                find_culprit(context.normal, shape, root));
-  }
-  return {context, shape};
 }
 
 }  // namespace guideway::schema

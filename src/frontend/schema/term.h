@@ -52,7 +52,7 @@ struct Term {
     items,       // Each item whose index is from `min` to `max` satisfies `value`.
     contains,    // From `min` to `max` items satisfy `value`.
     item_count,  // There are from `min` to `max` items.
-    unique,      // No two items are equal.
+    unique,      // No two items are equal. `min` tells such terms apart.
   };
 
   Kind kind = Kind::all;

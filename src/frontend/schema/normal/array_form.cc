@@ -99,6 +99,15 @@ Shape* ArrayForm::values_at(std::uint64_t index, Shape* values) {
   return values;
 }
 
+std::vector<Shape*> ArrayForm::values_by_index() {
+  std::vector<Shape*> values;
+  for (const auto& [index, position] : single_ranges_) {
+    values.push_back(values_at(index, normal_.shapes().anything()));
+  }
+  values.push_back(values_at(uniform_from_, normal_.shapes().anything()));
+  return values;
+}
+
 // While shapes are being decided, the answer may be short of some, and is not kept.
 std::vector<ArrayForm::Family> ArrayForm::find_families() {
   Shapes& shapes = normal_.shapes();

@@ -55,6 +55,9 @@ class ArrayForm {
   bool may_end(const ArrayProgress& progress) const;
   std::vector<ItemMove> moves(const ArrayProgress& progress);
 
+  // The values for each index, up to the first of those that are all alike.
+  std::vector<Shape*> values_by_index();
+
   // False if a move can only put the end off: past the indices that matter, an item helps only by
   // changing the formula or by being there to repeat.
   bool may_help(const ArrayProgress& progress, const ItemMove& move) const {
@@ -86,7 +89,8 @@ class ArrayForm {
   std::vector<Family> find_families();
   ArrayProgress start(std::span<const Family> families) const;
   std::vector<ItemMove> steps(const ArrayProgress& progress, std::span<const Family> families);
-  // Nothing if that hangs on values that could not be counted, where can_finish() throws.
+  // Nothing if that hangs on values that could not be counted, where can_finish() notes that
+  // and says no.
   std::optional<bool> may_finish(const ArrayProgress& start, std::span<const Family> families);
   bool can_finish(const ArrayProgress& start, std::span<const Family> families);
   bool is_settled(const ArrayProgress& progress, std::span<const Family> families) const;

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "frontend/schema/normal/array_form.h"
-#include "guideway/error.h"
 #include "support/hash.h"
 #include "support/metered.h"
 #include "support/work.h"
@@ -76,22 +75,23 @@ ArrayProgress ArrayForm::leap(const ArrayProgress& from, const ItemMove& move,
 // A short search among arrays that are made of long runs of like items. It may miss a way. It
 // starts where all indices are alike.
 bool ArrayForm::leaps_to_end(const ArrayProgress& start, std::span<const Family> families) {
-  constexpr std::uint64_t kFewItems = 2;
-  constexpr std::size_t kMostLeaps = 256;
-  if (greatest_count_ <= kFewItems) return false;
-  std::vector<ArrayProgress> pending = {start};
-  for (std::size_t leaps = 0; !pending.empty() && leaps < kMostLeaps; ++leaps) {
-    const ArrayProgress progress = std::move(pending.back());
-    pending.pop_back();
-    for (const ItemMove& move : steps(progress, families)) {
+  constexpr std::uint64_t kFew = 2;
+  constexpr std::size_t kMostMoves = 1024;
+  if (greatest_count_ <= kFew && start.rest->atoms <= kFew) return false;
+  std::vector<std::pair<ArrayProgress, ItemMove>> pending;
+  ArrayProgress progress = start;
+  for (std::size_t moves = 0; moves < kMostMoves; pending.pop_back()) {
+    if (is_settled(progress, families)) return true;
+    for (ItemMove& move :
+         is_hopeless(progress) ? std::vector<ItemMove>() : steps(progress, families)) {
       spend(16);
+      ++moves;
       if (move.novelty == Novelty::fresh_if_left || is_hopeless(move.after)) continue;
       if (is_settled(move.after, families)) return true;
-      if (!may_help(progress, move)) continue;
-      ArrayProgress after = leap(progress, move, families);
-      if (is_settled(after, families)) return true;
-      if (!is_hopeless(after)) pending.push_back(std::move(after));
+      if (may_help(progress, move)) pending.emplace_back(progress, std::move(move));
     }
+    if (pending.empty()) break;
+    progress = leap(pending.back().first, pending.back().second, families);
   }
   return false;
 }
@@ -139,9 +139,8 @@ std::optional<bool> ArrayForm::search(const ArrayProgress& start,
 
 bool ArrayForm::can_finish(const ArrayProgress& start, std::span<const Family> families) {
   if (const std::optional<bool> known = may_finish(start, families)) return *known;
-  throw Error(ErrorCode::unsupported,
-              "cannot tell whether there are enough distinct items for uniqueItems",
-              normal_.locate(*unique_term_));
+  normal_.note_uncountable(*unique_term_);
+  return false;
 }
 
 }  // namespace guideway::schema

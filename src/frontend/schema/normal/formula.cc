@@ -31,19 +31,18 @@ std::array<std::uint64_t, 2> fewest_members(const Formula& formula) {
 // Fills in what a formula has from its parts.
 void summarise(Formula& formula) {
   std::size_t holding = 0;
+  formula.atoms = formula.parts.empty() ? 1 : 0;
   for (const Formula* part : formula.parts) {
     formula.first_slot = std::min(formula.first_slot, part->first_slot);
     formula.last_slot = std::max(formula.last_slot, part->last_slot);
     formula.urgent_slot = std::min(formula.urgent_slot, part->urgent_slot);
     formula.mentions_size |= part->mentions_size;
     formula.mentions_distinct |= part->mentions_distinct;
+    formula.atoms = std::min(formula.atoms + part->atoms, Formula::kManyAtoms);
     holding += part->holds_at_end ? 1 : 0;
   }
   formula.fewest_members = fewest_members(formula);
-  if (formula.kind == Formula::Kind::all) formula.holds_at_end = holding == formula.parts.size();
-  if (formula.kind == Formula::Kind::any) formula.holds_at_end = holding > 0;
-  if (formula.kind == Formula::Kind::one) formula.holds_at_end = holding == 1;
-  if (formula.kind == Formula::Kind::negation) formula.holds_at_end = holding == 0;
+  formula.holds_at_end = formula.parts.empty() || formula.holds_with(holding);
 }
 
 Formula::Kind connective_of(Term::Kind kind) {
@@ -61,7 +60,7 @@ Formulas::Formulas(Arena& arena, Shapes& shapes)
       false_{.kind = Formula::Kind::any, .holds_at_end = false} {}
 
 const Formula* Formulas::intern(Formula formula) {
-  spend(1 + formula.parts.size() / 4);
+  spend(3 + formula.parts.size() / 4);
   summarise(formula);
   std::uint64_t hash = hash_of(formula.kind, formula.claim.term, formula.allowance,
                                formula.first_slot, formula.last_slot);

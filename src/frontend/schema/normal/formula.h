@@ -39,18 +39,27 @@ struct Formula {
   std::uint64_t urgent_slot = kNoLimit;
   // At least so many members must follow for it to fail, and for it to hold.
   std::array<std::uint64_t, 2> fewest_members = {};
+  std::uint32_t atoms = 0;   // How many it has, repeats included, up to kManyAtoms.
   bool holds_at_end = true;  // Its value if no member follows; any `size` aside.
   bool mentions_size = false;
   bool mentions_distinct = false;
 
   mutable Outlook outlook = Outlook::unknown;
+  mutable bool holds_for_witness = false;
+  mutable std::uint64_t witnessed = 0;  // The version of the Witness for which that is so.
   mutable std::uint64_t visit = 0;
   mutable const Formula* rewritten = nullptr;
 
   static constexpr std::uint64_t kOptional = std::uint64_t{1} << 62;
+  static constexpr std::uint32_t kManyAtoms = 16;
 
   bool is_true() const { return kind == Kind::all && parts.empty(); }
   bool is_false() const { return kind == Kind::any && parts.empty(); }
+  // The value of a formula with parts, so many of which hold.
+  bool holds_with(std::size_t holding) const {
+    if (kind == Kind::all) return holding == parts.size();
+    return kind == Kind::any ? holding > 0 : holding == (kind == Kind::one ? 1 : 0);
+  }
   bool touches(std::uint64_t first, std::uint64_t last) const {
     return first_slot <= last && first <= last_slot;
   }

@@ -1,6 +1,7 @@
 #include "frontend/schema/normal/normal_form.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "frontend/schema/normal/array_form.h"
 #include "frontend/schema/normal/branches.h"
@@ -128,24 +129,77 @@ void NormalForm::settle_guesses(std::size_t first, Verdict verdict) {
   guesses_.resize(first);
 }
 
+// A shape that holds itself is counted with a lower bound standing in for it. If a higher bound
+// then gives a higher count, some member holds another, and can be nested in itself without end.
 Count NormalForm::count(Shape* shape) {
   if (!is_satisfiable(shape)) return {};
-  if (shape->counting) return {1, false};
-  Count total{scalars_.count(*shape, kPlenty)};
-  const Nested nested;
-  spend();
-  shape->counting = true;
+  if (shape->counted) return {shape->count, shape->has_exact_count};
+  if (shape->count != 0) {
+    ++assumptions_;
+    shape->recounted = true;
+    return {shape->count};
+  }
+  const std::uint64_t assumed_before = assumptions_;
+  shape->recounted = false;
+  shape->count = 1;
+  Count total = count_once(*shape);
+  if (shape->recounted && total.at_least > 1 && total.at_least < kPlenty) {
+    shape->count = total.at_least;
+    const Count again = count_once(*shape);
+    total = again.at_least > total.at_least ? Count{kPlenty} : again;
+  }
+  shape->counted = deciding_ == 0 || assumptions_ == assumed_before || total.at_least == kPlenty;
+  shape->count = shape->counted ? total.at_least : 0;
+  shape->has_exact_count = total.exact;
+  return total;
+}
+
+// It forgets what was found empty on the way, which may rest on the bound.
+Count NormalForm::count_once(Shape& shape) {
+  const std::size_t first_guess = guesses_.size();
+  const std::uint64_t bound = shape.count;
+  Count total;
+  ++deciding_;
+  const auto leave = [&](std::uint64_t count) {
+    --deciding_;
+    shape.count = count;
+    settle_guesses(first_guess, Verdict::unknown);
+  };
   try {
+    const Nested nested;
+    spend();
+    total = {scalars_.count(shape, kPlenty)};
     if (total.at_least < kPlenty)
-      total.add(count_union(*this, *shape, json::Kind::object, objects(*shape)));
+      total.add(count_union(*this, shape, json::Kind::object, objects(shape)));
     if (total.at_least < kPlenty)
-      total.add(count_union(*this, *shape, json::Kind::array, arrays(*shape)));
+      total.add(count_union(*this, shape, json::Kind::array, arrays(shape)));
   } catch (...) {
-    shape->counting = false;
+    leave(0);
     throw;
   }
-  shape->counting = false;
+  leave(bound);
   return {std::max<std::uint64_t>(total.at_least, 1), total.exact};
+}
+
+void NormalForm::explore(Shape* start) {
+  constexpr std::size_t kMostShapes = 4096;
+  std::vector<Shape*> shapes = {start};
+  std::unordered_set<const Shape*> seen = {start};
+  const auto reach = [&](Shape* shape) {
+    spend();
+    if (shapes.size() < kMostShapes && seen.insert(shape).second) shapes.push_back(shape);
+  };
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows
+  for (std::size_t i = 0; i < shapes.size(); ++i) {
+    for (ArrayForm* form : arrays(*shapes[i])) {
+      if (!form->is_satisfiable()) continue;
+      for (const ItemMove& move : form->moves(form->start())) reach(move.value);
+      for (Shape* values : form->values_by_index()) reach(values);
+    }
+    for (ObjectForm* form : objects(*shapes[i])) {
+      for (const Slot& slot : form->table().slots) reach(slot.value);
+    }
+  }
 }
 
 std::vector<Move> NormalForm::divide(Formulas& formulas, const Formula* formula, std::uint64_t slot,

@@ -57,7 +57,16 @@ class NormalForm {
   // change while it was worked out.
   std::uint64_t assumptions() const { return assumptions_; }
 
+  bool is_deciding() const { return deciding_ != 0; }
+
   Count count(Shape* shape);
+
+  // The `unique` terms for which an array was left out because its items could not be counted.
+  void note_uncountable(const Term& unique) { uncountable_.push_back(unique.min); }
+  const std::vector<std::uint64_t>& uncountable() const { return uncountable_; }
+
+  // Works out the forms that are nearest a shape, which would otherwise wait for an output.
+  void explore(Shape* start);
 
   // Divides the values for a slot by what they leave of a formula. Each class is satisfiable. If
   // `is_last`, no other member can follow in that slot.
@@ -70,6 +79,7 @@ class NormalForm {
  private:
   bool decide(Shape& shape);
   bool has_container(Shape& shape);
+  Count count_once(Shape& shape);
   void settle_guesses(std::size_t first, Shape::Verdict verdict);
 
   grammar::Workspace& workspace_;
@@ -78,6 +88,7 @@ class NormalForm {
   Shapes shapes_;
   Scalars scalars_;
   std::vector<Shape*> guesses_;  // Shapes found empty on the strength of an assumption.
+  std::vector<std::uint64_t> uncountable_;
   std::uint64_t assumptions_ = 0;
   std::size_t deciding_ = 0;
 };

@@ -120,8 +120,10 @@ bool ObjectForm::is_endless(const ObjectProgress& progress) {
 std::vector<Move> ObjectForm::moves(const ObjectProgress& progress, std::uint32_t slot) {
   if (is_plain(progress.rest)) return {{table_.slots[slot].value, progress.rest}};
   Outlook ahead = outlook(progress);
-  for (std::uint32_t passed = progress.next; passed < std::min(slot, table_.ordered); ++passed) {
-    skip(ahead, passed);
+  if (const std::uint32_t end = std::min(slot, table_.ordered); progress.next < end) {
+    ahead.rest = formulas_.close(ahead.rest, progress.next, end - 1);
+    const std::span<const std::uint32_t> sums = spare_sums();
+    if (!sums.empty()) ahead.spare -= sums[end] - sums[progress.next];
   }
   std::vector<Move> moves = divide(ahead, slot);
   std::erase_if(moves, [&](const Move& move) { return !can_finish(take(ahead, slot, move)); });

@@ -11,6 +11,7 @@
 namespace guideway::schema {
 
 struct ObjectRules;
+class Witness;
 
 // How far an object has been written, but for the text of its unnamed keys.
 struct ObjectProgress {
@@ -120,6 +121,7 @@ class ObjectForm {
   Formulas formulas_;
   ObjectTable table_;
   ObjectProgress start_;
+  Witness* witness_ = nullptr;
   Window last_window_;
   std::span<const std::uint32_t> spare_sums_;
   ObjectRules* json_rules_ = nullptr;

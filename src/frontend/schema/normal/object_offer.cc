@@ -171,7 +171,7 @@ const BitTree* ObjectForm::open_names(Window window) {
   }
   BitTree::for_each_difference(old.used, window.used, revise);
   window.names = names;
-  if (assumptions == normal_.assumptions()) last_window_ = window;
+  if (assumptions == normal_.assumptions() && window.first < window.end) last_window_ = window;
   return names;
 }
 

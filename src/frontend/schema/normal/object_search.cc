@@ -1,11 +1,14 @@
 // Whether an object can still be finished: a search over the slots that its formula mentions.
 
 #include <algorithm>
+#include <functional>
 #include <set>
 #include <tuple>
 #include <utility>
 
 #include "frontend/schema/normal/object_form.h"
+#include "frontend/schema/normal/witness.h"
+#include "support/metered.h"
 #include "support/work.h"
 
 namespace guideway::schema {
@@ -20,11 +23,18 @@ class ObjectForm::Search {
   bool run(Outlook start) {
     const Formula* goal = start.rest;
     const std::uint64_t assumptions = form_.normal_.assumptions();
-    bool found = reach(std::move(start));
+    if (by_formula_ && goal->atoms == Formula::kManyAtoms && !form_.normal_.is_deciding()) {
+      Arena& arena = form_.normal_.workspace().arena;
+      if (form_.witness_ == nullptr) form_.witness_ = arena.make<Witness>(form_.normal_, table_);
+      witness_ = form_.witness_;
+    }
+    bool found = reach(std::move(start), {});
     while (!found && !pending_.empty()) {
-      const Outlook outlook = std::move(pending_.back());
+      const Pending next = std::move(pending_.back());
       pending_.pop_back();
-      found = expand(outlook);
+      path_.resize(next.depth);
+      path_.push_back(next.choice);
+      found = expand(next.outlook);
     }
     if (by_formula_ && found) goal->outlook = Formula::Outlook::attainable;
     if (by_formula_ && !found && assumptions == form_.normal_.assumptions()) {
@@ -37,8 +47,30 @@ class ObjectForm::Search {
   using Key = std::tuple<const Formula*, std::uint64_t, std::uint64_t, std::uint64_t,
                          std::vector<std::uint64_t>>;
 
+  // What was put in a slot: null for nothing.
+  struct Choice {
+    std::uint64_t slot = kNoLimit;
+    Shape* values = nullptr;
+  };
+
+  struct Pending {
+    Outlook outlook;
+    Choice choice;
+    std::size_t depth;
+  };
+
   // Returns whether the outlook is plainly good, and queues it if that is still open.
-  bool reach(Outlook outlook) {
+  bool reach(Outlook outlook, Choice choice) {
+    if (!is_good(outlook, choice)) return false;
+    if (witness_ == nullptr) return true;
+    path_.push_back(choice);
+    for (const Choice& made : path_) {
+      if (made.slot != kNoLimit) witness_->fill(made.slot, made.values);
+    }
+    return true;
+  }
+
+  bool is_good(Outlook& outlook, Choice choice) {
     spend(4);
     const Formula* rest = outlook.rest;
     if (rest->is_false() || rest->outlook == Formula::Outlook::hopeless) return false;
@@ -51,11 +83,13 @@ class ObjectForm::Search {
       if (rest->urgent_slot == kNoLimit) return some_size_fits(rest, least, most);
       if (least == fewest && needs_no_more(rest, fewest)) return true;
     } else {
-      if (needs_no_more(rest, 0)) return true;
+      if (needs_no_more(rest, 0) || (witness_ != nullptr && witness_->satisfies(*rest)))
+        return true;
       outlook.size = outlook.required = 0;
     }
     if (seen_.emplace(rest, outlook.size, outlook.required, outlook.spare, outlook.taken).second) {
-      pending_.push_back(std::move(outlook));
+      spend(12);
+      pending_.push_back({std::move(outlook), choice, path_.size()});
     }
     return false;
   }
@@ -72,7 +106,9 @@ class ObjectForm::Search {
   }
 
   bool expand(const Outlook& outlook) {
-    const std::uint64_t slot = outlook.rest->urgent_slot & ~Formula::kOptional;
+    const std::uint64_t slot = witness_ != nullptr
+                                   ? witness_->culprit(*outlook.rest)
+                                   : outlook.rest->urgent_slot & ~Formula::kOptional;
     const std::vector<Move> moves = form_.divide(outlook, slot);
     const auto changes_nothing = [&](const Move& move) { return move.rest == outlook.rest; };
     if (!table_.slots[slot].required) {
@@ -80,18 +116,20 @@ class ObjectForm::Search {
       form_.skip(skipped, slot);
       // Keys of a class that leave the formula as it is can still make up the size.
       if (std::ranges::any_of(moves, changes_nothing)) skipped.spare = outlook.spare;
-      if (reach(std::move(skipped))) return true;
+      if (reach(std::move(skipped), {slot})) return true;
     }
     return std::ranges::any_of(moves, [&](const Move& move) {
-      return !changes_nothing(move) && reach(form_.take(outlook, slot, move));
+      return !changes_nothing(move) && reach(form_.take(outlook, slot, move), {slot, move.value});
     });
   }
 
   ObjectForm& form_;
   const ObjectTable& table_;
-  bool by_formula_;  // The answer depends on the formula alone, and is noted there.
-  std::vector<Outlook> pending_;
-  std::set<Key> seen_;
+  bool by_formula_;             // The answer depends on the formula alone, and is noted there.
+  Witness* witness_ = nullptr;  // Only for a large formula.
+  MeteredVector<Pending> pending_;
+  std::vector<Choice> path_;  // To the outlook in hand.
+  std::set<Key, std::less<>, Metered<Key>> seen_;
 };
 
 bool ObjectForm::can_finish(Outlook outlook) {

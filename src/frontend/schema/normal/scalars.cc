@@ -158,11 +158,7 @@ const number::Set* Scalars::numbers(Shape& shape) {
     if (!shape.may_be(json::Kind::number)) return store.nothing();
     const number::Set* set = store.anything();
     for (const Shape* part = &shape; part->before != nullptr; part = part->before) {
-      try {
-        set = store.both(set, numbers(part->last));
-      } catch (const Error& error) {
-        throw Error(error.code(), error.message(), locate(*part->last.term));
-      }
+      set = store.both(set, numbers(part->last));
     }
     shape.numbers = set;
   }

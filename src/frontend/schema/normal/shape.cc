@@ -74,6 +74,7 @@ Shape* Shapes::refine(Shape* shape, Claim claim) {
     spend();
     if (old->last.term == claim.term) return old->last.holds == claim.holds ? shape : nothing();
   }
+  spend(2);
   return refined_.intern(
       hash_of(shape, claim.term, claim.holds),
       [&](const Shape& other) { return other.before == shape && other.last == claim; }, make);

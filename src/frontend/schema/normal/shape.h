@@ -51,7 +51,10 @@ struct Shape {
 
   Verdict verdict = Verdict::unknown;
   bool assumed_empty = false;
-  bool counting = false;
+  bool counted = false;
+  bool recounted = false;  // Its count has been asked for while it was being counted.
+  bool has_exact_count = false;
+  std::uint64_t count = 0;  // Until it is counted: a lower bound if that is under way, else zero.
   const StringSet* strings = nullptr;
   const number::Set* numbers = nullptr;
   std::optional<std::span<ObjectForm* const>> objects = {};

@@ -1,5 +1,7 @@
 // The keywords about members and items.
 
+#include <algorithm>
+
 #include "frontend/schema/reader/lowering.h"
 #include "support/work.h"
 
@@ -124,6 +126,17 @@ void Lowering::read_items(const Reading& reading) {
   subschema.prefix_length = rest != nullptr ? kNoLimit : index;
 }
 
+void Lowering::read_unique(const json::Value& value) {
+  require(value.kind == json::Kind::boolean, K::unique_items, value, "a boolean");
+  if (!value.boolean) return;
+  sets_.has_sets = true;
+  const std::uint64_t number = unique_count_++;
+  if (std::ranges::count(sets_.uncountable, number) == 0) {
+    return add({.kind = Kind::unique, .min = number, .source = &value});
+  }
+  add(unenforceable(value, "cannot tell whether there are enough distinct items for uniqueItems"));
+}
+
 void Lowering::read_contains(const Reading& reading, const json::Value& value) {
   Subschema& subschema = reading.subschema;
   Term term{.kind = Kind::contains,
@@ -131,6 +144,7 @@ void Lowering::read_contains(const Reading& reading, const json::Value& value) {
             .min = count(reading.keywords, K::min_contains, 1),
             .max = count(reading.keywords, K::max_contains, kNoLimit),
             .source = &value};
+  sets_.needs_items |= term.min > 1;
   if (subschema.place.resource->dialect.contains_evaluates_items()) subschema.contains = term.value;
   if (term.min > 0 || term.max != kNoLimit) add(term);
 }

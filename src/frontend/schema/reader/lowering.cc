@@ -13,7 +13,8 @@ using K = Keyword;
 using Kind = Term::Kind;
 
 Lowering::Lowering(const JsonSchemaOptions& options, grammar::Workspace& workspace, Arena& scratch,
-                   Diagnostics& diagnostics, Resources& resources, DynamicScopes& scopes)
+                   Diagnostics& diagnostics, Resources& resources, DynamicScopes& scopes,
+                   SetNotes& sets)
     : options_(options),
       expressions_(workspace.expressions),
       numbers_(workspace.numbers),
@@ -22,6 +23,7 @@ Lowering::Lowering(const JsonSchemaOptions& options, grammar::Workspace& workspa
       diagnostics_(diagnostics),
       resources_(resources),
       scopes_(scopes),
+      sets_(sets),
       terms_(workspace.arena),
       approximations_(terms_, workspace.expressions),
       subschemas_(scratch) {
@@ -39,6 +41,7 @@ const Term* Lowering::run() {
   std::size_t next_rank = 0;
   for (Subschema* applier : appliers_) rank_applications(*applier, next_rank, diagnostics_);
   settle_deferred();
+  leave_out_excess_steps(*root);
   approximations_.orient();
   return root;
 }
@@ -159,9 +162,7 @@ void Lowering::read_keyword(const Reading& reading, Keyword keyword, const json:
     case K::contains:
       return read_contains(reading, value);
     case K::unique_items:
-      require(value.kind == json::Kind::boolean, keyword, value, "a boolean");
-      if (value.boolean) add({.kind = Kind::unique, .source = &value});
-      return;
+      return read_unique(value);
     case K::property_names:
     case K::unevaluated_properties:
     case K::unevaluated_items:

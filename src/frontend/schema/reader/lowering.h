@@ -5,9 +5,11 @@
 #include <vector>
 
 #include "frontend/schema/reader/approximations.h"
+#include "frontend/schema/reader/common_steps.h"
 #include "frontend/schema/reader/diagnostics.h"
 #include "frontend/schema/reader/dynamic_scope.h"
 #include "frontend/schema/reader/keywords.h"
+#include "frontend/schema/reader/reader.h"
 #include "frontend/schema/reader/resources.h"
 #include "frontend/schema/reader/subschema.h"
 #include "frontend/schema/reader/terms.h"
@@ -20,7 +22,7 @@ namespace guideway::schema::reader {
 class Lowering {
  public:
   Lowering(const JsonSchemaOptions& options, grammar::Workspace& workspace, Arena& scratch,
-           Diagnostics& diagnostics, Resources& resources, DynamicScopes& scopes);
+           Diagnostics& diagnostics, Resources& resources, DynamicScopes& scopes, SetNotes& sets);
 
   // Null if dynamic references turned up that need the schema to be read again.
   const Term* run();
@@ -69,6 +71,7 @@ class Lowering {
   void read_values(Keyword keyword, const json::Value& value);
   void read_number(const Keywords& keywords, bool integer);
   const number::Set* number_set(const Keywords& keywords, Keyword keyword);
+  void leave_out_excess_steps(const Term& root);
   void read_string(const Keywords& keywords);
   const regular::Expr* pattern(std::string_view text, const json::Value& where);
   const regular::Expr* format(const json::Value& value);
@@ -83,6 +86,7 @@ class Lowering {
   void read_pattern_properties(const Reading& reading, const json::Value& value);
   Term* add_members(const regular::Expr* keys, const Term* value, const json::Value& source);
   void read_items(const Reading& reading);
+  void read_unique(const json::Value& value);
   void read_contains(const Reading& reading, const json::Value& value);
 
   const JsonSchemaOptions& options_;
@@ -93,6 +97,7 @@ class Lowering {
   Diagnostics& diagnostics_;
   Resources& resources_;
   DynamicScopes& scopes_;
+  SetNotes& sets_;
   Terms terms_;
   Approximations approximations_;
 
@@ -100,7 +105,9 @@ class Lowering {
   std::vector<Subschema*> queue_;
   std::vector<Subschema*> appliers_;  // Those with applications.
   std::vector<Deferred> deferred_;
-  std::vector<const Term*> parts_;      // A stack: the parts so far of each subschema being read.
+  std::vector<const Term*> parts_;  // A stack: the parts so far of each subschema being read.
+  std::vector<StepTerm> steps_;
+  std::uint64_t unique_count_ = 0;
   const Term* integers_ = nullptr;      // A number is an integer.
   const Term* bare_integer_ = nullptr;  // The value is one.
 };

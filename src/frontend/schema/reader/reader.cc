@@ -5,14 +5,15 @@
 namespace guideway::schema {
 
 const Term* read_schema(const json::Value& root, const JsonSchemaOptions& options,
-                        grammar::Workspace& workspace) {
+                        grammar::Workspace& workspace, SetNotes& sets) {
   Arena scratch;
   reader::Diagnostics diagnostics(root, options.lenient);
   reader::Resources resources(root, options, workspace, scratch, diagnostics);
   reader::DynamicScopes scopes(resources);
   const Term* term = nullptr;
   do {
-    term = reader::Lowering(options, workspace, scratch, diagnostics, resources, scopes).run();
+    term =
+        reader::Lowering(options, workspace, scratch, diagnostics, resources, scopes, sets).run();
   } while (term == nullptr);
   diagnostics.report(workspace.unenforced);
   return term;

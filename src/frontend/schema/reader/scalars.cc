@@ -1,6 +1,7 @@
 // The keywords about types, values, numbers and strings.
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <utility>
@@ -100,13 +101,32 @@ void Lowering::read_number(const Keywords& keywords, bool integer) {
     if (integers_ == nullptr) integers_ = terms_.make({.kind = Kind::number, .numbers = set});
     return add(integers_);
   }
-  for (Keyword keyword :
-       {K::minimum, K::maximum, K::exclusive_minimum, K::exclusive_maximum, K::multiple_of}) {
+  for (Keyword keyword : {K::minimum, K::maximum, K::exclusive_minimum, K::exclusive_maximum}) {
     if (const number::Set* more = number_set(keywords, keyword)) {
       set = set != nullptr ? numbers_.both(set, more) : more;
     }
   }
-  if (set != nullptr) add({.kind = Kind::number, .numbers = set, .source = source});
+  if (const number::Set* multiples = number_set(keywords, K::multiple_of)) {
+    const number::Set* bounds = set != nullptr ? set : numbers_.anything();
+    Term* term = terms_.make(
+        {.kind = Kind::number, .numbers = numbers_.both(bounds, multiples), .source = source});
+    steps_.push_back({term, keywords[K::multiple_of], bounds});
+    add(term);
+  } else if (set != nullptr) {
+    add({.kind = Kind::number, .numbers = set, .source = source});
+  }
+}
+
+void Lowering::leave_out_excess_steps(const Term& root) {
+  for (const StepTerm& excess : find_excess_steps(root, steps_)) {
+    const std::array<const Term*, 2> parts = {
+        terms_.make(
+            {.kind = Kind::number, .numbers = excess.bounds, .source = excess.term->source}),
+        unenforceable(*excess.step,
+                      "the least common multiple of the multipleOf values that may apply to one "
+                      "number has more than 19 significant digits")};
+    *excess.term = {.parts = arena_.copy(parts), .source = excess.term->source};
+  }
 }
 
 // Null if the keyword asks nothing by itself. Either form of an exclusive bound can mean only one
@@ -199,6 +219,7 @@ void Lowering::read_counts(const Keywords& keywords, Keyword min, Keyword max, K
             .min = count(keywords, min, 0),
             .max = count(keywords, max, kNoLimit),
             .source = first_of(keywords, set_of(min, max))};
+  sets_.needs_items |= kind == Kind::item_count && term.min > 1;
   if (term.min > 0 || term.max != kNoLimit) add(term);
 }
 

@@ -15,6 +15,21 @@ using grammar::Edge;
 using Mark = Punctuation::Mark;
 using Novelty = ItemMove::Novelty;
 
+// An ArrayProgress that is cheap to copy.
+struct KeptProgress {
+  const Formula* rest;
+  std::uint64_t size;
+  std::span<const std::uint64_t> used;
+
+  KeptProgress(Arena& arena, const ArrayProgress& progress)
+      : rest(progress.rest), size(progress.size), used(arena.copy(progress.used)) {}
+
+  ArrayProgress get() const { return {rest, size, {used.begin(), used.end()}}; }
+  bool operator==(const KeptProgress& other) const {
+    return rest == other.rest && size == other.size && std::ranges::equal(used, other.used);
+  }
+};
+
 struct ArrayPlace {
   enum class Phase : std::uint8_t {
     between,   // After the bracket, or after an item.
@@ -24,7 +39,7 @@ struct ArrayPlace {
   };
 
   ArrayForm* form;
-  ArrayProgress progress;
+  KeptProgress progress;
   const Values* seen = nullptr;      // The items so far, if that matters.
   const Term* repeatable = nullptr;  // The same, if one may have to come again.
   bool guessed = false;              // They are missing.
@@ -63,7 +78,7 @@ class ArrayState final : public PlaceState<ArrayState, ArrayPlace> {
     const std::span<const Edge> edges = body().edges;
     if (place_.phase == Phase::between) return edges.first(1);  // The bracket, if it may come.
     // After a comma, some item must come even if none is needed.
-    const bool any_will_do = helping_ == 0 || place_.form->may_end(place_.progress);
+    const bool any_will_do = helping_ == 0 || place_.form->may_end(place_.progress.get());
     return any_will_do ? edges : edges.first(helping_);
   }
 
@@ -79,11 +94,11 @@ class ArrayState final : public PlaceState<ArrayState, ArrayPlace> {
   Body between() {
     const bool is_empty = place_.progress.size == 0;
     std::vector<Edge> edges;
-    if (place_.form->may_end(place_.progress)) {
+    if (place_.form->may_end(place_.progress.get())) {
       edges.push_back(context_.mark(is_empty ? Mark::close_empty_array : Mark::close_array,
                                     place_.depth, context_.end));
     }
-    const std::vector<ItemMove> moves = place_.form->moves(place_.progress);
+    const std::vector<ItemMove> moves = place_.form->moves(place_.progress.get());
     const auto all_are = [&](Novelty novelty) {
       return std::ranges::count(moves, novelty, &ItemMove::novelty) == std::ssize(moves);
     };
@@ -157,20 +172,21 @@ class ArrayState final : public PlaceState<ArrayState, ArrayPlace> {
     const std::uint32_t depth = context_.punctuation.inside(place_.depth);
     std::vector<Edge> edges;
     helping_ = 0;
-    const std::vector<ItemMove> moves = place_.form->moves(place_.progress);
+    const std::vector<ItemMove> moves = place_.form->moves(place_.progress.get());
     const bool only_end_is_unsure = place_.guessed && reads_only_open_strings(moves);
     for (const ItemMove& move : moves) {
       State* rule = rule_for(move, depth);
       if (rule == nullptr) continue;
-      next.progress = move.after;
+      next.progress = {context_.arena, move.after};
       next.last_rule = move.novelty != Novelty::any ? rule : nullptr;
       edges.push_back(Edge::call(rule, at(context_, next)));
       if (only_end_is_unsure) {
         const regular::Expr* strings = context_.normal.scalars().strings(*move.value).language;
-        edges.back() = context_.string(strings, nullptr, edges.back().next);
+        edges.back() = context_.string(strings, {}, edges.back().next);
         edges.back().unsure_end = true;
       }
-      if (place_.form->may_help(place_.progress, move)) std::swap(edges[helping_++], edges.back());
+      if (place_.form->may_help(place_.progress.get(), move))
+        std::swap(edges[helping_++], edges.back());
     }
     return context_.body(edges, place_.guessed && !only_end_is_unsure);
   }
@@ -179,7 +195,8 @@ class ArrayState final : public PlaceState<ArrayState, ArrayPlace> {
 };
 
 grammar::State* array_state(Context& context, ArrayForm& form, std::uint32_t depth) {
-  return ArrayState::at(context, {.form = &form, .progress = form.start(), .depth = depth});
+  return ArrayState::at(context,
+                        {.form = &form, .progress = {context.arena, form.start()}, .depth = depth});
 }
 
 }  // namespace guideway::schema

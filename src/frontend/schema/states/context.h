@@ -20,6 +20,15 @@ class ObjectState;
 class RivalState;
 class ValueState;
 
+// Canonical JSON strings that an edge does not read.
+struct BarredStrings {
+  const grammar::WordTrie* trie = nullptr;
+  // False only if each could have gone on to a longer string, so that every prefix stays alive.
+  bool may_bar_prefixes = true;
+
+  bool operator==(const BarredStrings&) const = default;
+};
+
 // What the states of one schema share.
 struct Context {
   Context(grammar::Workspace& place, const json::Value& document, const JsonSchemaOptions& options)
@@ -51,12 +60,16 @@ struct Context {
   const grammar::WordTrie* trie(std::vector<std::string_view> words);
 
   // Reads a JSON string from a language that is not empty, less the `barred` ones.
-  grammar::Edge string(const regular::Expr* language, const grammar::WordTrie* barred,
-                       grammar::State* next);
+  grammar::Edge string(const regular::Expr* language, BarredStrings barred, grammar::State* next);
 
   // Whether such an edge, if it has a terminal, reads a string that is spelled canonically.
-  bool reads_string(const terminal::State* terminal, const grammar::WordTrie* barred,
-                    std::string_view text);
+  bool reads_string(const terminal::State* terminal, BarredStrings barred, std::string_view text);
+
+  // With one more such string.
+  BarredStrings bar(const terminal::State* terminal, BarredStrings barred, std::string_view text);
+
+  // Whether the terminal reads a string, and none that starts with the same characters.
+  bool is_last_string(const terminal::State* terminal, std::string_view text);
 
   grammar::Workspace& workspace;
   Arena& arena;

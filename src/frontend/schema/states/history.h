@@ -69,9 +69,11 @@ class History {
   // What a fold works out, and for what.
   struct Question {
     enum class Kind : std::uint8_t {
+      readings,
       joined,
       by_key,
       by_value,
+      by_sign,
       by_digit,
       leftovers,
       rival_keys,
@@ -127,6 +129,13 @@ class History {
       result = remember(pending.back(), question, step(result, *pending.back()));
     }
     return result;
+  }
+
+  // make(), the first time that it is asked.
+  template <typename Make>
+  auto once(const Question& question, Make make) {
+    return fold(nullptr, question, make,
+                [](auto result, const Values& /*list*/) { return result; });
   }
 
  private:

@@ -1,12 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <string_view>
 #include <vector>
 
 #include "frontend/schema/normal/object_table.h"
-#include "grammar/state.h"
+#include "frontend/schema/states/context.h"
 
 namespace guideway::schema {
 
@@ -21,10 +20,10 @@ class MemberSyntax {
   // A name as a word that lives in the arena. Different names stay different.
   virtual std::string_view word(std::string_view name) = 0;
 
-  // A key of a class that is none of `taken`, and the word that such an edge has just read.
-  virtual grammar::Edge other_key(const Slot& slot, const grammar::WordTrie* taken,
-                                  grammar::State* next) = 0;
-  virtual std::string last_key(std::string_view output) = 0;
+  // A key of a class that is none of `taken`, and the word that such an edge has just read. That
+  // lasts until the next call, and no longer than `output`.
+  virtual grammar::Edge other_key(const Slot& slot, BarredStrings taken, grammar::State* next) = 0;
+  virtual std::string_view last_key(std::string_view output) = 0;
 
   // Appends the ways to write a value.
   virtual void add_value(Shape& shape, std::uint32_t depth, grammar::State* next,

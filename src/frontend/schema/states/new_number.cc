@@ -33,6 +33,8 @@ struct ByDigit {
   const Values* ending = nullptr;
 };
 
+constexpr ByDigit kNoNumbers;
+
 // With `reads_doubles`, a number also goes wherever another could read as the same double.
 ByDigit add_by_digit(History& history, ByDigit groups, const Datum* value, std::string_view digits,
                      bool reads_doubles) {
@@ -170,6 +172,7 @@ class NewNumber final : public PlaceState<NewNumber, NumberPlace> {
     if (next.terminal == nullptr) return nullptr;
     const std::string text = std::string(place_.text) + byte;
     next.text = text;
+    if (place_.text.empty()) next.rivals = by_sign(byte == '-');
     if (byte == 'e' || byte == 'E') {
       next.rivals = by_digit().ending;
     } else if (byte >= '0' && !in_exponent() && text.find_first_of("123456789") != text.npos) {
@@ -186,17 +189,30 @@ class NewNumber final : public PlaceState<NewNumber, NumberPlace> {
     return list == nullptr;
   }
 
+  // Zero has both.
+  const Values* by_sign(bool negative) {
+    const auto step = [&](const Values* kept, const Values& list) {
+      const bool has_sign = list.last->text == "0" || list.last->text.starts_with('-') == negative;
+      return has_sign ? context_.history.add(kept, list.last) : kept;
+    };
+    return context_.history.fold(
+        place_.rivals, {History::Question::Kind::by_sign, nullptr, nullptr, negative},
+        []() -> const Values* { return nullptr; }, step);
+  }
+
   const ByDigit& by_digit() {
     if (by_digit_ != nullptr) return *by_digit_;
     History& history = context_.history;
     const Datum* digits = history.scalar(json::Kind::number, significant_digits(place_.text));
-    const ByDigit groups = history.fold(
-        place_.rivals, {History::Question::Kind::by_digit, digits, nullptr, place_.only_plain},
-        [] { return ByDigit(); },
-        [&](const ByDigit& before, const Values& list) {
-          return add_by_digit(history, before, list.last, digits->text, !place_.only_plain);
+    by_digit_ = history.fold(
+        place_.text.empty() ? by_sign(false) : place_.rivals,
+        {History::Question::Kind::by_digit, digits, nullptr, place_.only_plain},
+        [] { return &kNoNumbers; },
+        [&](const ByDigit* before, const Values& list) -> const ByDigit* {
+          return context_.arena.make<ByDigit>(
+              add_by_digit(history, *before, list.last, digits->text, !place_.only_plain));
         });
-    return *(by_digit_ = context_.arena.make<ByDigit>(groups));
+    return *by_digit_;
   }
 
   bool in_exponent() const { return place_.text.find_first_of("eE") != std::string_view::npos; }

@@ -17,7 +17,7 @@ struct ValueState::Leftovers {
   const WordTrie* words = nullptr;
   const BitTree* open_words = nullptr;
   const terminal::State* strings = nullptr;
-  const WordTrie* barred_strings = nullptr;
+  BarredStrings barred_strings;
   std::uint64_t open_strings = 0;  // How many, up to kPlenty.
   const Values* barred_numbers = nullptr;
   const Values* barred_arrays = nullptr;
@@ -44,7 +44,7 @@ ValueState::Leftovers ValueState::all_of(std::span<const Edge> edges) {
     } else if (starts_with(edge, '"')) {
       Scalars& scalars = context_.normal.scalars();
       all.strings = edge.terminal;
-      all.barred_strings = edge.words;
+      all.barred_strings = {edge.words};
       all.open_strings = scalars.count_unlisted(scalars.strings(*place_.shape), kPlenty);
     }
   }
@@ -65,7 +65,7 @@ ValueState::Leftovers ValueState::take_out(Leftovers left, const Datum* value) {
   } else if (value->kind == json::Kind::number) {
     left.barred_numbers = history.add(left.barred_numbers, value);
   } else if (context_.reads_string(left.strings, left.barred_strings, value->text)) {
-    left.barred_strings = WordTrie::insert(arena, left.barred_strings, value->text);
+    left.barred_strings = context_.bar(left.strings, left.barred_strings, value->text);
     --left.open_strings;
   }
   return left;

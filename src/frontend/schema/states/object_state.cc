@@ -41,15 +41,15 @@ class JsonSyntax final : public MemberSyntax {
 
   std::string_view word(std::string_view name) override { return spell(context_.arena, name); }
 
-  Edge other_key(const Slot& slot, const WordTrie* taken, grammar::State* next) override {
+  Edge other_key(const Slot& slot, BarredStrings taken, grammar::State* next) override {
     return context_.string(slot.keys, taken, next);
   }
 
-  std::string last_key(std::string_view output) override {
+  std::string_view last_key(std::string_view output) override {
     const std::string_view key = json::last_value(output);
-    if (key.find('\\') == std::string_view::npos) return std::string(key);
-    Arena scratch;
-    return json::spell(json::parse(key, scratch, 1).text());
+    if (key.find('\\') == std::string_view::npos) return key;
+    json::respell(key, decoded_, respelled_);
+    return respelled_;
   }
 
   void add_value(Shape& shape, std::uint32_t depth, grammar::State* next,
@@ -60,7 +60,17 @@ class JsonSyntax final : public MemberSyntax {
 
  private:
   Context& context_;
+  std::string decoded_;
+  std::string respelled_;
 };
+
+// Whether, in its class, no longer key starts with the same characters.
+bool is_last_key(Context& context, const ObjectForm& form, std::string_view key) {
+  return std::ranges::any_of(form.table().slots.subspan(form.table().named), [&](const Slot& slot) {
+    return slot.keys != context.workspace.expressions.anything() &&
+           context.is_last_string(context.string(slot.keys, {}, nullptr).terminal, key);
+  });
+}
 
 }  // namespace
 
@@ -96,7 +106,7 @@ const BitTree* ObjectRules::words_of(Arena& arena, const BitTree* slots) {
 }
 
 std::uint64_t ObjectPlace::hash() const {
-  const std::uint64_t hash = hash_of(rules, progress.hash(), taken_keys, phase, depth, slot);
+  const std::uint64_t hash = hash_of(rules, progress.hash(), taken_keys.trie, phase, depth, slot);
   return key.empty() ? hash : hash_mix(hash, key);
 }
 
@@ -114,9 +124,8 @@ grammar::State* ObjectState::after_word(std::uint32_t word) {
 }
 
 grammar::State* ObjectState::after_text(std::string_view output) {
-  const std::string key = syntax().last_key(output);
   ObjectPlace next = moved_to(Phase::colon);
-  next.key = key;
+  next.key = syntax().last_key(output);
   return at(context_, next);
 }
 
@@ -182,7 +191,9 @@ grammar::State::Body ObjectState::value() {
   ObjectPlace next{place_.rules,   {},          place_.taken_keys, place_.guessed || captures(),
                    Phase::between, place_.depth};
   if (!place_.key.empty()) {
-    next.taken_keys = WordTrie::insert(context_.arena, place_.taken_keys, place_.key);
+    next.taken_keys = {
+        WordTrie::insert(context_.arena, place_.taken_keys.trie, place_.key),
+        place_.taken_keys.may_bar_prefixes || is_last_key(context_, form(), place_.key)};
   }
   std::vector<Move> moves = form().moves(place_.progress, place_.slot);
   const auto helps = [&](const Move& move) { return move.rest != place_.progress.rest; };
@@ -204,9 +215,19 @@ grammar::State::Body ObjectState::value() {
 namespace {
 
 grammar::State* first_state(Context& context, ObjectRules* rules, std::uint32_t depth) {
+  const auto is_last = [&](std::uint32_t word) {
+    return is_last_key(context, rules->form, rules->names->word(word));
+  };
+  const std::span<const Slot> classes =
+      rules->form.table().slots.subspan(rules->form.table().named);
+  const bool are_free = std::ranges::all_of(classes, [&](const Slot& slot) {
+    return slot.keys == context.workspace.expressions.anything();
+  });
+  const bool may_bar_prefixes =
+      !rules->syntax.is_json() || (!are_free && std::ranges::any_of(rules->word_of_slot, is_last));
   return ObjectState::at(context, {.rules = rules,
                                    .progress = rules->form.start(),
-                                   .taken_keys = rules->names,
+                                   .taken_keys = {rules->names, may_bar_prefixes},
                                    .depth = depth});
 }
 

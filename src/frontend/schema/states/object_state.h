@@ -39,8 +39,8 @@ struct ObjectPlace {
 
   ObjectRules* rules;
   ObjectProgress progress;
-  const grammar::WordTrie* taken_keys = nullptr;  // The names, and the other keys so far.
-  bool guessed = false;                           // Some of those other keys are missing.
+  BarredStrings taken_keys = {};  // The names, and the other keys so far.
+  bool guessed = false;           // Some of those other keys are missing.
   Phase phase = Phase::between;
   std::uint32_t depth = 0;
   std::uint32_t slot = 0;     // That of the key just read.

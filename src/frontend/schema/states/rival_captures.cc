@@ -78,8 +78,7 @@ class ValueEnd final : public State {
         return context.arena.make<grammar::FixedState>(
             context.body(std::array{Context::read(rest_, next)}));
       };
-      return context.history.fold(nullptr, {History::Question::Kind::rest_of_mark, rest_, next},
-                                  make, [](State* state, const Values&) { return state; });
+      return context.history.once({History::Question::Kind::rest_of_mark, rest_, next}, make);
     }
 
     ValueEnd& end_;
@@ -89,7 +88,9 @@ class ValueEnd final : public State {
 
   State* after_value(std::string_view text) {
     History& history = context_.history;
-    const History::Readings value = history.read(text);
+    const History::Readings value =
+        history.once({History::Question::Kind::readings, history.scalar(json::Kind::null, text)},
+                     [&] { return history.read(text); });
     const RivalPlace next = with_value(history, place_, value.exact);
     return rival_state(context_,
                        next.rivals != nullptr ? next : with_value(history, place_, value.usual));

@@ -154,16 +154,17 @@ class RivalState final : public PlaceState<RivalState, RivalPlace> {
         context_.history.by_key(place_.rivals).labels(), {Ask::rival_keys, next.rules, &slot},
         [&] { return BarredKeys{next.rules->names}; },
         [&](BarredKeys keys, const Values& list) {
-          return context_.reads_string(edge.terminal, keys.trie, list.last->text)
+          return context_.reads_string(edge.terminal, {keys.trie}, list.last->text)
                      ? bar(keys, list.last)
                      : keys;
         });
-    if (all.added < slot.capacity) edges.push_back(context_.string(slot.keys, all.trie, edge.next));
+    if (all.added < slot.capacity)
+      edges.push_back(context_.string(slot.keys, {all.trie}, edge.next));
     if (all.added == 0 || (need != Need::all && all.added < slot.capacity)) return;
 
     const BarredKeys dead = is_endless() ? BarredKeys{edge.words} : dead_keys(edge);
     if (dead.added >= object().form().keys_left(next.progress.taken, next.slot)) return;
-    Edge key = context_.string(slot.keys, dead.trie, context_.end);
+    Edge key = context_.string(slot.keys, {dead.trie}, context_.end);
     key.next = after_rival_key(context_, at_plain(edge.next), context_.workspace.state({key}));
     edges.push_back(key);
   }
@@ -176,7 +177,7 @@ class RivalState final : public PlaceState<RivalState, RivalPlace> {
   BarredKeys dead_keys(const Edge& edge) {
     const auto step = [&](BarredKeys keys, const Values& list) {
       for (const Datum::Member& member : list.last->members) {
-        if (!context_.reads_string(edge.terminal, keys.trie, member.key->text)) continue;
+        if (!context_.reads_string(edge.terminal, {keys.trie}, member.key->text)) continue;
         RivalPlace next = at_plain(edge.next->after_text(member.key->text));
         next.rivals = &list;
         next = with_key(context_.history, next, member.key);

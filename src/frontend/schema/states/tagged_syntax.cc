@@ -11,7 +11,6 @@
 namespace guideway::schema {
 
 using grammar::Edge;
-using grammar::WordTrie;
 
 TaggedSyntax::TaggedSyntax(Context& context, MemberTags tags, const regular::Expr* strings)
     : MemberSyntax(false),
@@ -65,21 +64,21 @@ std::string_view TaggedSyntax::word(std::string_view name) {
   return context_.arena.copy_text(std::string(name) + tags_.after_key);
 }
 
-Edge TaggedSyntax::other_key(const Slot& slot, const WordTrie* taken, grammar::State* next) {
+Edge TaggedSyntax::other_key(const Slot& slot, BarredStrings taken, grammar::State* next) {
   const regular::Expr* keys = store_.both(slot.keys, key_characters());
   Edge edge = Edge::read(
       context_.workspace.terminals.text(store_.sequence(keys, store_.literal(tags_.after_key)),
                                         terminal::Spelling::utf8),
       next);
-  edge.words = taken;
+  edge.words = taken.trie;
   // Within a longer tag, a key that is barred could not grow into another.
   edge.open_ended = slot.keys == store_.anything() && tags_.after_key.size() == 1;
   return edge;
 }
 
-std::string TaggedSyntax::last_key(std::string_view output) {
+std::string_view TaggedSyntax::last_key(std::string_view output) {
   const std::string_view before = output.substr(0, output.size() - tags_.after_key.size());
-  return std::string(output.substr(before.rfind(tags_.before_key) + tags_.before_key.size()));
+  return output.substr(before.rfind(tags_.before_key) + tags_.before_key.size());
 }
 
 void TaggedSyntax::add_value(Shape& shape, std::uint32_t /*depth*/, grammar::State* next,

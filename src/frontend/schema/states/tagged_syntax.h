@@ -24,9 +24,8 @@ class TaggedSyntax final : public MemberSyntax {
   grammar::State::Body between(bool is_empty, bool may_end, grammar::State* key,
                                std::uint32_t depth) override;
   std::string_view word(std::string_view name) override;
-  grammar::Edge other_key(const Slot& slot, const grammar::WordTrie* taken,
-                          grammar::State* next) override;
-  std::string last_key(std::string_view output) override;
+  grammar::Edge other_key(const Slot& slot, BarredStrings taken, grammar::State* next) override;
+  std::string_view last_key(std::string_view output) override;
   void add_value(Shape& shape, std::uint32_t depth, grammar::State* next,
                  std::vector<grammar::Edge>& edges) override;
 

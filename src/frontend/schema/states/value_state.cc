@@ -44,7 +44,7 @@ void ValueState::add_strings(std::vector<Edge>& edges) {
     if (!exception.is_member) barred.push_back(spell(context_.arena, exception.text));
   }
   edges.push_back(
-      context_.string(strings.language, context_.trie(std::move(barred)), context_.end));
+      context_.string(strings.language, {context_.trie(std::move(barred))}, context_.end));
 }
 
 void ValueState::add_numbers(std::vector<Edge>& edges) {
@@ -60,22 +60,36 @@ const WordTrie* Context::trie(std::vector<std::string_view> words) {
   return words.empty() ? nullptr : WordTrie::build(arena, words);
 }
 
-Edge Context::string(const regular::Expr* language, const WordTrie* barred, grammar::State* next) {
+Edge Context::string(const regular::Expr* language, BarredStrings barred, grammar::State* next) {
   const bool is_free = regular::limits_only_length(language);
   const auto spelling =
       is_free ? terminal::Spelling::json_any_escape : terminal::Spelling::json_canonical;
   Edge edge = Context::read(workspace.terminals.text(language, spelling), next);
-  edge.words = barred;
-  edge.open_ended = language == workspace.expressions.anything() ||
-                    (barred != nullptr && workspace.expressions.is_open_ended(language));
+  edge.words = barred.trie;
+  edge.open_ended = language == workspace.expressions.anything() || !barred.may_bar_prefixes ||
+                    (barred.trie != nullptr && workspace.expressions.is_open_ended(language));
   return edge;
 }
 
-bool Context::reads_string(const terminal::State* terminal, const WordTrie* barred,
+bool Context::reads_string(const terminal::State* terminal, BarredStrings barred,
                            std::string_view text) {
   spend(1 + text.size() / 16);
   return workspace.terminals.after(terminal, text) != nullptr &&
-         WordTrie::find(barred, text) == nullptr;
+         WordTrie::find(barred.trie, text) == nullptr;
+}
+
+BarredStrings Context::bar(const terminal::State* terminal, BarredStrings barred,
+                           std::string_view text) {
+  return {WordTrie::insert(arena, barred.trie, text),
+          (barred.trie != nullptr && barred.may_bar_prefixes) || is_last_string(terminal, text)};
+}
+
+bool Context::is_last_string(const terminal::State* terminal, std::string_view text) {
+  if (terminal->expr() == workspace.expressions.anything()) return false;
+  spend(1 + text.size() / 16);
+  const terminal::State* open =
+      workspace.terminals.after(terminal, text.substr(0, text.size() - 1));
+  return open != nullptr && workspace.expressions.transitions(open->expr()).empty();
 }
 
 ValueState* value_state(Context& context, Shape* shape, std::uint32_t depth) {
