@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -118,6 +119,10 @@ class State {
 
   // Enough of the edges for a shortest way to the rule's end.
   virtual std::span<const Edge> closing_edges() { return body().edges; }
+
+  // For a rule's first state: so many bytes are enough to end the rule after any prefix of it. It
+  // is given only where that is quick to tell, and spares a roomy budget all searching.
+  virtual std::optional<std::uint64_t> closing_bound() { return std::nullopt; }
 
   // A word that belongs to the mask planner.
   void* note = nullptr;

@@ -65,7 +65,7 @@ void WordFilter::add_words(const Rules& rules) {
   }
   for (std::size_t depth = 0; !growing.empty(); ++depth) {
     for (Growing& word : growing) {
-      spend();
+      spend(4);
       const Symbol symbol = word.symbols[depth];
       const Child* child = find_child(word.node, symbol);
       if (child == nullptr) {
@@ -106,6 +106,7 @@ std::uint32_t WordFilter::step(std::uint32_t node, Symbol symbol) const {
   for (;; node = nodes_[node].fallback) {
     if (const Child* child = find_child(node, symbol)) return child->node;
     if (node == 0) return 0;
+    spend();
   }
 }
 
@@ -127,6 +128,7 @@ bool WordFilter::allows_any(const FilterState& state, regular::CharRange range) 
       character = std::max(character, run->first);
     }
     if (read(state, character)) return true;
+    spend();
   }
   return false;
 }

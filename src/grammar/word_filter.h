@@ -12,6 +12,7 @@
 #include "regular/char_set.h"
 #include "support/hash.h"
 #include "support/intern_table.h"
+#include "support/metered.h"
 #include "terminal/position.h"
 
 namespace guideway::grammar {
@@ -37,9 +38,11 @@ struct FilterState {
 
   bool operator==(const FilterState&) const = default;
   bool between_characters() const { return partial.phase == terminal::Phase::boundary; }
+  // In every reading.
+  bool is_plainly_between_characters() const { return between_characters() && !plain; }
   bool in_escape() const { return !between_characters() && partial.phase != terminal::Phase::utf8; }
   // No banned word has begun.
-  bool at_rest() const { return node == 0 && between_characters() && !plain; }
+  bool at_rest() const { return node == 0 && is_plainly_between_characters(); }
   std::uint64_t hash() const {
     return hash_of(2 * node + (in_word ? 1 : 0), partial.phase, partial.first, partial.digits);
   }
@@ -110,7 +113,7 @@ class WordFilter {
   std::map<char32_t, Symbol> wide_symbols_;
   std::vector<regular::CharRange> word_characters_;
   std::array<bool, 128> ascii_word_characters_ = {};
-  std::vector<Node> nodes_;
+  MeteredVector<Node> nodes_;
   Arena arena_;
   InternTable<const Child> children_{arena_};
   bool spans_json_ = false;

@@ -1,9 +1,66 @@
-#include <unordered_map>
+#include <utility>
+#include <vector>
 
 #include "index/index.h"
+#include "support/scratch_map.h"
 #include "support/work.h"
 
 namespace guideway::index {
+namespace {
+
+// Sorts tokens by the state in which they leave a terminal.
+class Division {
+ public:
+  struct Group {
+    const terminal::State* state;
+    std::vector<TokenId> tokens = {};
+  };
+
+  Division(Index& index, terminal::Store& terminals) : index_(index), terminals_(terminals) {}
+
+  std::vector<Group> run(Place place, const terminal::State* state) && {
+    for (pending_ = {{place, state}}; !pending_.empty();) {
+      const auto [parent, before] = pending_.back();
+      pending_.pop_back();
+      visit_children(parent, before);
+    }
+    return std::move(groups_);
+  }
+
+ private:
+  void visit_children(Place parent, const terminal::State* before) {
+    const Trie& trie = index_.lexicon()->trie();
+    const std::span<const std::uint8_t> bytes = index_.child_bytes(parent);
+    spend(1 + bytes.size() / 4);
+    for (std::uint32_t i = 0; i < bytes.size(); ++i) {
+      const terminal::State* after = terminals_.next(before, bytes[i]);
+      if (after == nullptr) continue;
+      const Place child = Places::is_node(parent)
+                              ? Places::at_node(trie.node(Places::node_of(parent)).first_child + i)
+                              : index_.child(parent, bytes[i]);
+      for (const TokenId token : index_.tokens_at(child)) group_of(after).tokens.push_back(token);
+      if (after->continues() && !index_.child_bytes(child).empty())
+        pending_.emplace_back(child, after);
+    }
+  }
+
+  Group& group_of(const terminal::State* state) {
+    if (groups_.empty() || groups_[latest_].state != state) {
+      latest_ = numbers_.number({address_of(state)}).first;
+      if (latest_ == groups_.size()) groups_.push_back({state});
+    }
+    return groups_[latest_];
+  }
+
+  Index& index_;
+  terminal::Store& terminals_;
+  std::vector<std::pair<Place, const terminal::State*>> pending_;
+  std::vector<Group> groups_;
+  ScratchMap<1> numbers_;
+  std::uint32_t latest_ = 0;
+};
+
+}  // namespace
 
 std::span<const Outcome> Index::outcomes(Place place, const terminal::State* state) {
   const std::uint64_t hash = hash_of(place.id(), state);
@@ -12,26 +69,11 @@ std::span<const Outcome> Index::outcomes(Place place, const terminal::State* sta
   };
   if (const KnownOutcomes* known = outcomes_.find(hash, matches)) return known->outcomes;
 
-  std::unordered_map<const terminal::State*, std::vector<TokenId>> tokens_by_state;
-  std::vector<std::pair<Place, const terminal::State*>> pending = {{place, state}};
-  while (!pending.empty()) {
-    const auto [parent, before] = pending.back();
-    pending.pop_back();
-    spend();
-    for (const std::uint8_t byte : child_bytes(parent)) {
-      const terminal::State* after = terminals_.next(before, byte);
-      if (after == nullptr) continue;
-      const Place next = child(parent, byte);
-      if (const std::span<const TokenId> ending = tokens_at(next); !ending.empty()) {
-        std::vector<TokenId>& tokens = tokens_by_state[after];
-        tokens.insert(tokens.end(), ending.begin(), ending.end());
-      }
-      if (after->continues()) pending.emplace_back(next, after);
-    }
-  }
   std::vector<Outcome> found;
-  found.reserve(tokens_by_state.size());
-  for (auto& [after, tokens] : tokens_by_state) found.push_back({after, keep(std::move(tokens))});
+  for (Division::Group& group : Division(*this, terminals_).run(place, state)) {
+    spend(4 + group.tokens.size() / 8);
+    found.push_back({group.state, keep(std::move(group.tokens))});
+  }
 
   const std::lock_guard lock(mutex_);
   const auto make = [&] { return arena_.make<KnownOutcomes>(place, state, arena_.copy(found)); };

@@ -11,6 +11,17 @@
 namespace guideway::matcher {
 namespace {
 
+// Inside an escape, the least value and the digits to come imply the greatest.
+std::uint32_t pack(const terminal::Position& position) {
+  return position.first << 8 | position.digits << 4 | static_cast<std::uint32_t>(position.phase);
+}
+
+terminal::Position unpack(std::uint32_t escape) {
+  if (escape == 0) return {};
+  return {static_cast<terminal::Phase>(escape & 0xF), static_cast<std::uint8_t>(escape >> 4 & 0xF),
+          false, escape >> 8, kMaxCodePoint};
+}
+
 BarredCursor after_character(grammar::WordCursor at, char32_t character) {
   std::string utf8;
   std::string canonical;
@@ -25,20 +36,11 @@ BarredCursor after_character(grammar::WordCursor at, char32_t character) {
 }  // namespace
 
 BarredCursor BarredCursor::next_in_escape(char byte) const {
-  constexpr std::uint32_t kSingle = 6;  // The length of \uXXXX.
-  const std::uint32_t length = (escape & 0xF) + 1;
-  std::uint32_t digits = escape >> 4;
-  if (length == 2 && byte != 'u') {
-    return after_character(at, static_cast<char32_t>(json::unescape_letter(byte).value_or(0)));
-  }
-  if ((length - 1) % kSingle >= 2) {
-    digits = digits << 4 | static_cast<std::uint32_t>(hex_value(static_cast<char32_t>(byte)));
-  }
-  if (length == kSingle && !is_high_surrogate(digits)) return after_character(at, digits);
-  if (length == 2 * kSingle) {
-    return after_character(at, join_surrogates(digits >> 16, digits & 0xFFFF));
-  }
-  return {at, digits << 4 | length};
+  const std::optional<terminal::Position> next = terminal::advance(
+      terminal::Spelling::json_any_escape, unpack(escape), static_cast<std::uint8_t>(byte));
+  if (!next) return {};
+  if (next->phase == terminal::Phase::boundary) return after_character(at, next->first);
+  return {at, pack(*next)};
 }
 
 bool has_unbarred_end(terminal::Store& terminals, const terminal::State* state,
@@ -47,7 +49,7 @@ bool has_unbarred_end(terminal::Store& terminals, const terminal::State* state,
   // Terminals have no dead states, so any byte that leaves the trie is proof.
   std::vector<std::pair<const terminal::State*, BarredCursor>> pending;
   for (;;) {
-    spend();
+    spend(8);
     for (int i = 0; i < 256 && !cursor.at.at_word(); ++i) {
       const auto byte = static_cast<std::uint8_t>(i + 'a');  // Letters are the likeliest.
       const terminal::State* next = terminals.next(state, byte);

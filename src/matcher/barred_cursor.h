@@ -12,7 +12,7 @@ namespace guideway::matcher {
 // terminal has already checked each byte.
 struct BarredCursor {
   grammar::WordCursor at = {};  // Off the trie once the string can be none of the words.
-  std::uint32_t escape = 0;     // An unfinished escape: its hex digits, then four bits of length.
+  std::uint32_t escape = 0;     // The terminal::Position in an unfinished escape, packed.
 
   auto operator<=>(const BarredCursor&) const = default;
 

@@ -4,22 +4,47 @@
 #include <utility>
 
 #include "guideway/error.h"
+#include "matcher/affordable.h"
+#include "matcher/ceiling.h"
 #include "support/format.h"
+#include "support/work.h"
 
 namespace guideway::matcher {
+namespace {
+
+constexpr std::uint64_t kMostTokens = Text::kLongest - 1;
+
+[[noreturn]] void throw_too_small(const Path& path, const Cut* least, std::uint64_t max_tokens) {
+  bool is_endless = true;
+  path.program().closer().for_each(
+      path.position(), path.filter_state(), nullptr,
+      [&](const Text& text) { is_endless &= text.size >= Text::kLongest; });
+  throw Error(ErrorCode::invalid_argument,
+              least != nullptr
+                  ? fmt::format("max_tokens ({}) is too small for a complete output and a stop "
+                                "token: {} is enough",
+                                max_tokens, least->cost)
+              : is_endless
+                  ? fmt::format("max_tokens cannot be kept: the shortest output has over {} bytes",
+                                kMostTokens)
+                  : "max_tokens cannot be kept: the vocabulary cannot spell the shortest output");
+}
+
+}  // namespace
 
 Budget::Budget(const Path& path, std::uint64_t max_tokens)
-    : pricing_(path), notes_{{std::min(max_tokens, Pricing::kUnaffordable - 1)}} {
+    : pricing_(path),
+      closing_bound_(pricing_.coverage() == Coverage::complete ? closing_bound(path.program())
+                                                               : Text::kLongest) {
+  notes_.reserve(path.steps().capacity());
+  notes_.push_back({std::min(max_tokens, kMostTokens)});
   // A leading space that will be stripped takes one more byte.
-  if (max_tokens > 0 && pricing_.fits(path, notes_.front().left - 1)) return;
-  const std::uint64_t least = pricing_.witness(path).cost;
-  if (least <= notes_.front().left) return;
-  throw Error(ErrorCode::invalid_argument,
-              least >= Pricing::kUnaffordable
-                  ? "max_tokens cannot be kept: the vocabulary cannot spell the shortest output"
-                  : fmt::format("max_tokens ({}) is too small for a complete output and a stop "
-                                "token: {} is enough",
-                                max_tokens, least));
+  if (is_far_from_end(path) || (max_tokens > 0 && pricing_.fits(path, limit(path)))) return;
+  const Cut* least = pricing_.cheapest(path, path.program().closer());
+  if (least == nullptr && pricing_.coverage() != Coverage::complete) {
+    least = cheapest_thoroughly(path, Text::kLongest);
+  }
+  if (least == nullptr || least->cost > max_tokens) throw_too_small(path, least, max_tokens);
 }
 
 std::uint64_t Budget::limit(const Path& path) const {
@@ -30,47 +55,52 @@ bool Budget::has_room(Path& path) const {
   return path.is_finished() || pricing_.bytes_fit(ceiling(path), limit(path));
 }
 
-bool Budget::fits_after(Path& path, TokenId token) const {
-  const std::uint64_t most = limit(path);
-  return path.look_after(token, false, [&] { return pricing_.fits(path, most); });
-}
-
 void Budget::fill_mask(Path& path, Mask mask) {
+  if (is_far_from_end(path)) return path.fill_mask(mask);
+  pricing_.begin(path);
   if (!has_room(path)) {
-    std::ranges::copy(tight_mask(path), mask.begin());
+    std::ranges::copy(tight_step(path).mask, mask.begin());
     return;
   }
   path.fill_mask(mask);
   for (const TokenId token : path.program().plan(path.position()).suspects) {
-    if (is_allowed(mask.data(), token) && !fits_after(path, token)) forbid(mask.data(), token);
+    if (is_allowed(mask.data(), token) && !fits_after(path, pricing_, token, limit(path))) {
+      forbid(mask.data(), token);
+    }
   }
 }
 
 bool Budget::accept(Path& path, TokenId token) {
+  pricing_.begin(path);
   Note next{limit(path)};
-  if (has_room(path)) {
+  if (is_far_from_end(path)) {
+    // Any token fits.
+  } else if (has_room(path)) {
     const std::span<const TokenId> suspects = path.program().plan(path.position()).suspects;
-    if (std::ranges::binary_search(suspects, token) && !fits_after(path, token)) return false;
-  } else {
-    if (!is_allowed(tight_mask(path).data(), token)) return false;
-    const std::vector<TokenId>& witness = tight_note_.witness->tokens;
-    if (tight_note_.used < witness.size() && witness[tight_note_.used] == token) {
-      next = {next.left, tight_note_.witness, tight_note_.used + 1};
+    if (std::ranges::binary_search(suspects, token) &&
+        !fits_after(path, pricing_, token, next.left)) {
+      return false;
     }
+  } else {
+    const TightStep& tight = tight_step(path);
+    if (!is_allowed(tight.mask.data(), token)) return false;
+    if (token == tight.guide) next.witness = tight.rest;
   }
-  notes_.resize(std::max(notes_.size(), path.length() + 2));
+  if (notes_.size() == path.length() + 1) notes_.emplace_back();
   if (!path.accept(token)) return false;
   push(path, std::move(next));
   return true;
 }
 
 bool Budget::accept_text(Path& path, std::string_view text) {
+  pricing_.begin(path);
+  const bool is_safe = text.empty() || is_far_from_end(path);
   Note next = text.empty() ? notes_[path.length()] : Note{notes_[path.length()].left};
-  notes_.resize(std::max(notes_.size(), path.length() + 2));
+  if (notes_.size() == path.length() + 1) notes_.emplace_back();
   if (!path.accept_text(text)) return false;
   bool fits = false;
   try {
-    fits = text.empty() || pricing_.fits(path, next.left);
+    fits = is_safe || pricing_.fits(path, next.left);
   } catch (...) {
     path.rollback(1);
     throw;
@@ -81,90 +111,50 @@ bool Budget::accept_text(Path& path, std::string_view text) {
 
 void Budget::push(const Path& path, Note note) {
   notes_[path.length()] = std::move(note);
-  if (tight_step_ >= path.length()) tight_step_ = kNoStep;
+  if (tight_.number >= path.length()) tight_.number = kNoStep;
 }
 
-const std::vector<std::uint32_t>& Budget::tight_mask(Path& path) {
-  if (tight_step_ == path.length()) return tight_mask_;
-  tight_step_ = kNoStep;
-  tight_note_ = notes_[path.length()];
-  Pricing::Witness fresh = pricing_.witness(path);
-  if (tight_note_.witness == nullptr || fresh.cost + tight_note_.used < tight_note_.witness->cost) {
-    tight_note_ = {tight_note_.left, std::make_shared<Pricing::Witness>(std::move(fresh))};
-  }
-
-  std::vector<std::uint32_t> ordinary(path.program().cache().vocabulary.mask_words());
-  path.fill_mask(ordinary);
-  tight_mask_.assign(ordinary.size(), 0);
-  allow_affordable(path, tight_mask_, ordinary.data());
-  if (tight_note_.used < tight_note_.witness->tokens.size()) {
-    allow(tight_mask_.data(), tight_note_.witness->tokens[tight_note_.used]);
-  }
-  keep_only(tight_mask_, ordinary.data());
-  tight_step_ = path.length();
-  return tight_mask_;
+const Budget::TightStep& Budget::tight_step(Path& path) {
+  if (tight_.number == path.length()) return tight_;
+  tight_.number = kNoStep;
+  find_guide(path);
+  tight_.mask.resize(path.program().cache().vocabulary.mask_words());
+  path.fill_mask(tight_.mask);
+  const bool has_guide = tight_.guide >= 0 && is_allowed(tight_.mask.data(), tight_.guide);
+  keep_affordable(path, pricing_, limit(path), tight_.mask);
+  if (has_guide) allow(tight_.mask.data(), tight_.guide);
+  tight_.number = path.length();
+  return tight_;
 }
 
-void Budget::allow_affordable(Path& path, Mask mask, const std::uint32_t* ordinary) const {
-  Program& program = path.program();
-  const Survey& survey = program.survey(path.position());
-  const std::uint64_t most = limit(path);
-  const auto is_open = [&](TokenId token) {
-    return is_allowed(ordinary, token) && !is_allowed(mask.data(), token);
-  };
-  const auto try_token = [&](TokenId token) {
-    if (is_open(token) && fits_after(path, token)) allow(mask.data(), token);
-  };
-  // For sets that may be most of the vocabulary.
-  const auto try_quickly = [&](TokenId token) {
-    if (is_open(token) &&
-        path.look_after(token, false, [&] { return pricing_.surely_fits(path, most); })) {
-      allow(mask.data(), token);
-    }
-  };
-  if (Screen* screen = program.screen()) {
-    const Screen::Risks& risks = screen->risks(path.position(), survey);
-    for (const Screen::Risks::Safe& safe : risks.safe) {
-      if (pricing_.bytes_fit(safe.completion, limit(path))) {
-        allow(mask, safe.tokens);
-      } else if (safe.completion < limit(path)) {
-        // There is room, but the vocabulary lacks some bytes.
-        for_each_token(safe.tokens, mask.size(), try_quickly);
-      }
-    }
-    for_each_token(risks.risky, mask.size(), try_quickly);
-  } else {
-    for (const Survey::Scan& scan : survey.scans) allow_affordable(path, scan, mask);
-    for (const Survey::Named& named : survey.named) {
-      if (pricing_.fits(path, *program.closer().from(named.point, {}), limit(path))) {
-        allow(mask, named.tokens);
-      }
-    }
-    std::ranges::for_each(survey.others, try_token);
-  }
-  std::ranges::for_each(program.plan(path.position()).suspects, try_token);
-  for (const TokenId token : path.stop_tokens()) {
-    forbid(mask.data(), token);
-    try_token(token);
-  }
-}
-
-void Budget::allow_affordable(Path& path, const Survey::Scan& scan, Mask mask) const {
-  Program& program = path.program();
-  Thread thread = scan.thread;
-  const Text& rest = *program.closer().from(Point{thread.edge->next, thread.stack}, {});
-  if (pricing_.fits(path, rest, limit(path), longest_tail(program, scan))) {
-    allow(mask, scan.tokens);
+void Budget::find_guide(Path& path) {
+  const Note& note = notes_[path.length()];
+  const auto fits = [&](const Cut* cut) { return cut != nullptr && cut->cost <= note.left; };
+  const Cut* cut = pricing_.cheapest(path, path.program().closer(), note.left);
+  tight_.rest = {};
+  if (const auto& [tokens, used] = note.witness; !fits(cut) && tokens != nullptr) {
+    tight_.guide = used < tokens->size() ? (*tokens)[used] : -1;
+    tight_.rest = {tokens, used + 1};
     return;
   }
-  for (const index::Outcome& outcome : program.cache().index.outcomes(scan.place, scan.state)) {
-    thread.terminal = outcome.state;
-    const bool fits =
-        thread.words.at || outcome.state->accepting()
-            ? pricing_.fits(path, rest, limit(path), longest_tail(program, scan, outcome.state))
-            : pricing_.fits(path, *program.closer().from(thread, {}), limit(path));
-    if (fits) allow(mask, outcome.tokens);
+  if (!fits(cut)) {
+    if (const Cut* better = cheapest_thoroughly(path, note.left); fits(better)) cut = better;
   }
+  tight_.guide = cut != nullptr ? cut->token : -1;
+  if (tight_.guide < 0 || fits_after(path, pricing_, tight_.guide, limit(path))) return;
+  // The price need not fall along its own completion.
+  std::vector<TokenId> tokens;
+  spend(cut->cost / 4);
+  for (cut = cut->after; cut->token >= 0; cut = cut->after) tokens.push_back(cut->token);
+  tight_.rest = {std::make_shared<const std::vector<TokenId>>(std::move(tokens))};
+}
+
+const Cut* Budget::cheapest_thoroughly(const Path& path, std::uint64_t limit) {
+  Program& program = path.program();
+  const bool has_rare_bytes = coverage_of(program.cache()) == Coverage::complete;
+  Closer& closer = program.closer().thorough(has_rare_bytes ? Effort::thorough
+                                                            : Effort::thorough_without_rare_bytes);
+  return pricing_.cheapest(path, closer, limit);
 }
 
 }  // namespace guideway::matcher

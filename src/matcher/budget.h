@@ -10,10 +10,12 @@
 
 namespace guideway::matcher {
 
-// Keeps one path to the tokens after which it can still be finished in time.
+// Keeps one path to the tokens after which it can still be finished in time. It holds no pointer
+// into the program.
 //
-// A token is allowed if the price of finishing after it fits. The price need not fall along its own
-// witness, so the budget also holds on to a witness that fits, and allows its next token.
+// A token is allowed only if some completion after it is known to fit. So at each step one does,
+// and the budget finds it and allows its first token: by the quick search, or else from a witness
+// kept at an earlier step, or else by the thorough search, which no bound on bytes can beat.
 class Budget {
  public:
   // Throws if no output fits.
@@ -25,29 +27,42 @@ class Budget {
   bool accept_text(Path& path, std::string_view text);
 
  private:
+  // Tokens that finish the output in time, without the stop token unless the grammar names it.
+  struct Witness {
+    std::shared_ptr<const std::vector<TokenId>> tokens = nullptr;
+    std::size_t used = 0;  // How many of them are behind.
+  };
+
   // What is known at one step of the path.
   struct Note {
     std::uint64_t left;  // Tokens, the stop token included.
-    std::shared_ptr<const Pricing::Witness> witness = nullptr;
-    std::size_t used = 0;  // How many of the witness's tokens are behind.
+    Witness witness = {};
+  };
+
+  // A step at which not every token of the ordinary mask is known to fit.
+  struct TightStep {
+    std::size_t number = kNoStep;
+    std::vector<std::uint32_t> mask;
+    TokenId guide = -1;  // The first token of a completion that fits.
+    Witness rest;        // The others, if the quick search would not find as good.
   };
 
   static constexpr std::size_t kNoStep = ~std::size_t{0};
 
   // What finishing may cost after the next token.
   std::uint64_t limit(const Path& path) const;
+  // Whether every completion is so short that nothing need be priced.
+  bool is_far_from_end(const Path& path) const { return closing_bound_ < limit(path); }
   bool has_room(Path& path) const;
-  bool fits_after(Path& path, TokenId token) const;
-  const std::vector<std::uint32_t>& tight_mask(Path& path);
-  void allow_affordable(Path& path, Mask mask, const std::uint32_t* ordinary) const;
-  void allow_affordable(Path& path, const Survey::Scan& scan, Mask mask) const;
+  const TightStep& tight_step(Path& path);
+  void find_guide(Path& path);
+  const Cut* cheapest_thoroughly(const Path& path, std::uint64_t limit);
   void push(const Path& path, Note note);
 
   Pricing pricing_;
+  std::uint64_t closing_bound_;  // In bytes, after any prefix of any output.
   std::vector<Note> notes_;  // One for each of the path's steps, and perhaps some that it has left.
-  std::vector<std::uint32_t> tight_mask_;
-  std::size_t tight_step_ = kNoStep;  // The step that tight_mask_ is for.
-  Note tight_note_ = {};              // Its note, with the better of two witnesses.
+  TightStep tight_;
 };
 
 }  // namespace guideway::matcher

@@ -4,9 +4,20 @@
 #include <utility>
 #include <vector>
 
+#include "matcher/coverage.h"
+#include "matcher/parts.h"
 #include "support/work.h"
 
 namespace guideway::matcher {
+
+namespace {
+
+bool contains(const index::TokenSet& tokens, TokenId token) {
+  return tokens.bitmap != nullptr ? is_allowed(tokens.bitmap, token)
+                                  : std::ranges::binary_search(tokens.list, token);
+}
+
+}  // namespace
 
 using grammar::FilterState;
 
@@ -21,7 +32,8 @@ Screen::Screen(const grammar::WordFilter& filter, Cache& cache, Closer& closer)
 const Text* Screen::shortest_completion(const Position& position, const FilterState& state) {
   const Text* shortest = nullptr;
   closer_.for_each(position, state, nullptr, [&](const Text& text) {
-    if (shortest == nullptr || text.size < shortest->size) shortest = &text;
+    if (shortest == nullptr || bytes_of(cache_, text) < bytes_of(cache_, *shortest))
+      shortest = &text;
   });
   return shortest;
 }
@@ -40,93 +52,76 @@ const PassingTokens& Screen::passing(const FilterState& state) {
   return passing_.intern(state.hash(), matches, make)->tokens;
 }
 
-// The size of a completion from the thread that is clean in every state of the filter, if one is
-// easy to find. `barred_bytes` are those of the thread's barred words.
-std::optional<std::uint64_t> Screen::safe_completion(Thread thread, const ByteSet& barred_bytes) {
-  constexpr std::uint64_t kLongestCharacter = 12;  // As a pair of escaped surrogates.
-  constexpr std::uint32_t kTokensToBridge = 5;  // This one, the rest of a character, and another.
-  constexpr int kMostTries = 3;
-  terminal::Store& terminals = cache_.terminals;
-  const terminal::State* state = thread.terminal;
-  const bool is_barred = static_cast<bool>(std::exchange(thread.words, {}).at);
-  if (state->expr() == nullptr) return std::nullopt;
-  if (state->accepting() && !is_barred) {
-    const Text* rest = closer_.from(Point{thread.edge->next, thread.stack}, filter_.most_lenient());
-    if (rest != nullptr && !rest->blind && is_clean_anywhere(*rest)) return rest->size;
+// The tokens of one position, sorted by what it takes to trust them.
+class Screen::RiskSurvey {
+ public:
+  RiskSurvey(Screen& screen, const Survey& survey)
+      : screen_(screen), cache_(screen.cache_), risky_(survey.others.begin(), survey.others.end()) {
+    for (const Survey::Named& named : survey.named) add_risky(named.tokens);
+    for (const Survey::Scan& scan : survey.scans) add(scan);
   }
-  if (thread.edge->max_tokens != 0 && thread.edge->max_tokens - thread.tokens < kTokensToBridge) {
-    return std::nullopt;
-  }
-  std::uint64_t bytes = is_barred ? kLongestCharacter : 1;
-  // The filter leaves some way to finish a character, and a settled terminal takes them all.
-  for (; state->expr() != nullptr && state->position().settled; ++bytes) {
-    int byte = 0;
-    while (terminals.next(state, static_cast<std::uint8_t>(byte)) == nullptr) ++byte;
-    state = terminals.next(state, static_cast<std::uint8_t>(byte));
-  }
-  if (state->expr() == nullptr || state->position().phase != terminal::Phase::boundary)
-    return std::nullopt;
-  for (std::uint8_t byte = 0x7F, tries = 0; byte > 0 && tries < kMostTries; --byte) {
-    if (!filter_.is_neutral(byte) || barred_bytes[byte]) continue;
-    thread.terminal = terminals.next(state, byte);
-    if (thread.terminal == nullptr) continue;
-    ++tries;
-    const Text* rest = closer_.from(thread, filter_.most_lenient());
-    if (rest != nullptr && !rest->blind) return bytes + rest->size;
-  }
-  return std::nullopt;
-}
 
-// For a completion that is clean in the filter's most lenient state.
-bool Screen::is_clean_anywhere(const Text& completion) const {
-  if (completion.size == 0) return !filter_.bans_whole_words();
-  return completion.front() < Text::kFirstToken &&
-         filter_.is_neutral(static_cast<std::uint8_t>(completion.front()));
-}
+  std::vector<Risks::Hope>& hopes() { return hopes_; }
+  std::vector<TokenId>& risky() { return risky_; }
+  std::uint64_t ceiling() const { return ceiling_; }
 
-// Any other byte takes the thread off its barred words for good.
-Screen::ByteSet Screen::barred_bytes(const Thread& thread) const {
-  ByteSet bytes;
-  if (!thread.words.at) return bytes;
-  bytes.set('"');
-  // A free string can go on until it has left them.
-  if (thread.terminal->expr() == cache_.expressions.anything()) return bytes;
-  for (std::vector<const grammar::WordTrie*> pending = {thread.words.at.node}; !pending.empty();) {
-    const grammar::WordTrie* node = pending.back();
-    pending.pop_back();
-    spend();
-    for (const char byte : node->label) bytes.set(static_cast<std::uint8_t>(byte));
-    for (const grammar::WordTrie& child : node->children) pending.push_back(&child);
+ private:
+  void add(const Survey::Scan& scan) {
+    // A free string can go on until it has left its barred words.
+    const bool is_free = scan.thread.terminal->expr() == cache_.expressions.anything();
+    if (!is_free) {
+      for (const Part& part : barred_parts(cache_, scan)) add_risky(part.tokens);
+    }
+    std::vector<Part> unsafe;
+    for (Part& part : unbarred_parts(cache_, scan)) {
+      if (is_free) part.thread.words = scan.thread.words;
+      if (const std::optional<std::uint64_t> bytes = screen_.safe_completion(part.thread)) {
+        ceiling_ = std::max(ceiling_, *bytes);
+      } else {
+        unsafe.push_back(part);
+      }
+    }
+    // A few tokens are sooner tried than all are sorted by their endings.
+    const bool are_many =
+        std::ranges::any_of(unsafe, [](const Part& part) { return part.tokens.bitmap != nullptr; });
+    if (are_many && is_free) {
+      for (const Part& part : barred_parts(cache_, scan)) add_risky(part.tokens);
+    }
+    for (Part& part : unsafe) {
+      part.thread.words = {};
+      const Text* completion = are_many ? screen_.likely_completion(part.thread) : nullptr;
+      if (completion == nullptr) {
+        add_risky(part.tokens);
+        continue;
+      }
+      hopes_.push_back({completion, part.tokens});
+      ceiling_ = std::max(ceiling_, bytes_of(cache_, *completion));
+    }
   }
-  return bytes;
-}
+
+  void add_risky(const index::TokenSet& tokens) {
+    const std::size_t before = risky_.size();
+    for_each_token(tokens, cache_.vocabulary.mask_words(),
+                   [&](TokenId id) { risky_.push_back(id); });
+    spend(1 + (risky_.size() - before) / 4);
+  }
+
+  Screen& screen_;
+  Cache& cache_;
+  std::vector<Risks::Hope> hopes_;
+  std::vector<TokenId> risky_;
+  std::uint64_t ceiling_ = 0;
+};
 
 const Screen::Risks& Screen::risks(const Position& position, const Survey& survey) {
   const auto matches = [&](const Risks& risks) { return risks.position == &position; };
   if (const Risks* known = risks_.find(hash_of(&position), matches)) return *known;
-  std::vector<Risks::Safe> safe;
-  std::vector<TokenId> risky(survey.others.begin(), survey.others.end());
-  const auto add_risky = [&](const index::TokenSet& tokens) {
-    for_each_token(tokens, cache_.vocabulary.mask_words(),
-                   [&](TokenId id) { risky.push_back(id); });
-  };
-  for (const Survey::Named& named : survey.named) add_risky(named.tokens);
-  for (const Survey::Scan& scan : survey.scans) {
-    Thread thread = scan.thread;
-    const ByteSet barred = barred_bytes(thread);
-    for (const index::Outcome& outcome : cache_.index.outcomes(scan.place, scan.state)) {
-      thread.terminal = outcome.state;
-      if (const std::optional<std::uint64_t> completion = safe_completion(thread, barred)) {
-        safe.push_back({outcome.tokens, *completion});
-      } else {
-        add_risky(outcome.tokens);
-      }
-    }
-  }
-  const index::TokenSet kept = cache_.index.keep(std::move(risky));
+  RiskSurvey found(*this, survey);
+  const index::TokenSet risky = cache_.index.keep(std::move(found.risky()));
   const std::lock_guard lock(mutex_);
-  return *risks_.intern(hash_of(&position), matches,
-                        [&] { return arena_.make<Risks>(&position, arena_.copy(safe), kept); });
+  return *risks_.intern(hash_of(&position), matches, [&] {
+    return arena_.make<Risks>(&position, arena_.copy(found.hopes()), risky, found.ceiling());
+  });
 }
 
 const Screen::Verdict* Screen::find_verdict(const Position& position,
@@ -144,7 +139,7 @@ const Screen::Verdict& Screen::add_verdict(const Position& position, const Filte
   lock.unlock();
 
   keep_only(mask, passed.bitmap);
-  Verdict verdict{&position, state, cache_.index.keep(mask), {}, 0};
+  Verdict verdict{&position, state, cache_.index.keep(mask), {}, known_risks.ceiling};
   std::vector<TokenId> except;
   for (const TokenId token : passed.except) {
     if (is_allowed(mask.data(), token)) except.push_back(token);
@@ -152,17 +147,24 @@ const Screen::Verdict& Screen::add_verdict(const Position& position, const Filte
   }
   const auto try_token = [&](TokenId token) {
     if (!is_allowed(mask.data(), token)) return;
-    spend();
+    spend(8);
+    forbid(mask.data(), token);  // Once is enough.
     if (const Text* completion = trial(token)) {
-      verdict.ceiling = std::max(verdict.ceiling, completion->size);
+      verdict.ceiling = std::max(verdict.ceiling, bytes_of(cache_, *completion));
     } else {
       except.push_back(token);
     }
   };
   for_each_token(known_risks.risky, mask.size(), try_token);
   std::ranges::for_each(passed.disputed, try_token);
-  for (const Risks::Safe& safe : known_risks.safe) {
-    verdict.ceiling = std::max(verdict.ceiling, safe.completion);
+  for (const Risks::Hope& hope : known_risks.hopes) {
+    if (!state.is_plainly_between_characters()) {
+      for_each_token(hope.tokens, mask.size(), try_token);
+      continue;
+    }
+    for (const TokenId token : spoilers(*hope.completion, state)) {
+      if (contains(hope.tokens, token)) try_token(token);
+    }
   }
 
   lock.lock();

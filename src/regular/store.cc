@@ -22,7 +22,15 @@ bool accepts_empty(const Expr* expr) { return expr->facts.nullable; }
 
 std::uint32_t least_length(const Expr* expr) { return expr->facts.lengths.min; }
 
-std::uint32_t completion_bound(const Expr* expr) { return expr->facts.slack; }
+std::uint32_t completion_bound(const Expr* expr) {
+  const std::uint32_t slack = expr->facts.slack;
+  const Exprs parts = operands_of(Kind::both, expr);
+  if (parts.size() != 2 || !limits_only_length(parts.back())) return slack;
+  // A completion that is too long can be shortened in small steps, down to the least length.
+  const std::uint64_t shortened =
+      std::uint64_t{parts.back()->facts.lengths.min} + parts.front()->facts.slack;
+  return static_cast<std::uint32_t>(std::min<std::uint64_t>(slack, shortened));
+}
 
 bool limits_only_length(const Expr* expr) {
   constexpr std::array<CharRange, 2> kScalarValues{{{0, 0xD7FF}, {0xE000, kMaxCodePoint}}};

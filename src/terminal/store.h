@@ -35,6 +35,11 @@ class State {
     return layout_->kind == Layout::Kind::text ? static_cast<const regular::Expr*>(subject_)
                                                : nullptr;
   }
+  // Null outside a number.
+  const number::Prefix* number() const {
+    return layout_->kind == Layout::Kind::number ? static_cast<const number::Prefix*>(subject_)
+                                                 : nullptr;
+  }
   // These two mean something only where expr() is not null.
   Spelling spelling() const { return layout_->spelling; }
   const Position& position() const { return layout_->position; }

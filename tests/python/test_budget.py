@@ -5,7 +5,7 @@ import random
 import re
 
 import pytest
-from walking import EOS, TOKENS, allowed_tokens, generate, least_budget
+from walking import EOS, TOKENS, USUAL, allowed_tokens, generate, least_budget
 
 import guideway
 
@@ -108,3 +108,85 @@ def test_tool_calls_finish_in_time(walker, tool_format):
         output = generate(constraint, random.Random(spare), least_budget(constraint) + spare)
         reply = walker.read_reply(output, tools, tool_format, tool_choice="required")
         assert len(json.loads(reply.calls[0].arguments)) >= 27
+
+
+@pytest.mark.parametrize(
+    ("kind", "source", "trap"),
+    [
+        ("regex", r"a|b\x04", "b"),
+        ("regex", r"(a|b[\x04\x7f]c)+", "ab"),
+        ("regex", r"a|b.{0,3}\U00100000", "b"),
+        ("ebnf", r'root ::= "a" | "(" root ")" | "[" root "\x04"', "(["),
+        ("json_schema", {"enum": ["a", "b\x7f"]}, '"b'),
+        ("json_schema", {"properties": {"b": {"const": "\x7f"}}}, '{"b"'),
+    ],
+)
+@pytest.mark.parametrize("banned", [False, True])
+def test_no_token_forces_a_byte_that_the_vocabulary_lacks(kind, source, trap, banned):
+    compiler = compiler_lacking(b"\x04\x7f\xf4")
+    constraint = getattr(compiler, kind)(source)
+    if banned:
+        constraint = compiler.ban_words(["xyz"], constraint)
+    matcher = guideway.Matcher(constraint, max_tokens=1000)
+    assert matcher.count_valid(list(trap.encode())) == len(trap) - 1
+
+
+def compiler_lacking(lacking):
+    tokens = [b"<%d>" % byte if byte in lacking else bytes([byte]) for byte in range(256)]
+    vocabulary = guideway.Vocabulary.from_tokens([*tokens, b"<eos>"], eos_token_ids=[256])
+    return guideway.Compiler(vocabulary)
+
+
+def test_a_longer_output_stands_in_for_one_that_cannot_be_spelled():
+    constraint = compiler_lacking(b"\x04").regex(r"\x04|b{3}")
+    assert least_budget(constraint) == 4
+    assert guideway.Matcher(constraint, max_tokens=4).count_valid([*b"bbb", 256]) == 4
+
+
+def test_an_endless_shortest_output_is_called_so(walker):
+    rules = "".join(f'r{i} ::= "(" r{i + 1} r{i + 1} ")" | "[" r{i} "]"\n' for i in range(45))
+    with pytest.raises(guideway.Error, match="shortest output has over"):
+        guideway.Matcher(walker.ebnf(f'root ::= r0\n{rules}r45 ::= "a"'), max_tokens=100)
+
+
+SPANNED = {"type": "object", "required": ["a", "b"], "additionalProperties": {"type": "array"}}
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [
+        {"type": "string", "minLength": 3, "maxLength": 5},
+        {"type": "string", "pattern": "^[ab]+1$", "maxLength": 6},
+        {"type": "number", "multipleOf": 7, "minimum": 1},
+        {"properties": {"ab": SPANNED}, "patternProperties": {"^1": SPANNED}},
+        {"items": {"type": "string", "pattern": "^[ab]+$"}, "uniqueItems": True},
+        {"properties": {"a": {"type": "string"}, "b": SPANNED}, "required": ["a"]},
+    ],
+)
+@pytest.mark.parametrize("words", [None, ["ab", "b1"], ['a"', "é"]])
+@pytest.mark.parametrize("whole_words", [False, True])
+def test_a_tight_mask_is_as_if_each_token_were_priced_alone(walker, schema, words, whole_words):
+    """accept_text() prices one text, and takes nothing from the budget."""
+    constraint = walker.json_schema(schema, max_whitespace=1)
+    if words:
+        constraint = walker.ban_words(words, constraint, whole_words=whole_words)
+    rng, least = random.Random(whole_words), least_budget(constraint)
+    for _ in range(8):
+        budget = least + rng.choice([1, 2, 3, 5, 9, 14, 500])
+        matcher = guideway.Matcher(constraint, max_tokens=budget)
+        judge = guideway.Matcher(constraint, max_tokens=budget - 1)
+        output = b""
+        for _ in range(8):
+            expected = {token for token in range(EOS) if fits(judge, output + TOKENS[token])}
+            assert allowed_tokens(matcher) - {EOS} >= expected, (budget, output)
+            assert len(allowed_tokens(matcher) - {EOS} - expected) <= 1, (budget, output)
+            if not (liked := sorted(expected & {*USUAL})):
+                break
+            text = TOKENS[rng.choice(liked)]
+            assert matcher.accept_text(text)
+            output += text
+
+
+def fits(matcher, text):
+    matcher.reset()
+    return matcher.accept_text(text)

@@ -19,6 +19,7 @@ class Shortest {
   explicit Shortest(Arena& arena) : arena_(arena) {}
 
   bool offer(const Text* first, const Text* second) {
+    spend(2);
     if (second == nullptr || (best_ != nullptr && best_->size < first->size + second->size)) {
       return false;
     }
@@ -35,19 +36,32 @@ class Shortest {
   const Text* best_ = nullptr;
 };
 
-grammar::State* state_of(const Point& point) {
-  return point.word != grammar::kNoWord ? point.state->after_word(point.word) : point.state;
-}
-
 }  // namespace
 
-Closer::Closer(grammar::Workspace& workspace, std::mutex& mutex)
-    : arena_(workspace.arena),
+Closer::Closer(grammar::Workspace& workspace, std::mutex& mutex, Effort effort)
+    : workspace_(workspace),
+      arena_(workspace.arena),
       mutex_(mutex),
       filter_(workspace.filter),
-      rules_(workspace),
+      rules_(workspace, effort),
       known_(arena_),
-      known_words_(arena_) {}
+      cuts_(arena_, mutex) {}
+
+Closer& Closer::thorough(Effort effort) {
+  const std::lock_guard lock(mutex_);
+  if (thorough_ == nullptr) thorough_ = arena_.make<Closer>(workspace_, mutex_, effort);
+  return *thorough_;
+}
+
+std::uint64_t Closer::closing_bound(const Position& start) {
+  if (filter_) return Text::kLongest;
+  if (closing_bound_ == 0) {
+    const std::lock_guard lock(mutex_);
+    grammar::State& state = *start.closure->points.front().state;
+    closing_bound_ = 1 + std::min(state.closing_bound().value_or(Text::kLongest), Text::kLongest);
+  }
+  return closing_bound_ - 1;
+}
 
 Closer::Known Closer::question(const Point& point, const FilterState& filter) {
   return {point.state, point.word, {nullptr, point.stack}, filter};
@@ -90,40 +104,63 @@ const Text* Closer::from(const Thread& thread, const FilterState& filter) {
   });
 }
 
-std::uint64_t Closer::tail_size(const Thread& thread) {
+const Text& Closer::tail(const Thread& thread) {
   const std::lock_guard lock(mutex_);
-  return rules_.tails().of(thread, {}).front().ending.text->size;
+  return *rules_.tails().of(thread, {}).front().ending.text;
 }
 
-std::uint64_t Closer::dearest_word(const Thread& thread) {
-  const auto matches = [&](const KnownWords& known) { return known.thread == thread; };
-  if (const KnownWords* known = known_words_.find(thread.hash(), matches)) return known->dearest;
-  const std::lock_guard lock(mutex_);
-  const auto make = [&] {
-    const Text* outside = close_stack(thread.stack, {});
-    std::uint64_t dearest = 0;
-    for (const Tails::Tail& tail : rules_.tails().of(thread, {})) {
-      const Text* rest = rules_.of(thread.edge->next->after_word(tail.word), {}).front().text;
-      const std::uint64_t size = tail.ending.text->size + rest->size + outside->size;
-      dearest = std::max(dearest, rest->blind || outside->blind ? Text::kLongest : size);
-    }
-    return arena_.make<KnownWords>(thread, dearest);
+Extent Closer::dearest_word(const Thread& thread) {
+  struct Step {
+    grammar::WordCursor at;
+    Extent above;
   };
-  return known_words_.intern(thread.hash(), matches, make)->dearest;
+  const grammar::Edge& edge = *thread.edge;
+  const std::lock_guard lock(mutex_);
+  Extent dearest;
+  for (MeteredVector<Step> pending = {{thread.words.at, {}}}; !pending.empty();) {
+    auto [at, word] = pending.back();
+    pending.pop_back();
+    const std::string_view label = at.node->label.substr(at.offset);
+    spend(2 + label.size() / 32);
+    word.size += label.size();
+    word.has_rare_byte |= std::ranges::any_of(label, is_rare);
+    if (offers(edge, {at.node, static_cast<std::uint32_t>(at.node->label.size())})) {
+      const Extent rest =
+          extent_of(*rules_.of(edge.next->after_word(at.node->first_word), {}).front().text);
+      dearest.size = std::max(dearest.size, word.size + rest.size);
+      dearest.has_rare_byte |= word.has_rare_byte || rest.has_rare_byte;
+    }
+    for (const grammar::WordTrie& child : at.node->children) {
+      if (offers_below(edge, {&child})) pending.push_back({{&child}, word});
+    }
+  }
+  const Extent outside = extent_of(*close_stack(thread.stack, {}));
+  return {dearest.size + outside.size, dearest.has_rare_byte || outside.has_rare_byte};
 }
 
 const Text* Closer::close_point(const Point& point, const FilterState& filter) {
   if (point.state == nullptr) return filter_.may_end(filter) ? &kNoText : nullptr;
   Shortest shortest(arena_);
-  for (const Ending& ending : rules_.of(state_of(point), filter)) {
+  for (const Ending& ending : rules_.of(after_word(point.state, point.word), filter)) {
     shortest.offer(ending.text, close_stack(point.stack, ending.filter));
   }
   return shortest.best();
 }
 
-// Dijkstra's search outwards through the stacks, which may form cycles.
 const Text* Closer::close_stack(const Stack* stack, const FilterState& filter) {
-  if (const Known* known = find(question({nullptr, stack}, filter))) return known->text;
+  const Known asked = question({nullptr, stack}, filter);
+  if (const Known* known = find(asked)) return known->text;
+  // Mostly there is one way out, to a stack that is known.
+  const Point& outer = stack->returns.front();
+  if (filter_ || stack->returns.size() > 1 ||
+      (outer.state != nullptr && find(question({nullptr, outer.stack}, filter)) == nullptr)) {
+    return search_stacks(stack, filter);
+  }
+  return remember(asked, close_point(outer, filter));
+}
+
+// Dijkstra's search outwards through the stacks, which may form cycles.
+const Text* Closer::search_stacks(const Stack* stack, const FilterState& filter) {
   struct Visit {
     Known where;
     const Text* text;
@@ -131,14 +168,16 @@ const Text* Closer::close_stack(const Stack* stack, const FilterState& filter) {
     const Text* last;
   };
   using Queued = std::pair<std::uint64_t, const Visit*>;
-  std::deque<Visit> visits = {{question({nullptr, stack}, filter), &kNoText, nullptr, &kNoText}};
-  std::priority_queue<Queued, std::vector<Queued>, std::greater<>> queue;
+  std::deque<Visit, Metered<Visit>> visits = {
+      {question({nullptr, stack}, filter), &kNoText, nullptr, &kNoText}};
+  std::priority_queue<Queued, MeteredVector<Queued>, std::greater<>> queue;
   const auto hash = [](const Visit* visit) { return visit->where.hash(); };
   const auto same = [](const Visit* a, const Visit* b) {
     return a->where.thread == b->where.thread && a->where.filter == b->where.filter;
   };
   std::unordered_map<const Visit*, const Visit*, decltype(hash), decltype(same)> best;
   const auto reach = [&](const Visit& visit) {
+    spend(12);
     const Visit*& known = best[&visit];
     if (known != nullptr && !precedes(*visit.text, *known->text)) return;
     known = &visit;
@@ -161,7 +200,7 @@ const Text* Closer::close_stack(const Stack* stack, const FilterState& filter) {
       continue;
     }
     for (const Point& point : visit->where.thread.stack->returns) {
-      spend(4);
+      spend();
       if (point.state == nullptr) {
         offer(visit, close_point(point, visit->where.filter));
         continue;
@@ -181,7 +220,11 @@ const Text* Closer::close_stack(const Stack* stack, const FilterState& filter) {
 
 // Goes outwards a rule at a time, for as long as what remains depends on the text. Only JSON has
 // such rules, and its stacks have no cycles.
-const Text* Closer::close_point_after(std::string output, Point point, FilterState filter) {
+const Text* Closer::close_point_after(std::string& output, const Point& start,
+                                      const FilterState& start_filter) {
+  const Continuation cut_back(output, kNoText);
+  Point point = start;
+  FilterState filter = start_filter;
   for (const Text* done = &kNoText;;) {
     const Text* usual = close_point(point, filter);
     if (usual == nullptr) return nullptr;
@@ -189,7 +232,7 @@ const Text* Closer::close_point_after(std::string output, Point point, FilterSta
     Shortest shortest(arena_);
     Ending chosen = {};
     const Stack* stack = point.stack;
-    for (const Ending& ending : rules_.after(output, state_of(point), filter)) {
+    for (const Ending& ending : rules_.after(output, after_word(point.state, point.word), filter)) {
       for (const Point& outer : stack->returns) {
         if (!shortest.offer(ending.text, close_point(outer, ending.filter))) continue;
         chosen = ending;
@@ -203,20 +246,19 @@ const Text* Closer::close_point_after(std::string output, Point point, FilterSta
   }
 }
 
-const Text* Closer::after(std::string_view output, const Point& point, const FilterState& filter) {
+const Text* Closer::after(std::string& output, const Point& point, const FilterState& filter) {
   const std::lock_guard lock(mutex_);
-  return close_point_after(std::string(output), point, filter);
+  return close_point_after(output, point, filter);
 }
 
-const Text* Closer::after(std::string_view output, const Thread& thread,
-                          const FilterState& filter) {
+const Text* Closer::after(std::string& output, const Thread& thread, const FilterState& filter) {
   const std::lock_guard lock(mutex_);
   Shortest shortest(arena_);
   for (const Tails::Tail& tail : rules_.tails().of(thread, filter)) {
-    shortest.offer(
-        tail.ending.text,
-        close_point_after(std::string(output) + tail.ending.text->bytes(),
-                          {thread.edge->next, thread.stack, tail.word}, tail.ending.filter));
+    const Continuation continuation(output, *tail.ending.text);
+    shortest.offer(tail.ending.text,
+                   close_point_after(output, {thread.edge->next, thread.stack, tail.word},
+                                     tail.ending.filter));
   }
   return shortest.best();
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <deque>
-#include <optional>
+#include <memory_resource>
 #include <queue>
 #include <string>
 #include <unordered_map>
@@ -21,6 +21,16 @@ using grammar::State;
 // Empty texts that carry a mark into whatever they are joined to.
 const Text kDependent = {.dependent = true};
 const Text kBlind = {.dependent = true, .blind = true};
+
+bool reads_string(const Edge& edge) {
+  return edge.terminal != nullptr && edge.terminal->expr() != nullptr &&
+         edge.terminal->spelling() != terminal::Spelling::utf8;
+}
+
+// Whether the edge is JSON's punctuation, and the capture after it says if it may end.
+bool capture_decides(const Edge& edge) {
+  return edge.kind == Edge::Kind::terminal && !reads_string(edge) && edge.next->captures();
+}
 
 struct RuleSpot {
   std::uint32_t rule;
@@ -43,11 +53,11 @@ struct RuleSpotHash {
 class RuleEndings::Search {
  public:
   // With no `output`, captures that would need it are passed blind.
-  Search(RuleEndings& owner, std::optional<std::string_view> output)
+  Search(RuleEndings& owner, std::string* output)
       : owner_(owner), arena_(owner.arena_), output_(output) {}
 
   std::span<const Ending> run(State* state, const FilterState& filter) {
-    if (state->captures() && output_) state = state->after_text(*output_);
+    if (state->captures() && output_ != nullptr) state = state->after_text(*output_);
     if (state == nullptr) return {};
     if (state->captures()) skipped_capture_ = state;
     rules_.push_back({state, filter});
@@ -58,7 +68,8 @@ class RuleEndings::Search {
       if (best_[item->spot] == item) expand(*item);
     }
     remember_findings();
-    return endings_of(rules_.front());
+    const Known* known = output_ == nullptr ? owner_.find(state, filter) : nullptr;
+    return known != nullptr ? known->endings : endings_of(rules_.front());
   }
 
   // The first capture on the way whose text came before the search's start.
@@ -83,21 +94,28 @@ class RuleEndings::Search {
     std::vector<Ending> endings = {};
     std::vector<Call> calls = {};
     std::uint64_t enough =
-        Text::kLongest;            // The size of an ending that makes longer ones needless.
-    const Item* winner = nullptr;  // Without a filter: where the one ending left off,
-    const Text* rest = nullptr;    // and its text from there.
+        Text::kLongest;              // The size of an ending that makes longer ones needless.
+    const Text* shortest = nullptr;  // Of its endings,
+    const Item* winner = nullptr;    // where that left off,
+    const Text* rest = nullptr;      // and its text from there.
   };
+  // With the grammar state that is made for it. It takes about 500 bytes.
+  static constexpr std::size_t kWorkOfItem = 20;
+
   using Queued = std::pair<std::uint64_t, const Item*>;
 
   void reach(const Item& item) {
-    spend(4);
+    spend(kWorkOfItem);
     const Item*& best = best_[item.spot];
     if (best != nullptr && !precedes(*item.text, *best->text)) return;
     best = &items_.emplace_back(item);
     queue_.emplace(rules_[item.spot.rule].offset + item.text->size, best);
   }
 
-  void go_on(const Item& from, State* next, const Ending& step, bool is_value) {
+  // `if_skipped` marks the text if the next state's capture cannot be made.
+  void go_on(const Item& from, State* next, const Ending& step, bool is_value,
+             const Text* if_skipped = &kNoText) {
+    spend(2);
     const auto known = best_.find({from.spot.rule, next, step.filter});
     const bool too_long =
         known != best_.end() && known->second->text->size < from.text->size + step.text->size;
@@ -111,10 +129,12 @@ class RuleEndings::Search {
       item.before = nullptr;
       if (item.has_value) {
         item.spot.state = next->after_text(item.text->bytes());
-      } else if (output_ && from.spot.rule == 0) {
-        item.spot.state = next->after_text(std::string(*output_) + item.text->bytes());
-      } else if (skipped_capture_ == nullptr) {
-        skipped_capture_ = next;
+      } else if (output_ != nullptr && from.spot.rule == 0) {
+        const Continuation continuation(*output_, *item.text);
+        item.spot.state = next->after_text(*output_);
+      } else {
+        if (skipped_capture_ == nullptr) skipped_capture_ = next;
+        item.text = join(arena_, item.text, if_skipped);
       }
     }
     if (item.spot.state != nullptr) reach(item);
@@ -123,15 +143,20 @@ class RuleEndings::Search {
   void expand(const Item& item) {
     State& state = *item.spot.state;
     if (item.text->size > rules_[item.spot.rule].enough) return;
-    if (const Known* known = owner_.filter_ ? nullptr : owner_.find(&state, item.spot.filter)) {
-      if (!known->endings.front().text->dependent) return end(item, known->endings.front());
+    if (const Known* known = owner_.find(&state, item.spot.filter)) {
+      const auto is_dependent = [](const Ending& ending) { return ending.text->dependent; };
+      if (std::ranges::none_of(known->endings, is_dependent)) {
+        for (const Ending& ending : known->endings) end(item, ending);
+        return;
+      }
     }
     const State::Body& body = state.body();
     if (body.accepting) end(item, {&kNoText, item.spot.filter});
     const bool trusting = owner_.filter_.trusts_closing_edges();
     for (const Edge& edge : trusting ? state.closing_edges() : body.edges) {
       const bool is_guess = body.speculative && edge.kind != Edge::Kind::words;
-      const Text* mark = is_guess || edge.unsure_end ? &kBlind : &kNoText;
+      const Text* mark =
+          is_guess || (edge.unsure_end && !capture_decides(edge)) ? &kBlind : &kNoText;
       if (edge.kind == Edge::Kind::skip) {
         go_on(item, edge.next, {mark, item.spot.filter}, false);
       } else if (edge.kind == Edge::Kind::call) {
@@ -149,12 +174,11 @@ class RuleEndings::Search {
   }
 
   void read(const Item& item, const Edge& edge, const Text* mark) {
-    const Thread thread{&edge, nullptr, edge.terminal, {{edge.words}}};
-    const bool is_string = edge.terminal != nullptr && edge.terminal->expr() != nullptr &&
-                           edge.terminal->spelling() != terminal::Spelling::utf8;
-    for (const Tails::Tail& tail : owner_.tails_.of(thread, item.spot.filter)) {
-      State* next = tail.word != grammar::kNoWord ? edge.next->after_word(tail.word) : edge.next;
-      go_on(item, next, {join(arena_, mark, tail.ending.text), tail.ending.filter}, is_string);
+    const Text* if_skipped = edge.unsure_end ? &kBlind : &kNoText;
+    for (const Tails::Tail& tail : owner_.tails_.of(thread_at_start(edge), item.spot.filter)) {
+      go_on(item, after_word(edge.next, tail.word),
+            {join(arena_, mark, tail.ending.text), tail.ending.filter}, reads_string(edge),
+            if_skipped);
     }
   }
 
@@ -187,8 +211,11 @@ class RuleEndings::Search {
     } else {
       return;
     }
-    rule.winner = &item;
-    rule.rest = rest.text;
+    if (rule.winner == nullptr || precedes(*ending.text, *rule.shortest)) {
+      rule.shortest = ending.text;
+      rule.winner = &item;
+      rule.rest = rest.text;
+    }
     if (owner_.filter_.is_best(ending.filter, rule.state->body().json)) {
       rule.enough = std::min(rule.enough, ending.text->size);
     }
@@ -205,34 +232,43 @@ class RuleEndings::Search {
   void remember_findings() {
     for (Rule& rule : rules_) {
       if (!queue_.empty() && rule.offset + rule.enough > rules_.front().enough) continue;
-      if (&rule != &rules_.front()) owner_.remember(rule.state, rule.filter, endings_of(rule));
-      if (owner_.filter_ || rule.winner == nullptr) continue;
-      // The rest of a shortest way is a shortest way.
-      const Text* rest = rule.rest;
-      for (const Item* item = rule.winner; item != nullptr && !rest->dependent;
-           item = item->before) {
-        if (item->spot.state->body().speculative) break;
-        if (!item->spot.state->captures()) {
-          owner_.remember(item->spot.state, {}, {arena_.make<Ending>(rest, FilterState{}), 1});
-        }
-        rest = join(arena_, item->last, rest);
+      const std::span<const Ending> endings = endings_of(rule);
+      if (endings.size() == 1) remember_way(rule);
+      if (&rule != &rules_.front()) owner_.remember(rule.state, rule.filter, endings);
+    }
+  }
+
+  // The rest of the only way that matters is the only one that matters from there.
+  void remember_way(const Rule& rule) {
+    const Text* rest = rule.rest;
+    for (const Item* item = rule.winner; item != nullptr && !rest->dependent; item = item->before) {
+      if (item->spot.state->body().speculative) break;
+      if (!item->spot.state->captures()) {
+        owner_.remember(item->spot.state, item->spot.filter,
+                        {arena_.make<Ending>(rest, rule.endings.front().filter), 1});
       }
+      rest = join(arena_, item->last, rest);
     }
   }
 
   RuleEndings& owner_;
   Arena& arena_;
-  std::optional<std::string_view> output_;
+  std::string* output_;
   State* skipped_capture_ = nullptr;
-  std::deque<Rule> rules_;  // The first is the one asked about.
-  std::deque<Item> items_;
-  std::unordered_map<RuleSpot, std::uint32_t, RuleSpotHash> rule_numbers_;
-  std::unordered_map<RuleSpot, const Item*, RuleSpotHash> best_;
-  std::priority_queue<Queued, std::vector<Queued>, std::greater<>> queue_;
+  std::pmr::monotonic_buffer_resource memory_{4096};  // Most searches need no more.
+  std::pmr::deque<Rule> rules_{&memory_};             // The first is the one asked about.
+  std::pmr::deque<Item> items_{&memory_};
+  std::pmr::unordered_map<RuleSpot, std::uint32_t, RuleSpotHash> rule_numbers_{&memory_};
+  std::pmr::unordered_map<RuleSpot, const Item*, RuleSpotHash> best_{&memory_};
+  std::priority_queue<Queued, std::pmr::vector<Queued>, std::greater<>> queue_{
+      std::greater<>(), std::pmr::vector<Queued>(&memory_)};
 };
 
-RuleEndings::RuleEndings(grammar::Workspace& workspace)
-    : arena_(workspace.arena), filter_(workspace.filter), tails_(workspace), known_(arena_) {}
+RuleEndings::RuleEndings(grammar::Workspace& workspace, Effort effort)
+    : arena_(workspace.arena),
+      filter_(workspace.filter),
+      tails_(workspace, effort),
+      known_(arena_) {}
 
 const RuleEndings::Known* RuleEndings::find(State* state, const FilterState& filter) const {
   return known_.find(hash_of(state, filter.hash()), [&](const Known& known) {
@@ -248,16 +284,18 @@ void RuleEndings::remember(State* state, const FilterState& filter,
 
 std::span<const Ending> RuleEndings::of(State* state, const FilterState& filter) {
   if (const Known* known = find(state, filter)) return known->endings;
-  Search search(*this, std::nullopt);
+  Search search(*this, nullptr);
   std::span<const Ending> endings = search.run(state, filter);
   const bool is_blind = std::ranges::any_of(endings, [](Ending e) { return e.text->blind; });
   State* captured = is_blind && search.skipped_capture() != nullptr
                         ? search.skipped_capture()->captured_rule()
                         : nullptr;
   if (captured != nullptr) {
+    const Nested nested;
     const std::span<const Ending> stand_ins = of(captured, {});
-    const std::span<Ending> bounds = arena_.copy(
-        stand_ins.empty() ? stand_ins : after(stand_ins.front().text->bytes(), state, filter));
+    std::string output = stand_ins.empty() ? "" : stand_ins.front().text->bytes();
+    const std::span<Ending> bounds =
+        arena_.copy(stand_ins.empty() ? stand_ins : after(output, state, filter));
     for (Ending& bound : bounds) bound.text = join(arena_, &kDependent, bound.text);
     endings = bounds;
   }
@@ -265,9 +303,9 @@ std::span<const Ending> RuleEndings::of(State* state, const FilterState& filter)
   return endings;
 }
 
-std::span<const Ending> RuleEndings::after(std::string_view output, State* state,
+std::span<const Ending> RuleEndings::after(std::string& output, State* state,
                                            const FilterState& filter) {
-  return Search(*this, output).run(state, filter);
+  return Search(*this, &output).run(state, filter);
 }
 
 }  // namespace guideway::matcher

@@ -1,25 +1,41 @@
 #pragma once
 
 #include <span>
-#include <string_view>
+#include <string>
 
 #include "matcher/closing/tails.h"
 
 namespace guideway::matcher {
 
+// Lengthens an output for as long as it lives.
+class Continuation {
+ public:
+  Continuation(std::string& output, const Text& text) : output_(output), size_(output.size()) {
+    output += text.bytes();
+  }
+  Continuation(const Continuation&) = delete;
+  Continuation& operator=(const Continuation&) = delete;
+  ~Continuation() { output_.resize(size_); }
+
+ private:
+  std::string& output_;
+  std::size_t size_;
+};
+
 // The shortest ways from a state to the end of its rule: one for each state in which the filter may
 // be left, as far as they matter. None means that the filter has made the state unproductive.
 class RuleEndings {
  public:
-  explicit RuleEndings(grammar::Workspace& workspace);
+  RuleEndings(grammar::Workspace& workspace, Effort effort);
 
   Tails& tails() { return tails_; }
 
   // For any output. Where captured text matters, the results are marked dependent or blind.
   std::span<const Ending> of(grammar::State* state, const grammar::FilterState& filter);
 
-  // For the output that led to the state. The results are not remembered.
-  std::span<const Ending> after(std::string_view output, grammar::State* state,
+  // For the output that led to the state. It is lent as a buffer, and ends up as it
+  // was. The results are not remembered.
+  std::span<const Ending> after(std::string& output, grammar::State* state,
                                 const grammar::FilterState& filter);
 
  private:

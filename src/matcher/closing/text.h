@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -8,8 +7,15 @@
 #include "grammar/word_filter.h"
 #include "guideway/token.h"
 #include "support/arena.h"
+#include "support/metered.h"
 
 namespace guideway::matcher {
+
+// Some real vocabularies lack a few control characters, or the lead bytes of the last planes.
+constexpr bool is_rare(std::uint8_t byte) {
+  const bool is_space = byte == '\t' || byte == '\n' || byte == '\r';
+  return (byte < ' ' && !is_space) || byte == 0x7F || byte > 0xF0;
+}
 
 // A way for an output to go on, as a rope of symbols: bytes, and tokens that a grammar names.
 struct Text {
@@ -24,11 +30,38 @@ struct Text {
   bool dependent = false;
   // It was worked out with captured text unknown, and not even its size is good.
   bool blind = false;
-  mutable std::atomic<std::uint64_t> known_cost = 0;  // In tokens. Zero until it is known.
+  bool has_rare_byte = false;
 
-  char32_t front() const;  // It must not be empty.
-  std::u32string symbols() const;
   std::string bytes() const;  // Without the tokens.
+};
+
+// What is known of some texts without having them.
+struct Extent {
+  std::uint64_t size = 0;  // At most. Text::kLongest if there is no telling.
+  bool has_rare_byte = false;
+};
+
+inline Extent extent_of(const Text& text) {
+  // What a stand-in leaves for the ways in which real text differs from it.
+  constexpr std::uint64_t kStandInMargin = 2;
+  return {text.blind ? Text::kLongest : text.size + (text.dependent ? kStandInMargin : 0),
+          text.has_rare_byte};
+}
+
+// Reads a text from its start, in time that does not grow with the part left unread.
+class TextReader {
+ public:
+  explicit TextReader(const Text& text) : pending_{&text} {}
+
+  // The next symbols. Empty at the end.
+  std::u32string_view read();
+
+ private:
+  friend bool precedes(const Text& a, const Text& b);
+
+  std::u32string_view open_next();
+
+  MeteredVector<const Text*> pending_;  // The last comes first.
 };
 
 inline const Text kNoText = {};
