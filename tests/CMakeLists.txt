@@ -7,6 +7,16 @@ if(NOT TARGET GTest::gmock_main)
   guideway_fetch(googletest libgmock-dev https://github.com/google/googletest.git release-1.12.1)
 endif()
 
+function(guideway_add_test_program target)
+  add_executable(${target})
+  guideway_configure_target(${target})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src .)
+  target_compile_definitions(${target} PRIVATE
+    GUIDEWAY_TEST_DATA="${GUIDEWAY_TEST_DATA}"
+    GUIDEWAY_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+  target_link_libraries(${target} PRIVATE guideway ${guideway_dependencies})
+endfunction()
+
 # One executable for each folder of *_test.cc files: tests/regular makes regular_test.
 file(GLOB_RECURSE test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cc)
 if(NOT GUIDEWAY_BUILD_LLAMA_CPP)
@@ -15,17 +25,25 @@ endif()
 foreach(file IN LISTS test_files)
   string(REGEX REPLACE "/.*" "_test" target ${file})
   if(NOT TARGET ${target})
-    add_executable(${target})
-    guideway_configure_target(${target})
-    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src .)
-    target_compile_definitions(${target} PRIVATE
-      GUIDEWAY_TEST_DATA="${GUIDEWAY_TEST_DATA}"
-      GUIDEWAY_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
-    target_link_libraries(${target} PRIVATE guideway GTest::gmock_main ${guideway_dependencies})
+    guideway_add_test_program(${target})
+    target_link_libraries(${target} PRIVATE GTest::gmock_main)
     add_test(NAME ${target} COMMAND ${target})
   endif()
   guideway_add_sources(${target} ${file})
 endforeach()
+
+# fuzz_test replays the seeds through the targets, and fuzzer runs them under libFuzzer.
+file(GLOB fuzz_targets CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} fuzz/*.cc)
+list(FILTER fuzz_targets EXCLUDE REGEX "(_test|main)\\.cc$")
+guideway_add_sources(fuzz_test ${fuzz_targets})
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=fuzzer-no-link")
+  guideway_add_test_program(fuzzer)
+  target_sources(fuzzer PRIVATE fuzz/main.cc ${fuzz_targets})
+  # Only the library's coverage counts.
+  target_compile_options(fuzzer PRIVATE -fno-sanitize=fuzzer-no-link)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+  target_link_libraries(fuzzer PRIVATE GTest::gtest)
+endif()
 
 enable_language(C)
 add_executable(c_api_test c/c_api_test.c)

@@ -225,10 +225,6 @@ GrammarExpr with_gaps(GrammarExpr expr) {
 }
 
 TEST(Lark, MasksOfRandomGrammarsAreExact) {
-  constexpr Dialect kLark = {"start", ": ", [](const std::string& members, bool negated) {
-                               if (members.empty()) return std::string(negated ? "/./s" : "~/.*/s");
-                               return (negated ? "/[^" : "/[") + members + "]/";
-                             }};
   int satisfiable = 0;
   for (std::uint32_t seed = 0; seed < 100; ++seed) {
     Dice dice(seed);

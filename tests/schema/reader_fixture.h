@@ -21,8 +21,8 @@ class ReadSchema {
     read(json::parse(text, arena_, limits_.nesting), options);
   }
 
-  bool accepts(const json::Value& value) const {
-    return TermEvaluator(stores().expressions, stores().numbers).holds(term_, value);
+  bool accepts(const json::Value& value) {
+    return TermEvaluator(expressions_, numbers_).holds(term_, value);
   }
   bool accepts(std::string_view text) {
     return accepts(json::parse(text, arena_, limits_.nesting));
@@ -38,22 +38,8 @@ class ReadSchema {
     return Vocabulary::from_tokens(std::vector<std::string>{"a", "</s>"}, options);
   }
 
-  struct Stores {
-    regular::Store expressions;
-    number::Store numbers;
-    terminal::Store terminals{expressions, numbers};
-    Vocabulary vocabulary = unused_vocabulary();
-  };
-
-  static Stores& stores() {
-    static Stores shared;
-    return shared;
-  }
-
   void read(const json::Value& root, const JsonSchemaOptions& options) {
-    Stores& shared = stores();
-    grammar::Workspace workspace{arena_,           shared.expressions, shared.numbers,
-                                 shared.terminals, shared.vocabulary,  limits_};
+    grammar::Workspace workspace{arena_, expressions_, numbers_, terminals_, vocabulary_, limits_};
     WorkScope scope("compile_work", limits_.compile_work, limits_.nesting);
     schema::SetNotes sets;
     term_ = schema::read_schema(root, options, workspace, sets);
@@ -61,6 +47,10 @@ class ReadSchema {
   }
 
   Limits limits_;
+  regular::Store expressions_;
+  number::Store numbers_;
+  terminal::Store terminals_{expressions_, numbers_};
+  Vocabulary vocabulary_ = unused_vocabulary();
   Arena arena_;
   const schema::Term* term_ = nullptr;
   std::vector<Unenforced> unenforced_;

@@ -18,12 +18,20 @@ namespace guideway::test {
 // The same numbers on every platform, which the standard distributions do not promise.
 class Dice {
  public:
-  explicit Dice(std::uint32_t seed) : engine_(seed) {}
-  int below(std::size_t bound) { return static_cast<int>(engine_() % bound); }
+  // The first throws come from the script, a byte each, so that a fuzzer can steer them.
+  explicit Dice(std::uint32_t seed, std::string_view script = {})
+      : engine_(seed), script_(script) {}
+  int below(std::size_t bound) { return static_cast<int>(next() % bound); }
   bool one_in(std::size_t odds) { return below(odds) == 0; }
 
  private:
+  std::size_t next() {
+    return used_ < script_.size() ? static_cast<unsigned char>(script_[used_++]) : engine_();
+  }
+
   std::mt19937 engine_;
+  std::string_view script_;
+  std::size_t used_ = 0;
 };
 
 // Every vocabulary starts with these.
@@ -176,6 +184,12 @@ struct Dialect {
 
 inline constexpr Dialect kGbnf = {"root", " ::= ", [](const std::string& members, bool negated) {
                                     return (negated ? "[^" : "[") + members + "]";
+                                  }};
+
+inline constexpr Dialect kLark = {"start", ": ", [](const std::string& members, bool negated) {
+                                    if (members.empty())
+                                      return std::string(negated ? "/./s" : "~/.*/s");
+                                    return (negated ? "/[^" : "/[") + members + "]/";
                                   }};
 
 inline std::string print(const GrammarExpr& expr, const Dialect& dialect) {

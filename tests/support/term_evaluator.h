@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <string>
 #include <string_view>
 
@@ -10,6 +11,7 @@
 #include "json/value.h"
 #include "number/store.h"
 #include "regular/store.h"
+#include "support/work.h"
 
 namespace guideway::test {
 
@@ -21,6 +23,7 @@ class TermEvaluator {
 
   bool holds(const schema::Term* term, const json::Value& value) const {
     using Kind = schema::Term::Kind;
+    spend();
     auto part_holds = [&](const schema::Term* part) { return holds(part, value); };
     auto parts = term->parts;
     switch (term->kind) {
@@ -85,7 +88,9 @@ class TermEvaluator {
   // The sign, the digits without zeros at either end, and the power of ten.
   static std::string canonical_number(std::string_view text) {
     std::size_t e = std::min(text.find_first_of("eE"), text.size());
-    long long power = e < text.size() ? std::stoll(std::string(text.substr(e + 1))) : 0;
+    constexpr long long kFar = 1'000'000'000'000'000'000;
+    const std::string exponent(text.substr(std::min(e + 1, text.size())));
+    long long power = std::clamp(std::strtoll(exponent.c_str(), nullptr, 10), -kFar, kFar);
     std::string digits;
     bool in_fraction = false;
     for (char c : text.substr(0, e)) {
