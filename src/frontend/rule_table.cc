@@ -2,10 +2,12 @@
 
 #include "support/hash.h"
 #include "support/text.h"
+#include "support/work.h"
 
 namespace guideway::frontend {
 
 RuleTable::Rule& RuleTable::find_or_add(std::string_view name, std::size_t offset) {
+  spend(4);
   return *by_name_.intern(
       hash_of(name), [&](const Rule& rule) { return rule.name == name; },
       [&] {

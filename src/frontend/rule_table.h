@@ -2,12 +2,12 @@
 
 #include <cstddef>
 #include <string_view>
-#include <vector>
 
 #include "frontend/scanner.h"
 #include "grammar/builder.h"
 #include "support/arena.h"
 #include "support/intern_table.h"
+#include "support/metered.h"
 
 namespace guideway::frontend {
 
@@ -40,7 +40,7 @@ class RuleTable {
   const Scanner& scanner_;
   Arena scratch_;
   InternTable<Rule> by_name_;
-  std::vector<const Rule*> in_order_;
+  MeteredVector<const Rule*> in_order_;
 };
 
 }  // namespace guideway::frontend

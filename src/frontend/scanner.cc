@@ -1,18 +1,54 @@
 #include "frontend/scanner.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <utility>
 
+#include "frontend/regex/unicode.h"
 #include "regular/store.h"
 #include "support/text.h"
 
 namespace guideway::frontend {
+namespace {
+
+regex::Ranges characters_with(std::string_view property) {
+  return regex::unicode_property(property).value_or(regex::Ranges());
+}
+
+bool is_among(const regex::Ranges& ranges, char32_t c) {
+  const auto next = std::ranges::lower_bound(ranges, c, {}, &regular::CharRange::last);
+  return next != ranges.end() && next->first <= c;
+}
+
+}  // namespace
+
+bool is_capitalised(std::string_view name) {
+  std::size_t offset = 0;
+  while (const std::optional<char32_t> c = read_utf8(name, offset)) {
+    if (*c < 0x80) {
+      if (is_letter(static_cast<char>(*c))) return *c <= 'Z';
+      continue;
+    }
+    static const regex::Ranges upper = characters_with("Lu");
+    static const regex::Ranges lower = characters_with("Ll");
+    if (is_among(upper, *c) || is_among(lower, *c)) return is_among(upper, *c);
+  }
+  return false;
+}
 
 Scanner::Scanner(std::string_view source) : source_(without_byte_order_mark(source)) {
   char any_bits = 0;
   for (const char byte : source_) any_bits = static_cast<char>(any_bits | byte);
   if ((any_bits & 0x80) != 0) require_utf8(source_);
+}
+
+bool Scanner::has_wide_letter(std::size_t ahead) const {
+  static const std::array kinds = {characters_with("L"), characters_with("M"),
+                                   characters_with("N")};
+  std::size_t offset = offset_ + ahead;
+  const char32_t c = read_utf8(source_, offset).value_or(0);
+  return std::ranges::any_of(kinds, [&](const regex::Ranges& kind) { return is_among(kind, c); });
 }
 
 void Scanner::expect(std::string_view text) {

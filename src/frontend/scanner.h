@@ -8,11 +8,15 @@
 #include "guideway/error.h"
 #include "guideway/token.h"
 #include "guideway/vocabulary.h"
+#include "support/text.h"
 
 namespace guideway::frontend {
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
+
+// Whether the first letter that has a case is a capital.
+bool is_capitalised(std::string_view name);
 
 // The bounds of a repeat.
 struct Counts {
@@ -39,6 +43,18 @@ class Scanner {
     return offset_ + ahead < source_.size() ? source_[offset_ + ahead] : '\0';
   }
 
+  // Whether a letter of any script comes there. Outside ASCII, marks and digits count too.
+  bool has_letter(std::size_t ahead = 0) const {
+    const char c = peek(ahead);
+    return is_letter(c) || ((c & 0x80) != 0 && has_wide_letter(ahead));
+  }
+
+  // Moves past a character, of which there must be one.
+  void skip_char() {
+    do advance();
+    while (is_continuation_byte(peek()));
+  }
+
   // Moves past `text` if it comes next.
   bool take(std::string_view text) {
     if (!rest().starts_with(text)) return false;
@@ -49,6 +65,8 @@ class Scanner {
 
   // Stops before the line's end.
   void skip_rest_of_line();
+  // Spaces and tabs.
+  void skip_blanks();
 
   // One character of a string or a class, as it is or escaped. CRLF reads as a line feed.
   char32_t read_char();
@@ -76,9 +94,9 @@ class Scanner {
   [[noreturn]] void refuse(std::size_t offset, const std::string& feature) const;
 
  private:
+  bool has_wide_letter(std::size_t ahead) const;
   char32_t read_escape();
   char32_t read_hex(std::size_t least, std::size_t most);
-  void skip_blanks();
 
   std::string_view source_;
   std::size_t offset_ = 0;

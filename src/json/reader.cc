@@ -2,12 +2,12 @@
 #include <bit>
 #include <functional>
 #include <nlohmann/json.hpp>
-#include <vector>
 
 #include "guideway/error.h"
 #include "json/cursor.h"
 #include "json/value.h"
 #include "support/format.h"
+#include "support/metered.h"
 #include "support/text.h"
 #include "support/work.h"
 
@@ -109,13 +109,16 @@ class Reader {
   };
 
   static constexpr std::size_t kWideObject = 16;
+  static constexpr std::size_t kValuesPerCharge = 256;
 
   [[noreturn]] void fail(std::string_view cause) const {
+    refuse_utf16(text_);
     const Fault fault = diagnose(text_, cursor_, cause);
     throw Error(ErrorCode::syntax, "invalid JSON: " + fault.cause, locate(text_, fault.offset));
   }
 
   bool add(const Value& value) {
+    if (++values_ % kValuesPerCharge == 0) spend(kValuesPerCharge);
     pending_.push_back({key_, value});
     return true;
   }
@@ -172,10 +175,11 @@ class Reader {
   Cursor cursor_;
   Arena& arena_;
   std::size_t max_nesting_;
-  std::string_view key_;         // Of the next value, if it is in an object.
-  std::vector<Member> pending_;  // The children so far of each open container.
-  std::vector<Open> open_;
-  std::vector<Member*> slots_;
+  std::string_view key_;           // Of the next value, if it is in an object.
+  MeteredVector<Member> pending_;  // The children so far of each open container.
+  MeteredVector<Open> open_;
+  std::size_t values_ = 0;
+  MeteredVector<Member*> slots_;
 };
 
 }  // namespace

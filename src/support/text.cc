@@ -52,7 +52,14 @@ Location locate(std::string_view text, std::size_t offset) {
   return location;
 }
 
+void refuse_utf16(std::string_view text) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    throw Error(ErrorCode::syntax, "the text is UTF-16: save it as UTF-8", locate(text, 0));
+  }
+}
+
 void require_utf8(std::string_view text) {
+  refuse_utf16(text);
   for (std::size_t offset = 0; offset < text.size();) {
     if (!read_utf8(text, offset)) {
       throw Error(ErrorCode::syntax, "the text is not valid UTF-8", locate(text, offset));

@@ -36,6 +36,9 @@ Location locate(std::string_view text, std::size_t offset);
 // Throws a syntax error, with its place, unless `text` is UTF-8.
 void require_utf8(std::string_view text);
 
+// Throws a syntax error if the text starts with UTF-16's byte-order mark.
+void refuse_utf16(std::string_view text);
+
 std::string_view without_byte_order_mark(std::string_view text);
 
 // Users' text made safe for a message: control characters and stray bytes are escaped.

@@ -10,6 +10,10 @@
 namespace guideway::vocabulary {
 namespace {
 
+// Far above any model's. Each replacement searches every token.
+constexpr std::size_t kMostReplacements = 16;
+constexpr std::size_t kLongestPattern = 64;
+
 // The byte that each character of a byte-level spelling stands for, or -1. Visible Latin-1
 // characters stand for themselves; the other 68 bytes take the code points from 256 up, in order.
 constexpr auto kByteOfCharacter = [] {
@@ -107,6 +111,10 @@ void Decoder::read_replacement(const json::Value& step, const json::Value& from,
   const std::string_view text = tokenizer_.text(from);
   if (is_fused_) refuse(step, "once the tokens are joined");
   if (text.empty() || to.size() > text.size()) refuse(step, "where it lengthens a token");
+  if (text.size() > kLongestPattern || replacements_.size() == kMostReplacements) {
+    refuse(step,
+           fmt::format("past {} replacements of {} bytes", kMostReplacements, kLongestPattern));
+  }
   replacements_.push_back({text, to});
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <span>
 #include <system_error>
 
 #include "support/format.h"
@@ -11,10 +12,35 @@
 namespace guideway::vocabulary {
 namespace {
 
-TokenList::Token& token_at(TokenList& list, TokenId id) {
-  const auto index = static_cast<std::size_t>(id);
-  if (index >= list.tokens.size()) list.tokens.resize(index + 1);
-  return list.tokens[index];
+// Memory goes by the highest id, so it must stay near the number of tokens that the file lists.
+class TokenSlots {
+ public:
+  TokenSlots(const Document& tokenizer, std::size_t listed, TokenList& list)
+      : tokenizer_(tokenizer), listed_(listed), list_(list) {}
+
+  TokenList::Token& at(const json::Value& id) {
+    constexpr std::size_t kMostUnusedIds = std::size_t{1} << 18;
+    const auto index = static_cast<std::size_t>(tokenizer_.token_id(id));
+    if (index >= listed_ + kMostUnusedIds) {
+      tokenizer_.fail(ErrorCode::syntax, id,
+                      fmt::format("the id {} is far past the file's {} tokens", index, listed_));
+    }
+    if (index >= list_.tokens.size()) list_.tokens.resize(index + 1);
+    return list_.tokens[index];
+  }
+
+  TokenList& list() { return list_; }
+
+ private:
+  const Document& tokenizer_;
+  std::size_t listed_;
+  TokenList& list_;
+};
+
+std::span<const json::Value> added_tokens(const Document& tokenizer) {
+  const json::Value* added = find_setting(tokenizer.root(), "added_tokens");
+  if (added == nullptr) return {};
+  return tokenizer.expect(*added, json::Kind::array).items();
 }
 
 // An added token wins over one of the model's own with the same spelling.
@@ -28,19 +54,18 @@ std::optional<TokenId> find_spelling(const TokenList& list, std::string_view spe
 }
 
 // BPE maps spellings to ids. Unigram lists [spelling, score] pairs.
-void read_model_spellings(const Document& tokenizer, const json::Value& model, TokenList& list) {
-  const json::Value& vocab = tokenizer.member(model, "vocab");
+void read_model_spellings(const Document& tokenizer, const json::Value& vocab, TokenSlots& slots) {
   if (vocab.kind == json::Kind::array) {
     for (const json::Value& pair : vocab.items()) {
       if (tokenizer.expect(pair, json::Kind::array).items().empty()) {
         tokenizer.fail(ErrorCode::syntax, pair, "expected a token and its score");
       }
-      list.tokens.emplace_back().spelling = tokenizer.text(pair.items()[0]);
+      slots.list().tokens.emplace_back().spelling = tokenizer.text(pair.items()[0]);
     }
     return;
   }
   for (const json::Member& entry : tokenizer.expect(vocab, json::Kind::object).members()) {
-    TokenList::Token& token = token_at(list, tokenizer.token_id(entry.value));
+    TokenList::Token& token = slots.at(entry.value);
     if (!token.spelling.empty()) {
       tokenizer.fail(ErrorCode::syntax, entry.value, "two tokens have the same id");
     }
@@ -48,11 +73,9 @@ void read_model_spellings(const Document& tokenizer, const json::Value& model, T
   }
 }
 
-void read_added_tokens(const Document& tokenizer, TokenList& list) {
-  const json::Value* added = find_setting(tokenizer.root(), "added_tokens");
-  if (added == nullptr) return;
-  for (const json::Value& entry : tokenizer.expect(*added, json::Kind::array).items()) {
-    TokenList::Token& token = token_at(list, tokenizer.token_id(tokenizer.member(entry, "id")));
+void read_added_tokens(const Document& tokenizer, TokenSlots& slots) {
+  for (const json::Value& entry : added_tokens(tokenizer)) {
+    TokenList::Token& token = slots.at(tokenizer.member(entry, "id"));
     token.name = token.spelling = tokenizer.text(tokenizer.member(entry, "content"));
     const json::Value* special = find_setting(entry, "special");
     token.is_control =
@@ -61,13 +84,13 @@ void read_added_tokens(const Document& tokenizer, TokenList& list) {
 }
 
 // The token for unknown text stands for none in particular, even if it is not marked as special.
-void mark_unknown_token(const Document& tokenizer, const json::Value& model, TokenList& list) {
-  std::optional<TokenId> id;
-  if (const json::Value* number = find_setting(model, "unk_id")) id = tokenizer.token_id(*number);
+void mark_unknown_token(const Document& tokenizer, const json::Value& model, TokenSlots& slots) {
   if (const json::Value* name = find_setting(model, "unk_token")) {
-    id = find_spelling(list, tokenizer.text(*name));
+    const std::optional<TokenId> id = find_spelling(slots.list(), tokenizer.text(*name));
+    if (id) slots.list().tokens[static_cast<std::size_t>(*id)].is_control = true;
+  } else if (const json::Value* id = find_setting(model, "unk_id")) {
+    slots.at(*id).is_control = true;
   }
-  if (id) token_at(list, *id).is_control = true;
 }
 
 // "eos_token_id" is an id or a list. Multimodal models keep it under "text_config".
@@ -119,9 +142,11 @@ TokenList read_tokens(const Document& tokenizer, Arena& arena) {
   const Decoder decoder(tokenizer);
   TokenList list;
   list.strips_leading_space = decoder.strips_leading_space();
-  read_model_spellings(tokenizer, model, list);
-  read_added_tokens(tokenizer, list);
-  mark_unknown_token(tokenizer, model, list);
+  const json::Value& vocab = tokenizer.member(model, "vocab");
+  TokenSlots slots(tokenizer, vocab.size + added_tokens(tokenizer).size(), list);
+  read_model_spellings(tokenizer, vocab, slots);
+  read_added_tokens(tokenizer, slots);
+  mark_unknown_token(tokenizer, model, slots);
   for (TokenList::Token& token : list.tokens) {
     token.bytes = arena.copy_text(decoder.bytes_of(token.spelling, !token.name.empty()));
   }

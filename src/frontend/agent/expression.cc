@@ -15,8 +15,17 @@ void note_part(Expression& whole, const Expression& part) {
   whole.has_free_text |= part.has_free_text;
 }
 
+void charge_for(const std::vector<std::string>& texts) {
+  for (const std::string& text : texts) {
+    spend(1 + text.size() / 64);
+    spend_bytes(sizeof(std::string) + text.size());
+  }
+}
+
 Part share(Expression expression) {
-  spend(1 + expression.parts.size());
+  spend(2 + expression.parts.size() + expression.ids.size() / 8);
+  spend_bytes(sizeof(Expression) + expression.text.size() + expression.parts.size() * sizeof(Part) +
+              expression.ids.size() * sizeof(TokenId));
   for (const Part& part : expression.parts) note_part(expression, *part);
   return std::make_shared<const Expression>(std::move(expression));
 }
@@ -61,7 +70,11 @@ Part separated(const Part& item, Part separator, bool only_one) {
 
 Part free_text(FreeText text) {
   Expression expression{.kind = Kind::free_text, .has_free_text = true};
-  for (const FreeText::Exit& exit : text.exits) note_part(expression, *exit.part);
+  charge_for(text.markers);
+  for (const FreeText::Exit& exit : text.exits) {
+    charge_for(exit.leads);
+    note_part(expression, *exit.part);
+  }
   expression.free_text = std::make_shared<const FreeText>(std::move(text));
   return share(std::move(expression));
 }

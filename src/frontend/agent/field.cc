@@ -56,6 +56,7 @@ void Field::allow_only(std::initializer_list<std::string_view> keys) const {
 
 std::vector<Field> Field::items() const {
   require(json::Kind::array, "an array");
+  spend_bytes(value_->size * (sizeof(Field) + pointer_.size()));
   std::vector<Field> fields;
   fields.reserve(value_->size);
   for (const json::Value& item : value_->items()) {

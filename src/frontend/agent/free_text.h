@@ -26,8 +26,9 @@ class Unmarked {
   bool overlaps_only_leads(std::span<const std::string_view> leads) const;
 
  private:
-  void add_overlaps(std::string_view marker, std::span<const std::string_view> leads,
-                    std::vector<std::string_view>& starts) const;
+  // The starts of the markers that a lead could complete.
+  std::vector<std::string_view> overlaps(std::span<const std::string_view> markers,
+                                         std::span<const std::string_view> leads) const;
 
   regular::Store& store_;
   std::vector<std::string_view> markers_;  // Sorted.

@@ -64,21 +64,27 @@ std::string Markers::first_marker(std::string_view text) const {
 }
 
 Part Markers::any_of(const std::vector<Opening>& openings) const {
-  const Nested nested;
-  std::map<std::string_view, std::vector<Opening>> groups;
+  // Each shared piece makes the expression taller, and its destructor recurses.
+  constexpr int kMostSharedPieces = 8;
+  std::vector<Remainder> whole;
+  whole.reserve(openings.size());
+  for (const Opening& opening : openings) whole.push_back({opening.text, &opening.rest});
+  return any_of(whole, kMostSharedPieces);
+}
+
+Part Markers::any_of(const std::vector<Remainder>& openings, int shared_pieces) const {
+  std::map<std::string_view, std::vector<Remainder>> groups;
   std::vector<Part> options;
-  for (const Opening& opening : openings) {
-    if (opening.text.empty()) {
-      options.push_back(opening.rest);
+  for (const Remainder& opening : openings) {
+    if (opening.text.empty() || openings.size() == 1 || shared_pieces == 0) {
+      options.push_back(sequence({marked(opening.text), *opening.rest}));
       continue;
     }
     const std::string_view first = first_piece(opening.text).text;
     groups[first].push_back({opening.text.substr(first.size()), opening.rest});
   }
   for (const auto& [first, group] : groups) {
-    Part rest =
-        group.size() == 1 ? sequence({marked(group[0].text), group[0].rest}) : any_of(group);
-    options.push_back(sequence({marked(first), std::move(rest)}));
+    options.push_back(sequence({marked(first), any_of(group, shared_pieces - 1)}));
   }
   return choice(std::move(options));
 }

@@ -53,6 +53,13 @@ class Markers {
     std::optional<TokenId> token;
   };
 
+  // What is left of an opening.
+  struct Remainder {
+    std::string_view text;
+    const Part* rest;
+  };
+
+  Part any_of(const std::vector<Remainder>& openings, int shared_pieces) const;
   Piece first_piece(std::string_view text) const;
   std::optional<Piece> name_at_start(std::string_view text) const;
   static Part part_of(const Piece& piece);

@@ -1,13 +1,16 @@
 #include "frontend/agent/structural_tag.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "frontend/agent/markers.h"
+#include "frontend/agent/prefixes.h"
 #include "frontend/agent/sources.h"
 #include "frontend/ebnf/ebnf.h"
 #include "frontend/lark/lark.h"
 #include "frontend/regex/compile.h"
+#include "support/sorted.h"
 #include "support/text.h"
 #include "support/work.h"
 
@@ -16,14 +19,25 @@ namespace {
 
 constexpr std::uint32_t kAny = regular::kUnbounded;
 
-// What a format's free text must know of the formats around it.
+// What a format's free text must know of the formats around it, which own these lists.
 struct Scope {
-  std::vector<std::string> ends;    // Those of the innermost tag: free text holds none of them.
-  std::vector<TokenId> end_tokens;  // Likewise for free tokens.
-  std::vector<std::string> leads;   // What comes right after the format, if that is known.
+  std::span<const std::string> ends;    // Those of the innermost tag: free text holds none of them.
+  std::span<const TokenId> end_tokens;  // Likewise for free tokens.
+  std::span<const std::string> leads;   // What comes right after the format, if that is known.
 
-  Scope before(std::vector<std::string> texts) const {
-    return {ends, end_tokens, std::move(texts)};
+  Scope before(std::span<const std::string> texts) const { return {ends, end_tokens, texts}; }
+};
+
+// The ways in which a tag may end.
+struct Endings {
+  Part part = {};
+  std::vector<std::string> texts = {};
+  std::vector<TokenId> ids = {};
+  bool may_be_open = false;  // One of them has no text.
+
+  Scope inside(const Scope& outer) const {
+    if (texts.empty() && ids.empty()) return outer.before({});
+    return {texts, ids, may_be_open ? std::span<const std::string>() : texts};
   }
 };
 
@@ -193,25 +207,33 @@ class TagReader {
   }
 
   Tag tag(const Field& field, const Scope& outer) {
+    const Endings endings = endings_of(field);
+    return opened(field, format(field.at("content"), endings.inside(outer)), endings.part);
+  }
+
+  // This and opened() are apart so that the recursion does not hold their large frames.
+  [[gnu::noinline]] Endings endings_of(const Field& field) const {
     field.allow_only({"type", "begin", "content", "end"});
     if (type_of(field) != "tag") field.at("type").fail(ErrorCode::syntax, R"(expected "tag")");
     const Field end = field.at("end");
-    Scope inner;
-    std::vector<Part> endings;
-    bool may_be_open = false;
+    Endings endings;
+    std::vector<Part> options;
     for (const Field& ending :
          end.is(json::Kind::array) ? field.nonempty_list("end") : std::vector{end}) {
       const bool is_token = ending.is(json::Kind::object);
-      if (is_token) inner.end_tokens.push_back(token_in(ending));
+      if (is_token) endings.ids.push_back(token_in(ending));
       const std::string text =
-          is_token ? markers_.free_spelling(inner.end_tokens.back()) : ending.text();
-      endings.push_back(is_token ? tokens({inner.end_tokens.back()}) : markers_.marked(text));
-      may_be_open |= text.empty();
-      if (!text.empty()) inner.ends.push_back(text);
+          is_token ? markers_.free_spelling(endings.ids.back()) : ending.text();
+      options.push_back(is_token ? tokens({endings.ids.back()}) : markers_.marked(text));
+      endings.may_be_open |= text.empty();
+      if (!text.empty()) endings.texts.push_back(text);
     }
-    if (!may_be_open) inner.leads = inner.ends;
-    if (inner.ends.empty() && inner.end_tokens.empty()) inner = outer.before({});
-    Part rest = sequence({format(field.at("content"), inner), choice(std::move(endings))});
+    endings.part = choice(std::move(options));
+    return endings;
+  }
+
+  [[gnu::noinline]] Tag opened(const Field& field, const Part& content, const Part& end) const {
+    Part rest = sequence({content, end});
     const Field begin = field.at("begin");
     if (!begin.is(json::Kind::object)) return {begin, {begin.text(), std::move(rest)}};
     return {begin, {"", sequence({tokens({token_in(begin)}), std::move(rest)})}};
@@ -251,11 +273,9 @@ class TagReader {
     std::vector<std::string> triggers;
     for (const Field& item : field.at("triggers").items()) triggers.push_back(item.nonempty_text());
     FreeText::Exit exit{any_tag(tags), {}, !field.flag("stop_after_first")};
+    const Prefixes starts({triggers.begin(), triggers.end()});
     for (const Tag& item : tags) {
-      spend(triggers.size());
-      const std::string& begin = exit.leads.emplace_back(item.opening.text);
-      if (std::ranges::none_of(triggers,
-                               [&](const auto& text) { return begin.starts_with(text); })) {
+      if (!starts.one_starts(exit.leads.emplace_back(item.opening.text))) {
         item.begin.fail(ErrorCode::syntax, "the tag's begin starts with none of the triggers");
       }
     }
@@ -312,10 +332,10 @@ class TagReader {
     for (const Field& item : field.nonempty_list("trigger_tokens"))
       triggers.push_back(token_id(item));
     const std::vector<Tag> tags = tags_of(field, scope);
+    sort_distinct(triggers);
     for (const Tag& item : tags) {
-      spend(triggers.size());
       if (!item.begin.is(json::Kind::object) ||
-          std::ranges::count(triggers, token_in(item.begin)) == 0) {
+          !std::ranges::binary_search(triggers, token_in(item.begin))) {
         item.begin.fail(ErrorCode::syntax, "the tag's begin is none of the trigger tokens");
       }
     }
@@ -346,7 +366,8 @@ class TagReader {
 
   // Free text that may run to the end of the format.
   static FreeText text_in(const Field& field, const Scope& scope) {
-    FreeText text{scope.ends, {{literal(""), scope.leads}}};
+    FreeText text{{scope.ends.begin(), scope.ends.end()},
+                  {{literal(""), {scope.leads.begin(), scope.leads.end()}}}};
     for (const Field& item : field.list("excludes")) text.markers.push_back(item.nonempty_text());
     return text;
   }

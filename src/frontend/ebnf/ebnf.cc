@@ -2,12 +2,12 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "frontend/embedded_regex.h"
 #include "frontend/rule_table.h"
 #include "frontend/scanner.h"
 #include "grammar/builder.h"
+#include "support/metered.h"
 #include "support/text.h"
 #include "support/work.h"
 
@@ -16,10 +16,7 @@ namespace {
 
 using frontend::Counts;
 using frontend::is_digit;
-using frontend::is_letter;
 using grammar::Node;
-
-bool is_name_char(char c) { return is_letter(c) || is_digit(c) || c == '-' || c == '_'; }
 
 // Reads both dialects at once: line ends mean nothing, and a rule lasts until the next `name ::=`.
 // Each read leaves the scanner after any space that follows.
@@ -59,19 +56,22 @@ class Parser {
     skip_space();
   }
 
+  bool has_name_char(std::size_t ahead = 0) const {
+    const char c = in_.peek(ahead);
+    return in_.has_letter(ahead) || is_digit(c) || c == '-' || c == '_';
+  }
+
   // Skips no space. A dot is part of a name only inside it, since alone it is any character.
   std::string_view read_name() {
     const std::size_t start = in_.offset();
-    if (!is_name_char(in_.peek())) in_.fail_expecting("a name");
-    while (is_name_char(in_.peek()) || (in_.peek() == '.' && is_name_char(in_.peek(1)))) {
-      in_.advance();
-    }
+    if (!has_name_char()) in_.fail_expecting("a name");
+    while (has_name_char() || (in_.peek() == '.' && has_name_char(1))) in_.skip_char();
     return in_.since(start);
   }
 
   void read_rule() {
     const std::size_t start = in_.offset();
-    if (!is_name_char(in_.peek())) in_.fail_expecting("a rule or a part of one");
+    if (!has_name_char()) in_.fail_expecting("a rule or a part of one");
     const std::string_view name = read_name();
     skip_space();
     refuse_rule_options();
@@ -90,7 +90,7 @@ class Parser {
     if (end == std::string_view::npos || in_.peek(end) != ']') return;
     in_.advance(end + 1);
     const std::string_view options = in_.since(start);
-    skip_space();
+    in_.skip_blanks();  // Not comments: this may be the middle of a class.
     if (in_.take("::=")) in_.refuse(start, "the rule option " + quote(options));
     in_.seek(start);
   }
@@ -109,6 +109,7 @@ class Parser {
   Node* read_sequence() {
     const std::size_t first = stack_.size();
     while (Node* part = read_atom()) {
+      spend();
       skip_space();
       while (const std::optional<Counts> counts = read_repeat()) {
         part = builder_.repeat(part, counts->min, counts->max);
@@ -132,7 +133,7 @@ class Parser {
   // Null where a sequence ends.
   Node* read_atom() {
     const char c = in_.peek();
-    if (is_name_char(c)) return read_reference();
+    if (has_name_char()) return read_reference();
     if (c == '"') return builder_.literal(in_.read_string());
     if (c == '[') return read_class();
     if (c == '<' || c == '!') return read_token();
@@ -173,6 +174,7 @@ class Parser {
     };
     ranges_.clear();
     while (!in_.take("]")) {
+      spend();
       const std::size_t place = in_.offset();
       const char32_t first = read_member();
       const char32_t last = in_.peek(1) != ']' && in_.take("-") ? read_member() : first;
@@ -208,7 +210,7 @@ class Parser {
 
   Node* read_token_list(bool negated) {
     expect("(");
-    std::vector<TokenId> tokens;
+    MeteredVector<TokenId> tokens;
     while (in_.peek() != ')') {
       tokens.push_back(in_.read_token_id(workspace_.vocabulary));
       skip_space();
@@ -244,8 +246,8 @@ class Parser {
   frontend::Scanner in_;
   grammar::Builder builder_;
   frontend::RuleTable rules_;
-  std::vector<Node*> stack_;  // The parts of the sequences and choices that are being read.
-  std::vector<regular::CharRange> ranges_;
+  MeteredVector<Node*> stack_;  // The parts of the sequences and choices that are being read.
+  MeteredVector<regular::CharRange> ranges_;
 };
 
 }  // namespace

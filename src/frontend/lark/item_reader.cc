@@ -1,6 +1,7 @@
 #include "frontend/lark/item_reader.h"
 
 #include <algorithm>
+#include <array>
 #include <string>
 
 #include "frontend/embedded_regex.h"
@@ -15,8 +16,6 @@ using frontend::is_digit;
 using frontend::is_letter;
 using Kind = Item::Kind;
 
-bool starts_name(char c) { return is_letter(c) || c == '_'; }
-bool continues_name(char c) { return starts_name(c) || is_digit(c); }
 bool ends_line(char c) { return c == '\n' || c == '\r'; }
 
 // A backslash that joins two lines.
@@ -41,9 +40,12 @@ std::string regex_for(std::string_view text) {
 
 }  // namespace
 
-bool is_terminal_name(std::string_view name) {
-  const auto letter = std::ranges::find_if(name, is_letter);
-  return letter != name.end() && *letter <= 'Z';
+bool ItemReader::starts_name(std::size_t ahead) const {
+  return in_.has_letter(ahead) || in_.peek(ahead) == '_';
+}
+
+bool ItemReader::continues_name(std::size_t ahead) const {
+  return starts_name(ahead) || is_digit(in_.peek(ahead));
 }
 
 void ItemReader::skip_blank_lines() {
@@ -86,10 +88,8 @@ void ItemReader::expect(std::string_view text) {
 
 std::string_view ItemReader::read_name() {
   const std::size_t start = in_.offset();
-  if (!starts_name(in_.peek())) in_.fail_expecting("a name");
-  while (continues_name(in_.peek()) || (in_.peek() == '-' && continues_name(in_.peek(1)))) {
-    in_.advance();
-  }
+  if (!starts_name()) in_.fail_expecting("a name");
+  while (continues_name() || (in_.peek() == '-' && continues_name(1))) in_.skip_char();
   const std::string_view name = in_.since(start);
   if (in_.peek(2) != '=' && in_.take("::")) in_.refuse(start, "the parametric rule " + quote(name));
   if (in_.peek() == '{' && !is_digit(in_.peek(1)) && in_.peek(1) != ',' && in_.peek(1) != ' ') {
@@ -171,32 +171,34 @@ std::optional<Counts> ItemReader::read_repeat() {
 std::optional<Item> ItemReader::read_atom() {
   const std::size_t start = in_.offset();
   const char c = in_.peek();
-  if (starts_name(c)) return read_reference();
-  if (c == '"') return read_string_or_range();
-  if (c == '/') return read_regex();
-  if (c == '<') return read_tokens();
-  if (c == '%') return read_inline_directive();
   if (c == '(') return read_group("(", ")");
-  if (c == '@') in_.refuse(start, "a reference to another grammar (@)");
   if (c == '[') {
     const Item body = read_group("[", "]");
     Item optional = make(Kind::repeat, {&body, 1}, start);
     optional.counts = {0, 1};
     return optional;
   }
-  if (!take("~")) return std::nullopt;
+  if (!take("~")) return read_leaf();
   const Nested nested;
   const std::optional<Item> operand = read_atom();
   if (!operand) in_.fail_expecting("a terminal after \"~\"");
   return make(Kind::complement, {&*operand, 1}, start);
 }
 
+std::optional<Item> ItemReader::read_leaf() {
+  const char c = in_.peek();
+  if (starts_name()) return read_reference();
+  if (c == '"') return read_string_or_range();
+  if (c == '/') return read_regex();
+  if (c == '<') return read_tokens();
+  if (c == '%') return read_inline_directive();
+  if (c == '@') in_.refuse(in_.offset(), "a reference to another grammar (@)");
+  return std::nullopt;
+}
+
 Item ItemReader::read_group(std::string_view open, std::string_view close) {
-  const Nested nested;
-  // A level takes much stack, so it gets no more room than the limit gives a source.
-  if (++brackets_ > workspace_.limits.nesting) {
-    throw_limit_exceeded("nesting", workspace_.limits.nesting);
-  }
+  const std::array<Nested, 3> levels;  // A group's frames take as much stack as three of most.
+  ++brackets_;
   expect(open);
   const Item body = read_choice();
   --brackets_;
@@ -207,8 +209,9 @@ Item ItemReader::read_group(std::string_view open, std::string_view close) {
 Item ItemReader::read_reference() {
   const std::size_t start = in_.offset();
   const std::string_view name = read_name();
-  return {
-      .kind = is_terminal_name(name) ? Kind::terminal : Kind::rule, .offset = start, .text = name};
+  return {.kind = frontend::is_capitalised(name) ? Kind::terminal : Kind::rule,
+          .offset = start,
+          .text = name};
 }
 
 // Skips no space. Other escapes of punctuation are refused, since Lark keeps their backslash.
@@ -230,7 +233,7 @@ std::string_view ItemReader::read_string() {
 Item ItemReader::read_string_or_range() {
   const std::size_t start = in_.offset();
   const std::string_view text = read_string();
-  if (in_.peek() == 'i' && !continues_name(in_.peek(1))) {
+  if (in_.peek() == 'i' && !continues_name(1)) {
     expect("i");
     return pattern(regex_for(text), "i", start);
   }
@@ -268,7 +271,7 @@ Item ItemReader::read_regex() {
 
 Item ItemReader::read_tokens() {
   Item item = {.kind = Kind::tokens, .offset = in_.offset()};
-  std::vector<TokenId> tokens;
+  MeteredVector<TokenId> tokens;
   if (in_.take("<[*]>")) {
     item.negated = true;
   } else if (in_.take("<[")) {
@@ -283,7 +286,7 @@ Item ItemReader::read_tokens() {
   return item;
 }
 
-void ItemReader::read_token_ranges(std::vector<TokenId>& tokens) {
+void ItemReader::read_token_ranges(MeteredVector<TokenId>& tokens) {
   do {
     const std::size_t start = in_.offset();
     const TokenId first = in_.read_token_id(workspace_.vocabulary);

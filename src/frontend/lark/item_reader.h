@@ -4,14 +4,11 @@
 #include <optional>
 #include <span>
 #include <string_view>
-#include <vector>
 
 #include "frontend/lark/syntax.h"
+#include "support/metered.h"
 
 namespace guideway::lark {
-
-// Whether the name is a terminal's, which is in capitals, and not a rule's.
-bool is_terminal_name(std::string_view name);
 
 // Reads the expressions of a Lark grammar. Each read leaves the scanner after any space that
 // follows, which includes line ends only inside brackets and before a bar.
@@ -36,24 +33,28 @@ class ItemReader {
   Item make(Item::Kind kind, std::span<const Item> parts, std::size_t offset);
 
  private:
+  bool starts_name(std::size_t ahead = 0) const;
+  bool continues_name(std::size_t ahead = 0) const;
   Item read_list(Item::Kind kind, std::string_view separator, Item (ItemReader::*read_part)());
   Item gather(Item::Kind kind, std::size_t first, std::size_t offset);
   Item read_option();
   Item read_sequence();
   std::optional<frontend::Counts> read_repeat();
   Item read_group(std::string_view open, std::string_view close);
+  // Apart, so that the recursion does not hold its large frame.
+  [[gnu::noinline]] std::optional<Item> read_leaf();
   Item read_reference();
   Item read_string_or_range();
   std::string_view read_string();
   Item read_regex();
   Item read_tokens();
-  void read_token_ranges(std::vector<TokenId>& tokens);
+  void read_token_ranges(MeteredVector<TokenId>& tokens);
   Item read_inline_directive();
 
   frontend::Scanner& in_;
   grammar::Workspace& workspace_;
   Arena& scratch_;
-  std::vector<Item> stack_;  // The parts of the lists that are being read.
+  MeteredVector<Item> stack_;  // The parts of the lists that are being read.
   std::size_t brackets_ = 0;
 };
 

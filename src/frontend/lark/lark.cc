@@ -65,6 +65,7 @@ class Translator {
   };
 
   void declare(const Definition& definition) {
+    spend_bytes(2 * sizeof(Terminal));
     Terminal& terminal = terminals_[definition.name];
     if (terminal.definition != nullptr) {
       in_.fail_redefined(definition.name, definition.offset, terminal.definition->offset);

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 
@@ -37,6 +38,7 @@ class Parser {
  private:
   // The prefixes ? and !, and priorities, only shape or choose the parse tree.
   void read_definition() {
+    spend(4);
     in_.take("!");
     in_.take("?");
     const std::size_t start = in_.offset();
@@ -54,7 +56,8 @@ class Parser {
       const Item whole = items_.make(Item::Kind::sequence, std::array{body, *suffix}, start);
       body = items_.make(Item::Kind::shortest, {&whole, 1}, start);
     }
-    (is_terminal_name(name) ? syntax_.terminals : syntax_.rules).push_back({name, start, body});
+    (frontend::is_capitalised(name) ? syntax_.terminals : syntax_.rules)
+        .push_back({name, start, body});
   }
 
   // What follows the body of a lazy rule, or nothing if the rule is not lazy. Captures leave the
@@ -124,13 +127,10 @@ class Parser {
     const std::string_view regex = common_terminal(name);
     if (regex.empty()) in_.fail(start, "\"common\" has no terminal " + quote(name));
     if (items_.take("->")) name = items_.read_name();
-    if (!is_terminal_name(name)) in_.fail(start, "a terminal's name must be in capitals");
+    if (!frontend::is_capitalised(name)) in_.fail(start, "a terminal's name must be in capitals");
     // A terminal may be imported twice.
-    for (const std::pair<std::string_view, std::string_view>& earlier : imports_) {
-      spend();
-      if (earlier.first == name && earlier.second == regex) return;
-    }
-    imports_.emplace_back(name, regex);
+    spend(8);
+    if (!imports_.emplace(name, regex).second) return;
     syntax_.terminals.push_back({name, start, items_.pattern(regex, "", start)});
   }
 
@@ -163,7 +163,7 @@ class Parser {
   Arena& scratch_;
   ItemReader items_;
   Syntax syntax_;
-  std::vector<std::pair<std::string_view, std::string_view>> imports_;
+  std::set<std::pair<std::string_view, std::string_view>> imports_;
 };
 
 }  // namespace

@@ -4,11 +4,11 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
-#include <vector>
 
 #include "frontend/scanner.h"
 #include "grammar/workspace.h"
 #include "support/arena.h"
+#include "support/metered.h"
 
 namespace guideway::lark {
 
@@ -46,9 +46,9 @@ struct Definition {
 };
 
 struct Syntax {
-  std::vector<Definition> rules;
-  std::vector<Definition> terminals;  // Imported ones too.
-  std::vector<Item> ignored;
+  MeteredVector<Definition> rules;
+  MeteredVector<Definition> terminals;  // Imported ones too.
+  MeteredVector<Item> ignored;
   bool ignore_at_start = false;
   bool ignore_once = false;
 };

@@ -4,10 +4,10 @@
 #include <charconv>
 #include <cstdint>
 #include <optional>
-#include <vector>
 
 #include "frontend/regex/char_class.h"
 #include "frontend/regex/cursor.h"
+#include "support/metered.h"
 #include "support/text.h"
 #include "support/work.h"
 
@@ -41,14 +41,14 @@ class Parser {
     const Nested nested;
     const Expr* first = terms();
     if (cursor_.peek() != '|') return first;
-    std::vector<const Expr*> options{first};
+    MeteredVector<const Expr*> options{first};
     while (cursor_.take("|")) options.push_back(terms());
     return store_.either(options);
   }
 
   const Expr* terms() {
     const Nested nested;
-    std::vector<const Expr*> parts;
+    MeteredVector<const Expr*> parts;
     parts.reserve(16);
     while (skip_ignored(), !cursor_.at_end() && cursor_.peek() != '|' && cursor_.peek() != ')') {
       spend();

@@ -131,8 +131,9 @@ class Orientation {
 
   // If not, a part that is in doubt for a value is the only one that can hold, and `one` can stay.
   bool overlaps_in_doubt(const Term& one, Overlaps& overlaps) const {
+    Types shared = overlaps.shared_types(one.parts);
     for (std::size_t i = 0; i < one.parts.size(); ++i) {
-      Types doubt = doubt_of(one.parts[i]);
+      Types doubt = doubt_of(one.parts[i]) & shared;
       for (std::size_t j = 0; doubt != 0 && j < one.parts.size(); ++j) {
         if (i != j && overlaps.possible(one.parts[i], one.parts[j], doubt)) return true;
       }

@@ -26,6 +26,7 @@ Scope DynamicScopes::bind(Scope scope, Resource* resource) {
   Anchors anchors(tracked_);
   for (const auto& [name, number] : names_) {
     if (number >= tracked_) continue;
+    spend(name.size() / 256);
     if (!places[number]) places[number] = resources_.dynamic_anchor(resource, name);
     anchors[number] = places[number].schema;
   }

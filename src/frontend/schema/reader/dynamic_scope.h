@@ -22,8 +22,11 @@ class DynamicScopes {
 
   explicit DynamicScopes(Resources& resources) : resources_(resources) {}
 
+  // Whether a subschema may be read more than once.
+  bool are_tracking() const { return tracked_ != 0; }
+
   Scope enter(Scope scope, Resource* resource) {
-    return tracked_ == 0 ? scope : bind(scope, resource);
+    return are_tracking() ? bind(scope, resource) : scope;
   }
 
   // Where a dynamic reference leads, given where it would lead as a plain one.

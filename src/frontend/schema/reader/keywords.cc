@@ -62,4 +62,15 @@ Keywords::Keywords(const json::Value& schema) {
   }
 }
 
+std::size_t Keywords::reading_work() const {
+  std::size_t bytes = 0;
+  for (Keyword keyword : in_order()) {
+    const json::Value& value = members_[places_[static_cast<std::size_t>(keyword)]].value;
+    bytes += value.size;
+    if (value.kind != json::Kind::object) continue;
+    for (const json::Member& member : value.members()) bytes += 4 + member.key.size();
+  }
+  return bytes / 16;
+}
+
 }  // namespace guideway::schema::reader

@@ -108,6 +108,9 @@ class Keywords {
   // In source order. It still lists those that keep_only() has dropped.
   std::span<const Keyword> in_order() const { return {order_.data(), count_}; }
 
+  // The work of reading their strings, numbers and keys, for a schema that may be read many times.
+  std::size_t reading_work() const;
+
   void keep_only(KeywordSet kept) { present_ &= kept; }
 
  private:

@@ -81,7 +81,7 @@ void Lowering::read(Subschema& subschema, Keywords& keywords) {
   const json::Value& schema = *subschema.place.schema;
   std::size_t first_part = parts_.size();
   if (schema.kind == json::Kind::object) {
-    spend(schema.size);
+    spend(schema.size + (scopes_.are_tracking() ? keywords.reading_work() : 0));
   } else {
     diagnostics_.require(schema.kind == json::Kind::boolean, schema, "a schema",
                          "an object or a boolean");

@@ -1,6 +1,7 @@
 #include "frontend/schema/reader/overlap.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "support/work.h"
 
@@ -16,12 +17,14 @@ bool is_short_integer(std::string_view number) {
   return number.size() < 16 && number.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
+bool has_one_spelling(const json::Value& value) {
+  return value.kind == json::Kind::string ||
+         (value.kind == json::Kind::number && is_short_integer(value.text()));
+}
+
 bool may_be_equal(const json::Value& a, const json::Value& b) {
   if (a.kind != b.kind) return false;
-  bool has_one_spelling =
-      a.kind == json::Kind::string ||
-      (a.kind == json::Kind::number && is_short_integer(a.text()) && is_short_integer(b.text()));
-  return has_one_spelling ? a.text() == b.text() : a.boolean == b.boolean;
+  return has_one_spelling(a) && has_one_spelling(b) ? a.text() == b.text() : a.boolean == b.boolean;
 }
 
 bool may_share_a_value(const Term& a, const Term& b) {
@@ -43,6 +46,42 @@ bool Overlaps::possible(const Term* a, const Term* b, Types types, int depth) {
   }
   if (types != kObjectBit || depth == 0) return true;
   return !members_clash(first, second, depth) && !members_clash(second, first, depth);
+}
+
+Types Overlaps::shared_types(std::span<const Term* const> terms) {
+  Types seen = 0;
+  Types shared = 0;
+  std::vector<const Term*> objects;
+  for (const Term* term : terms) {
+    Types types = outline_of(term).types;
+    shared |= seen & types;
+    seen |= types;
+    if ((types & kObjectBit) != 0) objects.push_back(term);
+  }
+  if ((shared & kObjectBit) == 0) return shared;
+  for (std::string_view name : outline_of(objects.front()).required) {
+    if (are_tagged_by(objects, name)) return shared & ~kObjectBit;
+  }
+  return shared;
+}
+
+// Whether all require the member, and list values for it that no other lists.
+bool Overlaps::are_tagged_by(std::span<const Term* const> terms, std::string_view name) {
+  std::unordered_set<std::string_view> tags;
+  for (const Term* term : terms) {
+    const Outline& outline = outline_of(term);
+    spend(1 + outline.required.size() / 8);
+    const Term* tag =
+        std::ranges::count(outline.required, name) != 0 ? member(outline, name) : nullptr;
+    const Term* listed = tag != nullptr ? outline_of(tag).values : nullptr;
+    if (listed == nullptr) return false;
+    for (const json::Value& value : listed->values) {
+      if (!has_one_spelling(value)) return false;
+      spend(2 + value.size / 64);
+      if (!tags.insert(value.text()).second) return false;
+    }
+  }
+  return true;
 }
 
 // Whether a member that `a` requires can have no value that suits both.

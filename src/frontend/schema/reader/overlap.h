@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -17,6 +18,9 @@ class Overlaps {
   // False only if no value of these types satisfies both.
   bool possible(const Term* a, const Term* b, Types types) { return possible(a, b, types, 2); }
 
+  // The types of value that two of the terms might share. It takes time in proportion to them.
+  Types shared_types(std::span<const Term* const> terms);
+
  private:
   // Some of what a term asserts without condition.
   struct Outline {
@@ -28,6 +32,7 @@ class Overlaps {
   };
 
   bool possible(const Term* a, const Term* b, Types types, int depth);
+  bool are_tagged_by(std::span<const Term* const> terms, std::string_view name);
   bool members_clash(const Outline& a, const Outline& b, int depth);
   const Term* member(const Outline& outline, std::string_view name) const;
   const Outline& outline_of(const Term* term);

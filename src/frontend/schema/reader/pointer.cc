@@ -43,22 +43,23 @@ const json::Value* PointerIndex::step(const json::Value& from, std::string_view&
 const json::Value* PointerIndex::member(const json::Value& object, std::string_view key) {
   if (object.kind != json::Kind::object) return nullptr;
   if (object.size <= kWidestUnhashed) return object.find(key);
-  const Entry* entry = find(object, key);
-  if (entry == nullptr && find(object, object.members().front().key) == nullptr) {
-    spend(object.size);
-    for (const json::Member& each : object.members()) {
-      entries_.insert(hash_of(&object, each.key), arena_.make<Entry>(&object, &each));
-    }
-    entry = find(object, key);
-  }
-  return entry != nullptr ? &entry->member->value : nullptr;
+  hash_members(object);
+  const Entry* found = entries_.find(hash_of(&object, key), [&](const Entry& entry) {
+    return entry.object == &object && entry.member != nullptr && entry.member->key == key;
+  });
+  return found != nullptr ? &found->member->value : nullptr;
 }
 
-const PointerIndex::Entry* PointerIndex::find(const json::Value& object,
-                                              std::string_view key) const {
-  return entries_.find(hash_of(&object, key), [&](const Entry& entry) {
-    return entry.object == &object && entry.member->key == key;
-  });
+void PointerIndex::hash_members(const json::Value& object) {
+  const auto is_mark = [&](const Entry& entry) {
+    return entry.object == &object && entry.member == nullptr;
+  };
+  if (entries_.find(hash_of(&object), is_mark) != nullptr) return;
+  spend(object.size);
+  entries_.insert(hash_of(&object), arena_.make<Entry>(&object, nullptr));
+  for (const json::Member& each : object.members()) {
+    entries_.insert(hash_of(&object, each.key), arena_.make<Entry>(&object, &each));
+  }
 }
 
 }  // namespace guideway::schema::reader

@@ -23,10 +23,10 @@ class PointerIndex {
  private:
   struct Entry {
     const json::Value* object;
-    const json::Member* member;
+    const json::Member* member;  // Null in the entry which says that the object is hashed.
   };
 
-  const Entry* find(const json::Value& object, std::string_view key) const;
+  void hash_members(const json::Value& object);
 
   Arena& arena_;
   InternTable<Entry> entries_;

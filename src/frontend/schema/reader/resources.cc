@@ -70,6 +70,7 @@ Resource* Resources::enter(const json::Value& schema, const Keywords& keywords, 
   if (!keywords.has(set_of(Keyword::id, Keyword::draft4_id)) || outer->root == &schema) {
     return outer;
   }
+  spend(keywords.reading_work());
   Dialect dialect = dialect_of(keywords[Keyword::schema], outer->dialect);
   if (dialect.ref_hides_siblings() && keywords[Keyword::ref] != nullptr) return outer;
   std::string_view id = text_of(keywords[dialect.id_keyword()]);
@@ -87,8 +88,9 @@ Dialect Resources::dialect_of(const json::Value* metaschema, Dialect fallback) {
   if (std::optional<Draft> draft = find_draft(uri)) return Dialect(*draft);
   const json::Value* custom = supplied(resolved("", uri));
   if (custom == nullptr) return Dialect(Draft::unstated);
-  Dialect dialect(find_draft(text_of(custom->find("$schema"))).value_or(Draft::unstated));
-  const json::Value* vocabularies = custom->find("$vocabulary");
+  Dialect dialect(
+      find_draft(text_of(pointers_.member(*custom, "$schema"))).value_or(Draft::unstated));
+  const json::Value* vocabularies = pointers_.member(*custom, "$vocabulary");
   if (vocabularies == nullptr || vocabularies->kind != json::Kind::object) return dialect;
   KeywordSet chosen = kCoreKeywords;
   spend(vocabularies->size);
@@ -154,10 +156,13 @@ std::string_view Resources::uri_of(Resource* resource) {
 
 // An identifier that repeats the URI around it, as "main.json#/properties/a" does, starts nothing.
 Resource* Resources::home_of(Resource* resource) {
-  while (resource->outer != nullptr && uri_of(resource) == uri_of(resource->outer)) {
-    resource = resource->outer;
+  if (resource->outer == nullptr) return resource;
+  if (resource->home == nullptr) {
+    Nested nested;
+    bool is_repeat = uri_of(resource) == uri_of(resource->outer);
+    resource->home = is_repeat ? home_of(resource->outer) : resource;
   }
-  return resource;
+  return resource->home;
 }
 
 Place Resources::resolve(std::string_view reference, Resource* from) {
@@ -206,8 +211,12 @@ Place Resources::follow(Place start, std::string_view pointer) {
     if (!place) return {};
     if (!text_of(pointers_.member(*place.schema, "$id")).empty() ||
         !text_of(pointers_.member(*place.schema, "id")).empty()) {
-      spend(place.schema->size);
-      place.resource = enter(*place.schema, Keywords(*place.schema), place.resource);
+      Resource*& inner = passed_[{place.schema, place.resource}];
+      if (inner == nullptr) {
+        spend(8 + place.schema->size);
+        inner = enter(*place.schema, Keywords(*place.schema), place.resource);
+      }
+      place.resource = inner;
     }
   }
   return place;

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "frontend/schema/reader/diagnostics.h"
@@ -24,6 +25,7 @@ struct Resource {
   Dialect dialect;
   std::string_view id;                       // As written.
   std::optional<std::string_view> uri = {};  // Resolved, once a reference has needed it.
+  Resource* home = nullptr;                  // Likewise.
   bool scanned = false;                      // Whether a document's names are registered.
 };
 
@@ -96,6 +98,8 @@ class Resources {
   std::map<std::string_view, Supplied> supplied_;
   std::map<std::string_view, Named> by_uri_;
   std::map<AnchorKey, Named> anchors_;
+  // What enter() gave for the schemas with identifiers that pointers have passed through.
+  std::map<std::pair<const json::Value*, const Resource*>, Resource*> passed_;
   bool all_loaded_ = false;
   Resource* root_ = nullptr;
 };
