@@ -47,6 +47,13 @@ class Vocabulary {
   // From the text of a tokenizer.json.
   static Vocabulary from_json(std::string_view text, const VocabularyOptions& options);
 
+  // Moving copies, so that no Vocabulary is ever empty.
+  Vocabulary(const Vocabulary&) = default;
+  Vocabulary& operator=(const Vocabulary&) = default;
+  // NOLINTNEXTLINE(performance-move-constructor-init)
+  Vocabulary(Vocabulary&& other) noexcept : impl_(other.impl_) {}
+  Vocabulary& operator=(Vocabulary&& other) noexcept { return *this = other; }
+
   // The width of the logits.
   std::size_t size() const noexcept;
 

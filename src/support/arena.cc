@@ -25,9 +25,6 @@ void release_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t si
 #endif
 }
 
-// The word after a block's link.
-std::size_t* size_after(void* end_of_link) { return static_cast<std::size_t*>(end_of_link); }
-
 }  // namespace
 
 Arena::~Arena() {
@@ -36,7 +33,7 @@ Arena::~Arena() {
   }
   while (blocks_ != nullptr) {
     Block* block = std::exchange(blocks_, blocks_->previous);
-    if (bytes_ > kLargeArena) release_pages(block, *size_after(block + 1));
+    if (bytes_ > kLargeArena) release_pages(block, block->size);
     ::operator delete(block);
   }
   if (gauge_ != nullptr) {
@@ -50,14 +47,13 @@ void Arena::add_block(std::size_t least) {
   // Blocks stay below the size at which allocators map fresh pages, so that they are recycled.
   constexpr std::size_t kSmallest = std::size_t{8} << 10;
   constexpr std::size_t kLargest = std::size_t{100} << 10;
-  constexpr std::size_t kHeader = sizeof(Block) + sizeof(std::size_t);
-  const std::size_t size = std::max(least + kHeader, std::clamp(bytes_, kSmallest, kLargest));
+  const std::size_t size = std::max(least + sizeof(Block), std::clamp(bytes_, kSmallest, kLargest));
   spend_bytes(size);
   auto* start = static_cast<std::byte*>(::operator new(size));
-  blocks_ = new (start) Block{blocks_};
-  *size_after(blocks_ + 1) = size;
-  free_ = start + kHeader;
-  room_ = size - kHeader;
+  blocks_ = new (start) Block{blocks_, size};
+  free_ = start + sizeof(Block);
+  room_ = size - sizeof(Block);
+  mark_unusable(free_, room_);
   bytes_ += size;
   if (gauge_ == nullptr) return;
   Tally::add(size);

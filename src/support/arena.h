@@ -11,6 +11,17 @@
 #include <type_traits>
 #include <utility>
 
+#if defined(__SANITIZE_ADDRESS__)
+#define GUIDEWAY_ADDRESS_SANITIZER
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define GUIDEWAY_ADDRESS_SANITIZER
+#endif
+#endif
+#ifdef GUIDEWAY_ADDRESS_SANITIZER
+#include <sanitizer/asan_interface.h>
+#endif
+
 namespace guideway {
 
 // The bytes that a group of arenas hold between them.
@@ -27,6 +38,7 @@ class Arena {
   ~Arena();
 
   void* allocate(std::size_t size, std::size_t alignment) {
+    size += kGap;
     std::size_t padding = -reinterpret_cast<std::uintptr_t>(free_) & (alignment - 1);
     if (size + padding > room_) {
       add_block(size + alignment);
@@ -35,6 +47,7 @@ class Arena {
     std::byte* start = free_ + padding;
     free_ = start + size;
     room_ -= size + padding;
+    mark_usable(start, size - kGap);
     return start;
   }
 
@@ -75,6 +88,7 @@ class Arena {
  private:
   struct Block {
     Block* previous;
+    std::size_t size;
   };
   struct Cleanup {
     Cleanup* previous;
@@ -88,6 +102,21 @@ class Arena {
     // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer
     return static_cast<T*>(allocate(count * sizeof(T), alignof(T)));
   }
+
+  // Under AddressSanitizer, pieces lie apart and the rest of each block is poisoned.
+#ifdef GUIDEWAY_ADDRESS_SANITIZER
+  static constexpr std::size_t kGap = 16;
+  static void mark_usable(void* start, std::size_t size) {
+    __asan_unpoison_memory_region(start, size);
+  }
+  static void mark_unusable(void* start, std::size_t size) {
+    __asan_poison_memory_region(start, size);
+  }
+#else
+  static constexpr std::size_t kGap = 0;
+  static void mark_usable(void* /*start*/, std::size_t /*size*/) {}
+  static void mark_unusable(void* /*start*/, std::size_t /*size*/) {}
+#endif
 
   void add_block(std::size_t least);
 

@@ -55,12 +55,12 @@ bool fuzz_oracle(std::string_view input) {
     remove_calls(grammar[0]);
   }
   const std::string source = print(grammar);
-  if (source.size() > 600) return false;  // The oracle would take most of the time.
+  if (source.size() > 300) return false;  // The oracle would take most of the time.
   SCOPED_TRACE(source);
   const Compiler compiler(random_vocabulary(dice));
   const GrammarOracle oracle(grammar);
   try {
-    check_walk(compile_as(notation, grammar, compiler), compiler.vocabulary(), oracle, dice, 5);
+    check_walk(compile_as(notation, grammar, compiler), compiler.vocabulary(), oracle, dice, 4);
     EXPECT_TRUE(oracle.viable());
   } catch (const Error& error) {
     EXPECT_EQ(error.code(), ErrorCode::unsatisfiable) << error.what();

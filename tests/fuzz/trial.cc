@@ -58,6 +58,7 @@ Limits small_limits() {
   limits.nesting = 32;
   limits.compile_work = 100'000;
   limits.step_work = 50'000;
+  limits.constraint_bytes = std::size_t{32} << 20;
   return limits;
 }
 

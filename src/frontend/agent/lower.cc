@@ -92,7 +92,9 @@ class Lowering {
     return &bars_.try_emplace({bars, marker}, Bars{marker, bars}).first->second;
   }
 
-  Node* text_node(const FreeText& text, Surroundings around) {
+  // Apart, so that other levels of the recursion do not hold its large frame.
+  [[gnu::noinline]] Node* text_node(const FreeText& text, Surroundings around) {
+    const Nested nested;
     std::vector<std::string_view> markers(text.markers.begin(), text.markers.end());
     for (const Bars* bar = around.bars; bar != nullptr; bar = bar->outer) {
       markers.push_back(bar->marker);

@@ -203,7 +203,8 @@ class TagReader {
   }
 
   Part single_tag(const Field& field, const Scope& scope) {
-    return markers_.any_of({tag(field, scope).opening});
+    const Tag one = tag(field, scope);
+    return any_tag({&one, 1});
   }
 
   Tag tag(const Field& field, const Scope& outer) {
@@ -211,7 +212,7 @@ class TagReader {
     return opened(field, format(field.at("content"), endings.inside(outer)), endings.part);
   }
 
-  // This and opened() are apart so that the recursion does not hold their large frames.
+  // This and the next two are apart so that the recursion does not hold their large frames.
   [[gnu::noinline]] Endings endings_of(const Field& field) const {
     field.allow_only({"type", "begin", "content", "end"});
     if (type_of(field) != "tag") field.at("type").fail(ErrorCode::syntax, R"(expected "tag")");
@@ -239,17 +240,17 @@ class TagReader {
     return {begin, {"", sequence({tokens({token_in(begin)}), std::move(rest)})}};
   }
 
-  std::vector<Tag> tags_of(const Field& field, const Scope& scope) {
-    std::vector<Tag> tags;
-    for (const Field& item : field.nonempty_list("tags")) tags.push_back(tag(item, scope));
-    return tags;
-  }
-
-  Part any_tag(const std::vector<Tag>& tags) const {
+  [[gnu::noinline]] Part any_tag(std::span<const Tag> tags) const {
     std::vector<Opening> openings;
     openings.reserve(tags.size());
     for (const Tag& item : tags) openings.push_back(item.opening);
     return markers_.any_of(openings);
+  }
+
+  std::vector<Tag> tags_of(const Field& field, const Scope& scope) {
+    std::vector<Tag> tags;
+    for (const Field& item : field.nonempty_list("tags")) tags.push_back(tag(item, scope));
+    return tags;
   }
 
   Part triggered_tags(const Field& field, const Scope& scope) {
