@@ -78,8 +78,7 @@ class Trie::Builder {
     trie_.tokens_ = std::move(order.tokens);
     close_down_to(0, trie_.token_count());
     close(open_[0], trie_.token_count());
-    place(closed_[0], kRoot);
-    mark_skips();
+    place(closed_[0]);
   }
 
  private:
@@ -94,8 +93,16 @@ class Trie::Builder {
     bool has_tokens = false;
   };
 
+  // A Node without its bit fields, which are slow to read just after they were written.
   struct Closed {
-    Node node;
+    Classes below;
+    Run run;
+    NodeId first_child;
+    std::uint16_t children;
+    CharClass char_class;
+    std::uint8_t pending;
+    std::uint8_t depth;
+    std::uint8_t deepest;
     std::uint8_t label;
   };
 
@@ -139,46 +146,42 @@ class Trie::Builder {
   }
 
   void close(const Open& open, std::uint32_t end_rank) {
-    const std::uint32_t children = closed_.size() - open.first_child;
-    unplaced_ -= children;
+    const auto children = static_cast<std::uint16_t>(closed_.size() - open.first_child);
     Classes below = 0;
-    int deepest = open.depth;
-    for (std::uint32_t i = 0; i < children; ++i) {
-      const Closed& child = closed_[open.first_child + i];
-      below |= child.node.below | bit(child.node.char_class);
-      deepest = std::max(deepest, child.node.depth + child.node.height);
-      place(child, unplaced_ + i);
+    std::uint8_t deepest = open.depth;
+    for (; closed_.size() > open.first_child; closed_.pop_back()) {
+      const Closed& child = closed_.back();
+      below |= child.below | bit(child.char_class);
+      deepest = std::max(deepest, child.deepest);
+      place(child);
     }
     const bool has_class = open.step.pending == 0 || open.has_tokens;
-    closed_.resize(open.first_child);
-    auto& [node, label] = closed_.emplace_back();
-    node.below = below;
-    node.char_class = has_class ? open.step.char_class : CharClass{kExempt};
-    node.run = {open.first_rank, end_rank};
-    node.first_child = unplaced_;
-    node.children = children;
-    node.pending = open.step.pending;
-    node.depth = open.depth;
-    node.height = deepest >= kAnyLength ? kAnyLength : deepest - open.depth;
-    label = open.label;
+    closed_.emplace_back() = {.below = below,
+                              .run = {open.first_rank, end_rank},
+                              .first_child = unplaced_,
+                              .children = children,
+                              .char_class = has_class ? open.step.char_class : CharClass{kExempt},
+                              .pending = open.step.pending,
+                              .depth = open.depth,
+                              .deepest = deepest,
+                              .label = open.label};
   }
 
-  void place(const Closed& closed, NodeId id) {
-    trie_.nodes_[id] = closed.node;
-    trie_.labels_[id] = closed.label;
-  }
+  // Gives the node the last free place.
+  void place(const Closed& node) {
+    const NodeId id = --unplaced_;
+    const std::uint8_t height = node.deepest == kAnyLength ? kAnyLength : node.deepest - node.depth;
+    trie_.nodes_[id] = {node.below,    node.char_class, node.run,   node.first_child,
+                        node.children, node.pending,    node.depth, height};
+    trie_.labels_[id] = node.label;
 
-  void mark_skips() {
-    Skips skips{};
     const auto count_if = [](bool counts, std::uint8_t so_far) -> std::uint8_t {
-      return counts ? std::min(so_far + 1, 255) : 0;
+      return static_cast<int>(counts) * std::min(so_far + 1, 255);
     };
-    for (NodeId id = trie_.nodes_.size(); id-- > 0;) {
-      const Classes classes = trie_.nodes_[id].below | bit(trie_.nodes_[id].char_class);
-      skips = {count_if((classes & kQuoting) == 0, skips.unquoted),
-               count_if((classes & ~kWordy) == 0, skips.wordy)};
-      trie_.skips_[id] = skips;
-    }
+    const Classes classes = node.below | bit(node.char_class);
+    skips_ = {count_if((classes & kQuoting) == 0, skips_.unquoted),
+              count_if((classes & ~kWordy) == 0, skips_.wordy)};
+    trie_.skips_[id] = skips_;
   }
 
   Trie& trie_;
@@ -188,6 +191,7 @@ class Trie::Builder {
   std::size_t open_bytes_ = 0;
   std::vector<Closed> closed_;  // The children of the open nodes.
   NodeId unplaced_ = 0;         // The places before this one are free.
+  Skips skips_{};               // Of the latest node placed.
 };
 
 Trie::Trie(const Vocabulary& vocabulary) { Builder(*this, vocabulary).build(); }
