@@ -10,29 +10,35 @@
 namespace guideway::cuda {
 namespace {
 
-constexpr std::size_t kBlockThreads = 256;
-constexpr std::size_t kTokensPerThread = 8;
-constexpr std::size_t kMaxBlocks = 65535;  // In each dimension.
+constexpr std::size_t kMaxBlocks = 65535;  // In the second dimension.
 
-// The threads of a warp take adjacent tokens: they read one word, and their writes coalesce.
-template <typename T>
+// The threads of a warp take adjacent packets, so their reads and writes coalesce.
+template <std::uint32_t Depth, typename T>
 __global__ void mask_kernel(const logits::GridJob<T> job) {
-  logits::run_grid_thread(job, {blockIdx.y, gridDim.y},
-                          {blockIdx.x * blockDim.x + threadIdx.x, gridDim.x * blockDim.x});
+  logits::run_grid_thread<Depth>(job, blockIdx.z * kMaxBlocks + blockIdx.y,
+                                 {gridDim.x, blockIdx.x, threadIdx.x});
 }
 
-unsigned blocks_for(std::size_t count, std::size_t per_block) {
-  return static_cast<unsigned>(std::min((count - 1) / per_block + 1, kMaxBlocks));
+template <std::uint32_t Depth, typename T>
+cudaError_t launch_at_depth(logits::GridJob<T> job, cudaStream_t stream) {
+  const dim3 grid(logits::blocks_per_row<Depth>(job), std::min(job.count, kMaxBlocks),
+                  (job.count - 1) / kMaxBlocks + 1);
+  void* arguments[] = {&job};
+  return cudaLaunchKernel(mask_kernel<Depth, T>, grid, logits::kBlockThreads, arguments, 0, stream);
+}
+
+// A small job ends soonest on the most threads. A large one gains more from starting fewer.
+template <typename T>
+cudaError_t launch_by_size(const logits::GridJob<T>& job, cudaStream_t stream) {
+  const std::size_t blocks = job.count * logits::blocks_per_row<1>(job);
+  if (blocks < 2000) return launch_at_depth<1>(job, stream);
+  return blocks < 12000 ? launch_at_depth<4>(job, stream) : launch_at_depth<8>(job, stream);
 }
 
 template <typename T>
-void launch(logits::GridJob<T> job, cudaStream_t stream) {
+void launch(const logits::GridJob<T>& job, cudaStream_t stream) {
   if (job.count == 0 || job.logits.columns == 0) return;
-  const dim3 grid(blocks_for(job.logits.columns, kBlockThreads * kTokensPerThread),
-                  blocks_for(job.count, 1));
-  void* arguments[] = {&job};
-  const cudaError_t status =
-      cudaLaunchKernel(mask_kernel<T>, grid, dim3(kBlockThreads), arguments, 0, stream);
+  const cudaError_t status = launch_by_size(job, stream);
   if (status != cudaSuccess) {
     throw Error(ErrorCode::invalid_argument,
                 std::string("cannot launch the CUDA kernel: ") + cudaGetErrorString(status));

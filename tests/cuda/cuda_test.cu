@@ -27,11 +27,18 @@ auto upload(const std::vector<T>& values, cudaStream_t stream) {
   return std::unique_ptr<T, cudaError_t (*)(void*)>(data, cudaFree);
 }
 
+// Enough of them for the launches of large batches. All but the last few are out of range.
+Rows many_rows(std::size_t count) {
+  std::vector<std::int32_t> rows(count, -1);
+  rows.insert(rows.end(), {2, 0, 1, 3, 2});
+  return rows;
+}
+
 TEST(Cuda, AgreesWithTheCpuKernel) {
   if (!has_gpu()) GTEST_SKIP() << "there is no GPU";
   cudaStream_t stream = nullptr;
   ASSERT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
-  compare_every_type_with_the_cpu_kernel([stream](auto& batch) {
+  const auto apply = [stream](auto& batch) {
     const auto indices = batch.rows.value_or(std::vector<std::int32_t>());
     const auto rows = upload(indices, stream);
     const auto masks = upload(batch.mask_data, stream);
@@ -43,7 +50,9 @@ TEST(Cuda, AgreesWithTheCpuKernel) {
                         batch.logit_data.size() * sizeof(*logits), cudaMemcpyDeviceToHost, stream),
         cudaSuccess);
     EXPECT_EQ(cudaStreamSynchronize(stream), cudaSuccess);
-  });
+  };
+  compare_every_type_with_the_cpu_kernel(apply,
+                                         {many_rows(500), many_rows(2000), many_rows(65533)});
   EXPECT_EQ(cudaStreamDestroy(stream), cudaSuccess);
 }
 

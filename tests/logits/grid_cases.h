@@ -11,12 +11,14 @@
 
 namespace guideway {
 
+using Rows = std::optional<std::vector<std::int32_t>>;
+
 // A batch of random bits, NaNs among them, with gaps between its rows.
 template <typename T>
 struct GridCase {
   std::size_t words;
   std::size_t width;
-  std::optional<std::vector<std::int32_t>> rows;
+  Rows rows;
   std::vector<std::uint32_t> mask_data = std::vector<std::uint32_t>(5 * (words + 1));
   std::vector<T> logit_data = std::vector<T>(4 * (width + 3));
 
@@ -29,16 +31,22 @@ struct GridCase {
   }
 };
 
+// As often as not, it allows all, nothing, all but one or only one.
+inline std::uint32_t random_mask_word(std::mt19937& random) {
+  const std::uint32_t one = 1U << random() % 32;
+  const std::uint32_t plain[] = {~0U, 0, ~one, one};
+  return random() % 2 == 0 ? plain[random() % 4] : random();
+}
+
 // `apply` masks the logits of a GridCase<T> in place.
 template <typename T, typename Apply>
-void compare_with_the_cpu_kernel(Apply apply) {
-  using Rows = std::optional<std::vector<std::int32_t>>;
+void compare_with_the_cpu_kernel(Apply apply, const std::vector<Rows>& selections) {
   std::mt19937 random(1);
-  for (const std::size_t width : {0, 1, 31, 32, 33, 95, 96, 97, 2049, 5000}) {
-    for (const std::size_t words : {0, 3, 157}) {
-      for (const Rows& rows : {Rows(), Rows(std::in_place), Rows({3, 0, 3}), Rows({4, 1, -1, 9})}) {
+  for (const std::size_t width : {0, 1, 31, 32, 33, 95, 96, 97, 2049, 5000, 20002}) {
+    for (const std::size_t words : {0, 3, 157, 626}) {
+      for (const Rows& rows : selections) {
         GridCase<T> batch{words, width, rows};
-        for (std::uint32_t& word : batch.mask_data) word = random();
+        for (std::uint32_t& word : batch.mask_data) word = random_mask_word(random);
         for (T& logit : batch.logit_data) {
           const auto bits = random();
           std::memcpy(&logit, &bits, sizeof(T));
@@ -59,10 +67,12 @@ void compare_with_the_cpu_kernel(Apply apply) {
 }
 
 template <typename Apply>
-void compare_every_type_with_the_cpu_kernel(Apply apply) {
-  compare_with_the_cpu_kernel<float>(apply);
-  compare_with_the_cpu_kernel<Float16>(apply);
-  compare_with_the_cpu_kernel<BFloat16>(apply);
+void compare_every_type_with_the_cpu_kernel(Apply apply, std::vector<Rows> selections = {}) {
+  selections.insert(selections.end(),
+                    {Rows(), Rows(std::in_place), Rows({3, 0, 3}), Rows({4, 1, -1, 9})});
+  compare_with_the_cpu_kernel<float>(apply, selections);
+  compare_with_the_cpu_kernel<Float16>(apply, selections);
+  compare_with_the_cpu_kernel<BFloat16>(apply, selections);
 }
 
 }  // namespace guideway

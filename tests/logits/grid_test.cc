@@ -6,19 +6,26 @@
 namespace guideway {
 namespace {
 
-TEST(Grid, ItsThreadsTogetherAgreeWithTheCpuKernel) {
-  for (const std::size_t threads : {1, 3, 256}) {
-    compare_every_type_with_the_cpu_kernel([threads](auto& batch) {
-      const auto job = logits::make_grid_job(
-          batch.masks(batch.mask_data.data()), batch.logits(batch.logit_data.data()),
-          batch.indices(batch.rows ? batch.rows->data() : nullptr));
-      for (std::size_t y = 0; y < 2; ++y) {
-        for (std::size_t x = 0; x < threads; ++x) {
-          logits::run_grid_thread(job, {y, 2}, {x, threads});
+template <std::uint32_t Depth>
+void play_every_thread() {
+  compare_every_type_with_the_cpu_kernel([](auto& batch) {
+    const auto job = logits::make_grid_job(
+        batch.masks(batch.mask_data.data()), batch.logits(batch.logit_data.data()),
+        batch.indices(batch.rows ? batch.rows->data() : nullptr));
+    const std::uint32_t blocks = logits::blocks_per_row<Depth>(job);
+    for (std::size_t item = 0; item <= job.count; ++item) {
+      for (std::uint32_t block = 0; block < blocks; ++block) {
+        for (std::uint32_t thread = 0; thread < logits::kBlockThreads; ++thread) {
+          logits::run_grid_thread<Depth>(job, item, {blocks, block, thread});
         }
       }
-    });
-  }
+    }
+  });
+}
+
+TEST(Grid, ItsThreadsTogetherAgreeWithTheCpuKernel) {
+  play_every_thread<1>();
+  play_every_thread<8>();
 }
 
 TEST(Grid, RefusesMissingMasksAndOverlappingRows) {
