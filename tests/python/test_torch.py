@@ -1,3 +1,6 @@
+import sys
+from unittest import mock
+
 import numpy as np
 import pytest
 
@@ -5,22 +8,32 @@ import guideway
 
 torch = pytest.importorskip("torch")
 
-from guideway.torch import _apply_on_device, apply_mask  # noqa: E402
+from guideway.torch import _apply_on_device, _find_kernel, apply_mask  # noqa: E402
+
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 
 
 def on_gpu(mask, logits, rows=None):
-    if not torch.cuda.is_available():
-        pytest.skip("there is no GPU")
-    copy = logits.cuda()
-    apply_mask(mask, copy, rows)
-    logits.copy_(copy)
+    """Copies the whole storage, so that the view keeps its alignment and its neighbours."""
+    storage = torch.empty(0, dtype=logits.dtype).set_(logits.untyped_storage())
+    copy = storage.cuda()
+    apply_mask(mask, copy.as_strided(logits.shape, logits.stride(), logits.storage_offset()), rows)
+    storage.copy_(copy)
+
+
+def on_gpu_without_triton(mask, logits, rows=None):
+    with mock.patch.dict(sys.modules, {"guideway._triton": None}):
+        _find_kernel.cache_clear()
+        on_gpu(mask, logits, rows)
+    _find_kernel.cache_clear()
 
 
 def with_torch_operations(mask, logits, rows=None):
     _apply_on_device(mask, logits, rows)
 
 
-every_path = pytest.mark.parametrize("apply", [apply_mask, with_torch_operations, on_gpu])
+gpu_paths = [pytest.param(path, marks=needs_gpu) for path in (on_gpu, on_gpu_without_triton)]
+every_path = pytest.mark.parametrize("apply", [apply_mask, with_torch_operations, *gpu_paths])
 
 
 @every_path
@@ -37,6 +50,39 @@ def test_agrees_with_the_kernel(apply, dtype):
                 actual = storage.clone()
                 apply(mask, actual[:, 1:-1], rows)
                 assert torch.equal(actual, expected)
+
+
+@every_path
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+@pytest.mark.parametrize("width", [8192, 9003, 9600])
+def test_long_rows_keep_every_bit_of_what_is_allowed(apply, dtype, width):
+    random = np.random.default_rng(1)
+    allowed = random.random((4, 9024)) < np.array([[0.01], [0.5], [0.99], [1]])
+    masks = np.packbits(allowed, axis=1, bitorder="little").view(np.int32)
+    octets = torch.from_numpy(random.integers(0, 256, (4, width * dtype.itemsize), np.uint8))
+    expected = octets.clone()
+    guideway.apply_mask(masks, expected.view(dtype))
+    apply(masks, octets.view(dtype))
+    assert torch.equal(octets, expected)
+
+
+@needs_gpu
+def test_triton_is_used_where_it_is_installed():
+    pytest.importorskip("triton")
+    assert _find_kernel(torch.device("cuda", 0)) is not None
+
+
+@needs_gpu
+def test_gradients_and_columns_that_lie_apart():
+    mask = np.array([0b101], np.int32)
+    source = torch.ones(3, device="cuda", requires_grad=True)
+    logits = source * 2
+    apply_mask(mask, logits)
+    logits.sum().backward()
+    assert source.grad.tolist() == [2, 0, 2]
+    logits = torch.ones(6, device="cuda")
+    apply_mask(mask, logits[::2])
+    assert logits.isinf().nonzero().tolist() == [[2]]
 
 
 @every_path

@@ -72,8 +72,8 @@ def processor(constraint):
 def generate(tokenizer, model, processor):
     """The texts that follow the prompts. Each must have finished, and must match."""
 
-    def run(prompts, processor=processor, **options):
-        inputs = tokenizer(prompts, padding=True, return_tensors="pt")
+    def run(prompts, processor=processor, model=model, **options):
+        inputs = tokenizer(prompts, padding=True, return_tensors="pt").to(model.device)
         ids = model.generate(
             inputs.input_ids,
             attention_mask=inputs.attention_mask,
@@ -185,6 +185,17 @@ def test_any_order_of_prefixes_agrees_with_the_oracle(constraint, processor, dty
         ids, allowed = calls[-1] if rng.random() < 0.8 else rng.choice(calls[:10])
         rows = rng.choices(range(len(ids)), k=rng.randint(1, 5))
         check(torch.cat([ids[rows], torch.multinomial(allowed[rows] + 0.0005, 1)], dim=1))
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
+@pytest.mark.parametrize("dtype", ["float32", "float16", "bfloat16"])
+@pytest.mark.parametrize("options", [{}, {"do_sample": True}, {"num_beams": 4}])
+def test_a_model_on_a_gpu_agrees_with_the_oracle(generate, constraint, dtype, options):
+    model = tiny_model(0).to("cuda", getattr(torch, dtype))
+    torch.manual_seed(0)
+    texts = generate(["z", "1234"], model=model, **options)
+    torch.manual_seed(0)
+    assert texts == generate(["z", "1234"], replayed(constraint, 4), model=model, **options)
 
 
 def test_an_encoder_decoder_model(tokenizer):

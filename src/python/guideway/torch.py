@@ -1,6 +1,7 @@
 """Masks for logits that are torch tensors, on any device."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
 
 import torch
 
@@ -28,11 +29,36 @@ def _apply_on_device(mask: object, logits: torch.Tensor, rows: Sequence[int] | N
     _check(masks, logits, rows)
     # The copy is not asynchronous, since the caller may refill the mask as soon as this returns.
     masks = masks.view(torch.int32).to(logits.device)
-    if rows is None:
+    index = None if rows is None else torch.as_tensor(rows, dtype=torch.int64, device=logits.device)
+    if _suits_kernel(masks, logits) and (kernel := _find_kernel(logits.device)):
+        kernel(masks, logits, index)
+    elif index is None:
         _mask_rows(masks[: len(logits)], logits)
     else:
-        index = torch.as_tensor(rows, dtype=torch.int64, device=logits.device)
         logits[index] = _mask_rows(masks[index], logits[index])
+
+
+def _suits_kernel(masks: torch.Tensor, logits: torch.Tensor) -> bool:
+    return bool(
+        logits.is_cuda
+        and not logits.requires_grad
+        and masks.stride(1) == logits.stride(1) == 1
+        and 0 < logits.shape[1] <= logits.stride(0)
+    )
+
+
+@functools.cache
+def _find_kernel(device: torch.device) -> Callable[..., None] | None:
+    """The Triton kernel, if it runs on this device."""
+    masks = torch.zeros(1, 1, dtype=torch.int32, device=device)
+    logits = torch.zeros(1, 32, dtype=torch.float32, device=device)
+    try:
+        from guideway._triton import mask_rows
+
+        mask_rows(masks, logits, None)
+    except Exception:  # Triton may be missing, lack a C compiler, or not know the GPU.
+        return None
+    return mask_rows
 
 
 def _mask_rows(masks: torch.Tensor, logits: torch.Tensor) -> torch.Tensor:
@@ -50,7 +76,7 @@ def _mask_rows(masks: torch.Tensor, logits: torch.Tensor) -> torch.Tensor:
 def _as_matrix(tensor: torch.Tensor, name: str) -> torch.Tensor:
     if tensor.ndim not in (1, 2):
         raise _invalid(f"{name} must have one or two dimensions")
-    return torch.atleast_2d(tensor)
+    return tensor if tensor.ndim == 2 else tensor[None]
 
 
 def _check(masks: torch.Tensor, logits: torch.Tensor, rows: Sequence[int] | None) -> None:
@@ -59,11 +85,12 @@ def _check(masks: torch.Tensor, logits: torch.Tensor, rows: Sequence[int] | None
         raise _invalid("the mask must be int32 or uint32")
     if logits.dtype not in (torch.float32, torch.float16, torch.bfloat16):
         raise _invalid("the logits must be float32, float16 or bfloat16")
-    counts = f"there are {len(masks)} rows of masks and {len(logits)} of logits"
-    if rows is None and len(masks) < len(logits):
+    mask_rows, logits_rows = masks.shape[0], logits.shape[0]
+    counts = f"there are {mask_rows} rows of masks and {logits_rows} of logits"
+    if rows is None and mask_rows < logits_rows:
         raise _invalid(f"masks are missing: {counts}")
     for row in () if rows is None else rows:
-        if not 0 <= row < min(len(masks), len(logits)):
+        if not 0 <= row < min(mask_rows, logits_rows):
             raise _invalid(f"row {row} is out of range: {counts}")
 
 
