@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 #include <re2/re2.h>
 
+#include "fuzz/json_mutator.h"
 #include "fuzz/targets.h"
 #include "fuzz/trial.h"
 #include "schema/reader_fixture.h"
@@ -21,7 +22,7 @@ constexpr std::array kSmallValues = {
 
 JsonSchemaOptions random_options(Dice& dice) {
   JsonSchemaOptions options;
-  options.key_order = dice.one_in(2) ? KeyOrder::any : KeyOrder::declared;
+  options.key_order = dice.one_in(3) ? KeyOrder::declared : KeyOrder::any;
   options.whitespace =
       dice.one_in(2) ? Whitespace::compact : static_cast<Whitespace>(dice.below(4));
   options.max_whitespace = 2;
@@ -41,18 +42,26 @@ bool generates_all(std::string_view schema, const JsonSchemaOptions& options) {
          !RE2::PartialMatch(std::string(schema), margins);
 }
 
-// The oracle evaluates the reader's terms, so this checks all that comes after the reader.
+// The oracle evaluates the reader's terms, so this checks all that comes after the reader. There is
+// no constraint if the schema was found unsatisfiable.
 void compare_with_terms(std::string_view schema, const JsonSchemaOptions& options,
-                        const Constraint& constraint, Trial& trial) {
-  ReadSchema oracle(schema, options);
+                        const std::optional<Constraint>& constraint, Trial& trial) {
+  // A lenient compile may leave out more than its reader does.
+  ReadSchema oracle(options.lenient ? "true" : schema, options);
   const auto is_valid = [&](std::string_view text) {
     const WorkScope scope("step_work", small_limits().step_work, Limits().nesting);
     return oracle.accepts(text);
   };
-  for (const std::string& text : trial.outputs()) ASSERT_TRUE(is_valid(text)) << text;
+  for (const std::string& text : trial.outputs()) {
+    ASSERT_TRUE(is_valid(text)) << text;
+    for (int i = 0; i < 3; ++i) {
+      const std::string near = mutate_json(text, text, trial.dice()).value_or(text);
+      ASSERT_TRUE(!verdict_on(constraint.value(), near).value_or(false) || is_valid(near)) << near;
+    }
+  }
   const bool is_exact = generates_all(schema, options);
   for (const char* text : kSmallValues) {
-    const std::optional<bool> verdict = verdict_on(constraint, text);
+    const std::optional<bool> verdict = constraint ? verdict_on(*constraint, text) : false;
     if (!verdict) return;
     if (is_exact || *verdict) {
       ASSERT_EQ(*verdict, is_valid(text)) << text;
@@ -67,13 +76,13 @@ bool fuzz_schema(std::string_view input) {
   const JsonSchemaOptions options = random_options(trial.dice());
   const auto constraint =
       trial.run([&](const Compiler& compiler) { return compiler.json_schema(input, options); });
-  if (!constraint) return false;
+  if (!constraint && !trial.is_unsatisfiable()) return false;
   try {
-    compare_with_terms(input, options, *constraint, trial);
+    compare_with_terms(input, options, constraint, trial);
   } catch (const Error& error) {
     EXPECT_EQ(error.code(), ErrorCode::limit_exceeded) << error.what();
   }
-  return true;
+  return constraint.has_value();
 }
 
 // A request may be a structural tag, or wrap any other source.

@@ -76,7 +76,9 @@ std::optional<Constraint> Trial::run(const std::function<Constraint(const Compil
     constraint = compile(compiler_);
     walk(*constraint, std::nullopt);
     walk(*constraint, kBudget);
+    if (dice_.one_in(8)) walk_with_a_ban(*constraint);
   } catch (const Error& error) {
+    is_unsatisfiable_ = error.code() == ErrorCode::unsatisfiable;
     constraint ? check_late_error(error) : check_error(error);
   }
   return constraint;
@@ -101,6 +103,16 @@ void Trial::walk(const Constraint& constraint, std::optional<std::size_t> max_to
     text += compiler_.vocabulary().token_bytes(token);
   }
   ASSERT_FALSE(max_tokens) << "the budget ran out after " << quote(text);
+}
+
+void Trial::walk_with_a_ban(const Constraint& constraint) {
+  const BanOptions options = {.ignore_case = dice_.one_in(2)};
+  try {
+    walk(compiler_.ban_words({"ab", dice_.one_in(2) ? "1" : "aa"}, constraint, options),
+         std::nullopt);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::unsatisfiable) throw;
+  }
 }
 
 // Tries the last tokens more often, which are the long ones.

@@ -25,20 +25,25 @@ class Trial {
 
   Dice& dice() { return dice_; }
 
-  // Compiles, and walks at random: freely, and then to the end of a budget. Checks that no mask is
-  // empty, and that accept() and forced_text() agree with it. Returns nothing if it is refused.
+  // Compiles, and walks at random: freely, to the end of a budget, and at times with banned words.
+  // Checks that no mask is empty, and that accept() and forced_text() agree with it. Returns
+  // nothing if the source is refused.
   std::optional<Constraint> run(const std::function<Constraint(const Compiler&)>& compile);
+
+  bool is_unsatisfiable() const { return is_unsatisfiable_; }
 
   // The texts of the walks that finished.
   const std::vector<std::string>& outputs() const { return outputs_; }
 
  private:
   void walk(const Constraint& constraint, std::optional<std::size_t> max_tokens);
+  void walk_with_a_ban(const Constraint& constraint);
   void check_mask(Matcher& matcher, const std::vector<std::uint32_t>& mask);
   TokenId pick(const std::vector<std::uint32_t>& mask);
 
   Dice dice_;
   Compiler compiler_;
+  bool is_unsatisfiable_ = false;
   std::vector<std::string> outputs_;
 };
 
