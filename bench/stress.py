@@ -117,11 +117,12 @@ class Runner:
 
 
 def growth(small: Result, large: Result) -> str:
-    memory = large.megabytes / max(small.megabytes, 1)
+    time_ratio = large.seconds / small.seconds
+    memory_ratio = large.megabytes / max(small.megabytes, 1)
     problems = " ".join({small.outcome, large.outcome} - {OK})
     return (
-        f"{small.seconds * 1e3:8.1f} {large.seconds * 1e3:8.1f} {large.seconds / small.seconds:6.1f}"
-        f" {small.megabytes:7.1f} {large.megabytes:7.1f} {memory:6.1f} {problems}"
+        f"{small.seconds * 1e3:8.1f} {large.seconds * 1e3:8.1f} {time_ratio:6.1f}"
+        f" {small.megabytes:7.1f} {large.megabytes:7.1f} {memory_ratio:6.1f} {problems}"
     ).rstrip()
 
 

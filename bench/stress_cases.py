@@ -103,6 +103,15 @@ def ten_megabytes() -> Job:
     return schema(source, {words(7500)[-1]: {words(40)[3]: 1}})
 
 
+def distinct(items: Any, values: list[Any]) -> Job:
+    return schema(array(items, uniqueItems=True), values)
+
+
+def whole_enum(values: list[Any]) -> Job:
+    """A set from an enum, with all of it."""
+    return distinct({"enum": values}, values)
+
+
 def grammar(rules: str, text: str) -> Job:
     return Job("ebnf", rules.replace("; ", "\n"), text)
 
@@ -190,6 +199,11 @@ BLOW_UPS: dict[str, tuple[str, Callable[[], Job]]] = {
             {"anyOf": [{"enum": [0, 1]}, array({"$ref": "#"}, uniqueItems=True, minItems=2)]},
             "[0,1,[0,1],[1,0],[0,[0,1]]]",
         ),
+    ),
+    "set of long constants": (OK, lambda: whole_enum([[0] * 1000 + [i] for i in range(2)])),
+    "set of deep constants": (
+        OK,
+        lambda: whole_enum([json.loads("[" * 100 + f"{i}" + "]" * 100) for i in range(2)]),
     ),
     "huge multipleOf": (OK, lambda: schema('{"multipleOf":7e999999999999}', "0")),
     "tiny multipleOf": (OK, lambda: schema('{"multipleOf":7e-999999999999}', "0.00049")),
@@ -302,10 +316,6 @@ def keyed(count: int, shuffled: bool = False, **more: Any) -> Job:
     return schema(record(keys, **more), dict.fromkeys(order, 1), key_order=key_order)
 
 
-def distinct(items: Any, values: list[Any]) -> Job:
-    return schema(array(items, uniqueItems=True), values)
-
-
 def tagged(count: int) -> Job:
     tags = words(count)
     options = [record([t], required=["t"]) for t in tags]
@@ -321,7 +331,7 @@ SIZES: dict[str, tuple[int, Callable[[int], Job]]] = {
         lambda n: schema({"properties": dict.fromkeys(words(n), record(words(40)))}, "{}"),
     ),
     "enum": (10_000, lambda n: schema(array({"enum": words(n)}), words(n)[:50])),
-    "set from an enum": (1000, lambda n: distinct({"enum": words(n)}, words(n))),
+    "set from an enum": (1000, lambda n: whole_enum(words(n))),
     "optional keys": (1000, keyed),
     "keys in any order": (1000, lambda n: keyed(n, shuffled=True, required=words(n)[::2])),
     "keys with a size": (1000, lambda n: keyed(n, minProperties=n // 2, maxProperties=n)),
@@ -330,6 +340,47 @@ SIZES: dict[str, tuple[int, Callable[[int], Job]]] = {
         lambda n: keyed(n, dependentRequired={words(n)[0]: words(n)[-1:]}),
     ),
     "tagged union": (500, tagged),
+    "enum of numbers": (1000, lambda n: schema({"enum": [i / 8 for i in range(n)]}, "0.5")),
+    "enum of objects": (
+        500,
+        lambda n: schema({"enum": [{"a": w} for w in words(n)]}, {"a": words(n)[3]}),
+    ),
+    "oneOf of constants": (
+        1000,
+        lambda n: schema({"oneOf": [{"const": w} for w in words(n)]}, json.dumps(words(n)[3])),
+    ),
+    "allOf": (
+        1000,
+        lambda n: schema(
+            {"allOf": [record([w], minProperties=1) for w in words(n)]}, {words(n)[3]: 1}
+        ),
+    ),
+    "allOf at one key": (
+        1000,
+        lambda n: schema(
+            {"allOf": [{"properties": {"a": {"minimum": -i}}} for i in range(n)]}, {"a": 1}
+        ),
+    ),
+    "anyOf of objects": (
+        500,
+        lambda n: schema(
+            {"anyOf": [has(w) | {"additionalProperties": False} for w in words(n)]},
+            {words(n)[3]: 1},
+        ),
+    ),
+    "one of many keys": (
+        200,
+        lambda n: schema(
+            record(words(n), oneOf=[{"required": [w]} for w in words(n)]), {words(n)[3]: 1}
+        ),
+    ),
+    "key patterns": (
+        50,
+        lambda n: schema(
+            {"patternProperties": {f"^{w}_": INTEGER for w in words(n)}}, {words(n)[3] + "_a": 1}
+        ),
+    ),
+    "constant": (500, lambda n: schema({"const": list(range(n))}, list(range(n)))),
     "tuple": (1000, lambda n: schema({"prefixItems": [INTEGER] * n}, [1] * n)),
     "nested output": (1000, lambda n: schema({}, "[" * n + "]" * n)),
 }

@@ -29,6 +29,8 @@ inline constexpr auto kTrickySchemas = std::to_array<std::string_view>({
     R"({"type":"array","uniqueItems":true,"items":{"type":"number"}})",
     R"({"type":"array","uniqueItems":true,"items":{"type":"object"}})",
     R"({"type":"array","uniqueItems":true})",
+    R"({"type":"array","uniqueItems":true,"items":{"type":"array","maxItems":2,"items":{"type":"string","maxLength":0}}})",
+    R"({"type":"array","uniqueItems":true,"items":{"type":"object","maxProperties":1,"additionalProperties":{"enum":[1,2]}}})",
     R"({"type":"array","contains":{"const":1},"maxContains":2,"items":{"enum":[1,2,"a"]}})",
     R"({"type":"object","oneOf":[{"required":["a"]},{"required":["b"]}],"additionalProperties":{"const":1}})",
     R"({"type":"array","items":{"oneOf":[{"type":"integer"},{"minimum":2},{"type":"string"}]}})",

@@ -1,5 +1,6 @@
 """The keys that an object offers, which are worked out from those that it offered before."""
 
+import json
 import random
 
 import jsonschema
@@ -84,3 +85,15 @@ def test_masks_follow_the_keys_of_a_wide_object(key_order):
                 for token in range(len(tokens)):
                     assert mask[token // 32] >> token % 32 & 1 == matcher.allows(token)
             assert matcher.accept_text(key[1:] + '":1')
+
+
+@pytest.mark.parametrize("others", [False, {"const": 0}])
+def test_each_of_many_patterns_keeps_its_own_keys(compiler, others):
+    patterns = {f"^k{i}_": {"const": i} for i in range(40)} | {"z$": {"maximum": 20}}
+    schema = {"patternProperties": patterns, "additionalProperties": others}
+    constraint = compiler.json_schema(schema)
+    validator = jsonschema.Draft202012Validator(schema)
+    for i in range(41):
+        for value in ({key: n} for key in (f"k{i}_", f"k{i}_z", f"k{i}") for n in (0, i, i + 1)):
+            matcher = guideway.Matcher(constraint)
+            assert matcher.accept_text(json.dumps(value)) == validator.is_valid(value), value

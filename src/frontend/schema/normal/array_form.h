@@ -96,12 +96,14 @@ class ArrayForm {
   bool is_settled(const ArrayProgress& progress, std::span<const Family> families) const;
   bool is_known_good(const ArrayProgress& progress) const;
   void note_good(const ArrayProgress& progress);
-  std::optional<bool> search(const ArrayProgress& start, std::span<const Family> families);
+  // Those that are not inlined would enlarge the frames of a deep recursion.
+  [[gnu::noinline]] std::optional<bool> search(const ArrayProgress& start,
+                                               std::span<const Family> families);
   bool is_hopeless(const ArrayProgress& progress) const;
-  bool leaps_to_end(const ArrayProgress& start, std::span<const Family> families);
-  ArrayProgress leap(const ArrayProgress& from, const ItemMove& move,
-                     std::span<const Family> families);
-  Count count_by_walking();
+  [[gnu::noinline]] bool leaps_to_end(const ArrayProgress& start, std::span<const Family> families);
+  [[gnu::noinline]] ArrayProgress leap(const ArrayProgress& from, const ItemMove& move,
+                                       std::span<const Family> families);
+  [[gnu::noinline]] Count count_by_walking();
 
   NormalForm& normal_;
   Formulas formulas_;

@@ -61,8 +61,11 @@ class Splitter {
       draft.pending.push_back((!claim).about(term.parts.front()));
       return true;
     }
-    spend(draft.opened.size() / 16);
-    if (std::ranges::find(draft.opened, claim) != draft.opened.end()) return true;
+    const bool is_new = std::exchange(shapes_.facts(&term).opened_in, number_) != number_;
+    if (!is_new) {
+      spend(draft.opened.size() / 16);
+      if (std::ranges::find(draft.opened, claim) != draft.opened.end()) return true;
+    }
     draft.opened.push_back(claim);
     if (term.kind == (claim.holds ? Term::Kind::all : Term::Kind::any)) {
       for (std::size_t i = term.parts.size(); i-- > 0;) {
@@ -78,7 +81,7 @@ class Splitter {
       draft.pending.push_back(claim.about(term.parts[options.front()]));
       return true;
     }
-    if (!claim.holds || !should_split(term, options.size())) {
+    if (!claim.holds || !should_split(term, options.size(), is_new)) {
       draft.branch.others.push_back(claim);
       return true;
     }
@@ -91,7 +94,7 @@ class Splitter {
     return false;
   }
 
-  bool should_split(const Term& term, std::size_t options) {
+  bool should_split(const Term& term, std::size_t options, bool is_new) {
     if (!splits_ || !term.written ||
         (kind_ == json::Kind::object && !shapes_.facts(&term).declares_keys)) {
       return false;
@@ -102,7 +105,7 @@ class Splitter {
       return false;
     }
     // Splitting each term once is linear in the schema. Only repeats make a product.
-    if (std::ranges::find(split_, &term) == split_.end()) {
+    if (is_new || std::ranges::find(split_, &term) == split_.end()) {
       split_.push_back(&term);
       return true;
     }
@@ -117,6 +120,7 @@ class Splitter {
   Shapes& shapes_;
   json::Kind kind_;
   bool splits_;
+  std::uint32_t number_ = shapes_.new_split();
   std::vector<Draft> drafts_;
   std::vector<const Term*> split_;
   std::size_t repeats_ = 0;

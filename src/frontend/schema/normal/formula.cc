@@ -78,14 +78,17 @@ const Formula* Formulas::intern(Formula formula) {
 
 const Formula* Formulas::connect(Formula::Kind kind, std::span<const Formula* const> parts) {
   if (kind == Formula::Kind::negation) return negate(parts.front());
-  std::vector<const Formula*> open;
-  open.reserve(parts.size());
+  std::array<const Formula*, kWidest> few;
+  std::vector<const Formula*> many(parts.size() > kWidest ? parts.size() : 0);
+  const Formula** const first = many.empty() ? few.data() : many.data();
+  std::span<const Formula*> open;
   std::size_t holding = 0;
   for (const Formula* part : parts) {
     if (part->is_true()) {
       ++holding;
     } else if (!part->is_false()) {
-      open.push_back(part);
+      open = {first, open.size() + 1};
+      open.back() = part;
     } else if (kind == Formula::Kind::all) {
       return constant(false);
     }
@@ -170,7 +173,6 @@ const Formula* Formulas::rewrite(const Formula* formula, Concerns concerns, Repl
   if (!concerns(*formula)) return formula;
   const std::uint64_t visit = ++visit_;
   const auto step = [&](const auto& self, const Formula* node) -> const Formula* {
-    if (!concerns(*node)) return node;
     if (node->visit == visit) return node->rewritten;
     const Formula* result = node;
     if (node->parts.empty()) {
@@ -178,9 +180,13 @@ const Formula* Formulas::rewrite(const Formula* formula, Concerns concerns, Repl
     } else {
       const Nested nested;
       spend(1 + node->parts.size() / 4);
-      std::vector<const Formula*> parts(node->parts.begin(), node->parts.end());
-      for (const Formula*& part : parts) part = self(self, part);
-      if (!std::ranges::equal(parts, node->parts)) result = connect(node->kind, parts);
+      std::array<const Formula*, kWidest> parts;
+      bool changed = false;
+      for (std::size_t i = 0; i < node->parts.size(); ++i) {
+        parts[i] = concerns(*node->parts[i]) ? self(self, node->parts[i]) : node->parts[i];
+        changed |= parts[i] != node->parts[i];
+      }
+      if (changed) result = connect(node->kind, std::span(parts).first(node->parts.size()));
     }
     node->visit = visit;
     return node->rewritten = result;

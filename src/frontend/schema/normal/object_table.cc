@@ -7,6 +7,7 @@
 #include <tuple>
 #include <vector>
 
+#include "frontend/schema/normal/key_classes.h"
 #include "frontend/schema/normal/rivals.h"
 #include "support/hash.h"
 #include "support/work.h"
@@ -65,8 +66,8 @@ class TableBuilder {
 
   ObjectTable run() {
     add_declared_names();
-    classes_.push_back({{.keys = store_.anything(), .value = shapes_.anything()}, {}});
     for (const Claim leaf : branch_.leaves) add_leaf(leaf);
+    split_classes(normal_, classes_, members_, true);
     if (!branch_.choices.empty()) assign_values();
     for (const Branch::Choice choice : branch_.choices) add_rivals(choice);
     const std::vector<Claim> other_leaves = survey_others();
@@ -91,11 +92,6 @@ class TableBuilder {
   }
 
  private:
-  struct KeyClass {
-    Slot slot;
-    std::vector<const regular::Expr*> within;  // The languages of terms that hold all of its keys.
-  };
-
   Slot& slot(std::string_view name) { return names_.add(name, shapes_.anything()); }
 
   void add_declared_names() {
@@ -124,7 +120,7 @@ class TableBuilder {
       table_.max_size = std::min(table_.max_size, leaf.max);
     } else if (leaf.kind == Term::Kind::members) {
       for (const std::string_view name : leaf.names) slot(name);
-      split_classes(claim, true);
+      members_.push_back(claim);
     } else if (!claim.is_written()) {
       for (const Property& property : leaf.properties) slot(property.name);
       for (const std::string_view name : leaf.names) slot(name).required = true;
@@ -145,32 +141,6 @@ class TableBuilder {
         assign(names_.slots[number], leaf.term->value);
       });
     }
-  }
-
-  // Makes each class lie wholly inside or outside the term's language. Classes that can hold no
-  // value are dropped at once, which keeps their number low.
-  void split_classes(Claim claim, bool apply) {
-    const Term& members = *claim.term;
-    std::vector<KeyClass> finer;
-    for (KeyClass& whole : classes_) {
-      spend();
-      const regular::Expr* keys = whole.slot.keys;
-      KeyClass inside = whole;
-      inside.within.push_back(members.language);
-      if (apply) inside.slot.value = shapes_.refine(inside.slot.value, claim.about(members.value));
-      if (members.language != store_.anything()) {
-        whole.slot.keys = store_.both(keys, store_.complement(members.language));
-        if (!store_.is_empty(whole.slot.keys)) {
-          inside.slot.keys = store_.both(keys, members.language);
-          const bool disjoint = store_.is_empty(inside.slot.keys);
-          if (disjoint) whole.slot.keys = keys;
-          finer.push_back(std::move(whole));
-          if (disjoint) continue;
-        }
-      }
-      if (inside.slot.value != shapes_.nothing()) finer.push_back(std::move(inside));
-    }
-    classes_ = std::move(finer);
   }
 
   void add_rivals(Branch::Choice choice) {
@@ -209,7 +179,7 @@ class TableBuilder {
   // Gives a slot to each of the term's names and classes, unless it cannot occur. A closed object
   // admits only the names that some term would like to see.
   void make_room_for(Claim leaf) {
-    if (leaf.term->kind == Term::Kind::members) split_classes(leaf, false);
+    if (leaf.term->kind == Term::Kind::members) split_classes(normal_, classes_, {&leaf, 1}, false);
     if (classes_.empty() || (table_.closed_by_option && !leaf.holds)) return;
     for (const Property& property : leaf.term->properties) slot(property.name);
     for (const std::string_view name : leaf.term->names) slot(name);
@@ -297,7 +267,8 @@ class TableBuilder {
   std::vector<Claim> others_;
   ObjectTable table_;
   NamedSlots names_;
-  std::vector<KeyClass> classes_;
+  std::vector<Claim> members_;
+  std::vector<KeyClass> classes_ = {{{.keys = store_.anything(), .value = shapes_.anything()}, {}}};
   std::vector<std::uint64_t> turning_sizes_;
   bool declares_keys_ = false;
   bool speaks_of_others_ = false;

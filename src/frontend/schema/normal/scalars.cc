@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "json/spelling.h"
+#include "support/metered.h"
 #include "support/sorted.h"
 #include "support/work.h"
 
@@ -56,6 +57,19 @@ bool connect(Term::Kind kind, std::ptrdiff_t holding, std::ptrdiff_t parts) {
   return holding == (kind == Term::Kind::one ? 1 : 0);
 }
 
+// Sorts exceptions that are in sorted runs. The first of `ends` is zero.
+void merge_runs(std::span<Exception> exceptions, std::span<const std::size_t> ends) {
+  const auto at = [&](std::size_t run) {
+    return exceptions.data() + ends[std::min(run, ends.size() - 1)];
+  };
+  for (std::size_t width = 1; width + 1 < ends.size(); width *= 2) {
+    for (std::size_t run = 0; run + width + 1 < ends.size(); run += 2 * width) {
+      std::inplace_merge(at(run), at(run + width), at(run + 2 * width),
+                         [](const Exception& a, const Exception& b) { return a.text < b.text; });
+    }
+  }
+}
+
 std::vector<std::string_view> texts_of(std::span<const json::Value> values, json::Kind kind) {
   std::vector<std::string_view> texts;
   texts.reserve(values.size());
@@ -85,6 +99,12 @@ const StringSet& Scalars::strings(Shape& shape) {
     std::vector<const StringSet*> parts;
     if (shape.may_be(json::Kind::string)) {
       for (const Shape* part = &shape; part->before != nullptr; part = part->before) {
+        // Only of a list is the result the same whether or not it is known.
+        if (part->strings != nullptr &&
+            part->strings->language == workspace_.expressions.nothing()) {
+          parts.push_back(part->strings);
+          break;
+        }
         if (shapes_.may_hold(!part->last, json::Kind::string)) parts.push_back(strings(part->last));
       }
     }
@@ -125,14 +145,17 @@ const StringSet* Scalars::combine(Term::Kind kind, std::span<const StringSet* co
   if (parts.size() == 1 && kind != Term::Kind::negation) return parts.front();
   regular::Store& store = workspace_.expressions;
   std::vector<const regular::Expr*> languages;
-  std::vector<Exception> exceptions;
+  MeteredVector<Exception> exceptions;
+  std::vector<std::size_t> ends = {0};
   for (const StringSet* part : parts) {
     languages.push_back(part->language);
+    spend(part->exceptions.size() / 2);
     exceptions.insert(exceptions.end(), part->exceptions.begin(), part->exceptions.end());
+    if (!part->exceptions.empty()) ends.push_back(exceptions.size());
   }
   const regular::Expr* language = Languages(store).apply(kind, languages);
   std::erase(languages, store.nothing());
-  std::ranges::sort(exceptions, {}, &Exception::text);
+  merge_runs(exceptions, ends);
 
   std::vector<Exception> kept;
   for (std::size_t i = 0; i < exceptions.size();) {

@@ -65,19 +65,26 @@ Shape* Shapes::refine(Shape* shape, Claim claim) {
   const Sorts sorts = shape->sorts & known.sorts[claim.holds ? 1 : 0];
   if (sorts == 0) return nothing();
   if ((shape->sorts & known.sorts[claim.holds ? 0 : 1]) == 0) return shape;
-  const auto make = [&] { return arena_.make<Shape>(shape, claim, sorts); };
+  const auto make = [&] {
+    known.is_claimed = true;
+    return arena_.make<Shape>(shape, claim, sorts);
+  };
   if (shape == anything() && claim.holds && !claim.silent) {
     if (known.shape == nullptr) known.shape = make();
     return known.shape;
   }
-  for (const Shape* old = shape; old->before != nullptr; old = old->before) {
+  spend();
+  const std::uint64_t hash = hash_of(shape, claim.term, claim.holds);
+  const auto matches = [&](const Shape& other) {
+    return other.before == shape && other.last == claim;
+  };
+  if (Shape* refined = refined_.find(hash, matches)) return refined;
+  for (const Shape* old = shape; known.is_claimed && old->before != nullptr; old = old->before) {
     spend();
     if (old->last.term == claim.term) return old->last.holds == claim.holds ? shape : nothing();
   }
   spend(2);
-  return refined_.intern(
-      hash_of(shape, claim.term, claim.holds),
-      [&](const Shape& other) { return other.before == shape && other.last == claim; }, make);
+  return refined_.insert(hash, make());
 }
 
 TermFacts& Shapes::learn(const Term* term) {

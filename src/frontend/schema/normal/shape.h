@@ -71,6 +71,9 @@ struct TermFacts {
   // For each truth value, the sorts of the values that might give the term that value.
   std::array<Sorts, 2> sorts = {};
   bool declares_keys = false;
+  // These spare a search for the term where it cannot be.
+  bool is_claimed = false;      // By some shape.
+  std::uint32_t opened_in = 0;  // The latest split into branches that looked at its parts.
   Shape* shape = nullptr;
   const StringSet* strings = nullptr;
   const number::Set* numbers = nullptr;
@@ -90,6 +93,9 @@ class Shapes {
   Shape* refine(Shape* shape, Claim claim);
 
   TermFacts& facts(const Term* term) { return term->facts != nullptr ? *term->facts : learn(term); }
+
+  // A number for a split into branches, other than zero and the last.
+  std::uint32_t new_split() { return ++splits_; }
 
   // False only if no value of the kind meets the claim.
   bool may_hold(Claim claim, json::Kind kind) {
@@ -111,6 +117,7 @@ class Shapes {
   Shape anything_;
   Shape nothing_;
   Term false_;
+  std::uint32_t splits_ = 0;
 };
 
 }  // namespace guideway::schema

@@ -1,4 +1,5 @@
-// The states that narrow a container's rivals by the text just written.
+// The states that narrow a container's rivals by the text just written. None has a
+// captured_rule(): a text that some rival shares may leave more to write than the shortest does.
 
 #include <array>
 #include <string_view>
@@ -17,8 +18,8 @@ using Mark = Punctuation::Mark;
 
 class KeyEnd final : public State {
  public:
-  KeyEnd(Context& context, const RivalPlace& place, State* rule)
-      : State(true), context_(context), place_(place), rule_(rule) {}
+  KeyEnd(Context& context, const RivalPlace& place)
+      : State(true), context_(context), place_(place) {}
 
   State* after_text(std::string_view output) override {
     RivalPlace next = place_;
@@ -28,25 +29,20 @@ class KeyEnd final : public State {
     return rival_state(context_, with_key(history, next, history.scalar(json::Kind::string, key)));
   }
 
-  State* captured_rule() override { return rule_; }
-
  private:
   Body expand() override { return context_.body(place_.plain->body().edges, true); }
 
   Context& context_;
   RivalPlace place_;
-  State* rule_;
 };
 
 // A value's text is known only at the mark after it.
 class ValueEnd final : public State {
  public:
-  ValueEnd(Context& context, const RivalPlace& place, const grammar::WordTrie* words, State* rule)
-      : context_(context), place_(place), words_(words), rule_(rule) {}
+  ValueEnd(Context& context, const RivalPlace& place, const grammar::WordTrie* words)
+      : context_(context), place_(place), words_(words) {}
 
   State* after_word(std::uint32_t word) override { return after_value(words_->word(word)); }
-
-  State* captured_rule() override { return rule_; }
 
  private:
   // After as much of a mark as tells it from the others.
@@ -120,7 +116,6 @@ class ValueEnd final : public State {
   Context& context_;
   RivalPlace place_;
   const grammar::WordTrie* words_;
-  State* rule_;
 };
 
 }  // namespace
@@ -137,13 +132,13 @@ RivalPlace with_value(History& history, RivalPlace place, const Datum* value) {
   return place;
 }
 
-State* after_rival_key(Context& context, const RivalPlace& place, State* rule) {
-  return context.arena.make<KeyEnd>(context, place, rule);
+State* after_rival_key(Context& context, const RivalPlace& place) {
+  return context.arena.make<KeyEnd>(context, place);
 }
 
-State* after_rival_value(Context& context, const RivalPlace& place, const grammar::WordTrie* words,
-                         State* rule) {
-  return context.arena.make<ValueEnd>(context, place, words, rule);
+State* after_rival_value(Context& context, const RivalPlace& place,
+                         const grammar::WordTrie* words) {
+  return context.arena.make<ValueEnd>(context, place, words);
 }
 
 }  // namespace guideway::schema

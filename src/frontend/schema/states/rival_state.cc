@@ -164,9 +164,8 @@ class RivalState final : public PlaceState<RivalState, RivalPlace> {
 
     const BarredKeys dead = is_endless() ? BarredKeys{edge.words} : dead_keys(edge);
     if (dead.added >= object().form().keys_left(next.progress.taken, next.slot)) return;
-    Edge key = context_.string(slot.keys, {dead.trie}, context_.end);
-    key.next = after_rival_key(context_, at_plain(edge.next), context_.workspace.state({key}));
-    edges.push_back(key);
+    edges.push_back(
+        context_.string(slot.keys, {dead.trie}, after_rival_key(context_, at_plain(edge.next))));
   }
 
   BarredKeys bar(BarredKeys keys, const Datum* key) {
@@ -208,12 +207,12 @@ class RivalState final : public PlaceState<RivalState, RivalPlace> {
     std::span<const Edge> others = rule->body().edges;
     if (others.front().kind == Edge::Kind::words) {
       Edge& words = edges.emplace_back(others.front());
-      words.next = after_rival_value(context_, next, words.words, nullptr);
+      words.next = after_rival_value(context_, next, words.words);
       others = others.subspan(1);
     }
     if (others.empty()) return;
     State* rest = context_.arena.make<grammar::FixedState>(Body{.edges = others, .json = true});
-    edges.push_back(Edge::call(rest, after_rival_value(context_, next, nullptr, rest)));
+    edges.push_back(Edge::call(rest, after_rival_value(context_, next, nullptr)));
   }
 
   // Each once. A rival can use up only its own value.

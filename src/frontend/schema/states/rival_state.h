@@ -25,12 +25,12 @@ grammar::State* rival_state(Context& context, const RivalPlace& place);
 // Each of these is for the edges that read a member's key or value which some rival may have too.
 // It takes the place in which the rivals have yet to be narrowed by that text.
 
-// After a terminal edge with a key of a class. `rule` reads the same keys.
-grammar::State* after_rival_key(Context& context, const RivalPlace& place, grammar::State* rule);
+// After a terminal edge with a key of a class.
+grammar::State* after_rival_key(Context& context, const RivalPlace& place);
 
-// After an edge that reads one of `words`, or a call of `rule`.
+// After an edge that reads one of `words`, or with null, after a call.
 grammar::State* after_rival_value(Context& context, const RivalPlace& place,
-                                  const grammar::WordTrie* words, grammar::State* rule);
+                                  const grammar::WordTrie* words);
 
 // The place once its rivals are narrowed to those with this key, or with this value at its key.
 RivalPlace with_key(History& history, RivalPlace place, const Datum* key);
