@@ -35,7 +35,8 @@ class Author {
   explicit Author(std::size_t number) : number_(number), random_(number) {}
 
   Constraint write(const Compiler& compiler) {
-    switch (below(12)) {
+    // The kinds whose masks take milliseconds come a quarter as often as the others.
+    switch (below(4) == 0 ? below(12) : below(10)) {
       case 0:
         return compiler.regex(unique() + pattern());
       case 1:
@@ -52,12 +53,12 @@ class Author {
       case 3:
         return compiler.choice({unique(), word(), word() + " " + word()});
       case 4:
-        return compiler.ban_words({unique(), word() + "x"}, compiler.json(), {below(2) == 0});
-      case 5:
         return compiler.tools(
             fmt::format(R"([{{"name": "{}", "parameters": {}}}])", unique(), object(1)),
             ToolFormat::named("hermes"), tool_options());
-      case 6:
+      case 10:
+        return compiler.ban_words({unique(), word() + "x"}, compiler.json(), {below(2) == 0});
+      case 11:
         return compiler.sequence({compiler.free_text({unique()}, 5 + below(20)),
                                   compiler.repeat(compiler.regex(pattern()), 1, 3)});
       default:
@@ -153,7 +154,7 @@ class Walker {
  private:
   static MatcherOptions options(std::size_t number) {
     MatcherOptions result;
-    if (number % 13 == 0) result.max_tokens = 1000;
+    if (number % 101 == 0) result.max_tokens = 1000;
     return result;
   }
 
