@@ -94,6 +94,9 @@ class Matcher {
 
  private:
   class Impl;
+  // For batches: says that this thread is about to use the matcher.
+  friend void prefetch(const Matcher& matcher) noexcept;
+
   explicit Matcher(std::unique_ptr<Impl> impl);
   Impl& impl() const;
   std::unique_ptr<Impl> impl_;

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <bit>
 #include <exception>
+#include <mutex>
 #include <vector>
 
 #include "api/arguments.h"
@@ -49,45 +50,45 @@ void check_batch(Span<Matcher* const> matchers, const Matrix<std::uint32_t>& mas
 class Batch {
  public:
   Batch(Span<Matcher* const> matchers, const Matrix<std::uint32_t>& masks, RowIndices rows)
-      : matchers_(matchers), masks_(masks), rows_(rows), outcomes_(matchers.size()) {}
+      : matchers_(matchers), masks_(masks), rows_(rows), started_(matchers.size()) {}
   Batch(const Batch&) = delete;
   Batch& operator=(const Batch&) = delete;
 
   // A row that was not filled must not keep the mask of an earlier step.
   ~Batch() {
-    for (std::size_t i = 0; i < outcomes_.size(); ++i) {
-      if (!outcomes_[i].started || outcomes_[i].failure) clear_mask(mask(i));
+    for (std::size_t i = 0; i < started_.size(); ++i) {
+      if (!started_[i]) clear_mask(mask(i));
     }
   }
 
   void fill(std::size_t i) noexcept {
-    if (i >= outcomes_.size() || outcomes_[i].started.exchange(true)) return;
+    if (i >= started_.size() || started_[i].exchange(true)) return;
+    // The thread that accepts may be another, whose cache then holds the matchers.
+    if (i + 1 < matchers_.size()) prefetch(*matchers_[i + 1]);
     try {
       matchers_[i]->fill_mask(mask(i));
     } catch (...) {
-      outcomes_[i].failure = std::current_exception();
+      clear_mask(mask(i));
+      const std::lock_guard lock(mutex_);
+      if (failure_ && failed_ < i) return;
+      failure_ = std::current_exception();
+      failed_ = i;
     }
   }
 
   void throw_first_failure() const {
-    for (std::size_t i = 0; i < outcomes_.size(); ++i) {
-      if (!outcomes_[i].started) throw_invalid_argument("the executor did not run task {}", i);
-      if (!outcomes_[i].failure) continue;
-      try {
-        std::rethrow_exception(outcomes_[i].failure);
-      } catch (const Error& error) {
-        throw Error(error.code(), fmt::format("matcher {}: {}", i, error.message()),
-                    error.location());
-      }
+    for (std::size_t i = 0; i < (failure_ ? failed_ : started_.size()); ++i) {
+      if (!started_[i]) throw_invalid_argument("the executor did not run task {}", i);
+    }
+    try {
+      if (failure_) std::rethrow_exception(failure_);
+    } catch (const Error& error) {
+      throw Error(error.code(), fmt::format("matcher {}: {}", failed_, error.message()),
+                  error.location());
     }
   }
 
  private:
-  struct Outcome {
-    std::atomic<bool> started = false;
-    std::exception_ptr failure;
-  };
-
   Span<std::uint32_t> mask(std::size_t i) const {
     return mask_row(masks_, rows_ ? static_cast<std::size_t>((*rows_)[i]) : i);
   }
@@ -95,7 +96,10 @@ class Batch {
   Span<Matcher* const> matchers_;
   Matrix<std::uint32_t> masks_;
   RowIndices rows_;
-  std::vector<Outcome> outcomes_;
+  std::vector<std::atomic<bool>> started_;
+  std::mutex mutex_;  // Guards these two, which are of the first row that failed.
+  std::exception_ptr failure_;
+  std::size_t failed_ = 0;
 };
 
 }  // namespace

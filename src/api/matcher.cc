@@ -8,6 +8,7 @@
 #include "matcher/draft.h"
 #include "matcher/forced.h"
 #include "matcher/sequence.h"
+#include "support/prefetch.h"
 #include "support/work.h"
 
 namespace guideway {
@@ -152,6 +153,14 @@ Matcher::Matcher(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
 Matcher::Matcher(Matcher&& other) noexcept = default;
 Matcher& Matcher::operator=(Matcher&& other) noexcept = default;
 Matcher::~Matcher() = default;
+
+void prefetch(const Matcher& matcher) noexcept {
+  constexpr std::size_t kLine = 64;
+  const auto* first = reinterpret_cast<const char*>(matcher.impl_.get());
+  for (std::size_t i = 0; first != nullptr && i < sizeof(Matcher::Impl); i += kLine) {
+    prefetch_to_write(first + i);
+  }
+}
 
 Matcher::Impl& Matcher::impl() const {
   if (impl_ == nullptr) throw_invalid_argument("the matcher has been moved from");

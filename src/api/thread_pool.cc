@@ -61,7 +61,24 @@ class Doorbell {
 // its cache.
 struct alignas(kUnsharedBytes) TaskShare {
   std::atomic<std::size_t> next = 0;
+  std::size_t begin = 0;
   std::size_t end = 0;
+
+  // Whoever starts on a share finishes it. Its tasks cost another thread several times as much, in
+  // memory that has to change caches now and again in the next batch, so that thread waits a
+  // little.
+  bool needs_help() const {
+    using Clock = std::chrono::steady_clock;
+    constexpr std::chrono::microseconds kPatience(20);
+    constexpr std::chrono::microseconds kBetweenLooks(2);
+    if (next.load(std::memory_order_relaxed) == begin) return true;
+    const Clock::time_point start = Clock::now();
+    for (Clock::time_point look = start; next.load(std::memory_order_relaxed) < end;) {
+      if (look - start >= kPatience) return true;
+      for (look += kBetweenLooks; Clock::now() < look;) continue;
+    }
+    return false;
+  }
 
   void run(const PoolTask& task) noexcept {
     constexpr std::size_t kRun = 4;
@@ -99,6 +116,7 @@ class ThreadPool::Impl {
     }
     const std::size_t each = (count + shares_.size() - 1) / shares_.size();
     for (std::size_t i = 0; i < shares_.size(); ++i) {
+      shares_[i].begin = i * each;
       shares_[i].next.store(i * each, std::memory_order_relaxed);
       shares_[i].end = std::min((i + 1) * each, count);
     }
@@ -130,7 +148,8 @@ class ThreadPool::Impl {
   // Its own share, then what is left of the others'.
   void work(std::size_t thread) {
     for (std::size_t i = 0; i < shares_.size(); ++i) {
-      shares_[(thread + i) % shares_.size()].run(*task_);
+      TaskShare& share = shares_[(thread + i) % shares_.size()];
+      if (share.needs_help()) share.run(*task_);
     }
   }
 

@@ -12,6 +12,7 @@
 #include "index/trie.h"
 #include "support/arena.h"
 #include "support/intern_table.h"
+#include "support/prefetch.h"
 
 namespace guideway::index {
 
@@ -62,7 +63,7 @@ class Places {
 
   // Says that the place is about to be read.
   void prefetch(Place place) const {
-    if (is_node(place)) __builtin_prefetch(&trie_.node(node_of(place)));
+    if (is_node(place)) prefetch_to_read(&trie_.node(node_of(place)));
   }
 
   std::span<const TokenId> tokens_at(Place place) const {

@@ -36,7 +36,7 @@ Budget::Budget(const Path& path, std::uint64_t max_tokens)
     : pricing_(path),
       closing_bound_(pricing_.coverage() == Coverage::complete ? closing_bound(path.program())
                                                                : Text::kLongest) {
-  notes_.reserve(path.steps().capacity());
+  notes_.reserve(Path::kUsualLength);
   notes_.push_back({std::min(max_tokens, kMostTokens)});
   // A leading space that will be stripped takes one more byte.
   if (is_far_from_end(path) || (max_tokens > 0 && pricing_.fits(path, limit(path)))) return;

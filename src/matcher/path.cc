@@ -10,20 +10,20 @@ Path::Path(std::shared_ptr<Program> program, std::vector<TokenId> stop_tokens)
     : program_(std::move(program)),
       screen_(program_->screen()),
       stop_tokens_(std::move(stop_tokens)) {
-  constexpr std::size_t kUsualLength = 128;
-  steps_.reserve(kUsualLength);
+  earlier_.reserve(kUsualLength);
   text_.resize(4 * kUsualLength);
   if (screen_ != nullptr) filter_states_.emplace_back();
-  push(*program_->start(), 0, -1);
+  last_ = {program_->start(), 0, -1, may_end(*program_->start(), 0), false};
 }
 
 void Path::move_to(std::shared_ptr<Program> program) {
   program_ = std::move(program);
   screen_ = program_->screen();
-  steps_.front().position = program_->start();
-  for (std::size_t i = 1; i < steps_.size(); ++i) {
-    steps_[i].position = repeat(steps_[i - 1], steps_[i]);
-    if (steps_[i].position == nullptr) throw std::logic_error("a step was refused on replay");
+  const auto step = [&](std::size_t i) -> Step& { return i < length() ? earlier_[i] : last_; };
+  step(0).position = program_->start();
+  for (std::size_t i = 1; i <= length(); ++i) {
+    step(i).position = repeat(step(i - 1), step(i));
+    if (step(i).position == nullptr) throw std::logic_error("a step was refused on replay");
   }
 }
 
@@ -39,11 +39,9 @@ const Position* Path::repeat(const Step& before, const Step& step) {
   return program_->advance(*before.position, symbol);
 }
 
-inline void Path::push(const Position& position, std::size_t text_size, TokenId token) {
-  const bool complete =
-      position.closure->complete &&
-      (screen_ == nullptr || screen_->filter().may_end(filter_states_[steps_.size()]));
-  steps_.push_back({&position, text_size, token, complete, false});
+bool Path::may_end(const Position& position, std::size_t step) const {
+  return position.closure->complete &&
+         (screen_ == nullptr || screen_->filter().may_end(filter_states_[step]));
 }
 
 void Path::fill_mask(Mask mask) {
@@ -77,7 +75,7 @@ const Screen::Verdict& Path::verdict() {
   program_->plan(position()).write(program_->cache().index, mask);
   // Other paths share the verdict, and may have other stop tokens.
   const auto trial = [&](TokenId token) -> const Text* {
-    const Undo undo{*this, steps_.size()};
+    const Undo undo{*this, length()};
     return accept_other(token) ? screen_->shortest_completion(position(), filter_state()) : nullptr;
   };
   return screen_->add_verdict(position(), filter_state(), program_->survey(position()), mask,
@@ -102,11 +100,11 @@ bool Path::is_stop(TokenId token) const {
 bool Path::accept_stop(TokenId token) {
   if (is_complete()) {
     if (!advance({}, -1, true)) return false;
-    steps_.back().token = token;
+    last_.token = token;
   } else if (!advance({}, token, false)) {
     return false;
   }
-  steps_.back().finished = is_complete();
+  last_.finished = is_complete();
   return true;
 }
 
@@ -118,13 +116,15 @@ bool Path::accept_other(TokenId token) {
 }
 
 bool Path::advance(std::string_view bytes, TokenId token, bool has_text) {
-  const std::size_t size = steps_.back().text_size + bytes.size();
+  const std::size_t size = last_.text_size + bytes.size();
   if (size > text_.size()) text_.resize(2 * size);
-  bytes.copy(text_.data() + steps_.back().text_size, bytes.size());
+  bytes.copy(text_.data() + last_.text_size, bytes.size());
   const Symbol symbol{{text_.data(), size}, bytes.size(), token, has_text};
   const Position* next = program_->advance(position(), symbol);
   if (next == nullptr || (screen_ != nullptr && !pass_filter(symbol, *next))) return false;
-  push(*next, size, token);
+  const bool complete = may_end(*next, length() + 1);
+  earlier_.push_back(last_);
+  last_ = {next, size, token, complete, false};
   return true;
 }
 
@@ -140,7 +140,7 @@ bool Path::pass_filter(const Symbol& symbol, const Position& next) {
                                is_backslash ? backslash_at(symbol, i) : grammar::Backslash::plain);
   }
   if (!state || screen_->shortest_completion(next, *state) == nullptr) return false;
-  filter_states_.resize(steps_.size() + 1);
+  filter_states_.resize(length() + 2);
   filter_states_.back() = *state;
   return true;
 }

@@ -29,22 +29,26 @@ class Path {
   const std::vector<TokenId>& stop_tokens() const { return stop_tokens_; }
   bool is_stop(TokenId token) const;
 
-  // The start, then one for each token.
-  const std::vector<Step>& steps() const { return steps_; }
-  std::size_t length() const { return steps_.size() - 1; }
-  const Position& position() const { return *steps_.back().position; }
-  std::string_view text() const { return {text_.data(), steps_.back().text_size}; }
+  static constexpr std::size_t kUsualLength = 128;
+
+  std::size_t length() const { return earlier_.size(); }
+  const Position& position() const { return *last_.position; }
+  std::string_view text() const { return {text_.data(), last_.text_size}; }
   grammar::FilterState filter_state() const {
     return screen_ != nullptr ? filter_states_[length()] : grammar::FilterState{};
   }
 
-  bool is_complete() const { return steps_.back().complete; }
-  bool is_finished() const { return steps_.back().finished; }
+  bool is_complete() const { return last_.complete; }
+  bool is_finished() const { return last_.finished; }
 
   void fill_mask(Mask mask);
   bool accept(TokenId token);
   bool accept_text(std::string_view text);
-  void rollback(std::size_t count) { steps_.resize(steps_.size() - count); }
+  void rollback(std::size_t count) {
+    if (count == 0) return;
+    last_ = earlier_[length() - count];
+    earlier_.resize(length() - count);
+  }
 
   // Finds every step again in another program of the same constraint. The old one may be gone. If
   // it throws, the path has its history but no positions until it has been moved again.
@@ -53,7 +57,7 @@ class Path {
   // Calls look() after the token and returns its result, or else returns `refused`.
   template <typename Result, typename Look>
   Result look_after(TokenId token, Result refused, Look look) {
-    const Undo undo{*this, steps_.size()};
+    const Undo undo{*this, length()};
     return accept(token) ? look() : refused;
   }
 
@@ -63,8 +67,8 @@ class Path {
  private:
   struct Undo {
     Path& path;
-    std::size_t size;
-    ~Undo() { path.steps_.resize(size); }
+    std::size_t length;
+    ~Undo() { path.rollback(path.length() - length); }
   };
 
   bool allows(TokenId token);
@@ -72,14 +76,16 @@ class Path {
   bool accept_other(TokenId token);
   bool advance(std::string_view bytes, TokenId token, bool has_text);
   const Position* repeat(const Step& before, const Step& step);
-  void push(const Position& position, std::size_t text_size, TokenId token);
+  bool may_end(const Position& position, std::size_t step) const;
   bool pass_filter(const Symbol& symbol, const Position& next);
   grammar::Backslash backslash_at(const Symbol& symbol, std::size_t offset);
 
   std::shared_ptr<Program> program_;
   Screen* screen_;
   std::vector<TokenId> stop_tokens_;
-  std::vector<Step> steps_;
+  // The start and a step for each token. The last is here, so a mask reads nothing on the heap.
+  Step last_;
+  std::vector<Step> earlier_;
   // These two may run on past the last step.
   std::string text_;
   std::vector<grammar::FilterState> filter_states_;
