@@ -205,6 +205,10 @@ BLOW_UPS: dict[str, tuple[str, Callable[[], Job]]] = {
         OK,
         lambda: whole_enum([json.loads("[" * 100 + f"{i}" + "]" * 100) for i in range(2)]),
     ),
+    "set with a long step": (
+        OK,
+        lambda: distinct({"type": "number", "multipleOf": 123456.789}, [0, 123456.789]),
+    ),
     "huge multipleOf": (OK, lambda: schema('{"multipleOf":7e999999999999}', "0")),
     "tiny multipleOf": (OK, lambda: schema('{"multipleOf":7e-999999999999}', "0.00049")),
     "long multipleOf": ("unsupported", lambda: schema({"multipleOf": 3**500}, "0")),

@@ -39,11 +39,14 @@ Wide least_count(const Decimal& low, const Decimal& high, const Step& grid, cons
 
 Decimal power_of_ten(std::int64_t exponent) { return {"1", exponent + 1}; }
 
-// Members of up to this many significant digits can be spelled and told apart, and fit a Wide.
-std::int64_t distinct_digits(const Cell& cell) {
+// Members of up to this many significant digits can be spelled and told apart, and fit a Wide, if
+// they lie at least `stride` apart in their last place.
+std::int64_t distinct_digits(const Cell& cell, std::uint64_t stride) {
   constexpr std::int64_t kWideDigits = 38;
   if (cell.term->is_plain()) return kWideDigits;
-  return std::min(cell.precise_digits, std::numeric_limits<double>::digits10);
+  int digits = std::numeric_limits<double>::digits10;
+  for (; stride >= 10; stride /= 10) ++digits;
+  return std::min(cell.precise_digits, digits);
 }
 
 // Counts the positive members of one side of a set, from the least up.
@@ -103,7 +106,8 @@ class Counter {
     }
     if (!term.step || term.excluded.size() > 1 || !is_normal(cell.low)) return false;
     const Decimal last =
-        std::min(cell.high, power_of_ten(term.step->exponent + distinct_digits(cell)));
+        std::min(cell.high,
+                 power_of_ten(term.step->exponent + distinct_digits(cell, term.step->significand)));
     if (cell.low > last) return false;
     count_ += least_count(cell.low, last, *term.step, term);
     pass(last, term.is_plain());
@@ -113,7 +117,8 @@ class Counter {
   // Whether the members that have only distinct digits are enough to reach the cap.
   bool fills_cap(const Cell& cell) const {
     const Term& term = *cell.term;
-    const std::int64_t digits = distinct_digits(cell);
+    const std::int64_t digits = distinct_digits(
+        cell, term.step ? term.step->stride_at(term.step->exponent + kFarPlace) : 1);
     const std::int64_t place = std::min(cell.high.magnitude - digits, term.finest_excluded - 1);
     const Step unit{1, place};
     const Decimal first = std::max(cell.low, power_of_ten(place));
