@@ -40,6 +40,7 @@ bool Explorer::is_empty(const Expr* expr) {
 // that was seen. Another thread's search may wipe a mark, which only repeats a visit.
 void Explorer::search_for_string(const Expr* expr) {
   constexpr std::size_t kNoParent = ~std::size_t{0};
+  constexpr std::size_t kWorkOfVisit = 32;
   struct Visit {
     const Expr* expr;
     std::size_t parent;
@@ -76,6 +77,8 @@ void Explorer::search_for_string(const Expr* expr) {
   while (!queue.empty()) {
     std::size_t at = queue.top().second;
     queue.pop();
+    // A long search is mostly cache misses.
+    spend(kWorkOfVisit);
     give_way_at_times();
     if (!expand(at)) continue;
     for (; at != kNoParent; at = visits[at].parent) {
