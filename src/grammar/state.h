@@ -120,8 +120,9 @@ class State {
   // Enough of the edges for a shortest way to the rule's end.
   virtual std::span<const Edge> closing_edges() { return body().edges; }
 
-  // For a rule's first state: so many bytes are enough to end the rule after any prefix of it. It
-  // is given only where that is quick to tell, and spares a roomy budget all searching.
+  // For a rule's first state: so many bytes, and one more for each `[` or `{` in a prefix, are
+  // enough to end the rule after that prefix. Where it is quick to tell, it spares a roomy budget
+  // all work.
   virtual std::optional<std::uint64_t> closing_bound() { return std::nullopt; }
 
   // A word that belongs to the mask planner.

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <utility>
 
+#include "support/metered.h"
 #include "support/work.h"
 
 namespace guideway::grammar {
@@ -20,9 +21,9 @@ bool can_span_json(std::u32string_view word) {
 
 }  // namespace
 
-WordFilter::WordFilter(Rules rules)
+WordFilter::WordFilter(Rules rules, Arena& arena)
     : word_characters_(std::move(rules.word_characters)),
-      nodes_(1),
+      arena_(arena),
       spans_json_(std::ranges::any_of(rules.words, can_span_json)) {
   for (const regular::CharRange range : word_characters_) {
     for (char32_t c = range.first; c <= range.last && c < 128; ++c)
@@ -36,6 +37,7 @@ void WordFilter::add_symbols(const Rules& rules) {
   Symbol last = kBoundary;
   const auto assign = [&](char32_t c) { (c < 128 ? ascii_symbols_[c] : wide_symbols_[c]) = last; };
   for (const std::u32string& word : rules.words) {
+    spend(4 + word.size() / 2);
     for (const char32_t character : word) {
       if (symbol_of(character) != kOther) continue;
       ++last;
@@ -63,6 +65,8 @@ void WordFilter::add_words(const Rules& rules) {
     }
     if (in_word) symbols.push_back(kBoundary);
   }
+  MeteredVector<Node> nodes(1);
+  nodes_ = nodes;
   for (std::size_t depth = 0; !growing.empty(); ++depth) {
     for (Growing& word : growing) {
       spend(4);
@@ -71,7 +75,8 @@ void WordFilter::add_words(const Rules& rules) {
       if (child == nullptr) {
         const std::uint32_t fallback = depth == 0 ? 0 : step(nodes_[word.node].fallback, symbol);
         const auto node = static_cast<std::uint32_t>(nodes_.size());
-        nodes_.push_back({fallback, nodes_[fallback].banned});
+        nodes.push_back({fallback, nodes_[fallback].banned});
+        nodes_ = nodes;
         child = children_.insert(hash_of(word.node, symbol),
                                  arena_.make<Child>(word.node, symbol, node));
       }
@@ -80,6 +85,7 @@ void WordFilter::add_words(const Rules& rules) {
     }
     std::erase_if(growing, [&](const Growing& word) { return depth + 1 == word.symbols.size(); });
   }
+  nodes_ = arena_.copy(nodes);
 }
 
 const WordFilter::Child* WordFilter::find_child(std::uint32_t parent, Symbol symbol) const {

@@ -12,7 +12,6 @@
 #include "regular/char_set.h"
 #include "support/hash.h"
 #include "support/intern_table.h"
-#include "support/metered.h"
 #include "terminal/position.h"
 
 namespace guideway::grammar {
@@ -60,7 +59,8 @@ class WordFilter {
     std::vector<regular::CharRange> word_characters;
   };
 
-  explicit WordFilter(Rules rules);
+  // The arena must outlive it.
+  WordFilter(Rules rules, Arena& arena);
 
   bool bans_whole_words() const { return !word_characters_.empty(); }
 
@@ -113,8 +113,8 @@ class WordFilter {
   std::map<char32_t, Symbol> wide_symbols_;
   std::vector<regular::CharRange> word_characters_;
   std::array<bool, 128> ascii_word_characters_ = {};
-  MeteredVector<Node> nodes_;
-  Arena arena_;
+  Arena& arena_;
+  std::span<Node> nodes_;
   InternTable<const Child> children_{arena_};
   bool spans_json_ = false;
 };

@@ -14,6 +14,10 @@ namespace {
 
 constexpr std::uint64_t kMostTokens = Text::kLongest - 1;
 
+std::uint64_t count_openings(std::string_view text) {
+  return std::ranges::count_if(text, [](char byte) { return byte == '[' || byte == '{'; });
+}
+
 [[noreturn]] void throw_too_small(const Path& path, const Cut* least, std::uint64_t max_tokens) {
   bool is_endless = true;
   path.program().closer().for_each(
@@ -32,12 +36,15 @@ constexpr std::uint64_t kMostTokens = Text::kLongest - 1;
 
 }  // namespace
 
-Budget::Budget(const Path& path, std::uint64_t max_tokens)
-    : pricing_(path),
-      closing_bound_(pricing_.coverage() == Coverage::complete ? closing_bound(path.program())
-                                                               : Text::kLongest) {
+Budget::Budget(const Path& path, std::uint64_t max_tokens) : pricing_(path) {
+  Program& program = path.program();
+  // The next token may be all brackets.
+  const std::uint64_t closing_bound = pricing_.coverage() == Coverage::complete
+                                          ? program.closer().closing_bound(*program.start()) +
+                                                program.cache().index.lexicon()->trie().horizon()
+                                          : Text::kLongest;
   notes_.reserve(Path::kUsualLength);
-  notes_.push_back({std::min(max_tokens, kMostTokens)});
+  notes_.push_back({std::min(max_tokens, kMostTokens), closing_bound});
   // A leading space that will be stripped takes one more byte.
   if (is_far_from_end(path) || (max_tokens > 0 && pricing_.fits(path, limit(path)))) return;
   const Cut* least = pricing_.cheapest(path, path.program().closer());
@@ -72,7 +79,7 @@ void Budget::fill_mask(Path& path, Mask mask) {
 
 bool Budget::accept(Path& path, TokenId token) {
   pricing_.begin(path);
-  Note next{limit(path)};
+  Note next{limit(path), notes_[path.length()].closing_bound};
   if (is_far_from_end(path)) {
     // Any token fits.
   } else if (has_room(path)) {
@@ -87,15 +94,19 @@ bool Budget::accept(Path& path, TokenId token) {
     if (token == tight.guide) next.witness = tight.rest;
   }
   if (notes_.size() == path.length() + 1) notes_.emplace_back();
+  const std::size_t size = path.text().size();
   if (!path.accept(token)) return false;
+  next.closing_bound += count_openings(path.text().substr(size));
   push(path, std::move(next));
   return true;
 }
 
 bool Budget::accept_text(Path& path, std::string_view text) {
   pricing_.begin(path);
-  const bool is_safe = text.empty() || is_far_from_end(path);
-  Note next = text.empty() ? notes_[path.length()] : Note{notes_[path.length()].left};
+  Note next = notes_[path.length()];
+  if (!text.empty()) next.witness = {};
+  next.closing_bound += count_openings(text);
+  const bool is_safe = text.empty() || next.closing_bound < next.left;
   if (notes_.size() == path.length() + 1) notes_.emplace_back();
   if (!path.accept_text(text)) return false;
   bool fits = false;

@@ -35,7 +35,8 @@ class Budget {
 
   // What is known at one step of the path.
   struct Note {
-    std::uint64_t left;  // Tokens, the stop token included.
+    std::uint64_t left;           // Tokens, the stop token included.
+    std::uint64_t closing_bound;  // The grammar's, in bytes, for after the next token.
     Witness witness = {};
   };
 
@@ -52,7 +53,9 @@ class Budget {
   // What finishing may cost after the next token.
   std::uint64_t limit(const Path& path) const;
   // Whether every completion is so short that nothing need be priced.
-  bool is_far_from_end(const Path& path) const { return closing_bound_ < limit(path); }
+  bool is_far_from_end(const Path& path) const {
+    return notes_[path.length()].closing_bound < limit(path);
+  }
   bool has_room(Path& path) const;
   const TightStep& tight_step(Path& path);
   void find_guide(Path& path);
@@ -60,7 +63,6 @@ class Budget {
   void push(const Path& path, Note note);
 
   Pricing pricing_;
-  std::uint64_t closing_bound_;  // In bytes, after any prefix of any output.
   std::vector<Note> notes_;  // One for each of the path's steps, and perhaps some that it has left.
   TightStep tight_;
 };

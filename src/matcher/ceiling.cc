@@ -4,12 +4,14 @@
 
 #include "matcher/coverage.h"
 #include "matcher/parts.h"
+#include "number/completion_bound.h"
 #include "support/work.h"
 
 namespace guideway::matcher {
 namespace {
 
 std::uint64_t unbarred_tail_bound(const Cache& cache, const terminal::State& state) {
+  if (state.number() != nullptr) return number::completion_bound(state.number());
   if (state.expr() == nullptr) return Text::kLongest;
   const bool is_json = state.spelling() != terminal::Spelling::utf8;
   const std::uint64_t rest_of_character_and_quote =
@@ -62,10 +64,6 @@ std::uint64_t find_ceiling(Program& program, const Survey& survey) {
 }
 
 }  // namespace
-
-std::uint64_t closing_bound(Program& program) {
-  return program.closer().closing_bound(*program.start());
-}
 
 std::uint64_t tail_bound(Cache& cache, const Survey::Scan& scan) {
   const terminal::State& state = *scan.thread.terminal;

@@ -9,9 +9,6 @@ namespace guideway::matcher {
 // Each is a bound in bytes on some completion that has no byte which coverage_of() calls lacking.
 // The quick Closer may find a longer one, but the thorough one cannot. Text::kLongest is no bound.
 
-// For all that is left after any prefix of any output, if the vocabulary lacks no byte.
-std::uint64_t closing_bound(Program& program);
-
 // For all that is left after any one token, a suspect aside.
 std::uint64_t ceiling(Path& path);
 

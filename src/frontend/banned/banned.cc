@@ -51,7 +51,7 @@ void install(std::span<const std::string> words, const BanOptions& options,
     }
   }
   if (options.whole_words) rules.word_characters = word_characters(workspace.expressions);
-  workspace.filter = workspace.arena.make<grammar::WordFilter>(std::move(rules));
+  workspace.filter = workspace.arena.make<grammar::WordFilter>(std::move(rules), workspace.arena);
 }
 
 }  // namespace guideway::banned

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "frontend/schema/states/closing_bound.h"
 #include "frontend/schema/states/place_state.h"
 #include "support/hash.h"
 
@@ -26,6 +28,10 @@ class ValueState final : public PlaceState<ValueState, ValuePlace> {
 
   // The rule less these values too, or null if that leaves none.
   ValueState* without(const Values* values);
+
+  std::optional<std::uint64_t> closing_bound() override {
+    return place_.barred == nullptr ? schema::closing_bound(context_, *place_.shape) : std::nullopt;
+  }
 
  private:
   struct Leftovers;
