@@ -73,6 +73,7 @@ void WordFilter::add_words(const Rules& rules) {
       const Symbol symbol = word.symbols[depth];
       const Child* child = find_child(word.node, symbol);
       if (child == nullptr) {
+        spend(14);
         const std::uint32_t fallback = depth == 0 ? 0 : step(nodes_[word.node].fallback, symbol);
         const auto node = static_cast<std::uint32_t>(nodes_.size());
         nodes.push_back({fallback, nodes_[fallback].banned});

@@ -78,14 +78,20 @@ class Appraisal {
       for (const TokenId token : part.tokens.list) forbid(scope_.data(), token);
     }
     for (const Part& part : unbarred_parts(cache, scan)) {
-      if (screen_ != nullptr) {
-        appraise_filtered(part);
-      } else if (fits(*program_.closer().from(part.thread, {}))) {
-        allow_in_scope(part.tokens);
-      }
+      screen_ != nullptr ? appraise_filtered(part) : appraise(part);
     }
     if (scan.tokens.bitmap != nullptr) std::ranges::fill(scope_, 0);
     for (const TokenId token : scan.tokens.list) forbid(scope_.data(), token);
+  }
+
+  void appraise(const Part& part) {
+    const Text& completion = *program_.closer().from(part.thread, {});
+    if (fits(completion)) {
+      allow_in_scope(part.tokens);
+    } else if (completion.blind) {
+      // Each takes a search of its own, which is too much for the tokens of a bitmap.
+      doubt({nullptr, part.tokens.list});
+    }
   }
 
   void appraise_filtered(const Part& part) {

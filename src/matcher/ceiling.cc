@@ -10,7 +10,7 @@
 namespace guideway::matcher {
 namespace {
 
-std::uint64_t unbarred_tail_bound(const Cache& cache, const terminal::State& state) {
+std::uint64_t unbarred_tail_bound(Cache& cache, const terminal::State& state) {
   if (state.number() != nullptr) return number::completion_bound(state.number());
   if (state.expr() == nullptr) return Text::kLongest;
   const bool is_json = state.spelling() != terminal::Spelling::utf8;
@@ -19,7 +19,7 @@ std::uint64_t unbarred_tail_bound(const Cache& cache, const terminal::State& sta
   if (regular::limits_only_length(state.expr())) {
     return regular::least_length(state.expr()) + rest_of_character_and_quote;
   }
-  const std::uint32_t characters = regular::completion_bound(state.expr());
+  const std::uint32_t characters = cache.expressions.completion_bound(state.expr());
   // The form does not tell whether some prefix forces a rare byte.
   if (characters == regular::kUnbounded || coverage_of(cache) != Coverage::complete) {
     return Text::kLongest;

@@ -1,6 +1,7 @@
 #include "matcher/screen.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 #include <vector>
 
@@ -56,27 +57,36 @@ const PassingTokens& Screen::passing(const FilterState& state) {
 class Screen::RiskSurvey {
  public:
   RiskSurvey(Screen& screen, const Survey& survey)
-      : screen_(screen), cache_(screen.cache_), risky_(survey.others.begin(), survey.others.end()) {
-    for (const Survey::Named& named : survey.named) add_risky(named.tokens);
+      : screen_(screen), cache_(screen.cache_), risky_(cache_.vocabulary.mask_words()) {
+    spend(risky_.size() / 64);
+    allow(risky_, {nullptr, survey.others});
+    for (const Survey::Named& named : survey.named) allow(risky_, named.tokens);
     for (const Survey::Scan& scan : survey.scans) add(scan);
+    // One thread's completion is enough, whatever other threads make of a token.
+    for (const auto& [part, scan] : vouched_) clear(part, scan);
+    for (const Part& part : barred_) allow(risky_, part.tokens);
   }
 
-  std::vector<Risks::Hope>& hopes() { return hopes_; }
-  std::vector<TokenId>& risky() { return risky_; }
+  const std::vector<Risks::Hope>& hopes() const { return hopes_; }
   std::uint64_t ceiling() const { return ceiling_; }
+
+  std::vector<TokenId> risky() const {
+    std::vector<TokenId> tokens;
+    for_each_token({risky_.data(), {}}, risky_.size(), [&](TokenId id) { tokens.push_back(id); });
+    spend(tokens.size() / 4);
+    return tokens;
+  }
 
  private:
   void add(const Survey::Scan& scan) {
     // A free string can go on until it has left its barred words.
     const bool is_free = scan.thread.terminal->expr() == cache_.expressions.anything();
-    if (!is_free) {
-      for (const Part& part : barred_parts(cache_, scan)) add_risky(part.tokens);
-    }
     std::vector<Part> unsafe;
-    for (Part& part : unbarred_parts(cache_, scan)) {
-      if (is_free) part.thread.words = scan.thread.words;
-      if (const std::optional<std::uint64_t> bytes = screen_.safe_completion(part.thread)) {
-        ceiling_ = std::max(ceiling_, *bytes);
+    for (const Part& part : unbarred_parts(cache_, scan)) {
+      Thread thread = part.thread;
+      if (is_free) thread.words = scan.thread.words;
+      if (const std::optional<std::uint64_t> bytes = screen_.safe_completion(thread)) {
+        vouch(part, scan, *bytes);
       } else {
         unsafe.push_back(part);
       }
@@ -84,40 +94,51 @@ class Screen::RiskSurvey {
     // A few tokens are sooner tried than all are sorted by their endings.
     const bool are_many =
         std::ranges::any_of(unsafe, [](const Part& part) { return part.tokens.bitmap != nullptr; });
-    if (are_many && is_free) {
-      for (const Part& part : barred_parts(cache_, scan)) add_risky(part.tokens);
-    }
-    for (Part& part : unsafe) {
-      part.thread.words = {};
-      const Text* completion = are_many ? screen_.likely_completion(part.thread) : nullptr;
-      if (completion == nullptr) {
-        add_risky(part.tokens);
-        continue;
+    if (are_many || !is_free)
+      std::ranges::copy(barred_parts(cache_, scan), std::back_inserter(barred_));
+    for (const Part& part : unsafe) {
+      spend(1 + part.tokens.list.size() / 16);
+      if (const Text* completion = are_many ? screen_.likely_completion(part.thread) : nullptr) {
+        hopes_.push_back({completion, part.tokens});
+        vouch(part, scan, bytes_of(cache_, *completion));
+      } else {
+        allow(risky_, part.tokens);
+        has_many_risks_ |= part.tokens.bitmap != nullptr;
       }
-      hopes_.push_back({completion, part.tokens});
-      ceiling_ = std::max(ceiling_, bytes_of(cache_, *completion));
     }
   }
 
-  void add_risky(const index::TokenSet& tokens) {
-    const std::size_t before = risky_.size();
-    for_each_token(tokens, cache_.vocabulary.mask_words(),
-                   [&](TokenId id) { risky_.push_back(id); });
-    spend(1 + (risky_.size() - before) / 4);
+  void vouch(const Part& part, const Survey::Scan& scan, std::uint64_t bytes) {
+    ceiling_ = std::max(ceiling_, bytes);
+    if (scan.tokens.bitmap != nullptr) vouched_.emplace_back(part.tokens, scan.tokens.bitmap);
+  }
+
+  void clear(const index::TokenSet& part, const std::uint32_t* scan) {
+    if (!has_many_risks_) return;
+    spend(part.bitmap != nullptr ? risky_.size() / 64 : part.list.size() / 16);
+    for (const TokenId token : part.list) {
+      if (is_allowed(scan, token)) forbid(risky_.data(), token);
+    }
+    for (std::size_t i = 0; part.bitmap != nullptr && i < risky_.size(); ++i) {
+      risky_[i] &= ~(part.bitmap[i] & scan[i]);
+    }
   }
 
   Screen& screen_;
   Cache& cache_;
+  std::vector<std::uint32_t> risky_;
+  bool has_many_risks_ = false;
   std::vector<Risks::Hope> hopes_;
-  std::vector<TokenId> risky_;
+  std::vector<std::pair<index::TokenSet, const std::uint32_t*>> vouched_;  // Parts of wide scans.
+  std::vector<Part> barred_;
   std::uint64_t ceiling_ = 0;
 };
 
 const Screen::Risks& Screen::risks(const Position& position, const Survey& survey) {
   const auto matches = [&](const Risks& risks) { return risks.position == &position; };
   if (const Risks* known = risks_.find(hash_of(&position), matches)) return *known;
-  RiskSurvey found(*this, survey);
-  const index::TokenSet risky = cache_.index.keep(std::move(found.risky()));
+  const RiskSurvey found(*this, survey);
+  const index::TokenSet risky = cache_.index.keep(found.risky());
   const std::lock_guard lock(mutex_);
   return *risks_.intern(hash_of(&position), matches, [&] {
     return arena_.make<Risks>(&position, arena_.copy(found.hopes()), risky, found.ceiling());

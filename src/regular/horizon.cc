@@ -55,7 +55,7 @@ const Expr* Horizon::apply_to_length_limit(const Expr* expr, std::uint32_t horiz
                      build_.of_length({std::min(lengths.min, horizon + 1), kUnbounded}));
 }
 
-// As Facts::slack. A path through more states than there are has a loop to cut out.
+// A path through more states than there are has a loop to cut out.
 std::uint32_t Horizon::slack(const Expr* expr) {
   if (expr->facts.slack != kUnbounded) return expr->facts.slack;
   return slacks_.get(expr, 0, [&] {

@@ -25,10 +25,12 @@ class Horizon {
   // The same, or null if it is not known yet. Takes no lock.
   const Expr* known(const Expr* expr, std::uint32_t horizon) const;
 
+  // As Facts::slack, and known for more expressions.
+  std::uint32_t slack(const Expr* expr);
+
  private:
   const Expr* apply_to_repeat(const Expr* expr, std::uint32_t horizon);
   const Expr* apply_to_length_limit(const Expr* expr, std::uint32_t horizon);
-  std::uint32_t slack(const Expr* expr);
 
   Builder& build_;
   Explorer& explorer_;

@@ -22,16 +22,6 @@ bool accepts_empty(const Expr* expr) { return expr->facts.nullable; }
 
 std::uint32_t least_length(const Expr* expr) { return expr->facts.lengths.min; }
 
-std::uint32_t completion_bound(const Expr* expr) {
-  const std::uint32_t slack = expr->facts.slack;
-  const Exprs parts = operands_of(Kind::both, expr);
-  if (parts.size() != 2 || !limits_only_length(parts.back())) return slack;
-  // A completion that is too long can be shortened in small steps, down to the least length.
-  const std::uint64_t shortened =
-      std::uint64_t{parts.back()->facts.lengths.min} + parts.front()->facts.slack;
-  return static_cast<std::uint32_t>(std::min<std::uint64_t>(slack, shortened));
-}
-
 bool limits_only_length(const Expr* expr) {
   constexpr std::array<CharRange, 2> kScalarValues{{{0, 0xD7FF}, {0xE000, kMaxCodePoint}}};
   const Expr* body = body_of(expr);
@@ -199,6 +189,19 @@ const Expr* Store::within_horizon(const Expr* expr, std::uint32_t horizon) {
   if (const Expr* known = impl_->horizon.known(expr, horizon)) return known;
   const std::lock_guard lock(impl_->mutex);
   return impl_->horizon.apply(expr, horizon);
+}
+
+std::uint32_t Store::completion_bound(const Expr* expr) {
+  const auto slack = [&](const Expr* part) {
+    if (part->facts.slack != kUnbounded) return part->facts.slack;
+    const std::lock_guard lock(impl_->mutex);
+    return impl_->horizon.slack(part);
+  };
+  const Exprs parts = operands_of(Kind::both, expr);
+  if (parts.size() != 2 || !limits_only_length(parts.back())) return slack(expr);
+  // A completion that is too long can be shortened in small steps, down to the least length.
+  const std::uint64_t shortened = std::uint64_t{least_length(parts.back())} + slack(parts.front());
+  return static_cast<std::uint32_t>(std::min<std::uint64_t>(expr->facts.slack, shortened));
 }
 
 const Expr* Store::recall(std::string_view notation, std::string_view text) const {

@@ -31,10 +31,6 @@ bool limits_only_length(const Expr* expr);
 // No string in the language is shorter.
 std::uint32_t least_length(const Expr* expr);
 
-// Every prefix of a string in the language can be completed within so many characters. It may be
-// kUnbounded.
-std::uint32_t completion_bound(const Expr* expr);
-
 // False only if Store::strands() gives none.
 bool has_counter_option(const Expr* expr);
 
@@ -94,6 +90,10 @@ class Store {
   // Where a count can start at many places, as in .*a.{20}, the union has a derivative for each
   // subset of the counts. A repeated call takes no lock.
   std::span<const Expr* const> strands(const Expr* expr);
+
+  // Every prefix of a string in the language can be completed within so many characters. It may be
+  // kUnbounded.
+  std::uint32_t completion_bound(const Expr* expr);
 
   // An expression with the same strings and the same prefixes up to `horizon` characters, in which
   // counts too far off to matter are forgotten. Such expressions recur far more often.

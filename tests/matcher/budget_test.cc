@@ -75,7 +75,7 @@ TEST(Budget, NoPrefixLeavesMoreThanTheSchemasBound) {
           R"({"prefixItems":[{"const":1},{"type":"string","pattern":"^\\u0001{70}$"}],"minItems":1})",
           R"({"items":{"anyOf":[{"const":1},{"required":["a"]}],"properties":{"a":{"type":"integer","minimum":1e300}}}})",
           R"({"oneOf":[{"type":"string"},{"type":"array","minItems":9,"items":{"type":"array","minItems":30}}]})",
-          R"({"type":"array","uniqueItems":true,"items":{"type":"integer","multipleOf":1234567}})",
+          R"({"type":"array","uniqueItems":true,"items":{"type":"integer","multipleOf":37}})",
           R"({"type":"string","pattern":"^(ab{100})+$","minLength":150,"maxLength":900})",
       }) {
     SCOPED_TRACE(schema);

@@ -190,3 +190,22 @@ def test_a_tight_mask_is_as_if_each_token_were_priced_alone(walker, schema, word
 def fits(matcher, text):
     matcher.reset()
     return matcher.accept_text(text)
+
+
+@pytest.mark.parametrize(
+    ("schema", "text"),
+    [
+        ({"uniqueItems": True}, '["a", 1, {"a": 1}, {"a": 2}, [], "b"]'),
+        ({"uniqueItems": True, "items": {"type": "string"}}, '["a", "b", "ab"]'),
+        ({"properties": {"a": {}}, "patternProperties": {"^b": {}}}, '{"a": 1, "ab": 1, "b": 1}'),
+    ],
+)
+def test_room_to_spare_changes_no_mask_that_depends_on_the_text(schema, text):
+    tokens = [*TOKENS[:256], b", ", b'", ', b"}, ", b'", "', b"<eos>"]
+    vocabulary = guideway.Vocabulary.from_tokens(tokens, eos_token_ids=[len(tokens) - 1])
+    constraint = guideway.Compiler(vocabulary).json_schema(schema)
+    free, limited = guideway.Matcher(constraint), guideway.Matcher(constraint, max_tokens=5000)
+    for byte in text.encode():
+        assert allowed_tokens(limited) == allowed_tokens(free)
+        assert free.accept(byte)
+        assert limited.accept(byte)

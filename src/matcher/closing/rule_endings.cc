@@ -100,7 +100,7 @@ class RuleEndings::Search {
     const Text* rest = nullptr;      // and its text from there.
   };
   // With the grammar state that is made for it. It takes about 500 bytes.
-  static constexpr std::size_t kWorkOfItem = 20;
+  static constexpr std::size_t kWorkOfItem = 32;
 
   using Queued = std::pair<std::uint64_t, const Item*>;
 

@@ -83,7 +83,7 @@ void TerminalSearch::push(const Step& step) {
 }
 
 void TerminalSearch::expand(std::uint32_t number) {
-  spend(24);
+  spend(40);
   const Step from = steps_[number];
   const std::size_t first_child = steps_.size();
   for (const std::uint8_t byte : kBytesByPreference) {

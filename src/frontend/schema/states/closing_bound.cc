@@ -174,7 +174,8 @@ class SizeSurvey {
       const std::uint64_t least = regular::least_length(term->language);
       return {least + 2, least + kRestOfFreeString, false};
     }
-    const std::uint64_t bytes = kLongestEscape * regular::completion_bound(term->language);
+    const std::uint64_t bytes =
+        kLongestEscape * context_.workspace.expressions.completion_bound(term->language);
     return {bytes + 2, bytes + kRestOfFreeString, false};
   }
 
