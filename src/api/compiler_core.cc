@@ -35,9 +35,9 @@ std::shared_ptr<matcher::Cache> CompilerCore::make_cache() const {
   // It serves everyone, so the call that happens to need it does not pay.
   const WorkScope unmetered("", kAnyWork, kAnyWork);
   Limits limits = limits_;
-  // A quarter is left for the allocator's slack, and for the calls still in the cache before.
+  // A quarter is left for the allocator's slack, and for a new cache while the last is being freed.
   limits.cache_bytes = (limits.cache_bytes - constraint_share(limits)) / 4 * 3;
-  auto cache = std::make_shared<matcher::Cache>(vocabulary_, lexicon_, limits);
+  auto cache = std::make_shared<matcher::Cache>(vocabulary_, lexicon_, limits, lingering_);
   cache->essential = cache->gauge.load();
   return cache;
 }
@@ -47,7 +47,7 @@ std::shared_ptr<matcher::Cache> CompilerCore::cache() {
   if (!cache_->is_full()) return cache_;
   std::shared_ptr<matcher::Cache> fresh = make_cache();
   const std::shared_ptr<matcher::Cache> old = std::exchange(cache_, fresh);
-  old->retired = true;
+  old->retire();
   ++evictions_;
   lock.unlock();
   leases_.revoke_retired();

@@ -12,6 +12,7 @@
 #include "number/store.h"
 #include "regular/store.h"
 #include "support/arena.h"
+#include "support/tally.h"
 #include "support/work.h"
 #include "terminal/store.h"
 
@@ -21,9 +22,11 @@ namespace guideway::matcher {
 // readers need no lock. When it is full the Compiler starts another, and this one is freed once the
 // calls that are under way in it have returned.
 struct Cache {
-  Cache(Vocabulary tokens, std::shared_ptr<const index::Lexicon> lexicon, const Limits& bounds)
+  Cache(Vocabulary tokens, std::shared_ptr<const index::Lexicon> lexicon, const Limits& bounds,
+        std::shared_ptr<MemoryGauge> all_retired)
       : vocabulary(std::move(tokens)),
         limits(bounds),
+        lingering(std::move(all_retired)),
         expressions(&gauge),
         numbers(&gauge),
         terminals(expressions, numbers, &gauge),
@@ -38,11 +41,20 @@ struct Cache {
   bool is_full() const {
     const std::size_t held = gauge.load(std::memory_order_relaxed);
     const std::size_t kept = essential.load(std::memory_order_relaxed);
-    return held > kept && held - kept > std::max(limits.cache_bytes, kept / 4);
+    if (held <= kept + std::max(limits.cache_bytes / 8, kept / 4)) return false;
+    return held - kept + lingering->load(std::memory_order_relaxed) > limits.cache_bytes;
+  }
+
+  void retire() {
+    lingering_share.add(gauge);
+    retired = true;
   }
 
   const Vocabulary vocabulary;
   const Limits limits;
+  // What the Compiler's retired caches still hold, for calls that are under way in them.
+  const std::shared_ptr<MemoryGauge> lingering;
+  Share lingering_share{*lingering};
   MemoryGauge gauge = 0;
   // The part of the gauge that a new cache would need again at once: what live constraints
   // compiled to, and what their matchers' replays took.

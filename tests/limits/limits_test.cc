@@ -154,6 +154,20 @@ TEST(Eviction, FreesTheCacheThatIdleMatchersAndConstraintsWereIn) {
   EXPECT_TRUE(matches(unused, "idle"));
 }
 
+TEST(Eviction, ARetiredCacheCountsUntilItIsFreed) {
+  const Constraint constraint = Compiler(json_vocabulary()).json();
+  CompilerCore& core = core_of(constraint);
+  std::shared_ptr<matcher::Cache> held_by_a_slow_call = core.cache();
+  const std::size_t budget = held_by_a_slow_call->limits.cache_bytes;
+  held_by_a_slow_call->gauge += 2 * budget;
+  const std::shared_ptr<matcher::Cache> next = core.cache();
+  EXPECT_FALSE(next->is_full());
+  next->gauge += budget / 2;
+  EXPECT_TRUE(next->is_full());
+  held_by_a_slow_call.reset();
+  EXPECT_FALSE(next->is_full());
+}
+
 TEST(Eviction, ALongOrdinaryOutputComesThroughAnyNumberOfThem) {
   Limits limits = with_cache_bytes(0);
   limits.step_work = 20'000;
