@@ -7,7 +7,7 @@ namespace guideway::grammar {
 BitTree* BitTree::node(Arena& arena, std::uint32_t shift) {
   auto* node = arena.make<BitTree>();
   node->shift_ = shift;
-  if (shift != kWordShift) node->parts_ = {};
+  if (shift != kWordShift) node->parts = {};
   return node;
 }
 
@@ -26,10 +26,10 @@ void BitTree::assign(Arena& arena, std::uint32_t number, bool is_member) {
     const std::uint32_t i = number >> at->shift_;
     number -= i << at->shift_;
     if (at->shift_ == kWordShift) {
-      at->words_[i] ^= std::uint64_t{1} << number;
+      at->bits[i] ^= std::uint64_t{1} << number;
       return;
     }
-    BitTree*& part = at->parts_[i];
+    BitTree*& part = at->parts[i];
     if (part == nullptr || part->owner_ != this) {
       part = part != nullptr ? part->copy(arena) : node(arena, at->shift_ - kWidthShift);
       part->owner_ = this;
@@ -41,10 +41,10 @@ void BitTree::assign(Arena& arena, std::uint32_t number, bool is_member) {
 bool BitTree::any_part_has(std::uint32_t first, std::uint32_t end) const {
   const std::uint32_t span = 1U << shift_;
   for (std::uint32_t i = first >> shift_; i <= (end - 1) >> shift_; ++i) {
-    if (parts_[i] == nullptr || parts_[i]->size_ == 0) continue;
+    if (parts[i] == nullptr || parts[i]->size_ == 0) continue;
     const std::uint32_t from = std::max(first, i * span) - i * span;
     const std::uint32_t to = std::min(end - i * span, span);
-    if (to - from == span || parts_[i]->has_any(from, to)) return true;
+    if (to - from == span || parts[i]->has_any(from, to)) return true;
   }
   return false;
 }

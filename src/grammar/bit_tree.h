@@ -25,8 +25,8 @@ class BitTree {
   bool has_any(std::uint32_t first, std::uint32_t end) const {
     if (shift_ != kWordShift) return any_part_has(first, end);
     const std::uint32_t last = end - 1;
-    std::uint64_t word = words_[first / 64] & (~std::uint64_t{0} << (first % 64));
-    for (std::uint32_t i = first / 64; i < last / 64; word = words_[++i]) {
+    std::uint64_t word = bits[first / 64] & (~std::uint64_t{0} << (first % 64));
+    for (std::uint32_t i = first / 64; i < last / 64; word = bits[++i]) {
       if (word != 0) return true;
     }
     return word << (63 - last % 64) != 0;
@@ -58,17 +58,17 @@ class BitTree {
 
   static BitTree* node(Arena& arena, std::uint32_t shift);
   static const BitTree* part_of(const BitTree* tree, std::uint32_t i) {
-    return tree != nullptr ? tree->parts_[i] : nullptr;
+    return tree != nullptr ? tree->parts[i] : nullptr;
   }
   static std::uint64_t word_of(const BitTree* tree, std::uint32_t i) {
-    return tree != nullptr ? tree->words_[i] : 0;
+    return tree != nullptr ? tree->bits[i] : 0;
   }
 
   bool any_part_has(std::uint32_t first, std::uint32_t end) const;
 
   union {
-    std::array<std::uint64_t, kWidth> words_ = {};  // In a leaf.
-    std::array<BitTree*, kWidth> parts_;            // Elsewhere. A null one is empty.
+    std::array<std::uint64_t, kWidth> bits = {};  // In a leaf.
+    std::array<BitTree*, kWidth> parts;           // Elsewhere. A null one is empty.
   };
   std::uint32_t shift_ = kWordShift;  // Each word or part covers 1 << shift_ numbers.
   std::uint32_t size_ = 0;

@@ -101,6 +101,7 @@ TEST(Masks, AgreeWhenALeadingSpaceIsStripped) { check_schemas(json_vocabulary(tr
 
 TEST(Masks, AreTheSameAndCheaperInAWarmedIndex) {
   std::vector<std::string> words;
+  words.reserve(9000);
   for (int i = 0; i < 9000; ++i) words.push_back(std::to_string(i) + (i % 3 == 0 ? "\"," : "\\n"));
   const Vocabulary vocabulary = make_vocabulary(words);
   const auto masks = [&](std::size_t cache_bytes, std::size_t step_work) {

@@ -81,8 +81,8 @@ class Closer {
   const Text* close_point(const Point& point, const grammar::FilterState& filter);
   const Text* close_stack(const Stack* stack, const grammar::FilterState& filter);
   const Text* search_stacks(const Stack* stack, const grammar::FilterState& filter);
-  const Text* close_point_after(std::string& output, const Point& point,
-                                const grammar::FilterState& filter);
+  const Text* close_point_after(std::string& output, const Point& start,
+                                const grammar::FilterState& start_filter);
 
   const Text* after(std::string& output, const Point& point, const grammar::FilterState& filter);
   const Text* after(std::string& output, const Thread& thread, const grammar::FilterState& filter);
