@@ -38,7 +38,7 @@ class Parser {
  private:
   // The prefixes ? and !, and priorities, only shape or choose the parse tree.
   void read_definition() {
-    spend(4);
+    spend(16);
     in_.take("!");
     in_.take("?");
     const std::size_t start = in_.offset();
@@ -129,7 +129,7 @@ class Parser {
     if (items_.take("->")) name = items_.read_name();
     if (!frontend::is_capitalised(name)) in_.fail(start, "a terminal's name must be in capitals");
     // A terminal may be imported twice.
-    spend(8);
+    spend(32);
     if (!imports_.emplace(name, regex).second) return;
     syntax_.terminals.push_back({name, start, items_.pattern(regex, "", start)});
   }
