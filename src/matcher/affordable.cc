@@ -71,6 +71,7 @@ class Appraisal {
           *program_.closer().from(Point{scan.thread.edge->next, scan.thread.stack}, {});
       if (fits(rest, tail_bound(cache, scan))) return allow(affordable_, scan.tokens);
     }
+    if (has_unknown_bars(scan)) return doubt(scan.tokens);
     scope_.resize(ordinary_.size());
     allow(scope_, scan.tokens);
     for (const Part& part : barred_parts(cache, scan)) {

@@ -40,6 +40,7 @@ std::uint64_t longest_tail(Program& program, const std::vector<Part>& parts) {
 std::uint64_t longest_tail(Program& program, const Survey::Scan& scan) {
   Cache& cache = program.cache();
   if (const std::uint64_t bound = tail_bound(cache, scan); bound < Text::kLongest) return bound;
+  if (has_unknown_bars(scan)) return Text::kLongest;
   std::uint64_t unbarred = unbarred_tail_bound(cache, *scan.thread.terminal);
   if (unbarred >= Text::kLongest) unbarred = longest_tail(program, unbarred_parts(cache, scan));
   return std::max(unbarred, longest_tail(program, barred_parts(cache, scan)));
@@ -65,9 +66,14 @@ std::uint64_t find_ceiling(Program& program, const Survey& survey) {
 
 }  // namespace
 
+bool has_unknown_bars(const Survey::Scan& scan) {
+  return scan.thread.edge->unsure_end &&
+         scan.thread.terminal->spelling() != terminal::Spelling::utf8;
+}
+
 std::uint64_t tail_bound(Cache& cache, const Survey::Scan& scan) {
   const terminal::State& state = *scan.thread.terminal;
-  if (!scan.thread.words.at) return unbarred_tail_bound(cache, state);
+  if (!scan.thread.words.at && !has_unknown_bars(scan)) return unbarred_tail_bound(cache, state);
   // One more character takes a free string off every barred word.
   constexpr std::uint64_t kDetour = 4;
   const bool is_free = state.expr() == cache.expressions.anything();

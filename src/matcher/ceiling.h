@@ -6,6 +6,10 @@
 
 namespace guideway::matcher {
 
+// Whether the scan is of a key or an item that must differ from earlier ones which it does not
+// know. Its own shortest end may then be barred.
+bool has_unknown_bars(const Survey::Scan& scan);
+
 // Each is a bound in bytes on some completion that has no byte which coverage_of() calls lacking.
 // The quick Closer may find a longer one, but the thorough one cannot. Text::kLongest is no bound.
 

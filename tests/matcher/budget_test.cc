@@ -63,6 +63,29 @@ TEST(Budget, NoTokenLeavesMoreThanTheCeiling) {
 }
 
 // Each hides a long completion where a careless bound would miss it.
+// The token passes the comma before the earlier strings are known.
+TEST(Budget, ATokenThatOpensAStringPaysForItsBeingNew) {
+  const Compiler compiler(make_vocabulary({",\"", "\"]", ":1,\"", "\":1}", ":1}"}));
+  JsonSchemaOptions compact;
+  compact.whitespace = Whitespace::compact;
+  const auto allows_after = [&](std::string_view schema, std::string_view text, TokenId token,
+                                std::size_t max_tokens) {
+    Matcher matcher(compiler.json_schema(schema, compact), {.max_tokens = max_tokens});
+    EXPECT_TRUE(matcher.accept_text(text));
+    return std::ranges::count(allowed(matcher), token) == 1;
+  };
+  for (const char* set :
+       {R"({"uniqueItems": true, "items": {"type": "string"}})",
+        R"({"uniqueItems": true, "items": {"type": "string", "pattern": "^a*$"}})"}) {
+    EXPECT_FALSE(allows_after(set, R"(["")", kFirstWord, 3)) << set;
+    EXPECT_TRUE(allows_after(set, R"(["")", kFirstWord, 4)) << set;
+    EXPECT_TRUE(allows_after(set, R"(["a")", kFirstWord, 3)) << set;
+  }
+  const char* map = R"({"additionalProperties": {"const": 1}})";
+  EXPECT_FALSE(allows_after(map, R"({"")", kFirstWord + 2, 3));
+  EXPECT_TRUE(allows_after(map, R"({"")", kFirstWord + 2, 4));
+}
+
 TEST(Budget, NoPrefixLeavesMoreThanTheSchemasBound) {
   const Compiler compiler(json_vocabulary());
   std::mt19937 random(0);
