@@ -123,10 +123,9 @@ PassingTokens find_passing_tokens(const WordFilter& filter, const FilterState& s
                                   const Vocabulary& vocabulary, index::Index& index, Arena& arena) {
   std::uint32_t* bitmap = arena.array<std::uint32_t>(vocabulary.mask_words()).data();
   std::vector<TokenId> disputed;
-  if (state.between_characters() || state.plain) {
-    for (TokenId token = 0; static_cast<std::size_t>(token) < vocabulary.size(); ++token) {
-      if (vocabulary.token_bytes(token).empty()) allow(bitmap, token);
-    }
+  // A token with no text changes no state, even inside a character.
+  for (TokenId token = 0; static_cast<std::size_t>(token) < vocabulary.size(); ++token) {
+    if (vocabulary.token_bytes(token).empty()) allow(bitmap, token);
   }
   FilterWalk walk(filter, state);
   walk.run(index.lexicon()->trie(), [&](TokenId token, std::uint32_t number) {

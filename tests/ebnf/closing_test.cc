@@ -127,5 +127,18 @@ TEST(EbnfClosing, EveryWalkFinishesWithinItsBudget) { check_closing(0, false); }
 
 TEST(EbnfClosing, BannedWordsLeaveNoDeadEndAndTakeNothingElse) { check_closing(1000, true); }
 
+TEST(EbnfClosing, ABanLetsAControlTokenComeInsideACharacter) {
+  const Compiler& compiler = byte_compiler();
+  Matcher matcher(compiler.ban_words({"é"}, compiler.ebnf("root ::= <[195]> <think> !<think>")));
+  std::vector<std::uint32_t> mask(compiler.vocabulary().mask_words());
+  ASSERT_TRUE(matcher.accept(0xC3));
+  matcher.fill_mask(mask);
+  EXPECT_TRUE(is_set(mask, kThink));
+  ASSERT_TRUE(matcher.accept(kThink));
+  matcher.fill_mask(mask);
+  EXPECT_TRUE(is_set(mask, 0xA8));
+  EXPECT_FALSE(is_set(mask, 0xA9));  // It would finish the word.
+}
+
 }  // namespace
 }  // namespace guideway::test
