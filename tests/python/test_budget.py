@@ -50,6 +50,20 @@ def test_grammars_finish_in_time(walker):
         assert balanced(generate(constraint, random.Random(budget), budget).decode())
 
 
+@pytest.mark.parametrize("liked", [b"1[", b'a"['])
+def test_an_item_that_must_come_again_leaves_room_for_its_copy(liked):
+    vocabulary = guideway.Vocabulary.from_tokens([*TOKENS[:256], b"<eos>"], eos_token_ids=[256])
+    schema = {"type": "array", "not": {"uniqueItems": True}}
+    matcher = guideway.Matcher(guideway.Compiler(vocabulary).json_schema(schema), max_tokens=40)
+    output = []
+    while not matcher.is_finished():
+        allowed = allowed_tokens(matcher)
+        output.append(next((token for token in liked if token in allowed), max(allowed)))
+        assert matcher.accept(output[-1]) and len(output) <= 40
+    array = json.loads(bytes(output[:-1]))
+    assert any(array.count(item) > 1 for item in array)
+
+
 def test_only_tokens_that_cannot_close_in_time_are_taken_out(walker):
     constraint = walker.regex("[0-2]+|x[ab]{4}")
     assert allowed_tokens(guideway.Matcher(constraint, max_tokens=5)) == {*b"012"}

@@ -178,7 +178,8 @@ class ArrayState final : public PlaceState<ArrayState, ArrayPlace> {
       State* rule = rule_for(move, depth);
       if (rule == nullptr) continue;
       next.progress = {context_.arena, move.after};
-      next.last_rule = move.novelty != Novelty::any ? rule : nullptr;
+      // Where an item may have to come again, a longer one leaves more to write, so none stands in.
+      next.last_rule = move.novelty != Novelty::any && place_.form->is_set() ? rule : nullptr;
       edges.push_back(Edge::call(rule, at(context_, next)));
       if (only_end_is_unsure) {
         const regular::Expr* strings = context_.normal.scalars().strings(*move.value).language;
