@@ -59,7 +59,8 @@ def test_an_item_that_must_come_again_leaves_room_for_its_copy(liked):
     while not matcher.is_finished():
         allowed = allowed_tokens(matcher)
         output.append(next((token for token in liked if token in allowed), max(allowed)))
-        assert matcher.accept(output[-1]) and len(output) <= 40
+        assert matcher.accept(output[-1])
+        assert len(output) <= 40
     array = json.loads(bytes(output[:-1]))
     assert any(array.count(item) > 1 for item in array)
 
