@@ -65,6 +65,23 @@ def test_an_item_that_must_come_again_leaves_room_for_its_copy(liked):
     assert any(array.count(item) > 1 for item in array)
 
 
+@pytest.mark.parametrize(("earlier", "start"), [('{"a":1}', '{"a":'), ("[1]", "[")])
+def test_a_space_that_ends_a_repeated_value_pays_for_a_difference(earlier, start):
+    vocabulary = guideway.Vocabulary.from_tokens([*TOKENS[:256], b"<eos>"], eos_token_ids=[256])
+    schema = {"type": "array", "uniqueItems": True}
+    constraint = guideway.Compiler(vocabulary).json_schema(schema)
+    verdicts = set()
+    for budget in range(5, 16):
+        matcher = guideway.Matcher(constraint, max_tokens=budget)
+        assert matcher.accept_text(f"[{earlier},{start}1")
+        verdicts.add(matcher.accept(ord(" ")))
+        for _ in range(budget - 1):
+            if not matcher.is_finished():
+                assert matcher.accept(max(allowed_tokens(matcher) & {*b'0,":]}', 256}))
+        assert matcher.is_finished()
+    assert verdicts == {False, True}
+
+
 def test_only_tokens_that_cannot_close_in_time_are_taken_out(walker):
     constraint = walker.regex("[0-2]+|x[ab]{4}")
     assert allowed_tokens(guideway.Matcher(constraint, max_tokens=5)) == {*b"012"}

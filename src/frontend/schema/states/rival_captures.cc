@@ -63,8 +63,9 @@ class ValueEnd final : public State {
     }
 
    private:
+    // A guess: the real value may leave a rival, which must not be completed.
     Body expand() override {
-      return end_.context_.body(std::array{Edge::skip(before(mark_.next))});
+      return end_.context_.body(std::array{Edge::skip(before(mark_.next))}, true);
     }
 
     State* before(State* next) {
