@@ -1,0 +1,168 @@
+"""Outputs can always be finished where budgets, banned words and uniqueness meet."""
+
+import itertools
+import json
+import random
+import re
+
+import jsonschema
+import models
+import numpy as np
+import pytest
+
+import guideway
+
+STRING = {"type": "string"}
+WORDS = ["".join(letters) for letters in itertools.product("bdgkmpstvz", "aeiou", repeat=2)]
+PIECES = (
+    '[[|]]|["|"]|","|"],|],[|"],["|[]|{"|":|",|"}|},|,{|": "|", "|true|false|10|12|25|id|=id|name|'
+    "=name|description|parameter|function|tool_call|think|>\n|</| so| the| then| they|the| fox"
+)
+
+
+def made_up_and(name):
+    """Runs a test on a made-up tokenizer, and on the real one of that name."""
+    names = [f"like {name}", pytest.param(name, marks=models.needs_data)]
+    return pytest.mark.parametrize("model", names, indirect=True)
+
+
+@pytest.fixture
+def model(request):
+    if not request.param.startswith("like"):
+        return models.real(request.param)
+    pieces = PIECES.split("|") + WORDS[:300]
+    return models.made_up(pieces, strips_leading_space=request.param == "like llama2")
+
+
+def record(**properties):
+    return {"type": "object", "properties": properties, "required": list(properties)}
+
+
+def set_of(items, least=0):
+    return {"type": "array", "items": items, "uniqueItems": True, "minItems": least}
+
+
+def next_bytes(model, matcher):
+    """The bytes with which the allowed tokens start."""
+    texts = map(model.compiler.vocabulary.token_bytes, np.flatnonzero(model.mask(matcher)).tolist())
+    return bytes(sorted({text[0] for text in texts}))
+
+
+def generate(model, constraint, budget, choose):
+    matcher, tokens = guideway.Matcher(constraint, max_tokens=budget), []
+    while not matcher.is_finished():
+        allowed = np.flatnonzero(model.mask(matcher))
+        assert len(allowed), f"stuck after {model.decode(tokens)!r}"
+        assert len(tokens) < budget, f"late after {model.decode(tokens)!r}"
+        tokens.append(int(choose(allowed)))
+        assert matcher.accept(tokens[-1])
+    return tokens
+
+
+@made_up_and("llama3")
+def test_a_set_that_is_used_up_can_only_close_under_a_budget(model):
+    items = {"anyOf": [record(a={"const": 1}), record(b={"const": 1})]}
+    constraint = model.compiler.json_schema(set_of(items), close_objects=True)
+    matcher = guideway.Matcher(constraint, max_tokens=1000)
+    assert model.follows(matcher, model.encode('[{"a":1},{"b":1}'))
+    assert next_bytes(model, matcher) == b"\t\n\r ]"
+    assert model.follows(matcher, [*model.encode("]"), model.stop])
+
+
+@made_up_and("llama3")
+def test_an_item_is_not_begun_if_only_a_banned_word_could_make_it_new(model):
+    item = record(id={"type": "integer"}, ok={"type": "boolean"}) | {"additionalProperties": False}
+    constraint = model.compiler.ban_words(["true"], model.compiler.json_schema(set_of(item)))
+    matcher = guideway.Matcher(constraint)
+    assert model.follows(matcher, model.encode('[{"id":1,"ok":false},{"id":1'))
+    assert next_bytes(model, matcher) == b"0123456789"
+    assert model.follows(matcher, [*model.encode('2,"ok":false}]'), model.stop])
+
+
+@made_up_and("llama3")
+def test_sets_of_sets_finish_within_their_budgets(model):
+    schema = set_of(set_of({"enum": ["a", "b", "q7zx9kvj2wq8"]}), 6)
+    constraint = model.compiler.json_schema(schema, whitespace="compact")
+    with pytest.raises(guideway.Error) as refusal:
+        guideway.Matcher(constraint, max_tokens=1)
+    least = int(refusal.value.message.split(": ")[-1].split()[0])
+    # No more than a token for each byte of the shortest output, and the stop token.
+    assert least <= len('[[],["a"],["b"],["a","b"],["b","a"],["q7zx9kvj2wq8"]]') + 1
+    for seed in range(200):
+        tokens = generate(model, constraint, least + seed % 25, random.Random(seed).choice)
+        jsonschema.validate(json.loads(model.decode(tokens)), schema)
+
+
+@made_up_and("qwen3")
+@pytest.mark.parametrize("budget", [64, 80, 200])
+def test_thinking_leaves_room_for_tagged_keys_that_a_pattern_names(model, budget):
+    parameters = {
+        "type": "object",
+        "patternProperties": {"^(id|name|description)$": STRING},
+        "additionalProperties": False,
+        "minProperties": 3,
+    }
+    tools = [{"type": "function", "function": {"name": "get", "parameters": parameters}}]
+    options = {"tool_choice": "required", "thinking": "started"}
+    constraint = model.compiler.tools(tools, "qwen3_coder", **options)
+    [filler] = model.encode(" so")
+    tokens = generate(model, constraint, budget, lambda ids: filler if filler in ids else ids[0])
+    assert budget < 200 or tokens[0] == filler  # Closing at once takes under 200 bytes.
+    [call] = model.compiler.read_reply(tokens, tools, "qwen3_coder", **options).calls
+    assert json.loads(call.arguments).keys() == {"id", "name", "description"}
+
+
+@made_up_and("llama2")
+def test_a_stripped_space_is_no_part_of_a_banned_word(model):
+    vocabulary = model.compiler.vocabulary
+    matcher = guideway.Matcher(model.compiler.ban_words([" the"]))
+    tokens = range(vocabulary.size)
+    assert model.mask(matcher)[: vocabulary.size].tolist() == list(map(matcher.allows, tokens))
+    [the] = [token for token in tokens if vocabulary.token_bytes(token) == b" the"]
+    assert model.follows(matcher, [the])
+    assert not model.follows(matcher, [the])
+
+
+@made_up_and("llama3")
+@pytest.mark.parametrize(
+    ("items", "values"),
+    [
+        (
+            {"type": "integer", "minimum": 1, "maximum": 25},
+            random.Random(1).sample(range(1, 26), 25),
+        ),
+        ({"type": "integer"}, random.Random(1).sample(range(1000), 30)),
+        (STRING, WORDS[:50]),
+    ],
+    ids=["ranking", "integers", "strings"],
+)
+def test_a_roomy_budget_changes_no_mask_of_a_long_set(model, items, values):
+    constraint = model.compiler.json_schema(set_of(items, len(values)))
+    plain, budgeted = guideway.Matcher(constraint), guideway.Matcher(constraint, max_tokens=4096)
+    for token in [*model.encode(json.dumps(values)), model.stop]:
+        assert np.array_equal(model.mask(budgeted), model.mask(plain))
+        assert model.follows(plain, [token])
+        assert budgeted.accept(token)
+
+
+@made_up_and("llama3")
+def test_many_required_keys_in_any_order_fit_a_tight_budget(model):
+    keys = WORDS[:300]
+    schema = record(**dict.fromkeys(keys, STRING)) | {"additionalProperties": False}
+    constraint = model.compiler.json_schema(schema, key_order="any")
+    tokens = [*model.encode(json.dumps(dict.fromkeys(keys, "x"))), model.stop]
+    assert model.follows(guideway.Matcher(constraint, max_tokens=len(tokens) * 6 // 5), tokens)
+
+
+@made_up_and("llama3")
+@pytest.mark.parametrize("count", [2, 2500])
+def test_whole_words_are_banned_under_a_counted_pattern(model, count):
+    text = "the quick brown fox jumps over the lazy dog and then runs far into the woods " * 3
+    banned, compiler = WORDS[:count], model.compiler
+    schema = {"type": "string", "pattern": "^[A-Za-z ]+$", "maxLength": 2000}
+    matcher = guideway.Matcher(
+        compiler.ban_words(banned, compiler.json_schema(schema), whole_words=True)
+    )
+    assert model.follows(matcher, model.encode(f'"{text}{banned[-1]}'))
+    assert re.fullmatch(rb"[A-Za-z]{52}", next_bytes(model, matcher))
+    assert model.follows(matcher, [*model.encode('s"'), model.stop])
