@@ -18,19 +18,19 @@
 namespace guideway {
 namespace {
 
-using index::Lexicon;
-using terminal::Spelling;
+using index::VocabularyTables;
+using terminal::Encoding;
 
 struct Case {
   const char* name;
   const char* pattern;  // Null for the format of that name.
-  Spelling spelling = Spelling::json_canonical;
+  Encoding spelling = Encoding::json_canonical;
 };
 
 constexpr Case kCases[] = {
-    {"free_string", "", Spelling::json_any_escape},
-    {"max_length_20", "^[^]{0,20}$", Spelling::json_any_escape},
-    {"max_length_255", "^[^]{0,255}$", Spelling::json_any_escape},
+    {"free_string", "", Encoding::json_any_escape},
+    {"max_length_20", "^[^]{0,20}$", Encoding::json_any_escape},
+    {"max_length_255", "^[^]{0,255}$", Encoding::json_any_escape},
     {"slug", "^[a-z0-9_-]+$"},
     {"word_up_to_500", R"(^\w{1,500}$)"},
     {"five_digits", R"(^\d{5}$)"},
@@ -40,42 +40,44 @@ constexpr Case kCases[] = {
     {"email", nullptr},
     {"uri", nullptr},
     {"hostname", nullptr},
-    {"identifier", R"(^[a-zA-Z_]\w*$)", Spelling::utf8},
+    {"identifier", R"(^[a-zA-Z_]\w*$)", Encoding::utf8},
 };
 
 // An index that has met nothing, and a terminal of which only the first state has been built.
 struct ColdIndex {
-  ColdIndex(const std::shared_ptr<const Lexicon>& lexicon, const Case& test)
-      : index(lexicon, terminals) {
+  ColdIndex(const std::shared_ptr<const VocabularyTables>& tables, const Case& test)
+      : index(tables, terminals) {
     const regular::Expr* language = test.pattern != nullptr
                                         ? regex::search(expressions, test.pattern)
                                         : schema::format_language(expressions, test.name);
     state = terminals.after(terminals.text(language, test.spelling),
-                            test.spelling == Spelling::utf8 ? "" : "\"");
+                            test.spelling == Encoding::utf8 ? "" : "\"");
   }
 
-  index::Place scan_and_exit() { return index.exit(index.scan(index.root(), state)); }
+  index::TrieCursor scan_and_exit() { return index.exit(index.scan(index.root(), state)); }
 
   regular::Store expressions;
   number::Store numbers;
   terminal::Store terminals{expressions, numbers};
   index::Index index;
-  const terminal::State* state;
+  const terminal::DfaState* state;
 };
 
-void first_scan(benchmark::State& run, const std::shared_ptr<const Lexicon>& lexicon, Case test) {
+void first_scan(benchmark::State& run, const std::shared_ptr<const VocabularyTables>& tables,
+                Case test) {
   std::optional<ColdIndex> cold;
   for ([[maybe_unused]] auto iteration : run) {
     run.PauseTiming();
-    cold.emplace(lexicon, test);
+    cold.emplace(tables, test);
     run.ResumeTiming();
     benchmark::DoNotOptimize(cold->scan_and_exit());
   }
 }
 
-void hit(benchmark::State& run, const std::shared_ptr<const Lexicon>& lexicon, bool at_root) {
-  ColdIndex cold(lexicon, kCases[0]);
-  const index::Place place = at_root ? cold.index.root() : cold.scan_and_exit();
+void hit(benchmark::State& run, const std::shared_ptr<const VocabularyTables>& tables,
+         bool at_root) {
+  ColdIndex cold(tables, kCases[0]);
+  const index::TrieCursor place = at_root ? cold.index.root() : cold.scan_and_exit();
   for ([[maybe_unused]] auto iteration : run) {
     benchmark::DoNotOptimize(cold.index.scan(place, cold.state).bitmap());
   }
@@ -83,7 +85,7 @@ void hit(benchmark::State& run, const std::shared_ptr<const Lexicon>& lexicon, b
 
 void build_lexicon(benchmark::State& run, const Vocabulary& vocabulary) {
   for ([[maybe_unused]] auto iteration : run) {
-    benchmark::DoNotOptimize(Lexicon(vocabulary).mask_words());
+    benchmark::DoNotOptimize(VocabularyTables(vocabulary).mask_words());
   }
 }
 
@@ -91,17 +93,17 @@ void register_all(const char* tokenizer) {
   VocabularyOptions options;
   options.eos_token_ids.emplace();
   const Vocabulary vocabulary = Vocabulary::from_file(tokenizer, options);
-  const auto lexicon = std::make_shared<const Lexicon>(vocabulary);
+  const auto tables = std::make_shared<const VocabularyTables>(vocabulary);
   benchmark::RegisterBenchmark("build_lexicon", build_lexicon, vocabulary)
       ->Unit(benchmark::kMillisecond);
   for (const Case& test : kCases) {
     const std::string name = fmt::format("first_scan/{}", test.name);
-    benchmark::RegisterBenchmark(name.c_str(), first_scan, lexicon, test)
+    benchmark::RegisterBenchmark(name.c_str(), first_scan, tables, test)
         ->Iterations(200)
         ->Unit(benchmark::kMicrosecond);
   }
-  benchmark::RegisterBenchmark("hit/root", hit, lexicon, true);
-  benchmark::RegisterBenchmark("hit/exit", hit, lexicon, false);
+  benchmark::RegisterBenchmark("hit/root", hit, tables, true);
+  benchmark::RegisterBenchmark("hit/exit", hit, tables, false);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@ function(guideway_configure_target target)
     UNITY_BUILD_MODE GROUP)
   target_compile_options(${target} PRIVATE
     "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-Wall;-Wextra>"
+    $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wthread-safety>
     $<$<CXX_COMPILER_ID:MSVC>:/utf-8>)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     # False alarms: on adding strings, and on private types in unity batches.

@@ -32,8 +32,8 @@ inline Span<std::uint32_t> mask_row(const Matrix<std::uint32_t>& masks, std::siz
 }
 
 // Clears a mask from one of its words on.
-inline void clear_mask(Span<std::uint32_t> mask, std::size_t first_word = 0) {
-  std::fill(mask.begin() + first_word, mask.end(), 0);
+inline void clear_mask(Span<std::uint32_t> mask, std::size_t first_literal = 0) {
+  std::fill(mask.begin() + first_literal, mask.end(), 0);
 }
 
 }  // namespace guideway

@@ -25,7 +25,7 @@ std::shared_ptr<CompilerCore> CompilerCore::create(Vocabulary vocabulary, const 
 CompilerCore::CompilerCore(Vocabulary vocabulary, const Limits& limits)
     : vocabulary_(std::move(vocabulary)),
       limits_(limits),
-      lexicon_(std::make_shared<index::Lexicon>(vocabulary_)),
+      tables_(std::make_shared<index::VocabularyTables>(vocabulary_)),
       cache_(make_cache()),
       recent_(limits.cached_constraints, constraint_share(limits)) {
   warm_up(cache_);
@@ -37,7 +37,7 @@ std::shared_ptr<matcher::Cache> CompilerCore::make_cache() const {
   Limits limits = limits_;
   // A quarter is left for the allocator's slack, and for a new cache while the last is being freed.
   limits.cache_bytes = (limits.cache_bytes - constraint_share(limits)) / 4 * 3;
-  auto cache = std::make_shared<matcher::Cache>(vocabulary_, lexicon_, limits, lingering_);
+  auto cache = std::make_shared<matcher::Cache>(vocabulary_, tables_, limits, lingering_);
   cache->essential = cache->gauge.load();
   return cache;
 }

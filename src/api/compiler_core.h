@@ -37,7 +37,7 @@ class CompilerCore : public std::enable_shared_from_this<CompilerCore> {
 
   const Vocabulary vocabulary_;
   const Limits limits_;
-  const std::shared_ptr<const index::Lexicon> lexicon_;
+  const std::shared_ptr<const index::VocabularyTables> tables_;
   const std::shared_ptr<MemoryGauge> lingering_ = std::make_shared<MemoryGauge>(0);
   std::mutex mutex_;  // Guards cache_.
   std::shared_ptr<matcher::Cache> cache_;

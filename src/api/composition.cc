@@ -23,7 +23,7 @@ struct Composite {
   agent::Part root;
   std::size_t depth;  // How many calls deep it is.
 
-  grammar::State* operator()(grammar::Workspace& workspace) const {
+  grammar::RuleState* operator()(grammar::Workspace& workspace) const {
     return agent::lower(*root, workspace);
   }
 };
@@ -34,7 +34,7 @@ struct Filtered {
   std::vector<std::string> words;
   BanOptions options;
 
-  grammar::State* operator()(grammar::Workspace& workspace) const {
+  grammar::RuleState* operator()(grammar::Workspace& workspace) const {
     banned::install(words, options, workspace);
     return within->recipe()(workspace);
   }

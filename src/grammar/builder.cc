@@ -106,12 +106,12 @@ Node* Builder::tokens(std::span<const TokenId> ids, bool negated) {
   std::ranges::sort(sorted);
   sorted = {sorted.begin(), std::unique(sorted.begin(), sorted.end())};
   Node* node = graph_.make(Kind::tokens);
-  node->tokens = workspace_.arena.make<TokenSet>(sorted, negated);
+  node->tokens = workspace_.arena.make<NamedTokens>(sorted, negated);
   node->productive = negated ? has_text_outside(workspace_.vocabulary, sorted) : !sorted.empty();
   return node;
 }
 
-Node* Builder::embed(State* start) {
+Node* Builder::embed(RuleState* start) {
   Node* node = graph_.make(Kind::embedded);
   node->start = start;
   return node;
@@ -148,7 +148,7 @@ void Builder::define(Node* rule, Node* body) {
   rule->parts = workspace_.arena.copy(std::array{body});
 }
 
-State* Builder::finish(Node* root) {
+RuleState* Builder::finish(Node* root) {
   graph_.propagate(&Node::productive, needed_for_a_string);
   if (!root->productive) {
     throw Error(ErrorCode::unsatisfiable,

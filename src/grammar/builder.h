@@ -34,7 +34,7 @@ class Builder {
   Node* tokens(std::span<const TokenId> ids, bool negated = false);
   // What another frontend compiled in the same workspace. If that accepts the empty string, a
   // counted repeat of it costs the matcher time in proportion to the count.
-  Node* embed(State* start);
+  Node* embed(RuleState* start);
 
   Node* sequence(std::span<Node* const> parts);
   Node* sequence(Node* first, Node* second);
@@ -47,7 +47,7 @@ class Builder {
   void define(Node* rule, Node* body);
 
   // The start state of `root`. Throws unsatisfiable if it has no strings. Call it once, last.
-  State* finish(Node* root);
+  RuleState* finish(Node* root);
 
  private:
   Workspace& workspace_;

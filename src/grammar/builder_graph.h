@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "grammar/state.h"
+#include "grammar/rule_state.h"
 #include "regular/store.h"
 #include "support/arena.h"
 #include "support/work.h"
@@ -42,7 +42,7 @@ struct Node {
   // How the matcher reads it.
   enum class Form : std::uint8_t {
     parts,     // By its kind.
-    words,     // As one words edge.
+    literals,  // As one words edge.
     terminal,  // As one terminal edge.
   };
 
@@ -66,13 +66,13 @@ struct Node {
   std::uint32_t max_tokens = 0;
   std::span<Node*> parts = {};  // A repeat has one; a rule has one once it is defined.
   std::string_view literal = {};
-  const TokenSet* tokens = nullptr;
+  const NamedTokens* tokens = nullptr;
 
   // Given for a text or embedded node, and otherwise made on demand.
   const regular::Expr* language = nullptr;
-  State* start = nullptr;
-  State* nonempty_start = nullptr;
-  const WordTrie* words = nullptr;
+  RuleState* start = nullptr;
+  RuleState* nonempty_start = nullptr;
+  const LiteralTrie* words = nullptr;
 };
 
 // Owns the nodes of one grammar. Nothing here recurses.
@@ -146,6 +146,6 @@ void merge_operator_levels(Graph& graph, Node& rule);
 Node* choose_terminals(Graph& graph, Node* root);
 
 // The start state. The other states, and all terminals, are made when the matcher reaches them.
-State* lower(Workspace& workspace, Node* root);
+RuleState* lower(Workspace& workspace, Node* root);
 
 }  // namespace guideway::grammar

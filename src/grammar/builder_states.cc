@@ -27,14 +27,15 @@ constexpr std::ptrdiff_t kFewestKeys = 3;
 // What the states of one grammar share.
 struct Context {
   Workspace& workspace;
-  State* end;
+  RuleState* end;
 };
 
 // The state before what remains of a node, after which comes `next`.
-class NodeState final : public State {
+class NodeState final : public RuleState {
  public:
   // `done` counts the parts of a sequence, or the rounds of a counter, that have been read.
-  NodeState(const Context& context, Node& node, std::uint32_t done, Strings strings, State* next)
+  NodeState(const Context& context, Node& node, std::uint32_t done, Strings strings,
+            RuleState* next)
       : context_(context), node_(node), done_(done), strings_(strings), next_(next) {}
 
  private:
@@ -44,14 +45,14 @@ class NodeState final : public State {
   Node& node_;
   std::uint32_t done_;
   Strings strings_;
-  State* next_;
+  RuleState* next_;
 };
 
 // A state of a loop. The two have the same edges into the body, which lead to the second.
-class LoopState final : public State {
+class LoopState final : public RuleState {
  public:
   // Between rounds, where the loop may end.
-  LoopState(const Context& context, Node& body, State* next)
+  LoopState(const Context& context, Node& body, RuleState* next)
       : context_(context), node_(body), between_(this), next_(next) {}
   // Before a round that must be read.
   explicit LoopState(LoopState* between)
@@ -63,7 +64,7 @@ class LoopState final : public State {
   const Context& context_;
   Node& node_;
   LoopState* between_;
-  State* next_ = nullptr;
+  RuleState* next_ = nullptr;
   std::optional<Body> round_;
 };
 
@@ -74,16 +75,16 @@ bool starts_with_word(const Node* node) {
 }
 
 // The state after the first word of any of several sequences. One edge then reads all the words.
-class KeyedState final : public State {
+class KeyedState final : public RuleState {
  public:
-  KeyedState(const Context& context, std::span<Node*> options, State* next) {
+  KeyedState(const Context& context, std::span<Node*> options, RuleState* next) {
     Arena& arena = context.workspace.arena;
     const auto word_of = [](const Node* option) { return option->parts[0]->literal; };
     std::ranges::sort(options, {},
                       [&](const Node* option) { return std::pair(word_of(option), option->id); });
     const std::span<Edge> rests = arena.array<Edge>(options.size());
     std::vector<std::string_view> words;
-    std::vector<State*> states;
+    std::vector<RuleState*> states;
     for (std::size_t first = 0, end = 0; first < options.size(); first = end) {
       words.push_back(word_of(options[first]));
       for (; end < options.size() && word_of(options[end]) == words.back(); ++end) {
@@ -94,18 +95,18 @@ class KeyedState final : public State {
                            ? rests[first].next
                            : arena.make<FixedState>(Body{rests.subspan(first, end - first)}));
     }
-    words_ = WordTrie::build(arena, words);
+    words_ = LiteralTrie::build(arena, words);
     states_ = arena.copy(states);
   }
 
-  const WordTrie* words() const { return words_; }
-  State* after_word(std::uint32_t word) override { return states_[word]; }
+  const LiteralTrie* words() const { return words_; }
+  RuleState* after_literal(std::uint32_t word) override { return states_[word]; }
 
  private:
   Body expand() override { return {}; }
 
-  const WordTrie* words_;
-  std::span<State*> states_;
+  const LiteralTrie* words_;
+  std::span<RuleState*> states_;
 };
 
 // Recurses only over the nodes of one terminal, whose depth is bounded.
@@ -120,8 +121,8 @@ const regular::Expr* language_of(Node& node, regular::Store& expressions) {
   return node.language = expressions.repeat(parts.front(), node.min, node.max);
 }
 
-const WordTrie* words_of(const Node& node, Strings strings, Arena& arena) {
-  if (node.kind == Kind::literal) return WordTrie::build(arena, {&node.literal, 1});
+const LiteralTrie* words_of(const Node& node, Strings strings, Arena& arena) {
+  if (node.kind == Kind::literal) return LiteralTrie::build(arena, {&node.literal, 1});
   spend(node.parts.size());
   std::vector<std::string_view> words;
   words.reserve(node.parts.size());
@@ -130,7 +131,7 @@ const WordTrie* words_of(const Node& node, Strings strings, Arena& arena) {
   }
   std::ranges::sort(words);
   words.erase(std::unique(words.begin(), words.end()), words.end());
-  return WordTrie::build(arena, words);
+  return LiteralTrie::build(arena, words);
 }
 
 // Gathers the body of one state.
@@ -139,7 +140,7 @@ class Gatherer {
   explicit Gatherer(const Context& context) : context_(context), arena_(context.workspace.arena) {}
 
   // The ways to start what remains of `node`.
-  void add_rest(Node& node, std::uint32_t done, Strings strings, State* next, int depth) {
+  void add_rest(Node& node, std::uint32_t done, Strings strings, RuleState* next, int depth) {
     if (strings == Strings::nonempty && !node.nullable) strings = Strings::all;
     if (node.form != Form::parts) return add_leaf(node, strings, next);
     if (node.kind == Kind::sequence) return add_sequence(node, done, strings, next, depth);
@@ -149,7 +150,7 @@ class Gatherer {
     add_choice(node, strings, next, depth);
   }
 
-  void add(Node& node, Strings strings, State* next, int depth) {
+  void add(Node& node, Strings strings, RuleState* next, int depth) {
     spend();
     if (strings == Strings::nonempty && !node.substantial) return;
     if (node.form != Form::parts || node.parts.empty()) {
@@ -167,7 +168,7 @@ class Gatherer {
     edges_.insert(edges_.end(), edges.begin(), edges.end());
   }
 
-  void add_skip(State* next) {
+  void add_skip(RuleState* next) {
     if (next == context_.end) {
       accepting_ = true;
     } else {
@@ -175,24 +176,24 @@ class Gatherer {
     }
   }
 
-  State::Body body() { return {.edges = arena_.copy(edges_), .accepting = accepting_}; }
+  RuleState::Body body() { return {.edges = arena_.copy(edges_), .accepting = accepting_}; }
 
   // The start of the node as a rule.
-  State* start_of(Node& node, Strings strings) {
+  RuleState* start_of(Node& node, Strings strings) {
     if (!node.nullable) strings = Strings::all;
-    State*& start = strings == Strings::all ? node.start : node.nonempty_start;
+    RuleState*& start = strings == Strings::all ? node.start : node.nonempty_start;
     if (start == nullptr) start = state(node, 0, strings, context_.end);
     return start;
   }
 
  private:
-  void add_leaf(Node& node, Strings strings, State* next) {
+  void add_leaf(Node& node, Strings strings, RuleState* next) {
     if (node.kind == Kind::literal && node.literal.empty()) return add_skip(next);
-    if (node.form == Form::words) {
+    if (node.form == Form::literals) {
       if (strings == Strings::all && node.words == nullptr) {
         node.words = words_of(node, strings, arena_);
       }
-      const WordTrie* words =
+      const LiteralTrie* words =
           strings == Strings::all ? node.words : words_of(node, strings, arena_);
       return edges_.push_back(Edge::read(words, next));
     }
@@ -203,11 +204,11 @@ class Gatherer {
           language, expressions.repeat(expressions.any_char(), 1, regular::kUnbounded));
     }
     edges_.push_back(
-        Edge::read(context_.workspace.terminals.text(language, terminal::Spelling::utf8), next));
+        Edge::read(context_.workspace.terminals.text(language, terminal::Encoding::utf8), next));
     edges_.back().max_tokens = node.max_tokens;
   }
 
-  void add_choice(Node& node, Strings strings, State* next, int depth) {
+  void add_choice(Node& node, Strings strings, RuleState* next, int depth) {
     std::vector<Node*> keyed;
     const bool has_keys = std::ranges::count_if(node.parts, starts_with_word) >= kFewestKeys;
     for (Node* option : node.parts) {
@@ -223,7 +224,7 @@ class Gatherer {
     edges_.push_back(Edge::read(after->words(), after));
   }
 
-  void add_sequence(Node& node, std::uint32_t done, Strings strings, State* next, int depth) {
+  void add_sequence(Node& node, std::uint32_t done, Strings strings, RuleState* next, int depth) {
     const auto size = static_cast<std::uint32_t>(node.parts.size());
     const auto after = [&](std::uint32_t part) {
       return part + 1 == size ? next : state(node, part + 1, Strings::all, next);
@@ -235,7 +236,7 @@ class Gatherer {
     }
   }
 
-  void add_repeat(Node& node, std::uint32_t done, Strings strings, State* next, int depth) {
+  void add_repeat(Node& node, std::uint32_t done, Strings strings, RuleState* next, int depth) {
     Node& body = *node.parts.front();
     if (node.is_counter()) return add_counter(node, done, strings, next);
     if (!node.is_loop()) {
@@ -248,12 +249,12 @@ class Gatherer {
     add_skip(node.min == 0 ? loop : arena_.make<LoopState>(loop));
   }
 
-  void add_counter(Node& node, std::uint32_t done, Strings strings, State* next) {
+  void add_counter(Node& node, std::uint32_t done, Strings strings, RuleState* next) {
     Node& body = *node.parts.front();
     const std::uint32_t min = body.nullable ? 0 : node.min;
     if (done >= min && strings == Strings::all) add_skip(next);
     if (!body.substantial) return;
-    State* after = next;
+    RuleState* after = next;
     if (node.max == regular::kUnbounded && done + 1 >= min) {
       after = arena_.make<LoopState>(context_, body, next);
     } else if (done + 1 < node.max) {
@@ -266,7 +267,7 @@ class Gatherer {
     }
   }
 
-  State* state(Node& node, std::uint32_t done, Strings strings, State* next) {
+  RuleState* state(Node& node, std::uint32_t done, Strings strings, RuleState* next) {
     return arena_.make<NodeState>(context_, node, done, strings, next);
   }
 
@@ -276,13 +277,13 @@ class Gatherer {
   bool accepting_ = false;
 };
 
-State::Body NodeState::expand() {
+RuleState::Body NodeState::expand() {
   Gatherer gatherer(context_);
   gatherer.add_rest(node_, done_, strings_, next_, 0);
   return gatherer.body();
 }
 
-State::Body LoopState::expand() {
+RuleState::Body LoopState::expand() {
   if (!between_->round_) {
     Gatherer gatherer(context_);
     gatherer.add(node_, Strings::all, between_, 0);
@@ -297,7 +298,7 @@ State::Body LoopState::expand() {
 
 }  // namespace
 
-State* lower(Workspace& workspace, Node* root) {
+RuleState* lower(Workspace& workspace, Node* root) {
   if (root->kind == Kind::embedded) return root->start;
   const Context* context = workspace.arena.make<Context>(workspace, workspace.final_state());
   return Gatherer(*context).start_of(*root, Strings::all);

@@ -72,7 +72,7 @@ void choose_form(Node& node) {
   node.measure = measure(node);
   if (is_literal(&node) ||
       (node.kind == Kind::choice && std::ranges::all_of(node.parts, is_literal))) {
-    node.form = Form::words;
+    node.form = Form::literals;
   } else if (node.kind == Kind::text || pays_as_terminal(node)) {
     node.form = Form::terminal;
   }

@@ -158,11 +158,11 @@ std::optional<FilterState> WordFilter::next(const FilterState& state, std::uint8
   const FilterState::Plain before =
       state.plain.value_or(FilterState::Plain{state.node, state.in_word});
   const std::optional<FilterState> plain = next_in_one_reading(
-      {before.node, before.in_word, state.in_escape() ? terminal::Position{} : state.partial}, byte,
-      false);
+      {before.node, before.in_word, state.in_escape() ? terminal::DecoderState{} : state.partial},
+      byte, false);
   const bool is_no_escape =
       state.in_escape() &&
-      !terminal::advance(terminal::Spelling::json_any_escape, state.partial, byte);
+      !terminal::advance(terminal::Encoding::json_any_escape, state.partial, byte);
   if (!plain || is_no_escape) return plain;
   std::optional<FilterState> both =
       next_in_one_reading({state.node, state.in_word, state.partial}, byte, json);
@@ -172,12 +172,12 @@ std::optional<FilterState> WordFilter::next(const FilterState& state, std::uint8
 
 std::optional<FilterState> WordFilter::next_in_one_reading(const FilterState& state,
                                                            std::uint8_t byte, bool json) const {
-  using terminal::Spelling;
+  using terminal::Encoding;
   const bool between = state.between_characters();
   const bool in_escape = between ? json && byte == '\\' : state.in_escape();
   if (between && !in_escape && byte < 0x80) return read(state, byte);
-  const Spelling spelling = in_escape ? Spelling::json_any_escape : Spelling::utf8;
-  const std::optional<terminal::Position> position =
+  const Encoding spelling = in_escape ? Encoding::json_any_escape : Encoding::utf8;
+  const std::optional<terminal::DecoderState> position =
       terminal::advance(spelling, state.partial, byte);
   if (!position) return std::nullopt;
   if (position->phase == terminal::Phase::boundary) {

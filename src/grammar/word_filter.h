@@ -12,7 +12,7 @@
 #include "regular/char_set.h"
 #include "support/hash.h"
 #include "support/intern_table.h"
-#include "terminal/position.h"
+#include "terminal/decoder.h"
 
 namespace guideway::grammar {
 
@@ -31,7 +31,7 @@ struct FilterState {
 
   std::uint32_t node = 0;
   bool in_word = false;  // Only where whole words matter.
-  terminal::Position partial =
+  terminal::DecoderState partial =
       {};  // The character under way, if any. Once settled, it has been read.
   std::optional<Plain> plain = {};  // Only while it differs.
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "grammar/state.h"
+#include "grammar/rule_state.h"
 #include "grammar/word_filter.h"
 #include "guideway/constraint.h"
 #include "guideway/limits.h"
@@ -17,8 +17,9 @@ namespace guideway::grammar {
 // What a frontend builds one constraint with. It lives as long as the states do. The arena and the
 // notes are the constraint's own; the stores are shared with the Compiler's other constraints.
 //
-// A frontend is a function from a Workspace and a source to a start State. It throws unsatisfiable
-// rather than return a state with no output, and copies into the arena any text that it keeps.
+// A frontend is a function from a Workspace and a source to a start RuleState. It throws
+// unsatisfiable rather than return a state with no output, and copies into the arena any text that
+// it keeps.
 struct Workspace {
   Arena& arena;
   regular::Store& expressions;
@@ -31,13 +32,13 @@ struct Workspace {
   void* note = nullptr;                // The planner's own.
 
   // A state with these edges, from which the rule cannot end.
-  State* state(std::initializer_list<Edge> edges) {
-    return arena.make<FixedState>(State::Body{.edges = arena.copy(edges)});
+  RuleState* state(std::initializer_list<Edge> edges) {
+    return arena.make<FixedState>(RuleState::Body{.edges = arena.copy(edges)});
   }
 
   // A state at which the rule must end.
-  State* final_state() {
-    return arena.make<FixedState>(State::Body{.edges = {}, .accepting = true});
+  RuleState* final_state() {
+    return arena.make<FixedState>(RuleState::Body{.edges = {}, .accepting = true});
   }
 };
 

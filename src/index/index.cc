@@ -7,25 +7,26 @@
 
 namespace guideway::index {
 
-using terminal::State;
+using terminal::DfaState;
 
 Index::Index(const Vocabulary& vocabulary, terminal::Store& terminals, MemoryGauge* gauge)
-    : Index(std::make_shared<const Lexicon>(vocabulary), terminals, gauge) {}
+    : Index(std::make_shared<const VocabularyTables>(vocabulary), terminals, gauge) {}
 
-Index::Index(std::shared_ptr<const Lexicon> lexicon, terminal::Store& terminals, MemoryGauge* gauge)
-    : lexicon_(std::move(lexicon)),
-      mask_words_(lexicon_->mask_words()),
+Index::Index(std::shared_ptr<const VocabularyTables> tables, terminal::Store& terminals,
+             MemoryGauge* gauge)
+    : tables_(std::move(tables)),
+      mask_words_(tables_->mask_words()),
       terminals_(terminals),
       owns_notes_(terminals.claim_notes()),
-      places_(lexicon_->trie(), gauge),
-      profiles_(*lexicon_, terminals.expressions(), gauge),
-      token_sets_(*lexicon_, gauge),
-      blends_(token_sets_, mask_words_, gauge),
+      places_(tables_->trie(), gauge),
+      profiles_(*tables_, terminals.expressions(), gauge),
+      token_sets_(*tables_, gauge),
+      unions_(token_sets_, mask_words_, gauge),
       arena_(gauge) {}
 
-const Entry& Index::learn(Place place, const State* state) {
+const Entry& Index::learn(TrieCursor place, const DfaState* state) {
   spend();
-  const State* twin = terminals_.within_horizon(state, lexicon_->trie().horizon());
+  const DfaState* twin = terminals_.truncate_counts(state, tables_->trie().max_token_bytes());
   const Entry* known = find(place, twin);
   const Entry& entry = known != nullptr ? *known : walk(place, twin);
   if (twin == state) return entry;
@@ -33,14 +34,14 @@ const Entry& Index::learn(Place place, const State* state) {
     state->note().store(&entry, std::memory_order_release);
     return entry;
   }
-  const Place exit = entry.exit_.load(std::memory_order_acquire);
+  const TrieCursor exit = entry.exit_.load(std::memory_order_acquire);
   return publish({place, state, entry.inside_, exit, entry.reaches_end_, &entry});
 }
 
-const Entry& Index::walk(Place place, const State* state) {
+const Entry& Index::walk(TrieCursor place, const DfaState* state) {
   const Findings found =
-      Walk(lexicon_->trie(), terminals_, profiles_, Walk::Goal::tokens).run(place, state, places_);
-  const Place exit = found.exits_complete ? places_.before(found.exits) : Entry::kUnknownExit;
+      Walk(tables_->trie(), terminals_, profiles_, Walk::Goal::tokens).run(place, state, places_);
+  const TrieCursor exit = found.exits_complete ? places_.before(found.exits) : Entry::kUnknownExit;
   return publish({place, state, token_sets_.make(found.inside), exit, found.reaches_end, nullptr});
 }
 
@@ -58,17 +59,17 @@ const Entry& Index::publish(const Entry& entry) {
   return *copy;
 }
 
-Place Index::learn_exit(const Entry& entry) {
-  Place found;
+TrieCursor Index::learn_exit(const Entry& entry) {
+  TrieCursor found;
   if (entry.original_ != nullptr) {
     found = exit(*entry.original_);
   } else {
-    found = places_.before(Walk(lexicon_->trie(), terminals_, profiles_, Walk::Goal::exits)
+    found = places_.before(Walk(tables_->trie(), terminals_, profiles_, Walk::Goal::exits)
                                .run(entry.place_, entry.state_, places_)
                                .exits);
   }
   // Walks may differ in what they leave out, so the first to finish speaks for all.
-  Place first = Entry::kUnknownExit;
+  TrieCursor first = Entry::kUnknownExit;
   return entry.exit_.compare_exchange_strong(first, found) ? found : first;
 }
 

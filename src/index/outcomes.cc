@@ -2,7 +2,7 @@
 #include <vector>
 
 #include "index/index.h"
-#include "support/scratch_map.h"
+#include "support/flat_set.h"
 #include "support/work.h"
 
 namespace guideway::index {
@@ -12,13 +12,13 @@ namespace {
 class Division {
  public:
   struct Group {
-    const terminal::State* state;
+    const terminal::DfaState* state;
     std::vector<TokenId> tokens = {};
   };
 
   Division(Index& index, terminal::Store& terminals) : index_(index), terminals_(terminals) {}
 
-  std::vector<Group> run(Place place, const terminal::State* state) && {
+  std::vector<Group> run(TrieCursor place, const terminal::DfaState* state) && {
     for (pending_ = {{place, state}}; !pending_.empty();) {
       const auto [parent, before] = pending_.back();
       pending_.pop_back();
@@ -28,23 +28,24 @@ class Division {
   }
 
  private:
-  void visit_children(Place parent, const terminal::State* before) {
-    const Trie& trie = index_.lexicon()->trie();
+  void visit_children(TrieCursor parent, const terminal::DfaState* before) {
+    const Trie& trie = index_.tables()->trie();
     const std::span<const std::uint8_t> bytes = index_.child_bytes(parent);
     spend(1 + bytes.size() / 4);
     for (std::uint32_t i = 0; i < bytes.size(); ++i) {
-      const terminal::State* after = terminals_.next(before, bytes[i]);
+      const terminal::DfaState* after = terminals_.next(before, bytes[i]);
       if (after == nullptr) continue;
-      const Place child = Places::is_node(parent)
-                              ? Places::at_node(trie.node(Places::node_of(parent)).first_child + i)
-                              : index_.child(parent, bytes[i]);
+      const TrieCursor child =
+          TrieCursors::is_node(parent)
+              ? TrieCursors::at_node(trie.node(TrieCursors::node_of(parent)).first_child + i)
+              : index_.child(parent, bytes[i]);
       for (const TokenId token : index_.tokens_at(child)) group_of(after).tokens.push_back(token);
       if (after->continues() && !index_.child_bytes(child).empty())
         pending_.emplace_back(child, after);
     }
   }
 
-  Group& group_of(const terminal::State* state) {
+  Group& group_of(const terminal::DfaState* state) {
     if (groups_.empty() || groups_[latest_].state != state) {
       latest_ = numbers_.number({address_of(state)}).first;
       if (latest_ == groups_.size()) groups_.push_back({state});
@@ -54,15 +55,15 @@ class Division {
 
   Index& index_;
   terminal::Store& terminals_;
-  std::vector<std::pair<Place, const terminal::State*>> pending_;
+  std::vector<std::pair<TrieCursor, const terminal::DfaState*>> pending_;
   std::vector<Group> groups_;
-  ScratchMap<1> numbers_;
+  FlatSet<Ids<1>> numbers_;
   std::uint32_t latest_ = 0;
 };
 
 }  // namespace
 
-std::span<const Outcome> Index::outcomes(Place place, const terminal::State* state) {
+std::span<const Outcome> Index::outcomes(TrieCursor place, const terminal::DfaState* state) {
   const std::uint64_t hash = hash_of(place.id(), state);
   const auto matches = [&](const KnownOutcomes& known) {
     return known.place == place && known.state == state;

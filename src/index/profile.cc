@@ -13,7 +13,7 @@ namespace {
 
 using regular::Expr;
 using regular::Transition;
-using terminal::Spelling;
+using terminal::Encoding;
 
 constexpr Classes kEscapedInJson = [] {
   Classes classes = 0;
@@ -31,7 +31,7 @@ constexpr std::array kCommonGroups = {kLower,         kUpper,         kWideGlyph
 constexpr std::size_t kMostDerivatives = 192;
 
 // Turns a profile of code points into one of their bytes.
-Profile spelled(Profile profile, Spelling spelling) {
+Profile spelled(Profile profile, Encoding spelling) {
   const Classes touched = profile.live;
   profile.live &= ~profile.plain;
   // An unfinished character can always be finished as something other than a space.
@@ -42,9 +42,9 @@ Profile spelled(Profile profile, Spelling spelling) {
     profile.live |= bit(kUnfinished);
   }
   profile.plain |= bit(kExempt);
-  if (spelling == Spelling::utf8) return profile;
+  if (spelling == Encoding::utf8) return profile;
 
-  const bool escapes = spelling == Spelling::json_any_escape || (touched & kEscapedInJson) != 0;
+  const bool escapes = spelling == Encoding::json_any_escape || (touched & kEscapedInJson) != 0;
   profile.live &= ~kEscapedInJson;
   if (escapes) profile.live |= classes_of("\\");
   if (profile.accepts) profile.live |= classes_of("\"");
@@ -57,7 +57,7 @@ Profile spelled(Profile profile, Spelling spelling) {
 // Breadth-first searches through the derivatives of one expression.
 class Profiles::Search {
  public:
-  Search(Profiles& owner, const Expr* start, Spelling spelling)
+  Search(Profiles& owner, const Expr* start, Encoding spelling)
       : owner_(owner), start_(owner.describe(start)), spelling_(spelling) {}
 
   // Tries all the classes that the start takes, and then those that behave as the commonest do.
@@ -91,7 +91,7 @@ class Profiles::Search {
   };
 
   Classes unescaped(const KnownExpr& known) const {
-    return known.coverage.whole & (spelling_ == Spelling::utf8 ? kCharacters : ~kEscapedInJson);
+    return known.coverage.whole & (spelling_ == Encoding::utf8 ? kCharacters : ~kEscapedInJson);
   }
 
   // The classes that lead from the start only where `common` does, or, if they are letters or
@@ -112,7 +112,7 @@ class Profiles::Search {
   // other class that one of them lacks.
   Outcome explore(Classes classes, Classes needed) {
     Profile profile{.plain = classes};
-    const std::uint8_t far = std::max<std::uint8_t>(owner_.lexicon_.longest_tail(classes), 1);
+    const std::uint8_t far = std::max<std::uint8_t>(owner_.tables_.longest_tail(classes), 1);
     seen_.clear();
     slots_.fill(0);
     see(start_.expr, 0);
@@ -187,24 +187,24 @@ class Profiles::Search {
 
   Profiles& owner_;
   const KnownExpr& start_;
-  Spelling spelling_;
+  Encoding spelling_;
   std::vector<Seen> seen_;                // Level after level.
   std::array<std::uint16_t, 512> slots_;  // A hash table of positions in seen_, each plus one.
 };
 
-const Profile* Profiles::find(const Expr* expr, Spelling spelling) const {
+const Profile* Profiles::find(const Expr* expr, Encoding spelling) const {
   const KnownProfile* known = profiles_.find(hash_of(expr, spelling), [&](const KnownProfile& k) {
     return k.expr == expr && k.spelling == spelling;
   });
   return known != nullptr ? &known->profile : nullptr;
 }
 
-const Profile& Profiles::get(const Expr* expr, Spelling spelling) {
+const Profile& Profiles::get(const Expr* expr, Encoding spelling) {
   if (const Profile* known = find(expr, spelling)) return *known;
   return keep(expr, spelling, Search(*this, expr, spelling).run());
 }
 
-const Profile& Profiles::keep(const Expr* expr, Spelling spelling, const Profile& profile) {
+const Profile& Profiles::keep(const Expr* expr, Encoding spelling, const Profile& profile) {
   const std::lock_guard lock(mutex_);
   if (const Profile* known = find(expr, spelling)) return *known;
   const auto* made = arena_.make<KnownProfile>(expr, spelling, profile);

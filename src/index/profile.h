@@ -5,11 +5,11 @@
 #include <span>
 
 #include "index/char_class.h"
-#include "index/lexicon.h"
+#include "index/vocabulary_tables.h"
 #include "regular/store.h"
 #include "support/arena.h"
 #include "support/intern_table.h"
-#include "terminal/position.h"
+#include "terminal/decoder.h"
 
 namespace guideway::index {
 
@@ -30,19 +30,19 @@ struct Profile {
 // Works out profiles and keeps them. Any number of threads may use it at once.
 class Profiles {
  public:
-  Profiles(const Lexicon& lexicon, regular::Store& expressions, MemoryGauge* gauge)
-      : lexicon_(lexicon), expressions_(expressions), arena_(gauge) {}
+  Profiles(const VocabularyTables& tables, regular::Store& expressions, MemoryGauge* gauge)
+      : tables_(tables), expressions_(expressions), arena_(gauge) {}
 
   // Null if it has not been worked out.
-  const Profile* find(const regular::Expr* expr, terminal::Spelling spelling) const;
-  const Profile& get(const regular::Expr* expr, terminal::Spelling spelling);
+  const Profile* find(const regular::Expr* expr, terminal::Encoding spelling) const;
+  const Profile& get(const regular::Expr* expr, terminal::Encoding spelling);
 
  private:
   class Search;
 
   struct KnownProfile {
     const regular::Expr* expr;
-    terminal::Spelling spelling;
+    terminal::Encoding spelling;
     Profile profile;
   };
   struct KnownSet {
@@ -65,10 +65,10 @@ class Profiles {
   const KnownSet& describe(const regular::CharSet* chars);
   const KnownExpr& describe(const regular::Expr* expr);
   // Gives the profile that was kept first.
-  const Profile& keep(const regular::Expr* expr, terminal::Spelling spelling,
+  const Profile& keep(const regular::Expr* expr, terminal::Encoding spelling,
                       const Profile& profile);
 
-  const Lexicon& lexicon_;
+  const VocabularyTables& tables_;
   regular::Store& expressions_;
   std::mutex mutex_;  // Guards the arena and inserts. Nothing else is locked under it.
   Arena arena_;

@@ -45,10 +45,10 @@ std::uint64_t hash_selection(const Selection& selection) {
 
 }  // namespace
 
-TokenSets::TokenSets(const Lexicon& lexicon, MemoryGauge* gauge)
-    : lexicon_(lexicon),
-      trie_(lexicon.trie()),
-      longest_list_(std::max<std::size_t>(lexicon.mask_words() / kWordsPerListedToken, 4)),
+TokenSets::TokenSets(const VocabularyTables& tables, MemoryGauge* gauge)
+    : tables_(tables),
+      trie_(tables.trie()),
+      longest_list_(std::max<std::size_t>(tables.mask_words() / kWordsPerListedToken, 4)),
       arena_(gauge),
       bitmap_arena_(gauge) {}
 
@@ -77,7 +77,7 @@ TokenSet TokenSets::make(std::vector<TokenId> tokens) {
     sort_distinct(tokens);
     return keep(tokens);
   }
-  Bitmap bitmap(lexicon_.mask_words());
+  Bitmap bitmap(tables_.mask_words());
   for (const TokenId token : tokens) bitmap.set(token);
   return {keep(bitmap), {}};
 }
@@ -102,7 +102,7 @@ TokenSet TokenSets::build(const Selection& selection) {
 
 Bitmap TokenSets::draw(const Selection& selection) {
   // Up to here, going token by token beats a few passes over whole bitmaps.
-  const std::size_t few = lexicon_.mask_words() / 2;
+  const std::size_t few = tables_.mask_words() / 2;
   std::vector<SievedRun> sieved = selection.sieved;
   for (const Run run : selection.whole) {
     if (run.size() > few) sieved.push_back({{~Classes{0}, kAnyLength}, run});
@@ -123,7 +123,7 @@ Bitmap TokenSets::draw(const Selection& selection) {
       tokens = draw_sieved(alike);
     }
   }
-  if (!tokens) tokens.emplace(lexicon_.mask_words());
+  if (!tokens) tokens.emplace(tables_.mask_words());
   const auto set = [&](TokenId id) { tokens->set(id); };
   sift_each(trie_, small, set);
   for (const Run run : selection.whole) {
@@ -142,16 +142,16 @@ Bitmap TokenSets::draw_sieved(std::span<const SievedRun> runs) {
       bounds.insert(bounds.end(), {sieved.run.begin, sieved.run.end});
     }
   }
-  Bitmap tokens = lexicon_.between(bounds);
+  Bitmap tokens = tables_.between(bounds);
   tokens.subtract(straying_from(runs.front().sieve.classes));
-  lexicon_.keep_up_to(tokens, runs.front().sieve.length);
+  tables_.keep_up_to(tokens, runs.front().sieve.length);
   return tokens;
 }
 
 const std::uint32_t* TokenSets::straying_from(Classes classes) {
   const auto matches = [&](const KnownStrays& known) { return known.classes == classes; };
   if (const KnownStrays* known = strays_.find(hash_of(classes), matches)) return known->bitmap;
-  const std::uint32_t* bitmap = keep(lexicon_.straying_from(classes));
+  const std::uint32_t* bitmap = keep(tables_.straying_from(classes));
   const auto remember = [&] { return arena_.make<KnownStrays>(classes, bitmap); };
   const std::lock_guard lock(mutex_);
   return strays_.intern(hash_of(classes), matches, remember)->bitmap;

@@ -7,7 +7,7 @@
 
 #include "guideway/token.h"
 #include "index/bitmap.h"
-#include "index/lexicon.h"
+#include "index/vocabulary_tables.h"
 #include "support/arena.h"
 #include "support/intern_table.h"
 
@@ -64,7 +64,7 @@ struct TokenSet {
 // at once.
 class TokenSets {
  public:
-  TokenSets(const Lexicon& lexicon, MemoryGauge* gauge);
+  TokenSets(const VocabularyTables& tables, MemoryGauge* gauge);
 
   TokenSet make(const Selection& selection);
   // The tokens may come in any order, and more than once.
@@ -89,7 +89,7 @@ class TokenSets {
   const std::uint32_t* straying_from(Classes classes);
   TokenSet keep(const std::vector<TokenId>& list);
 
-  const Lexicon& lexicon_;
+  const VocabularyTables& tables_;
   const Trie& trie_;
   std::size_t longest_list_;
   std::mutex mutex_;  // Guards the arenas and inserts. Nothing else is locked under it.

@@ -6,7 +6,7 @@
 
 #include "index/token_order.h"
 #include "support/pages.h"
-#include "terminal/position.h"
+#include "terminal/decoder.h"
 
 namespace guideway::index {
 namespace {
@@ -35,35 +35,35 @@ class ClassReader {
   }
 
  private:
-  // A state's row has a column for each continuation byte, and one for all the other bytes. State 0
-  // takes four rows, for a column each.
+  // A state's row has a column for each continuation byte, and one for all the other bytes.
+  // DfaState 0 takes four rows, for a column each.
   static constexpr std::size_t kColumns = 65;
   static constexpr Step kBroken = {4, kMalformed, 0};
 
   // UTF-8 has under 18,000 unfinished characters, so the states cannot overflow.
-  std::uint16_t add_state(const terminal::Position& position) {
+  std::uint16_t add_state(const terminal::DecoderState& position) {
     positions_.push_back(position);
     steps_.resize(positions_.size() * kColumns);
     return positions_.size() - 1;
   }
 
   Step work_out(std::uint16_t state, std::uint8_t byte) {
-    const auto after = terminal::advance(terminal::Spelling::utf8, positions_[state], byte);
+    const auto after = terminal::advance(terminal::Encoding::utf8, positions_[state], byte);
     if (!after) return kBroken;
     if (byte < kAsciiClasses.size()) return {0, kAsciiClasses[byte], 0};
     return {after->digits == 0 ? std::uint16_t{0} : add_state(*after),
             wide_class(after->first, after->last), after->digits};
   }
 
-  std::vector<terminal::Position> positions_;  // By state.
-  std::vector<Step> steps_;                    // By state, then column.
+  std::vector<terminal::DecoderState> positions_;  // By state.
+  std::vector<Step> steps_;                        // By state, then column.
 };
 
 }  // namespace
 
 // Takes the tokens in order. The nodes along the latest one are open. When a node closes, its
-// children have all closed, and take their places side by side. Places are given out from the back,
-// so children lie after their parents.
+// children have all closed, and take their places side by side. TrieCursors are given out from the
+// back, so children lie after their parents.
 class Trie::Builder {
  public:
   Builder(Trie& trie, const Vocabulary& vocabulary) : trie_(trie), vocabulary_(vocabulary) {}
@@ -113,7 +113,7 @@ class Trie::Builder {
     trie_.skips_ = large_vector<Skips>(unplaced_);
     trie_.tail_classes_ = large_vector<Classes>(order.tokens.size());
     trie_.lengths_ = large_vector<std::uint8_t>(order.tokens.size());
-    trie_.horizon_ = order.longest;
+    trie_.max_token_bytes_ = order.longest;
     open_.resize(order.longest + std::size_t{1});
   }
 

@@ -74,7 +74,7 @@ class Trie {
   std::uint8_t length(std::uint32_t rank) const { return lengths_[rank]; }
 
   // The bytes of the longest token.
-  std::uint32_t horizon() const { return horizon_; }
+  std::uint32_t max_token_bytes() const { return max_token_bytes_; }
 
  private:
   class Builder;
@@ -96,7 +96,7 @@ class Trie {
   std::vector<TokenId> tokens_;
   std::vector<Classes> tail_classes_;
   std::vector<std::uint8_t> lengths_;
-  std::uint32_t horizon_ = 0;
+  std::uint32_t max_token_bytes_ = 0;
 };
 
 }  // namespace guideway::index

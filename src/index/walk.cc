@@ -7,8 +7,8 @@
 namespace guideway::index {
 namespace {
 
+using terminal::DfaState;
 using terminal::Phase;
-using terminal::State;
 
 // A subtree with fewer tokens than this is walked sooner than a profile is worked out.
 constexpr std::uint32_t kFewestToProfile = 64;
@@ -17,9 +17,9 @@ constexpr std::uint8_t kShortestOpenSieve = 6;
 constexpr std::size_t kVisitsPerSpend = 256;
 
 // Whether the state's expression starts where the node's next character does.
-bool in_step(const Trie::Node& node, const State& state) {
+bool in_step(const Trie::Node& node, const DfaState& state) {
   if (state.expr() == nullptr) return false;
-  const terminal::Position& position = state.position();
+  const terminal::DecoderState& position = state.decoder();
   if (node.pending == 0) return position.phase == Phase::boundary;
   return node.depth == 1 && position.phase == Phase::utf8 && position.settled &&
          position.digits == node.pending;
@@ -36,19 +36,19 @@ bool is_short_digits(const Trie::Node& node) {
 
 }  // namespace
 
-Findings Walk::run(Place place, const State* state, const Places& places) && {
+Findings Walk::run(TrieCursor place, const DfaState* state, const TrieCursors& places) && {
   constexpr std::size_t kRoom = 32;
   stack_.reserve(kRoom);
   found_.inside.whole.reserve(kRoom);
-  if (Places::is_node(place)) {
-    const Trie::Node& node = trie_.node(Places::node_of(place));
+  if (TrieCursors::is_node(place)) {
+    const Trie::Node& node = trie_.node(TrieCursors::node_of(place));
     visit_all(node.first_child, node.first_child + node.children, state);
     return std::move(found_);
   }
   const std::span<const std::uint8_t> bytes = places.child_bytes(place);
   for (std::size_t i = 0; i < bytes.size(); ++i) {
     if (terminals_.next(state, bytes[i]) == nullptr) continue;
-    for (const NodeId id : Places::branch(place, i)) visit_all(id, id + 1, state);
+    for (const NodeId id : TrieCursors::branch(place, i)) visit_all(id, id + 1, state);
   }
   // The nodes of a union may lie beneath one another.
   std::ranges::sort(found_.exits);
@@ -56,7 +56,7 @@ Findings Walk::run(Place place, const State* state, const Places& places) && {
   return std::move(found_);
 }
 
-void Walk::push(NodeId next, NodeId end, const State* state, Cover cover, bool at_end) {
+void Walk::push(NodeId next, NodeId end, const DfaState* state, Cover cover, bool at_end) {
   // Field by field: copying a frame that was only just put together stalls the processor.
   Frame& frame = stack_.emplace_back();
   frame.next = next;
@@ -67,7 +67,7 @@ void Walk::push(NodeId next, NodeId end, const State* state, Cover cover, bool a
   frame.at_end = at_end;
 }
 
-[[gnu::flatten]] void Walk::visit_all(NodeId first, NodeId end, const State* start) {
+[[gnu::flatten]] void Walk::visit_all(NodeId first, NodeId end, const DfaState* start) {
   push(first, end, start, {}, false);
   while (!stack_.empty()) {
     Frame& frame = stack_.back();
@@ -88,7 +88,7 @@ void Walk::push(NodeId next, NodeId end, const State* state, Cover cover, bool a
   }
 }
 
-std::pair<NodeId, const State*> Walk::seek(const Frame& frame) {
+std::pair<NodeId, const DfaState*> Walk::seek(const Frame& frame) {
   const Profile* profile = frame.cover.profile;
   for (NodeId id = frame.next; id < frame.end; ++id) {
     if (profile != nullptr) {
@@ -96,13 +96,13 @@ std::pair<NodeId, const State*> Walk::seek(const Frame& frame) {
       if (id >= frame.end) break;
       if (frame.cover.settles(trie_.node(id))) continue;
     }
-    if (const State* state = terminals_.next(frame.state, trie_.label(id))) return {id, state};
+    if (const DfaState* state = terminals_.next(frame.state, trie_.label(id))) return {id, state};
     if (frame.at_end) found_.exits.push_back(id);
   }
   return {frame.end, nullptr};
 }
 
-bool Walk::visit(const Trie::Node& node, const State* state, Cover& cover) {
+bool Walk::visit(const Trie::Node& node, const DfaState* state, Cover& cover) {
   if (cover.profile != nullptr) {
     const bool plain =
         (bit(node.char_class) & cover.profile->plain) != 0 && node.depth <= cover.length;
@@ -134,10 +134,10 @@ bool Walk::visit(const Trie::Node& node, const State* state, Cover& cover) {
 }
 
 // Numbers have no expression to profile, but their digits mostly lead to the same states.
-bool Walk::takes_digits(const State* state, int count) {
-  const State* previous = nullptr;
+bool Walk::takes_digits(const DfaState* state, int count) {
+  const DfaState* previous = nullptr;
   for (char digit = '0'; digit <= '9'; ++digit) {
-    const State* next = terminals_.next(state, digit);
+    const DfaState* next = terminals_.next(state, digit);
     if (next == nullptr) return false;
     if (std::exchange(previous, next) == next) continue;
     found_.reaches_end |= next->accepting();
@@ -146,14 +146,14 @@ bool Walk::takes_digits(const State* state, int count) {
   return true;
 }
 
-const Profile* Walk::profile_at(const Trie::Node& node, const State* state) {
+const Profile* Walk::profile_at(const Trie::Node& node, const DfaState* state) {
   if (!in_step(node, *state)) return nullptr;
   if (state->expr() != profiled_) {
     profiled_ = state->expr();
-    profile_ = profiles_.find(profiled_, state->spelling());
+    profile_ = profiles_.find(profiled_, state->encoding());
   }
   if (profile_ == nullptr && node.run.size() >= kFewestToProfile) {
-    profile_ = &profiles_.get(profiled_, state->spelling());
+    profile_ = &profiles_.get(profiled_, state->encoding());
   }
   return profile_;
 }

@@ -4,10 +4,10 @@
 #include <utility>
 #include <vector>
 
-#include "index/places.h"
 #include "index/profile.h"
 #include "index/token_sets.h"
 #include "index/trie.h"
+#include "index/trie_cursor.h"
 #include "terminal/store.h"
 
 namespace guideway::index {
@@ -36,7 +36,7 @@ class Walk {
   Walk(const Trie& trie, terminal::Store& terminals, Profiles& profiles, Goal goal)
       : trie_(trie), terminals_(terminals), profiles_(profiles), goal_(goal) {}
 
-  Findings run(Place place, const terminal::State* state, const Places& places) &&;
+  Findings run(TrieCursor place, const terminal::DfaState* state, const TrieCursors& places) &&;
 
  private:
   // The sieve that has taken a subtree's plain tokens.
@@ -55,19 +55,19 @@ class Walk {
   struct Frame {
     NodeId next;
     NodeId end;
-    const terminal::State* state;
+    const terminal::DfaState* state;
     Cover cover;
     bool at_end;  // The terminal may end before them.
   };
 
-  void visit_all(NodeId first, NodeId end, const terminal::State* start);
-  void push(NodeId next, NodeId end, const terminal::State* state, Cover cover, bool at_end);
+  void visit_all(NodeId first, NodeId end, const terminal::DfaState* start);
+  void push(NodeId next, NodeId end, const terminal::DfaState* state, Cover cover, bool at_end);
   // The frame's first sibling that needs a visit and the state there, or else its end and null.
-  std::pair<NodeId, const terminal::State*> seek(const Frame& frame);
+  std::pair<NodeId, const terminal::DfaState*> seek(const Frame& frame);
   // Takes what it can of the subtree, and sets the cover for the rest. False if there is no rest.
-  bool visit(const Trie::Node& node, const terminal::State* state, Cover& cover);
-  bool takes_digits(const terminal::State* state, int count);
-  const Profile* profile_at(const Trie::Node& node, const terminal::State* state);
+  bool visit(const Trie::Node& node, const terminal::DfaState* state, Cover& cover);
+  bool takes_digits(const terminal::DfaState* state, int count);
+  const Profile* profile_at(const Trie::Node& node, const terminal::DfaState* state);
   bool can_sieve(const Trie::Node& node, const Profile& profile) const;
 
   const Trie& trie_;

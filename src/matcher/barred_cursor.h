@@ -3,7 +3,7 @@
 #include <compare>
 #include <cstdint>
 
-#include "grammar/word_trie.h"
+#include "grammar/literal_trie.h"
 #include "terminal/store.h"
 
 namespace guideway::matcher {
@@ -11,8 +11,8 @@ namespace guideway::matcher {
 // Follows a JSON string, however it is escaped, through a trie of canonical spellings. The string's
 // terminal has already checked each byte.
 struct BarredCursor {
-  grammar::WordCursor at = {};  // Off the trie once the string can be none of the words.
-  std::uint32_t escape = 0;     // The terminal::Position in an unfinished escape, packed.
+  grammar::LiteralCursor at = {};  // Off the trie once the string can be none of the words.
+  std::uint32_t escape = 0;        // The terminal::DecoderState in an unfinished escape, packed.
 
   auto operator<=>(const BarredCursor&) const = default;
 
@@ -26,7 +26,7 @@ struct BarredCursor {
 };
 
 // Whether the terminal can go on to a string that is not barred.
-bool has_unbarred_end(terminal::Store& terminals, const terminal::State* state,
+bool has_unbarred_end(terminal::Store& terminals, const terminal::DfaState* state,
                       BarredCursor cursor);
 
 }  // namespace guideway::matcher

@@ -4,9 +4,9 @@
 
 namespace guideway::matcher {
 
-const terminal::State* BarredWalk::narrow(index::Index& index, terminal::Store& terminals,
-                                          index::Place place, const Thread& thread,
-                                          bool skips_space) {
+const terminal::DfaState* BarredWalk::narrow(index::Index& index, terminal::Store& terminals,
+                                             index::TrieCursor place, const Thread& thread,
+                                             bool skips_space) {
   dead_ends_.clear();
   if (skips_space) dead_ends_.emplace_back(" ");
   steps_.clear();
@@ -32,7 +32,7 @@ void BarredWalk::push_steps(index::Index& index, terminal::Store& terminals, con
   const Thread& thread = from.thread;
   const auto push = [&](char byte) {
     spend();
-    const index::Place child = index.child(from.place, static_cast<std::uint8_t>(byte));
+    const index::TrieCursor child = index.child(from.place, static_cast<std::uint8_t>(byte));
     if (!child || (thread.edge->open_ended && byte != '"' && !index.may_hold(child, '"'))) return;
     Thread next = thread;
     next.terminal = terminals.next(thread.terminal, static_cast<std::uint8_t>(byte));
@@ -51,7 +51,7 @@ void BarredWalk::push_steps(index::Index& index, terminal::Store& terminals, con
     return;
   }
   push('\\');
-  thread.words.at.for_each_next([&](char byte, grammar::WordCursor /*next*/) {
+  thread.words.at.for_each_next([&](char byte, grammar::LiteralCursor /*next*/) {
     if (byte != '\\') push(byte);
   });
 }

@@ -15,12 +15,12 @@ namespace guideway::matcher {
 class BarredWalk {
  public:
   // Null if no token is left. With `skips_space`, the tokens that start with a space go too.
-  const terminal::State* narrow(index::Index& index, terminal::Store& terminals, index::Place place,
-                                const Thread& thread, bool skips_space);
+  const terminal::DfaState* narrow(index::Index& index, terminal::Store& terminals,
+                                   index::TrieCursor place, const Thread& thread, bool skips_space);
 
  private:
   struct Step {
-    index::Place place;
+    index::TrieCursor place;
     Thread thread;
     std::size_t depth;
     char byte;

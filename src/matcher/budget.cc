@@ -39,10 +39,11 @@ std::uint64_t count_openings(std::string_view text) {
 Budget::Budget(const Path& path, std::uint64_t max_tokens) : pricing_(path) {
   Program& program = path.program();
   // The next token may be all brackets.
-  const std::uint64_t closing_bound = pricing_.coverage() == Coverage::complete
-                                          ? program.closer().closing_bound(*program.start()) +
-                                                program.cache().index.lexicon()->trie().horizon()
-                                          : Text::kLongest;
+  const std::uint64_t closing_bound =
+      pricing_.coverage() == Coverage::complete
+          ? program.closer().closing_bound(*program.start()) +
+                program.cache().index.tables()->trie().max_token_bytes()
+          : Text::kLongest;
   notes_.reserve(Path::kUsualLength);
   notes_.push_back({std::min(max_tokens, kMostTokens), closing_bound});
   // A leading space that will be stripped takes one more byte.

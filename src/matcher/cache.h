@@ -12,7 +12,7 @@
 #include "number/store.h"
 #include "regular/store.h"
 #include "support/arena.h"
-#include "support/tally.h"
+#include "support/memory_account.h"
 #include "support/work.h"
 #include "terminal/store.h"
 
@@ -22,8 +22,8 @@ namespace guideway::matcher {
 // readers need no lock. When it is full the Compiler starts another, and this one is freed once the
 // calls that are under way in it have returned.
 struct Cache {
-  Cache(Vocabulary tokens, std::shared_ptr<const index::Lexicon> lexicon, const Limits& bounds,
-        std::shared_ptr<MemoryGauge> all_retired)
+  Cache(Vocabulary tokens, std::shared_ptr<const index::VocabularyTables> lexicon,
+        const Limits& bounds, std::shared_ptr<MemoryGauge> all_retired)
       : vocabulary(std::move(tokens)),
         limits(bounds),
         lingering(std::move(all_retired)),
@@ -54,7 +54,7 @@ struct Cache {
   const Limits limits;
   // What the Compiler's retired caches still hold, for calls that are under way in them.
   const std::shared_ptr<MemoryGauge> lingering;
-  Share lingering_share{*lingering};
+  MemoryAccount lingering_share{*lingering};
   MemoryGauge gauge = 0;
   // The part of the gauge that a new cache would need again at once: what live constraints
   // compiled to, and what their matchers' replays took.

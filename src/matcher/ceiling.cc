@@ -10,10 +10,10 @@
 namespace guideway::matcher {
 namespace {
 
-std::uint64_t unbarred_tail_bound(Cache& cache, const terminal::State& state) {
+std::uint64_t unbarred_tail_bound(Cache& cache, const terminal::DfaState& state) {
   if (state.number() != nullptr) return number::completion_bound(state.number());
   if (state.expr() == nullptr) return Text::kLongest;
-  const bool is_json = state.spelling() != terminal::Spelling::utf8;
+  const bool is_json = state.encoding() != terminal::Encoding::utf8;
   const std::uint64_t rest_of_character_and_quote =
       is_json ? 10 : 3;  // After \uD8, or a lead byte.
   if (regular::limits_only_length(state.expr())) {
@@ -68,11 +68,11 @@ std::uint64_t find_ceiling(Program& program, const Survey& survey) {
 
 bool has_unknown_bars(const Survey::Scan& scan) {
   return scan.thread.edge->unsure_end &&
-         scan.thread.terminal->spelling() != terminal::Spelling::utf8;
+         scan.thread.terminal->encoding() != terminal::Encoding::utf8;
 }
 
 std::uint64_t tail_bound(Cache& cache, const Survey::Scan& scan) {
-  const terminal::State& state = *scan.thread.terminal;
+  const terminal::DfaState& state = *scan.thread.terminal;
   if (!scan.thread.words.at && !has_unknown_bars(scan)) return unbarred_tail_bound(cache, state);
   // One more character takes a free string off every barred word.
   constexpr std::uint64_t kDetour = 4;

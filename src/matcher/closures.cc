@@ -4,7 +4,7 @@
 #include <array>
 #include <numeric>
 
-#include "support/scratch_map.h"
+#include "support/flat_set.h"
 #include "support/thread_scratch.h"
 #include "support/work.h"
 
@@ -12,7 +12,7 @@ namespace guideway::matcher {
 namespace {
 
 using grammar::Edge;
-using grammar::State;
+using grammar::RuleState;
 
 std::uint64_t hash_points(std::span<const Point> points) {
   std::uint64_t hash = 0;
@@ -39,10 +39,10 @@ class StackRef {
 };
 
 struct OpenPoint {
-  OpenPoint(State* at, StackRef below) : state(at), stack(below) {}
+  OpenPoint(RuleState* at, StackRef below) : state(at), stack(below) {}
   explicit OpenPoint(const Point& point) : OpenPoint(point.state, StackRef(point.stack)) {}
 
-  State* state;
+  RuleState* state;
   StackRef stack;
 
   auto operator<=>(const OpenPoint&) const = default;
@@ -65,7 +65,7 @@ class Closures::Search {
   const Closure* run(Closures& owner, std::span<const Point> points) {
     reset();
     for (const Point& point : points)
-      reach({after_word(point.state, point.word), StackRef(point.stack)});
+      reach({after_literal(point.state, point.word), StackRef(point.stack)});
     while (!pending_.empty()) {
       const OpenPoint point(pending_.back().state, pending_.back().stack);
       pending_.pop_back();
@@ -81,7 +81,7 @@ class Closures::Search {
 
  private:
   struct Call {
-    State* callee = nullptr;
+    RuleState* callee = nullptr;
     bool speculative = false;  // Its callers are. Such a call is kept apart from the others.
     MeteredVector<OpenPoint> returns;
     bool ended = false;  // The callee may be empty.
@@ -109,7 +109,7 @@ class Closures::Search {
   }
 
   void expand(OpenPoint point) {
-    const State::Body& body = point.state->body();
+    const RuleState::Body& body = point.state->body();
     const bool speculative =
         body.speculative || (!point.stack.is_finished() && calls_[point.stack.call()].speculative);
     if (body.edges.size() > 1) spend(body.edges.size());
@@ -120,7 +120,7 @@ class Closures::Search {
       if (edge.kind == Edge::Kind::tokens || reads_text(edge)) {
         threads_.emplace_back(&edge, point.stack, speculative);
       }
-      if (State* next = after_nothing(edge)) reach({next, point.stack});
+      if (RuleState* next = after_nothing(edge)) reach({next, point.stack});
     }
   }
 
@@ -227,9 +227,9 @@ class Closures::Search {
   std::vector<Call> calls_;  // The first call_count_ are in use; the rest keep their memory.
   std::uint32_t call_count_ = 0;
   std::vector<std::uint32_t> order_;
-  ScratchMap<2> reached_;
-  ScratchMap<1> call_numbers_;
-  ScratchMap<3> known_returns_;
+  FlatSet<Ids<2>> reached_;
+  FlatSet<Ids<1>> call_numbers_;
+  FlatSet<Ids<3>> known_returns_;
 };
 
 Closures::Closures(Arena& arena) : arena_(arena), closures_(arena), frames_(arena) {

@@ -18,7 +18,7 @@ std::bitset<256> bytes_of_utf8(bool with_rare) {
 Coverage coverage_of(const Cache& cache) {
   static const std::bitset<256> kAll = bytes_of_utf8(true);
   static const std::bitset<256> kUsual = bytes_of_utf8(false);
-  const std::bitset<256> lacking = ~cache.index.lexicon()->lone_bytes();
+  const std::bitset<256> lacking = ~cache.index.tables()->lone_bytes();
   if ((lacking & kAll).none()) return Coverage::complete;
   return (lacking & kUsual).none() ? Coverage::all_but_rare : Coverage::partial;
 }

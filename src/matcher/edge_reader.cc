@@ -22,14 +22,14 @@ std::span<const EdgeReader::Exit> EdgeReader::read(Lead from, const Thread& thre
   spend();
   exits_.clear();
   if (thread.edge->kind == Kind::terminal) read_terminal(from, thread, setting, haul);
-  if (thread.edge->kind == Kind::words) read_words(from, thread, setting.skips_space, haul);
+  if (thread.edge->kind == Kind::literals) read_words(from, thread, setting.skips_space, haul);
   return exits_;
 }
 
 void EdgeReader::read_terminal(Lead from, const Thread& thread, Setting setting, Haul& haul) {
   // With so few tokens left, a limited edge may be unable to finish a character that it starts.
   constexpr std::uint32_t kLongestCharacter = 3;
-  const terminal::State* state = thread.terminal;
+  const terminal::DfaState* state = thread.terminal;
   // Far into tokens, few bytes follow, and most terminals take none of them.
   const auto may_take = [&](std::uint8_t byte) { return state->may_take(byte); };
   if (from.place() != index_->root() &&
@@ -57,8 +57,8 @@ void EdgeReader::read_terminal(Lead from, const Thread& thread, Setting setting,
     }
   }
   if (!entry.reaches_end() || (setting.ends_output && edge.next->is_final())) return;
-  if (const index::Place exit = index_->exit(entry)) {
-    exits_.push_back({Lead(exit, unsure), edge.next, grammar::kNoWord});
+  if (const index::TrieCursor exit = index_->exit(entry)) {
+    exits_.push_back({Lead(exit, unsure), edge.next, grammar::kNoLiteral});
   }
 }
 
@@ -66,9 +66,9 @@ void EdgeReader::read_words(Lead from, const Thread& thread, bool skips_space, H
   const grammar::Edge& edge = *thread.edge;
   std::vector<TokenId>& tokens = from.unsure() ? haul.suspects : haul.singles;
   constexpr std::uint32_t kManyWords = 64;
-  const grammar::WordTrie& words = *thread.words.at.node;
+  const grammar::LiteralTrie& words = *thread.words.at.node;
   if (edge.enabled != nullptr && edge.enabled->size() >= kManyWords && !skips_space &&
-      words.end_word - words.first_word >= kManyWords) {
+      words.end_literal - words.first_literal >= kManyWords) {
     WordWalk& walk = WordWalk::of(*index_, *workspace_, from.place(), thread.words.at);
     const std::span<const TokenId> inside = walk.tokens(*edge.enabled);
     tokens.insert(tokens.end(), inside.begin(), inside.end());
@@ -82,9 +82,9 @@ void EdgeReader::read_words(Lead from, const Thread& thread, bool skips_space, H
   word_steps_.assign(1, {from.place(), thread.words.at});
   for (std::size_t i = 0; i < word_steps_.size(); ++i) {
     const WordStep step = word_steps_[i];
-    step.at.for_each_next([&](char byte, grammar::WordCursor at) {
+    step.at.for_each_next([&](char byte, grammar::LiteralCursor at) {
       if ((skips_space && byte == ' ') || !still_offers(edge, at)) return;
-      const index::Place place = index_->child(step.place, static_cast<std::uint8_t>(byte));
+      const index::TrieCursor place = index_->child(step.place, static_cast<std::uint8_t>(byte));
       if (!place) return;
       index_->prefetch(place);
       word_steps_.push_back({place, at});
@@ -93,7 +93,7 @@ void EdgeReader::read_words(Lead from, const Thread& thread, bool skips_space, H
     if (i == 0) continue;
     for (const TokenId token : index_->tokens_at(step.place)) tokens.push_back(token);
     if (offers(edge, step.at) && !index_->child_bytes(step.place).empty()) {
-      exits_.push_back({Lead(step.place, from.unsure()), edge.next, step.at.node->first_word});
+      exits_.push_back({Lead(step.place, from.unsure()), edge.next, step.at.node->first_literal});
     }
   }
   spend(word_steps_.size());

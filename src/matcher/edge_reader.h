@@ -15,9 +15,10 @@ namespace guideway::matcher {
 // The tokens that go on from a place, in one word.
 class Lead {
  public:
-  explicit Lead(index::Place place, bool unsure = false) : id_(2 * place.id() + (unsure ? 1 : 0)) {}
+  explicit Lead(index::TrieCursor place, bool unsure = false)
+      : id_(2 * place.id() + (unsure ? 1 : 0)) {}
 
-  index::Place place() const { return index::Place::with_id(id_ / 2); }
+  index::TrieCursor place() const { return index::TrieCursor::with_id(id_ / 2); }
   // Whether the way here rests on a guess at captured text.
   bool unsure() const { return (id_ & 1) != 0; }
   Lead unsure_if(bool condition) const { return Lead(place(), unsure() || condition); }
@@ -49,7 +50,7 @@ class EdgeReader {
  public:
   struct Exit {
     Lead lead;
-    grammar::State* next;
+    grammar::RuleState* next;
     std::uint32_t word;  // The word that was read, if any, which `next` has yet to see.
   };
 
@@ -69,12 +70,12 @@ class EdgeReader {
   std::span<const Exit> read(Lead from, const Thread& thread, Setting setting, Haul& haul);
 
   // The state that the last sets were scanned with: the thread's own, less what is barred.
-  const terminal::State* scanned() const { return scanned_; }
+  const terminal::DfaState* scanned() const { return scanned_; }
 
  private:
   struct WordStep {
-    index::Place place;
-    grammar::WordCursor at;
+    index::TrieCursor place;
+    grammar::LiteralCursor at;
   };
 
   void read_terminal(Lead from, const Thread& thread, Setting setting, Haul& haul);
@@ -82,7 +83,7 @@ class EdgeReader {
 
   index::Index* index_ = nullptr;
   grammar::Workspace* workspace_ = nullptr;
-  const terminal::State* scanned_ = nullptr;
+  const terminal::DfaState* scanned_ = nullptr;
   std::vector<Exit> exits_;
   std::vector<WordStep> word_steps_;
   BarredWalk barred_;

@@ -49,8 +49,8 @@ Passage make_passage(std::string_view output, std::string_view forced) {
   return {text.substr(begin, end - begin), context - begin};
 }
 
-index::Place place_after(index::Index& index, std::string_view bytes) {
-  index::Place place = index.root();
+index::TrieCursor place_after(index::Index& index, std::string_view bytes) {
+  index::TrieCursor place = index.root();
   for (std::size_t i = 0; i < bytes.size() && place; ++i) {
     spend();
     place = index.child(place, static_cast<std::uint8_t>(bytes[i]));
@@ -65,7 +65,7 @@ std::size_t settled_size(Sequence& sequence, std::string_view forced) {
   if (!sequence.unbudgeted().accept_text(forced)) return 0;
   index::Index& index = sequence.program().cache().index;
   for (std::size_t start = 0; start < forced.size(); ++start) {
-    const index::Place place = place_after(index, forced.substr(start));
+    const index::TrieCursor place = place_after(index, forced.substr(start));
     if (!place) continue;
     for (const std::uint8_t byte : index.child_bytes(place)) {
       if (allows_byte(sequence, static_cast<char>(byte))) return start;

@@ -5,8 +5,8 @@
 #include <span>
 
 #include "guideway/token.h"
-#include "index/blends.h"
 #include "index/kernels.h"
+#include "index/token_set_union.h"
 
 namespace guideway::matcher {
 

@@ -11,8 +11,8 @@ NextBytes::NextBytes(const Sequence& sequence) {
 
 void NextBytes::add(const Thread& thread) {
   spend();
-  if (thread.edge->kind == grammar::Edge::Kind::words) {
-    thread.words.at.for_each_next([&](char byte, grammar::WordCursor at) {
+  if (thread.edge->kind == grammar::Edge::Kind::literals) {
+    thread.words.at.for_each_next([&](char byte, grammar::LiteralCursor at) {
       if (offers_below(*thread.edge, at)) add(static_cast<std::uint8_t>(byte));
     });
   } else if (thread.edge->kind == grammar::Edge::Kind::terminal) {

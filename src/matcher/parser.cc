@@ -11,16 +11,16 @@ namespace {
 
 using grammar::Edge;
 
-bool names(const grammar::TokenSet& tokens, const Symbol& symbol) {
+bool names(const grammar::NamedTokens& tokens, const Symbol& symbol) {
   const bool listed = std::ranges::binary_search(tokens.ids, symbol.token);
   return tokens.negated ? symbol.has_text && !listed : listed;
 }
 
 bool read_in_word(Thread& thread, char byte, std::vector<Point>& points) {
   const Edge& edge = *thread.edge;
-  const grammar::WordCursor at = thread.words.at = thread.words.at.next(byte);
+  const grammar::LiteralCursor at = thread.words.at = thread.words.at.next(byte);
   if (!at || !still_offers(edge, at)) return false;
-  if (offers(edge, at)) points.push_back({edge.next, thread.stack, at.node->first_word});
+  if (offers(edge, at)) points.push_back({edge.next, thread.stack, at.node->first_literal});
   return offers_longer(edge, at);
 }
 
@@ -36,7 +36,7 @@ void count_token(std::vector<Thread>& threads) {
   if (!counted) return;
   std::erase_if(threads, [](const Thread& thread) {
     if (thread.edge->max_tokens == 0) return false;
-    const std::uint32_t needed = std::max<std::uint32_t>(1, thread.terminal->position().digits);
+    const std::uint32_t needed = std::max<std::uint32_t>(1, thread.terminal->decoder().digits);
     return thread.edge->max_tokens - thread.tokens < needed;
   });
 }
@@ -52,7 +52,7 @@ struct Parser::Scratch {
 Parser::Parser(Arena& arena, std::mutex& mutex, Closures& closures, terminal::Store& terminals)
     : arena_(arena), mutex_(mutex), closures_(closures), terminals_(terminals), positions_(arena) {}
 
-const Position* Parser::start(grammar::State* state, bool strips_space) {
+const Position* Parser::start(grammar::RuleState* state, bool strips_space) {
   const std::lock_guard lock(mutex_);
   const Point point{state, closures_.outermost()};
   return arena_.make<Position>(std::span<const Thread>(), closures_.make({&point, 1}),
@@ -92,7 +92,7 @@ inline bool Parser::read_byte(Thread& thread, std::string_view output, Scratch& 
   thread.terminal = terminals_.next(thread.terminal, static_cast<std::uint8_t>(output.back()));
   if (thread.terminal == nullptr) return false;
   const bool is_uneventful =
-      !thread.words.at && !thread.terminal->accepting() && !thread.terminal->may_have_strands();
+      !thread.words.at && !thread.terminal->accepting() && !thread.terminal->may_split();
   return is_uneventful || settle_in_terminal(thread, output, scratch);
 }
 
@@ -153,7 +153,7 @@ bool Parser::settle_in_terminal(Thread& thread, std::string_view output, Scratch
     if (!is_unbarred(terminals_, thread)) return false;
   }
   if (thread.terminal->accepting()) {
-    grammar::State* next = thread.edge->next;
+    grammar::RuleState* next = thread.edge->next;
     if (next->captures()) {
       const std::lock_guard lock(mutex_);
       next = next->after_text(output);
@@ -165,11 +165,12 @@ bool Parser::settle_in_terminal(Thread& thread, std::string_view output, Scratch
 
 // Barred words and limits on tokens rest on facts about the whole terminal, so they keep it whole.
 bool Parser::split(const Thread& thread, std::vector<Thread>& threads) {
-  if (!thread.terminal->may_have_strands() || thread.words.at || thread.edge->max_tokens != 0) {
+  if (!thread.terminal->may_split() || thread.words.at || thread.edge->max_tokens != 0) {
     return false;
   }
-  const std::span<const terminal::State* const> strands = terminals_.strands(thread.terminal);
-  for (const terminal::State* strand : strands) {
+  const std::span<const terminal::DfaState* const> strands =
+      terminals_.partial_derivatives(thread.terminal);
+  for (const terminal::DfaState* strand : strands) {
     if (strand->continues()) threads.emplace_back(thread).terminal = strand;
   }
   return !strands.empty();

@@ -44,7 +44,7 @@ class Parser {
   // `mutex` guards the arena, the closures and the grammar's states.
   Parser(Arena& arena, std::mutex& mutex, Closures& closures, terminal::Store& terminals);
 
-  const Position* start(grammar::State* state, bool strips_space);
+  const Position* start(grammar::RuleState* state, bool strips_space);
 
   // Null if no output continues that way.
   const Position* advance(const Position& from, const Symbol& symbol);

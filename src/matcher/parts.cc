@@ -11,18 +11,18 @@ namespace {
 
 // Strings with a limit on length have a new state at each step, but all divide the tokens alike: by
 // their characters. This state counts those of any token. Null for other scans.
-const terminal::State* ruler_for(Cache& cache, const Survey::Scan& scan) {
-  const terminal::State* state = scan.thread.terminal;
+const terminal::DfaState* ruler_for(Cache& cache, const Survey::Scan& scan) {
+  const terminal::DfaState* state = scan.thread.terminal;
   regular::Store& expressions = cache.expressions;
   if (scan.place != cache.index.root() || state->expr() == nullptr ||
       state->expr() == expressions.anything() || !regular::limits_only_length(state->expr()) ||
-      state->position().phase != terminal::Phase::boundary) {
+      state->decoder().phase != terminal::Phase::boundary) {
     return nullptr;
   }
-  const std::uint32_t longest = cache.index.lexicon()->trie().horizon();
-  const terminal::State* start = cache.terminals.text(
-      expressions.repeat(expressions.any_char(), 0, longest), state->spelling());
-  return state->spelling() == terminal::Spelling::utf8 ? start : cache.terminals.next(start, '"');
+  const std::uint32_t longest = cache.index.tables()->trie().max_token_bytes();
+  const terminal::DfaState* start = cache.terminals.text(
+      expressions.repeat(expressions.any_char(), 0, longest), state->encoding());
+  return state->encoding() == terminal::Encoding::utf8 ? start : cache.terminals.next(start, '"');
 }
 
 TokenId first_of(const index::TokenSet& tokens) {
@@ -35,7 +35,7 @@ TokenId first_of(const index::TokenSet& tokens) {
 }  // namespace
 
 std::vector<Part> unbarred_parts(Cache& cache, const Survey::Scan& scan) {
-  const terminal::State* ruler = ruler_for(cache, scan);
+  const terminal::DfaState* ruler = ruler_for(cache, scan);
   const std::span<const index::Outcome> outcomes =
       cache.index.outcomes(scan.place, ruler != nullptr ? ruler : scan.thread.terminal);
   spend(outcomes.size());
@@ -58,7 +58,7 @@ std::vector<Part> unbarred_parts(Cache& cache, const Survey::Scan& scan) {
 std::vector<Part> barred_parts(Cache& cache, const Survey::Scan& scan) {
   std::vector<Part> parts;
   if (!scan.thread.words.at) return parts;
-  std::vector<std::pair<index::Place, Thread>> pending = {{scan.place, scan.thread}};
+  std::vector<std::pair<index::TrieCursor, Thread>> pending = {{scan.place, scan.thread}};
   while (!pending.empty()) {
     const auto [place, before] = pending.back();
     pending.pop_back();
@@ -70,7 +70,7 @@ std::vector<Part> barred_parts(Cache& cache, const Survey::Scan& scan) {
       if (!thread.words.at) continue;
       thread.terminal = cache.terminals.next(before.terminal, byte);
       if (thread.terminal == nullptr || !is_unbarred(cache.terminals, thread)) continue;
-      const index::Place child = cache.index.child(place, byte);
+      const index::TrieCursor child = cache.index.child(place, byte);
       const std::span<const TokenId> tokens = cache.index.tokens_at(child);
       if (!tokens.empty()) parts.push_back({thread, {nullptr, tokens}});
       pending.emplace_back(child, thread);

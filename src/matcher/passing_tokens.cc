@@ -4,8 +4,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "support/flat_set.h"
 #include "support/metered.h"
-#include "support/scratch_map.h"
 #include "support/work.h"
 
 namespace guideway::matcher {
@@ -29,7 +29,7 @@ struct Readings {
     if (plain) result.plain = filter.next(*plain, byte, grammar::Backslash::plain);
     const bool in_escape = json && json != plain && json->in_escape();
     const bool is_not_json =
-        in_escape && !terminal::advance(terminal::Spelling::json_any_escape, json->partial, byte);
+        in_escape && !terminal::advance(terminal::Encoding::json_any_escape, json->partial, byte);
     if (is_not_json || (json == plain && byte != '\\')) {
       result.json = result.plain;
     } else if (json) {
@@ -98,7 +98,7 @@ class FilterWalk {
   const WordFilter& filter_;
   MeteredVector<Readings> readings_;
   std::unordered_map<Readings, std::uint32_t, ReadingsHash> numbers_;
-  ScratchMap<1> moves_;
+  FlatSet<Ids<1>> moves_;
   MeteredVector<std::uint32_t> targets_;  // Of each move.
 };
 
@@ -128,7 +128,7 @@ PassingTokens find_passing_tokens(const WordFilter& filter, const FilterState& s
     if (vocabulary.token_bytes(token).empty()) allow(bitmap, token);
   }
   FilterWalk walk(filter, state);
-  walk.run(index.lexicon()->trie(), [&](TokenId token, std::uint32_t number) {
+  walk.run(index.tables()->trie(), [&](TokenId token, std::uint32_t number) {
     allow(bitmap, token);
     if (walk[number].is_disputed()) disputed.push_back(token);
   });
@@ -139,7 +139,7 @@ PassingTokens narrow_passing_tokens(const PassingTokens& lenient, const WordFilt
                                     const FilterState& state, const Vocabulary& vocabulary,
                                     index::Index& index, Arena& arena) {
   struct Step {
-    index::Place place;
+    index::TrieCursor place;
     Readings ours;
     Readings theirs;
   };

@@ -11,7 +11,7 @@ namespace guideway::matcher {
 
 // A position's mask, as the pieces of the index that make it up.
 struct Plan {
-  const index::Blend* shared;
+  const index::TokenSetUnion* shared;
   std::span<const index::TokenSet> own;  // Those that come from words, or that the grammar names.
   // Tokens that are allowed or not according to the text so far, and must be tried each time.
   // Sorted.
@@ -19,7 +19,7 @@ struct Plan {
 
   // Overwrites the mask with all but the suspects.
   void write(index::Index& index, Mask mask) const {
-    index.blends().write(*shared, mask);
+    index.unions().write(*shared, mask);
     for (const index::TokenSet& tokens : own) allow(mask, tokens);
   }
 };
@@ -28,8 +28,8 @@ struct Plan {
 struct Survey {
   // Tokens that end inside a terminal.
   struct Scan {
-    index::Place place;
-    const terminal::State* state;  // The thread's own, less what is barred.
+    index::TrieCursor place;
+    const terminal::DfaState* state;  // The thread's own, less what is barred.
     index::TokenSet tokens;
     Thread thread;
   };

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "matcher/summaries.h"
-#include "support/scratch_map.h"
+#include "support/flat_set.h"
 #include "support/thread_scratch.h"
 
 namespace guideway::matcher {
@@ -18,7 +18,7 @@ class Planner {
     for (const Thread& thread : position.threads) read(thread, false);
     if (position.strips_space) {
       for (const Thread& thread : closure.threads) read(thread, true);
-      if (const index::Place space = index_->child(index_->root(), ' ')) {
+      if (const index::TrieCursor space = index_->child(index_->root(), ' ')) {
         for (const TokenId token : index_->tokens_at(space)) haul_.suspects.push_back(token);
         follow(Lead(space), closure);
       }
@@ -66,7 +66,7 @@ class Planner {
     if (point.state == nullptr) return;
     const bool ends_output = point.stack->ends_output();
     const Summary& summary =
-        summarizer_.get(leads, after_word(point.state, point.word), ends_output);
+        summarizer_.get(leads, after_literal(point.state, point.word), ends_output);
     const bool goes_on = !ends_output && !summary.ends.items.empty();
     if (goes_on && !done_.insert({address_of(&summary), address_of(point.stack)})) return;
     summarizer_.add(summary, false, haul_);
@@ -79,10 +79,10 @@ class Planner {
     own_.clear();
     if (!haul_.singles.empty()) own_.push_back({nullptr, arena.copy(haul_.singles)});
     for (std::size_t i = 0; closure.reads_tokens && i < closure.threads.size(); ++i) {
-      const grammar::TokenSet* named = closure.threads[i].edge->tokens;
+      const grammar::NamedTokens* named = closure.threads[i].edge->tokens;
       if (named != nullptr) own_.push_back(members_of(*named, workspace));
     }
-    return arena.make<Plan>(&index_->blends().of(haul_.sets), arena.copy(own_),
+    return arena.make<Plan>(&index_->unions().of(haul_.sets), arena.copy(own_),
                             arena.copy(haul_.suspects));
   }
 
@@ -92,7 +92,7 @@ class Planner {
   Haul haul_;
   std::vector<index::TokenSet> own_;
   std::vector<Return> returns_;
-  ScratchMap<2> done_;
+  FlatSet<Ids<2>> done_;
 };
 
 }  // namespace
@@ -101,7 +101,7 @@ const Plan* make_plan(const Position& position, const PlanningTools& tools) {
   return ThreadScratch::of<Planner>().run(position, tools);
 }
 
-index::TokenSet members_of(const grammar::TokenSet& tokens, grammar::Workspace& workspace) {
+index::TokenSet members_of(const grammar::NamedTokens& tokens, grammar::Workspace& workspace) {
   if (!tokens.negated) return {nullptr, tokens.ids};
   if (tokens.members == nullptr) {
     const Vocabulary& vocabulary = workspace.vocabulary;

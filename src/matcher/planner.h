@@ -20,6 +20,6 @@ const Plan* make_plan(const Position& position, const PlanningTools& tools);
 const Survey* make_survey(const Position& position, const PlanningTools& tools);
 
 // The tokens that an edge names.
-index::TokenSet members_of(const grammar::TokenSet& tokens, grammar::Workspace& workspace);
+index::TokenSet members_of(const grammar::NamedTokens& tokens, grammar::Workspace& workspace);
 
 }  // namespace guideway::matcher

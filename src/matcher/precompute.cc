@@ -7,7 +7,7 @@
 
 #include "matcher/next_bytes.h"
 #include "matcher/sequence.h"
-#include "support/scratch_map.h"
+#include "support/flat_set.h"
 #include "support/work.h"
 
 namespace guideway::matcher {
@@ -38,7 +38,7 @@ class Explorer {
     }
     for (const Thread& thread : sequence_.position().closure->threads) {
       if (thread.edge->kind != grammar::Edge::Kind::tokens) continue;
-      const grammar::TokenSet& tokens = *thread.edge->tokens;
+      const grammar::NamedTokens& tokens = *thread.edge->tokens;
       if (!tokens.negated) try_move({.parent = node, .token = tokens.ids.front()});
     }
   }
@@ -77,8 +77,8 @@ class Explorer {
       found |= places_.insert({address_of(thread.edge), 0, 0});
     }
     for (const Thread& thread : position.threads) {
-      const bool in_word = thread.edge->kind == grammar::Edge::Kind::words;
-      const grammar::WordCursor at = in_word ? thread.words.at : grammar::WordCursor{};
+      const bool in_word = thread.edge->kind == grammar::Edge::Kind::literals;
+      const grammar::LiteralCursor at = in_word ? thread.words.at : grammar::LiteralCursor{};
       found |= places_.insert({address_of(thread.edge), address_of(at.node), at.offset + 1});
     }
     return found;
@@ -106,7 +106,7 @@ class Explorer {
   std::deque<std::size_t> novel_;
   std::deque<std::size_t> familiar_;
   std::unordered_set<const Position*> seen_;
-  ScratchMap<3> places_;
+  FlatSet<Ids<3>> places_;
 };
 
 // Filling the cache would only have it dropped, along with all that matchers have put there.

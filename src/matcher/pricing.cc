@@ -15,7 +15,7 @@ bool stops_take_a_byte(const Path& path) {
     const std::string_view bytes = cache.vocabulary.token_bytes(stop);
     if (bytes.size() != 1) return false;
     spend(1 + path.stop_tokens().size() / 16);
-    const index::Place place =
+    const index::TrieCursor place =
         cache.index.child(cache.index.root(), static_cast<std::uint8_t>(bytes.front()));
     return std::ranges::all_of(cache.index.tokens_at(place),
                                [&](TokenId token) { return path.is_stop(token); });
@@ -23,7 +23,8 @@ bool stops_take_a_byte(const Path& path) {
 }
 
 bool is_hopeless(const Path& path, const Text& completion, std::uint64_t limit) {
-  const std::uint64_t longest_token = path.program().cache().index.lexicon()->trie().horizon();
+  const std::uint64_t longest_token =
+      path.program().cache().index.tables()->trie().max_token_bytes();
   return completion.size >= Text::kLongest ||
          completion.size / std::max<std::uint64_t>(longest_token, 1) > limit;
 }

@@ -20,7 +20,7 @@ Program::Program(std::shared_ptr<Cache> cache, const Recipe& recipe)
       closures_(arena_),
       parser_(arena_, mutex_, closures_, cache_->terminals) {
   essential_.add(arena_.bytes());
-  const Tally tally(essential_);
+  const MemoryScope tally(essential_);
   start_ = parser_.start(recipe(workspace_), cache_->vocabulary.strips_leading_space());
   if (workspace_.filter != nullptr) {
     screen_ = arena_.make<Screen>(*workspace_.filter, *cache_, closer());

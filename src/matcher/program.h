@@ -11,12 +11,12 @@
 #include "matcher/parser.h"
 #include "matcher/plan.h"
 #include "matcher/screen.h"
-#include "support/tally.h"
+#include "support/memory_account.h"
 
 namespace guideway::matcher {
 
 // Builds a constraint's grammar. It is called again for each new Cache, so it owns its source.
-using Recipe = std::function<grammar::State*(grammar::Workspace&)>;
+using Recipe = std::function<grammar::RuleState*(grammar::Workspace&)>;
 
 // One constraint in one Cache: its grammar, and the positions and plans that its matchers have met.
 // Any number of threads may use it at once. Its lock is taken before any of the cache's.
@@ -29,7 +29,7 @@ class Program {
 
   Cache& cache() const { return *cache_; }
   // Its part of the cache's essential bytes.
-  Share& essential() { return essential_; }
+  MemoryAccount& essential() { return essential_; }
   const std::vector<Unenforced>& unenforced() const { return workspace_.unenforced; }
   const Position* start() const { return start_; }
 
@@ -59,7 +59,7 @@ class Program {
   T& once(std::atomic<T*>& result, Make make);
 
   std::shared_ptr<Cache> cache_;
-  Share essential_;  // Given up after the arena, or the cache would seem full in between.
+  MemoryAccount essential_;  // Given up after the arena, or the cache would seem full in between.
   std::mutex mutex_;
   Arena arena_;
   grammar::Workspace workspace_;

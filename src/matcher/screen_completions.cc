@@ -25,7 +25,7 @@ std::optional<std::uint64_t> Screen::safe_completion(Thread thread) {
   constexpr int kMostTries = 3;
   spend(4);
   terminal::Store& terminals = cache_.terminals;
-  const terminal::State* state = thread.terminal;
+  const terminal::DfaState* state = thread.terminal;
   const bool is_barred = static_cast<bool>(std::exchange(thread.words, {}).at);
   if (state->accepting() && (!is_barred || !state->continues())) {
     const Text* rest = closer_.from(Point{thread.edge->next, thread.stack}, filter_.most_lenient());
@@ -34,12 +34,12 @@ std::optional<std::uint64_t> Screen::safe_completion(Thread thread) {
   if (state->expr() == nullptr || is_running_out(thread)) return std::nullopt;
   std::uint64_t bytes = is_barred ? kLongestCharacter : 1;
   // The filter leaves some way to finish a character, and a settled terminal takes them all.
-  for (; state->expr() != nullptr && state->position().settled; ++bytes) {
+  for (; state->expr() != nullptr && state->decoder().settled; ++bytes) {
     std::uint8_t byte = 0;
     while (!state->may_take(byte) || terminals.next(state, byte) == nullptr) ++byte;
     state = terminals.next(state, byte);
   }
-  if (state->expr() == nullptr || state->position().phase != terminal::Phase::boundary) {
+  if (state->expr() == nullptr || state->decoder().phase != terminal::Phase::boundary) {
     return std::nullopt;
   }
   for (std::uint8_t byte = '~', tries = 0; byte >= ' ' && tries < kMostTries; --byte) {
@@ -61,8 +61,8 @@ bool Screen::is_clean_anywhere(const Text& completion) const {
 }
 
 const Text* Screen::likely_completion(const Thread& thread) {
-  const terminal::State& state = *thread.terminal;
-  if (state.expr() != nullptr && state.position().phase > terminal::Phase::closed) return nullptr;
+  const terminal::DfaState& state = *thread.terminal;
+  if (state.expr() != nullptr && state.decoder().phase > terminal::Phase::closed) return nullptr;
   const FilterState lenient = filter_.most_lenient();
   const Text* text = is_running_out(thread)
                          ? closer_.from(Point{thread.edge->next, thread.stack}, lenient)
@@ -116,7 +116,7 @@ std::span<const TokenId> Screen::lenient_spoilers(const Opening& opening) {
   };
   const auto make = [&] {
     if (endings_.empty())
-      endings_ = find_token_endings(filter_, cache_.index.lexicon()->trie(), arena_);
+      endings_ = find_token_endings(filter_, cache_.index.tables()->trie(), arena_);
     std::vector<TokenId> tokens;
     for (const auto& [state, group] : endings_) {
       spend(1 + group.size() / 32);

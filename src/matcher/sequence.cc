@@ -28,8 +28,8 @@ void Sequence::move_to(std::shared_ptr<Program> program) {
   WorkScope scope = program->cache().step_scope();
   scope.extend(size * kWorkForEachByte, size * kMemoryForEachByte);
 
-  Share& essential = program->essential();
-  const Tally tally(essential);
+  MemoryAccount& essential = program->essential();
+  const MemoryScope tally(essential);
   try {
     path_.move_to(std::move(program));
   } catch (...) {

@@ -9,7 +9,7 @@
 namespace guideway::matcher {
 
 using grammar::Edge;
-using grammar::State;
+using grammar::RuleState;
 
 Leads::Leads(std::span<const Lead> leads) : items(leads) {
   for (const Lead& lead : leads) hash = hash_mix(hash, lead.id());
@@ -21,7 +21,7 @@ void Summarizer::use(index::Index& index, grammar::Workspace& workspace) {
   reader_.use(index, workspace);
 }
 
-const Summary& Summarizer::get(const Leads& leads, State* state, bool ends_output) {
+const Summary& Summarizer::get(const Leads& leads, RuleState* state, bool ends_output) {
   Known& known = find(leads, state, ends_output);
   if (known.finished) return known.summary;
   draft_count_ = 0;
@@ -37,7 +37,7 @@ const Summary& Summarizer::get(const Leads& leads, State* state, bool ends_outpu
   return known.summary;
 }
 
-Summarizer::Known& Summarizer::find(const Leads& leads, State* state, bool ends_output) {
+Summarizer::Known& Summarizer::find(const Leads& leads, RuleState* state, bool ends_output) {
   spend();
   auto* known = static_cast<Known*>(state->note);
   Known** branch = nullptr;
@@ -60,7 +60,7 @@ Summarizer::Known& Summarizer::find(const Leads& leads, State* state, bool ends_
   return *known;
 }
 
-void Summarizer::open(Known& known, State* state) {
+void Summarizer::open(Known& known, RuleState* state) {
   if (known.draft < draft_count_ && drafts_[known.draft].known == &known) return;
   if (drafts_.size() == draft_count_) drafts_.emplace_back();
   known.draft = draft_count_++;
@@ -75,21 +75,21 @@ void Summarizer::open(Known& known, State* state) {
   for (const Lead& lead : known.leads.items) reach(known.draft, lead, state);
 }
 
-void Summarizer::reach(std::uint32_t draft, Lead lead, State* state) {
+void Summarizer::reach(std::uint32_t draft, Lead lead, RuleState* state) {
   spend();
   if (reached_.insert({draft, lead.id(), address_of(state)}))
     pending_.emplace_back(draft, lead, state);
 }
 
 // The null state stands for the end of the rule.
-void Summarizer::expand(std::uint32_t draft, Lead lead, State* state) {
+void Summarizer::expand(std::uint32_t draft, Lead lead, RuleState* state) {
   if (state == nullptr) return end_rule(drafts_[draft], lead);
-  const State::Body& body = state->body();
+  const RuleState::Body& body = state->body();
   if (body.accepting) reach(draft, lead, nullptr);
   for (const Edge& edge : body.edges) {
     if (edge.kind == Edge::Kind::call) call(draft, lead.unsure_if(body.speculative), edge);
     if (reads_text(edge)) read(draft, lead.unsure_if(body.speculative), edge);
-    if (State* next = after_nothing(edge)) reach(draft, lead, next);
+    if (RuleState* next = after_nothing(edge)) reach(draft, lead, next);
   }
 }
 
@@ -97,7 +97,7 @@ void Summarizer::read(std::uint32_t draft, Lead lead, const Edge& edge) {
   const EdgeReader::Setting setting{drafts_[draft].known->ends_output};
   for (const EdgeReader::Exit& exit :
        reader_.read(lead, thread_at_start(edge), setting, drafts_[draft].haul)) {
-    reach(draft, exit.lead, after_word(exit.next, exit.word));
+    reach(draft, exit.lead, after_literal(exit.next, exit.word));
   }
 }
 
@@ -202,7 +202,7 @@ void Summarizer::condense(Haul& haul) {
   const auto lists = std::partition(sets.begin(), sets.end(),
                                     [](const auto& set) { return set.bitmap != nullptr; });
   const auto first = lists - sets.begin() > kMostBitmaps ? sets.begin() : lists;
-  *first = index_->blends().unite({first, sets.end()});
+  *first = index_->unions().unite({first, sets.end()});
   sets.erase(first + 1, sets.end());
   // The union may be a bitmap that is there already.
   if (std::ranges::count(sets, sets.back()) > 1) sets.pop_back();

@@ -8,7 +8,7 @@
 #include "grammar/workspace.h"
 #include "index/index.h"
 #include "matcher/edge_reader.h"
-#include "support/scratch_map.h"
+#include "support/flat_set.h"
 
 namespace guideway::matcher {
 
@@ -38,7 +38,7 @@ class Summarizer {
   void use(index::Index& index, grammar::Workspace& workspace);
 
   // With `ends_output`, nothing follows the rule, and ends may be left out.
-  const Summary& get(const Leads& leads, grammar::State* state, bool ends_output);
+  const Summary& get(const Leads& leads, grammar::RuleState* state, bool ends_output);
 
   // Adds a summary's tokens.
   void add(const Summary& summary, bool unsure, Haul& haul) const;
@@ -58,12 +58,12 @@ class Summarizer {
 
   // A state that some tokens reach, within the rule of a draft.
   struct Item {
-    Item(std::uint32_t in, Lead at, grammar::State* reached)
+    Item(std::uint32_t in, Lead at, grammar::RuleState* reached)
         : draft(in), lead(at), state(reached) {}
 
     std::uint32_t draft;
     Lead lead;
-    grammar::State* state;
+    grammar::RuleState* state;
   };
 
   struct Call {
@@ -82,10 +82,10 @@ class Summarizer {
     bool on_path = false;
   };
 
-  Known& find(const Leads& leads, grammar::State* state, bool ends_output);
-  void open(Known& known, grammar::State* state);
-  void reach(std::uint32_t draft, Lead lead, grammar::State* state);
-  void expand(std::uint32_t draft, Lead lead, grammar::State* state);
+  Known& find(const Leads& leads, grammar::RuleState* state, bool ends_output);
+  void open(Known& known, grammar::RuleState* state);
+  void reach(std::uint32_t draft, Lead lead, grammar::RuleState* state);
+  void expand(std::uint32_t draft, Lead lead, grammar::RuleState* state);
   void read(std::uint32_t draft, Lead lead, const grammar::Edge& edge);
   void call(std::uint32_t draft, Lead lead, const grammar::Edge& edge);
   void end_rule(Draft& draft, Lead lead);
@@ -100,8 +100,8 @@ class Summarizer {
   std::uint32_t draft_count_ = 0;
   std::vector<Item> pending_;
   std::vector<std::uint32_t> path_;
-  ScratchMap<3> reached_;
-  ScratchMap<1> seen_;
+  FlatSet<Ids<3>> reached_;
+  FlatSet<Ids<1>> seen_;
 };
 
 }  // namespace guideway::matcher

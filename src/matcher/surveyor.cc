@@ -2,7 +2,7 @@
 
 #include "matcher/edge_reader.h"
 #include "matcher/planner.h"
-#include "support/scratch_map.h"
+#include "support/flat_set.h"
 #include "support/sorted.h"
 #include "support/thread_scratch.h"
 
@@ -20,11 +20,11 @@ class Surveyor {
     for (const Thread& thread : position.threads) read(root, thread, false);
     for (const Thread& thread : closure.threads) {
       read(root, thread, position.strips_space);
-      if (const grammar::TokenSet* tokens = thread.edge->tokens) {
+      if (const grammar::NamedTokens* tokens = thread.edge->tokens) {
         named_.push_back({members_of(*tokens, tools.workspace), {thread.edge->next, thread.stack}});
       }
     }
-    if (const index::Place space = tools.index.child(root.place(), ' ');
+    if (const index::TrieCursor space = tools.index.child(root.place(), ' ');
         space && position.strips_space) {
       for (const Thread& thread : closure.threads) read(Lead(space), thread, false);
     }
@@ -92,7 +92,7 @@ class Surveyor {
   std::vector<Exit> exits_;
   std::vector<Exit> round_;
   std::vector<Point> points_;
-  ScratchMap<2> done_;  // The closures read at each place.
+  FlatSet<Ids<2>> done_;  // The closures read at each place.
 };
 
 }  // namespace

@@ -11,10 +11,10 @@
 namespace guideway::matcher {
 
 using grammar::BitTree;
-using grammar::WordCursor;
+using grammar::LiteralCursor;
 
-WordWalk& WordWalk::of(index::Index& index, grammar::Workspace& workspace, index::Place place,
-                       WordCursor at) {
+WordWalk& WordWalk::of(index::Index& index, grammar::Workspace& workspace, index::TrieCursor place,
+                       LiteralCursor at) {
   using Walks = InternTable<WordWalk>;
   Arena& arena = workspace.arena;
   if (workspace.note == nullptr) workspace.note = arena.make<Walks>(arena);
@@ -25,32 +25,32 @@ WordWalk& WordWalk::of(index::Index& index, grammar::Workspace& workspace, index
                   [&] { return arena.make<WordWalk>(index, arena, place, at); });
 }
 
-WordWalk::WordWalk(index::Index& index, Arena& arena, index::Place place, WordCursor at)
+WordWalk::WordWalk(index::Index& index, Arena& arena, index::TrieCursor place, LiteralCursor at)
     : place_(place), at_(at) {
   MeteredVector<Entry> entries;
   MeteredVector<Exit> exits;
-  for (MeteredVector<std::pair<index::Place, WordCursor>> pending = {{place, at}};
+  for (MeteredVector<std::pair<index::TrieCursor, LiteralCursor>> pending = {{place, at}};
        !pending.empty();) {
-    const std::pair<index::Place, WordCursor> from = pending.back();
+    const std::pair<index::TrieCursor, LiteralCursor> from = pending.back();
     pending.pop_back();
-    from.second.for_each_next([&](char byte, WordCursor next) {
+    from.second.for_each_next([&](char byte, LiteralCursor next) {
       spend();
-      const index::Place child = index.child(from.first, static_cast<std::uint8_t>(byte));
+      const index::TrieCursor child = index.child(from.first, static_cast<std::uint8_t>(byte));
       if (!child) return;
       pending.emplace_back(child, next);
       for (const TokenId token : index.tokens_at(child)) {
-        entries.push_back({token, next.node->first_word, next.node->end_word});
+        entries.push_back({token, next.node->first_literal, next.node->end_literal});
       }
-      if (next.at_word() && !index.child_bytes(child).empty()) {
-        exits.push_back({child, next.node->first_word});
+      if (next.at_literal() && !index.child_bytes(child).empty()) {
+        exits.push_back({child, next.node->first_literal});
       }
     });
   }
   std::ranges::sort(entries, {},
-                    [](const Entry& e) { return std::pair(e.first_word, ~e.end_word); });
+                    [](const Entry& e) { return std::pair(e.first_literal, ~e.end_literal); });
   for (std::uint32_t i = 1; i < entries.size(); ++i) {
     std::uint32_t outer = i - 1;
-    while (outer != kNone && entries[outer].end_word < entries[i].end_word) {
+    while (outer != kNone && entries[outer].end_literal < entries[i].end_literal) {
       outer = entries[outer].outer;
     }
     entries[i].outer = outer;
@@ -68,7 +68,7 @@ std::span<const TokenId> WordWalk::tokens(const BitTree& enabled) {
     for (; work < entries_.size(); ++work) revise(static_cast<std::uint32_t>(work), enabled);
   } else {
     BitTree::for_each_difference(enabled_, &enabled, [&](std::uint32_t word) {
-      const auto after = std::ranges::upper_bound(entries_, word, {}, &Entry::first_word);
+      const auto after = std::ranges::upper_bound(entries_, word, {}, &Entry::first_literal);
       auto number = static_cast<std::uint32_t>(after - entries_.begin()) - 1;
       for (++work; number != kNone; number = entries_[number].outer) revise(number, enabled);
     });
@@ -80,7 +80,7 @@ std::span<const TokenId> WordWalk::tokens(const BitTree& enabled) {
 
 void WordWalk::revise(std::uint32_t number, const BitTree& enabled) {
   Entry& entry = entries_[number];
-  if (enabled.has_any(entry.first_word, entry.end_word) == (entry.slot != kNone)) return;
+  if (enabled.has_any(entry.first_literal, entry.end_literal) == (entry.slot != kNone)) return;
   const bool was_live = entry.slot != kNone;
   const std::uint32_t slot = was_live ? entry.slot : live_++;
   const std::uint32_t filler = was_live ? live_entries_[--live_] : number;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "support/scratch_map.h"
+#include "support/flat_set.h"
 #include "support/work.h"
 
 namespace guideway::regular {
@@ -91,7 +91,7 @@ const Transitions* Derivatives::compute(const Expr* expr) {
 
 // Options may end alike. After a run of optional parts, each is the tail of the one before.
 void Derivatives::add_moves(Exprs options, Moves& moves) {
-  ScratchMap<1> tails;
+  FlatSet<Ids<1>> tails;
   for (const Expr* expr : options) {
     while (expr->facts.lengths.max > 0) {
       const Expr* part = first_part(expr);

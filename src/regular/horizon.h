@@ -19,7 +19,7 @@ class Horizon {
   Horizon(Arena& arena, Builder& build, Explorer& explorer)
       : build_(build), explorer_(explorer), results_(arena), slacks_(arena) {}
 
-  // As Store::within_horizon().
+  // As Store::truncate_counts().
   const Expr* apply(const Expr* expr, std::uint32_t horizon);
 
   // The same, or null if it is not known yet. Takes no lock.

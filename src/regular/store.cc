@@ -178,14 +178,14 @@ bool Store::is_open_ended(const Expr* expr) {
   return impl_->open_ended.get(expr, 0, [&] { return impl_->explorer.is_open_ended(expr); });
 }
 
-Exprs Store::strands(const Expr* expr) {
+Exprs Store::partial_derivatives(const Expr* expr) {
   if (const Exprs* known = impl_->strands.find(expr, 0)) return *known;
   const std::lock_guard lock(impl_->mutex);
   return impl_->strands.get(
       expr, 0, [&] { return find_strands(expr, impl_->build, impl_->explorer, impl_->arena); });
 }
 
-const Expr* Store::within_horizon(const Expr* expr, std::uint32_t horizon) {
+const Expr* Store::truncate_counts(const Expr* expr, std::uint32_t horizon) {
   if (const Expr* known = impl_->horizon.known(expr, horizon)) return known;
   const std::lock_guard lock(impl_->mutex);
   return impl_->horizon.apply(expr, horizon);

@@ -31,7 +31,7 @@ bool limits_only_length(const Expr* expr);
 // No string in the language is shorter.
 std::uint32_t least_length(const Expr* expr);
 
-// False only if Store::strands() gives none.
+// False only if Store::partial_derivatives() gives none.
 bool has_counter_option(const Expr* expr);
 
 // Owns expressions and their derivatives. Any number of threads may use it at once. Calls spend
@@ -89,7 +89,7 @@ class Store {
   // Languages whose union is this one and that have far fewer derivatives between them, or none.
   // Where a count can start at many places, as in .*a.{20}, the union has a derivative for each
   // subset of the counts. A repeated call takes no lock.
-  std::span<const Expr* const> strands(const Expr* expr);
+  std::span<const Expr* const> partial_derivatives(const Expr* expr);
 
   // Every prefix of a string in the language can be completed within so many characters. It may be
   // kUnbounded.
@@ -97,7 +97,7 @@ class Store {
 
   // An expression with the same strings and the same prefixes up to `horizon` characters, in which
   // counts too far off to matter are forgotten. Such expressions recur far more often.
-  const Expr* within_horizon(const Expr* expr, std::uint32_t horizon);
+  const Expr* truncate_counts(const Expr* expr, std::uint32_t horizon);
 
   // What make() gave when this text was first met in this notation. A repeated call takes no lock.
   // Each front end passes its own `notation`, a short constant.

@@ -6,7 +6,7 @@
 
 namespace guideway::regular {
 
-// Store::strands(), not memoised. The caller holds the store's lock.
+// Store::partial_derivatives(), not memoised. The caller holds the store's lock.
 Exprs find_strands(const Expr* expr, Builder& build, Explorer& explorer, Arena& arena);
 
 }  // namespace guideway::regular

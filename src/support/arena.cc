@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-#include "support/tally.h"
+#include "support/memory_account.h"
 #include "support/work.h"
 
 namespace guideway {
@@ -56,7 +56,7 @@ void Arena::add_block(std::size_t least) {
   mark_unusable(free_, room_);
   bytes_ += size;
   if (gauge_ == nullptr) return;
-  Tally::add(size);
+  MemoryScope::add(size);
   gauge_->fetch_add(size, std::memory_order_relaxed);
 }
 

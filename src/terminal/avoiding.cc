@@ -27,7 +27,7 @@ std::vector<std::uint8_t> first_bytes(Prefixes prefixes) {
 
 }  // namespace
 
-const State* Store::avoiding(const State* state, Prefixes prefixes) {
+const DfaState* Store::avoiding(const DfaState* state, Prefixes prefixes) {
   if (state == nullptr) return nullptr;
   const bool avoids_already = state->layout_->kind == Layout::Kind::avoiding;
   if (!avoids_already && std::ranges::is_sorted(prefixes)) return avoiding_sorted(state, prefixes);
@@ -43,7 +43,7 @@ const State* Store::avoiding(const State* state, Prefixes prefixes) {
   return avoiding_sorted(state, all);
 }
 
-const State* Store::avoiding_sorted(const State* base, Prefixes prefixes) {
+const DfaState* Store::avoiding_sorted(const DfaState* base, Prefixes prefixes) {
   if (prefixes.empty()) return base;
   if (prefixes.front().empty()) return nullptr;
   std::uint64_t hash = hash_of(base);
@@ -74,9 +74,9 @@ const State* Store::avoiding_sorted(const State* base, Prefixes prefixes) {
 }
 
 // Searches the trie of the prefixes for a way off it, or for an end short of a whole prefix.
-bool Store::continues_avoiding(const State* base, Prefixes prefixes) {
+bool Store::continues_avoiding(const DfaState* base, Prefixes prefixes) {
   struct Visit {
-    const State* state;
+    const DfaState* state;
     Prefixes prefixes;
     std::size_t depth;
   };
@@ -86,7 +86,7 @@ bool Store::continues_avoiding(const State* base, Prefixes prefixes) {
     pending.pop_back();
     spend();
     for (int byte = 0; byte < 256; ++byte) {
-      const State* target = next(visit.state, byte);
+      const DfaState* target = next(visit.state, byte);
       if (target == nullptr) continue;
       const Prefixes ahead = with_byte_at(visit.prefixes, visit.depth, byte);
       if (!ahead.empty() && ahead.front().size() == visit.depth + 1) continue;
@@ -97,8 +97,8 @@ bool Store::continues_avoiding(const State* base, Prefixes prefixes) {
   return false;
 }
 
-const State* Store::next_avoiding(const Avoidance& avoidance, std::uint8_t byte) {
-  const State* base = next(avoidance.base, byte);
+const DfaState* Store::next_avoiding(const Avoidance& avoidance, std::uint8_t byte) {
+  const DfaState* base = next(avoidance.base, byte);
   if (base == nullptr) return nullptr;
   std::vector<std::string_view> rests;
   for (const std::string_view prefix : with_byte_at(avoidance.prefixes, 0, byte)) {

@@ -38,10 +38,11 @@ Overlap overlap(const CharSet& set, const Candidates& candidates) {
 // Works out what each byte does at one position among one expression's transitions.
 class MoveFinder {
  public:
-  MoveFinder(Spelling spelling, const Position& position, std::span<const Transition> transitions)
-      : spelling_(spelling), position_(position), transitions_(transitions) {
+  MoveFinder(Encoding encoding, const DecoderState& position,
+             std::span<const Transition> transitions)
+      : spelling_(encoding), position_(position), transitions_(transitions) {
     ascii_.fill(Move::kStay);
-    const Candidates candidates(spelling, position);
+    const Candidates candidates(encoding, position);
     for (std::uint32_t i = 0; i < transitions.size(); ++i) {
       const CharSet& chars = *transitions[i].chars;
       if (position.phase != Phase::boundary && overlap(chars, candidates) == Overlap::none)
@@ -66,7 +67,7 @@ class MoveFinder {
   std::optional<Move> find(std::uint8_t byte) const {
     if (position_.phase == Phase::boundary && spells_itself(spelling_, byte))
       return find_ascii(byte);
-    const std::optional<Position> next = advance(spelling_, position_, byte);
+    const std::optional<DecoderState> next = advance(spelling_, position_, byte);
     if (!next) return std::nullopt;
     if (position_.phase == Phase::opening || next->phase == Phase::closed) return Move{*next};
     if (position_.settled) return Move{settle(spelling_, *next)};
@@ -84,11 +85,11 @@ class MoveFinder {
  private:
   std::optional<Move> find_ascii(char32_t c) const {
     if (ascii_[c] == Move::kStay) return std::nullopt;
-    return Move{Position(), ascii_[c]};
+    return Move{DecoderState(), ascii_[c]};
   }
 
-  Spelling spelling_;
-  Position position_;
+  Encoding spelling_;
+  DecoderState position_;
   std::span<const Transition> transitions_;
   std::vector<std::uint32_t> in_reach_;   // The transitions that the character may yet take.
   std::array<std::uint32_t, 128> ascii_;  // The transition of each ASCII character.
@@ -97,7 +98,7 @@ class MoveFinder {
 
 // Fills in the classes of a layout of text, and gives their moves.
 std::vector<Move> classify(Layout& layout, std::span<const Transition> transitions) {
-  const MoveFinder finder(layout.spelling, layout.position, transitions);
+  const MoveFinder finder(layout.encoding, layout.position, transitions);
   std::vector<Move> moves(1);
   std::size_t latest = 0;
   for (int byte = finder.first_byte(); byte <= finder.last_byte(); ++byte) {
@@ -115,13 +116,13 @@ std::vector<Move> classify(Layout& layout, std::span<const Transition> transitio
 
 }  // namespace
 
-std::uint64_t hash_position(Spelling spelling, const Position& position) {
+std::uint64_t hash_position(Encoding encoding, const DecoderState& position) {
   const auto shifted = [](auto value, int bits) {
     return static_cast<std::uint64_t>(value) << bits;
   };
   return hash_of(position.first | shifted(position.last, 21) | shifted(position.digits, 42) |
                  shifted(position.settled, 45) | shifted(position.phase, 46) |
-                 shifted(spelling, 50));
+                 shifted(encoding, 50));
 }
 
 Layouts::Layouts(MemoryGauge* gauge) : arena_(gauge) {
@@ -129,20 +130,20 @@ Layouts::Layouts(MemoryGauge* gauge) : arena_(gauge) {
   for (const unsigned char byte : number::kAlphabet) number_.class_of[byte] = number_.classes++;
 }
 
-const Layout* Layouts::text(Spelling spelling, const Position& position,
+const Layout* Layouts::text(Encoding encoding, const DecoderState& position,
                             std::span<const Transition> transitions) {
   spend(transitions.size());
-  std::uint64_t hash = hash_position(spelling, position);
+  std::uint64_t hash = hash_position(encoding, position);
   for (const Transition& transition : transitions) hash = hash_mix(hash, transition.chars);
   const auto matches = [&](const Layout& layout) {
-    return layout.kind == Layout::Kind::text && layout.spelling == spelling &&
+    return layout.kind == Layout::Kind::text && layout.encoding == encoding &&
            layout.position == position &&
            std::ranges::equal(layout.char_sets, transitions, {}, {}, &Transition::chars);
   };
   if (const Layout* known = table_.find(hash, matches)) return known;
 
   Layout layout;
-  layout.spelling = spelling;
+  layout.encoding = encoding;
   layout.position = position;
   const std::vector<Move> moves = classify(layout, transitions);
   const std::lock_guard lock(mutex_);

@@ -9,7 +9,7 @@
 #include "regular/store.h"
 #include "support/arena.h"
 #include "support/intern_table.h"
-#include "terminal/position.h"
+#include "terminal/decoder.h"
 
 namespace guideway::terminal {
 
@@ -20,7 +20,7 @@ struct Layout {
   // What the bytes of one class do to a state of text.
   struct Move {
     static constexpr std::uint32_t kStay = std::numeric_limits<std::uint32_t>::max();
-    Position position;
+    DecoderState position;
     std::uint32_t transition = kStay;  // Which of the expression's it takes.
     bool operator==(const Move&) const = default;
   };
@@ -31,8 +31,8 @@ struct Layout {
   Kind kind = Kind::text;
 
   // Text only.
-  Spelling spelling = Spelling::utf8;
-  Position position;
+  Encoding encoding = Encoding::utf8;
+  DecoderState position;
   std::span<const regular::CharSet* const> char_sets;  // Of each transition.
   std::span<const Move> moves;                         // Of each class.
 };
@@ -43,7 +43,7 @@ class Layouts {
   explicit Layouts(MemoryGauge* gauge);
 
   // `transitions` is empty where the position does not depend on them.
-  const Layout* text(Spelling spelling, const Position& position,
+  const Layout* text(Encoding encoding, const DecoderState& position,
                      std::span<const regular::Transition> transitions);
   const Layout* number() const { return &number_; }
   // The classes of `base`, with each of these bytes in a class of its own.
@@ -56,6 +56,6 @@ class Layouts {
   InternTable<const Layout> table_{arena_};
 };
 
-std::uint64_t hash_position(Spelling spelling, const Position& position);
+std::uint64_t hash_position(Encoding encoding, const DecoderState& position);
 
 }  // namespace guideway::terminal

@@ -11,64 +11,67 @@ namespace {
 
 using regular::Expr;
 
-std::uint64_t hash_text(const Expr* expr, Spelling spelling, const Position& position) {
-  return hash_mix(hash_position(spelling, position), expr);
+std::uint64_t hash_text(const Expr* expr, Encoding encoding, const DecoderState& position) {
+  return hash_mix(hash_position(encoding, position), expr);
 }
 
-auto is_text(const Expr* expr, Spelling spelling, const Position& position) {
-  return [=](const State& state) {
-    return state.expr() == expr && state.spelling() == spelling && state.position() == position;
+auto is_text(const Expr* expr, Encoding encoding, const DecoderState& position) {
+  return [=](const DfaState& state) {
+    return state.expr() == expr && state.encoding() == encoding && state.decoder() == position;
   };
 }
 
 }  // namespace
 
-constinit const State Store::kUnknown(nullptr, nullptr, false, false);
+constinit const DfaState Store::kUnknown(nullptr, nullptr, false, false);
 
 Store::Store(regular::Store& expressions, number::Store& numbers, MemoryGauge* gauge)
     : expressions_(expressions), numbers_(numbers), layouts_(gauge), arena_(gauge) {
-  const Layout* layout = layouts_.text(Spelling::json_canonical, {Phase::closed}, {});
+  const Layout* layout = layouts_.text(Encoding::json_canonical, {Phase::closed}, {});
   closed_ = make_state(layout, nullptr, true, false);
 }
 
-const State* Store::text(const Expr* language, Spelling spelling) {
-  const Position start{spelling == Spelling::utf8 ? Phase::boundary : Phase::opening};
-  if (const State* known = find_text(language, spelling, start)) return known;
-  return expressions_.is_empty(language) ? nullptr : text_at(language, spelling, start);
+const DfaState* Store::text(const Expr* language, Encoding encoding) {
+  const DecoderState start{encoding == Encoding::utf8 ? Phase::boundary : Phase::opening};
+  if (const DfaState* known = find_text(language, encoding, start)) return known;
+  return expressions_.is_empty(language) ? nullptr : text_at(language, encoding, start);
 }
 
-const State* Store::number(const number::Set* set) { return number_at(numbers_.start(set)); }
+const DfaState* Store::number(const number::Set* set) { return number_at(numbers_.start(set)); }
 
-const State* Store::within_horizon(const State* state, std::uint32_t horizon) {
+const DfaState* Store::truncate_counts(const DfaState* state, std::uint32_t horizon) {
   if (state->layout_->kind == Layout::Kind::avoiding) {
     const auto& avoidance = *static_cast<const Avoidance*>(state->subject_);
     // Whether a prefix can be avoided shows by the byte after it at the latest.
     for (const std::string_view prefix : avoidance.prefixes) {
       horizon = std::max<std::size_t>(horizon, prefix.size() + 1);
     }
-    const State* base = within_horizon(avoidance.base, horizon);
+    const DfaState* base = truncate_counts(avoidance.base, horizon);
     return base == avoidance.base ? state : avoiding_sorted(base, avoidance.prefixes);
   }
   if (state->expr() == nullptr) return state;
-  const Expr* twin = expressions_.within_horizon(state->expr(), horizon);
-  return twin == state->expr() ? state : text_at(twin, state->spelling(), state->position());
+  const Expr* twin = expressions_.truncate_counts(state->expr(), horizon);
+  return twin == state->expr() ? state : text_at(twin, state->encoding(), state->decoder());
 }
 
-std::span<const State* const> Store::strands(const State* state) {
-  const auto matches = [&](const KnownStrands& known) { return known.whole == state; };
-  if (const KnownStrands* known = strands_.find(hash_of(state), matches)) return known->strands;
-  std::vector<const State*> strands;
-  for (const Expr* strand : expressions_.strands(state->expr())) {
-    strands.push_back(text_at(strand, state->spelling(), state->position()));
+std::span<const DfaState* const> Store::partial_derivatives(const DfaState* state) {
+  const auto matches = [&](const KnownPartialDerivatives& known) { return known.whole == state; };
+  if (const KnownPartialDerivatives* known = strands_.find(hash_of(state), matches))
+    return known->strands;
+  std::vector<const DfaState*> strands;
+  for (const Expr* strand : expressions_.partial_derivatives(state->expr())) {
+    strands.push_back(text_at(strand, state->encoding(), state->decoder()));
   }
-  const auto make = [&] { return arena_.make<KnownStrands>(state, arena_.copy(strands)); };
+  const auto make = [&] {
+    return arena_.make<KnownPartialDerivatives>(state, arena_.copy(strands));
+  };
   const std::lock_guard lock(mutex_);
   return strands_.intern(hash_of(state), matches, make)->strands;
 }
 
-const State* Store::learn_next(const State* state, std::uint8_t byte) {
+const DfaState* Store::learn_next(const DfaState* state, std::uint8_t byte) {
   spend();
-  const State* target = nullptr;
+  const DfaState* target = nullptr;
   switch (state->layout_->kind) {
     case Layout::Kind::text:
       target = next_in_text(state, byte);
@@ -86,7 +89,7 @@ const State* Store::learn_next(const State* state, std::uint8_t byte) {
   return target;
 }
 
-const State* Store::next_in_text(const State* state, std::uint8_t byte) {
+const DfaState* Store::next_in_text(const DfaState* state, std::uint8_t byte) {
   const Layout& layout = *state->layout_;
   const Layout::Move& move = layout.moves[layout.class_of[byte]];
   const Expr* expr = state->expr();
@@ -94,37 +97,37 @@ const State* Store::next_in_text(const State* state, std::uint8_t byte) {
   if (move.transition != Layout::Move::kStay) {
     expr = expressions_.transitions(expr)[move.transition].target;
   }
-  return text_at(expr, layout.spelling, move.position);
+  return text_at(expr, layout.encoding, move.position);
 }
 
-const State* Store::find_text(const Expr* expr, Spelling spelling, const Position& position) {
-  return states_.find(hash_text(expr, spelling, position), is_text(expr, spelling, position));
+const DfaState* Store::find_text(const Expr* expr, Encoding encoding,
+                                 const DecoderState& position) {
+  return states_.find(hash_text(expr, encoding, position), is_text(expr, encoding, position));
 }
 
-const State* Store::text_at(const Expr* expr, Spelling spelling, const Position& position) {
-  if (const State* known = find_text(expr, spelling, position)) return known;
+const DfaState* Store::text_at(const Expr* expr, Encoding encoding, const DecoderState& position) {
+  if (const DfaState* known = find_text(expr, encoding, position)) return known;
   std::span<const regular::Transition> transitions;
   if (!position.settled && position.phase != Phase::opening) {
     transitions = expressions_.transitions(expr);
   }
-  const Layout* layout = layouts_.text(spelling, position, transitions);
-  const bool accepting = spelling == Spelling::utf8 && position.phase == Phase::boundary &&
+  const Layout* layout = layouts_.text(encoding, position, transitions);
+  const bool accepting = encoding == Encoding::utf8 && position.phase == Phase::boundary &&
                          regular::accepts_empty(expr);
   const bool continues = !accepting || !transitions.empty();
   const std::lock_guard lock(mutex_);
   return states_.intern(
-      hash_text(expr, spelling, position), is_text(expr, spelling, position), [&] {
-        State* state = make_state(layout, expr, accepting, continues);
-        state->may_have_strands_ =
-            position.phase == Phase::boundary && regular::has_counter_option(expr);
+      hash_text(expr, encoding, position), is_text(expr, encoding, position), [&] {
+        DfaState* state = make_state(layout, expr, accepting, continues);
+        state->may_split_ = position.phase == Phase::boundary && regular::has_counter_option(expr);
         return state;
       });
 }
 
-const State* Store::number_at(const number::Prefix* prefix) {
+const DfaState* Store::number_at(const number::Prefix* prefix) {
   if (prefix == nullptr) return nullptr;
-  const auto matches = [&](const State& state) { return state.subject_ == prefix; };
-  if (const State* known = states_.find(hash_of(prefix), matches)) return known;
+  const auto matches = [&](const DfaState& state) { return state.subject_ == prefix; };
+  if (const DfaState* known = states_.find(hash_of(prefix), matches)) return known;
   const bool accepting = number::is_complete(prefix);
   const auto takes = [&](char byte) { return numbers_.next(prefix, byte) != nullptr; };
   const bool continues = !accepting || takes('0') || std::ranges::any_of(number::kAlphabet, takes);
@@ -134,13 +137,13 @@ const State* Store::number_at(const number::Prefix* prefix) {
   });
 }
 
-State* Store::make_state(const Layout* layout, const void* subject, bool accepting,
-                         bool continues) {
-  void* memory =
-      arena_.allocate(sizeof(State) + layout->classes * sizeof(State::Target), alignof(State));
-  auto* state = new (memory) State(layout, subject, accepting, continues);
+DfaState* Store::make_state(const Layout* layout, const void* subject, bool accepting,
+                            bool continues) {
+  void* memory = arena_.allocate(sizeof(DfaState) + layout->classes * sizeof(DfaState::Target),
+                                 alignof(DfaState));
+  auto* state = new (memory) DfaState(layout, subject, accepting, continues);
   for (std::size_t i = 0; i < layout->classes; ++i) {
-    new (&state->target(i)) State::Target(i == 0 ? nullptr : &kUnknown);
+    new (&state->target(i)) DfaState::Target(i == 0 ? nullptr : &kUnknown);
   }
   return state;
 }

@@ -14,37 +14,37 @@ namespace guideway::grammar {
 namespace {
 
 struct Shape {
-  std::set<State*> states;
-  std::set<const terminal::State*> terminals;
-  std::set<const WordTrie*> word_lists;
+  std::set<RuleState*> states;
+  std::set<const terminal::DfaState*> terminals;
+  std::set<const LiteralTrie*> word_lists;
   std::size_t calls = 0;
 };
 
-Shape explore(State* start) {
+Shape explore(RuleState* start) {
   Shape shape;
-  std::vector<State*> pending = {start};
+  std::vector<RuleState*> pending = {start};
   while (!pending.empty()) {
-    State* state = pending.back();
+    RuleState* state = pending.back();
     pending.pop_back();
     if (state == nullptr || !shape.states.insert(state).second) continue;
     for (const Edge& edge : state->body().edges) {
       pending.insert(pending.end(), {edge.next, edge.callee});
       if (edge.kind == Edge::Kind::terminal) shape.terminals.insert(edge.terminal);
-      if (edge.kind == Edge::Kind::words) shape.word_lists.insert(edge.words);
+      if (edge.kind == Edge::Kind::literals) shape.word_lists.insert(edge.words);
       if (edge.kind == Edge::Kind::call) ++shape.calls;
     }
   }
   return shape;
 }
 
-std::set<State*> states_that_can_end(const Shape& shape) {
-  std::set<State*> ending;
+std::set<RuleState*> states_that_can_end(const Shape& shape) {
+  std::set<RuleState*> ending;
   const auto leads_on = [&](const Edge& edge) {
     return ending.contains(edge.next) && (edge.callee == nullptr || ending.contains(edge.callee));
   };
   for (bool grew = true; grew;) {
     grew = false;
-    for (State* state : shape.states) {
+    for (RuleState* state : shape.states) {
       if (state->body().accepting || std::ranges::any_of(state->body().edges, leads_on)) {
         grew |= ending.insert(state).second;
       }
@@ -57,7 +57,7 @@ class BuilderTest : public testing::Test {
  protected:
   Shape shape_of(std::string_view source) { return explore(ebnf::compile(source, workspace)); }
 
-  const terminal::State* terminal_of(const std::string& body) {
+  const terminal::DfaState* terminal_of(const std::string& body) {
     const Shape shape = shape_of("root ::= " + body);
     EXPECT_EQ(shape.states.size(), 2U) << body;
     EXPECT_EQ(shape.terminals.size(), 1U) << body;
@@ -124,7 +124,7 @@ TEST_F(BuilderTest, WordsAreOneTrie) {
   const Shape shape = explore(builder.finish(builder.words(words)));
   EXPECT_TRUE(shape.terminals.empty());
   ASSERT_EQ(shape.word_lists.size(), 1U);
-  EXPECT_EQ((*shape.word_lists.begin())->end_word, 3U);
+  EXPECT_EQ((*shape.word_lists.begin())->end_literal, 3U);
 }
 
 TEST_F(BuilderTest, LookaroundKeepsItsOwnTerminal) {
@@ -132,12 +132,12 @@ TEST_F(BuilderTest, LookaroundKeepsItsOwnTerminal) {
       expressions.literal("a"), expressions.followed_by(expressions.empty_string()));
   Builder builder(workspace);
   const Shape shape = explore(builder.finish(builder.repeat(builder.text(last), 2, 2)));
-  EXPECT_EQ(shape.terminals, std::set{terminals.text(last, terminal::Spelling::utf8)});
+  EXPECT_EQ(shape.terminals, std::set{terminals.text(last, terminal::Encoding::utf8)});
   EXPECT_EQ(shape.states.size(), 3U);
 }
 
 TEST_F(BuilderTest, EmbeddedStatesAreCalled) {
-  State* foreign = ebnf::compile(R"(root ::= "x")", workspace);
+  RuleState* foreign = ebnf::compile(R"(root ::= "x")", workspace);
   Builder builder(workspace);
   const Shape shape = explore(builder.finish(builder.repeat(builder.embed(foreign), 1, 3)));
   EXPECT_TRUE(shape.states.contains(foreign));

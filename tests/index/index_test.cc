@@ -17,10 +17,10 @@ namespace guideway::index {
 namespace {
 
 using regular::Expr;
+using terminal::DfaState;
 using terminal::Dice;
+using terminal::Encoding;
 using terminal::kSpellings;
-using terminal::Spelling;
-using terminal::State;
 using terminal::Stores;
 
 Vocabulary vocabulary_of(const std::vector<std::string>& tokens, std::size_t padding = 0) {
@@ -62,8 +62,8 @@ struct Fixture : Stores {
         everything(oracle.contents(index.root())) {}
 
   // Some way into a random language.
-  const State* random_state(Dice& dice) {
-    const State* state = nullptr;
+  const DfaState* random_state(Dice& dice) {
+    const DfaState* state = nullptr;
     while (state == nullptr) {
       const Expr* language = terminal::random_language(*this, dice, 2);
       state = terminals.text(language, dice.pick(kSpellings));
@@ -74,13 +74,14 @@ struct Fixture : Stores {
     }
     if (!dice.one_in(8)) return state;
     const std::vector<std::string_view> prefixes = {"\"", " a", "d"};
-    const State* avoiding = terminals.avoiding(state, std::span(prefixes).first(1 + dice.below(3)));
+    const DfaState* avoiding =
+        terminals.avoiding(state, std::span(prefixes).first(1 + dice.below(3)));
     return avoiding != nullptr ? avoiding : state;
   }
 
   // A scan from the root, then from each exit in turn, as a matcher makes them.
-  void check_chain(const State* state, Dice& dice) {
-    Place place = index.root();
+  void check_chain(const DfaState* state, Dice& dice) {
+    TrieCursor place = index.root();
     std::vector<Rest> rests = oracle.check(place, everything, state);
     for (int link = 0; link < 2 && !rests.empty(); ++link) {
       place = index.exit(index.scan(place, state));
@@ -93,16 +94,16 @@ struct Fixture : Stores {
     }
   }
 
-  void check_from_child(std::uint8_t byte, const State* state) {
-    const Place place = index.child(index.root(), byte);
+  void check_from_child(std::uint8_t byte, const DfaState* state) {
+    const TrieCursor place = index.child(index.root(), byte);
     oracle.check(place, oracle.contents(place), state);
   }
 
-  const State* string_body(const Expr* language, Spelling spelling = Spelling::json_any_escape) {
+  const DfaState* string_body(const Expr* language, Encoding spelling = Encoding::json_any_escape) {
     return terminals.after(terminals.text(language, spelling), "\"");
   }
 
-  const State* at_most(std::uint32_t length) {
+  const DfaState* at_most(std::uint32_t length) {
     return string_body(expressions.repeat(expressions.any_char(), 0, length));
   }
 
@@ -123,13 +124,13 @@ TEST(Index, RootHoldsEveryTokenWithText) {
 
 TEST(Index, FindsChildrenAndDuplicates) {
   Fixture f(vocabulary_of({"ab", "a", "", "ab", std::string(1, '\0'), "\xFF"}));
-  const Place ab = f.index.child(f.index.child(f.index.root(), 'a'), 'b');
+  const TrieCursor ab = f.index.child(f.index.child(f.index.root(), 'a'), 'b');
   EXPECT_TRUE(std::ranges::equal(f.index.tokens_at(ab), std::vector{0, 3}));
   EXPECT_TRUE(std::ranges::equal(f.index.child_bytes(f.index.root()), std::vector{0, 97, 255}));
   EXPECT_FALSE(f.index.child(ab, 0));
   EXPECT_FALSE(f.index.child(f.index.root(), 1));
-  EXPECT_FALSE(f.index.child(Place(), 'a'));
-  EXPECT_TRUE(f.index.scan(Place(), f.at_most(3)).list().empty());
+  EXPECT_FALSE(f.index.child(TrieCursor(), 'a'));
+  EXPECT_TRUE(f.index.scan(TrieCursor(), f.at_most(3)).list().empty());
 }
 
 TEST(Index, TakesAVocabularyWithoutText) {
@@ -159,7 +160,7 @@ TEST(Index, AgreesWithTheOracleAtEveryLength) {
     f.oracle.check(f.index.root(), f.everything, f.at_most(length));
     const Expr* word =
         f.expressions.sequence(f.expressions.repeat(no_space, length, length), space);
-    f.oracle.check(f.index.root(), f.everything, f.terminals.text(word, Spelling::utf8));
+    f.oracle.check(f.index.root(), f.everything, f.terminals.text(word, Encoding::utf8));
   }
 }
 
@@ -172,7 +173,8 @@ TEST(Index, AgreesWithTheOracleOnNumbers) {
     const std::string bound = std::to_string(dice.below(dice.one_in(2) ? 1000 : 100'000));
     const number::Set* kind = dice.pick(
         std::array{f.numbers.anything(), f.numbers.integers(), f.numbers.multiples_of("7")});
-    const State* state = f.terminals.number(f.numbers.both(kind, f.numbers.at_most(bound, false)));
+    const DfaState* state =
+        f.terminals.number(f.numbers.both(kind, f.numbers.at_most(bound, false)));
     for (std::string text; state != nullptr && text.size() < 3;) {
       f.oracle.check(f.index.root(), f.everything, state);
       state = terminal::random_step(f.terminals, state, dice, text);
@@ -183,16 +185,16 @@ TEST(Index, AgreesWithTheOracleOnNumbers) {
 TEST(Index, SharesWhatIsEqual) {
   Dice dice(4);
   Fixture f(random_vocabulary(dice, 2500));
-  const Place root = f.index.root();
+  const TrieCursor root = f.index.root();
   EXPECT_EQ(&f.index.scan(root, f.at_most(1000)), &f.index.scan(root, f.at_most(1'000'000)));
 
   const Expr* letters = f.star(f.chars({{'a', 'z'}}));
-  const Entry& bare = f.index.scan(root, f.terminals.text(letters, Spelling::utf8));
+  const Entry& bare = f.index.scan(root, f.terminals.text(letters, Encoding::utf8));
   ASSERT_NE(bare.bitmap(), nullptr);
   const Expr* either = f.expressions.either(letters, f.expressions.literal("ab\x7F\x7F\x7F"));
-  EXPECT_EQ(f.index.scan(root, f.terminals.text(either, Spelling::utf8)).bitmap(), bare.bitmap());
+  EXPECT_EQ(f.index.scan(root, f.terminals.text(either, Encoding::utf8)).bitmap(), bare.bitmap());
 
-  const Place exit = f.index.exit(f.index.scan(root, f.string_body(f.expressions.anything())));
+  const TrieCursor exit = f.index.exit(f.index.scan(root, f.string_body(f.expressions.anything())));
   EXPECT_TRUE(exit);
   EXPECT_EQ(f.index.exit(f.index.scan(root, f.at_most(1000))), exit);
 }
@@ -202,7 +204,7 @@ TEST(Index, TellsWhenNoTokenReachesTheEnd) {
   const Expr* letters = f.star(f.chars({{'a', 'z'}}));
   const auto reaches_end = [&](std::string_view last) {
     const Expr* language = f.expressions.sequence(letters, f.expressions.literal(last));
-    return f.index.scan(f.index.root(), f.terminals.text(language, Spelling::utf8)).reaches_end();
+    return f.index.scan(f.index.root(), f.terminals.text(language, Encoding::utf8)).reaches_end();
   };
   EXPECT_TRUE(reaches_end("!"));
   EXPECT_FALSE(reaches_end("?"));
@@ -214,10 +216,10 @@ TEST(Index, AFreshIndexReusesTheLexiconAndReturnsItsMemory) {
   Fixture f(vocabulary);
   MemoryGauge gauge = 0;
   {
-    Index second(f.index.lexicon(), f.terminals, &gauge);
+    Index second(f.index.tables(), f.terminals, &gauge);
     Oracle oracle(vocabulary, f.terminals, second);
     for (int round = 0; round < 20; ++round) {
-      const State* state = f.random_state(dice);
+      const DfaState* state = f.random_state(dice);
       oracle.check(second.root(), f.everything, state);
       EXPECT_NE(&second.scan(second.root(), state), &f.index.scan(f.index.root(), state));
     }
@@ -231,7 +233,7 @@ TEST(Index, StaysSoundWhenWorkRunsOut) {
   Fixture f(random_vocabulary(dice, 2500));
   int refusals = 0;
   for (int round = 0; round < 40; ++round) {
-    const State* state = f.random_state(dice);
+    const DfaState* state = f.random_state(dice);
     try {
       const WorkScope scope("step_work", dice.below(300), 256);
       f.index.exit(f.index.scan(f.index.root(), state));
@@ -267,11 +269,11 @@ TEST_P(RealVocabulary, AgreesWithTheOracle) {
   const Expr* name = f.star(f.chars({{'a', 'z'}, {'A', 'Z'}, {'0', '9'}, {'_', '_'}}));
   Dice dice(8);
   f.check_chain(f.string_body(f.expressions.anything()), dice);
-  f.check_chain(f.terminals.text(name, Spelling::utf8), dice);
-  f.check_from_child(' ', f.terminals.text(name, Spelling::utf8));
+  f.check_chain(f.terminals.text(name, Encoding::utf8), dice);
+  f.check_from_child(' ', f.terminals.text(name, Encoding::utf8));
   for (const std::uint32_t length : {3, 40}) f.check_chain(f.at_most(length), dice);
   for (int round = 0; round < 10; ++round) {
-    const State* state = f.string_body(terminal::random_language(f, dice, 2), kSpellings[1]);
+    const DfaState* state = f.string_body(terminal::random_language(f, dice, 2), kSpellings[1]);
     if (state != nullptr) f.oracle.check(f.index.root(), f.everything, state);
   }
 }

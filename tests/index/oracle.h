@@ -25,9 +25,9 @@ class Oracle {
       : vocabulary_(std::move(vocabulary)), terminals_(terminals), index_(index) {}
 
   // What the place holds, in order, found by going through all its children.
-  std::vector<Rest> contents(Place start) {
+  std::vector<Rest> contents(TrieCursor start) {
     std::vector<Rest> rests;
-    std::vector<std::pair<Place, std::string>> pending{{start, ""}};
+    std::vector<std::pair<TrieCursor, std::string>> pending{{start, ""}};
     while (!pending.empty()) {
       const auto [place, path] = std::move(pending.back());
       pending.pop_back();
@@ -45,8 +45,8 @@ class Oracle {
   }
 
   // Checks the entry and exit of a place that holds `rests`, and gives what the exit holds.
-  std::vector<Rest> check(Place place, const std::vector<Rest>& rests,
-                          const terminal::State* state) {
+  std::vector<Rest> check(TrieCursor place, const std::vector<Rest>& rests,
+                          const terminal::DfaState* state) {
     const Expected expected = try_all(rests, state);
     const Entry& entry = index_.scan(place, state);
     EXPECT_EQ(describe_difference(members(entry), expected.inside), "");
@@ -83,11 +83,11 @@ class Oracle {
     bool reaches_end = false;
   };
 
-  Expected try_all(const std::vector<Rest>& rests, const terminal::State* start) {
+  Expected try_all(const std::vector<Rest>& rests, const terminal::DfaState* start) {
     Expected expected;
     for (const auto& [id, behind] : rests) {
       const std::string_view bytes = vocabulary_.token_bytes(id);
-      const terminal::State* state = start;
+      const terminal::DfaState* state = start;
       for (std::size_t read = behind; read < bytes.size();) {
         state = terminals_.next(state, bytes[read++]);
         if (state == nullptr) break;

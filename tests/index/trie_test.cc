@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "index/lexicon.h"
+#include "index/vocabulary_tables.h"
 
 namespace guideway::index {
 namespace {
@@ -61,15 +61,15 @@ TEST(Trie, RanksTokensByTheirBytesAndThenTheirIds) {
 TEST(Trie, TakesTokensOfAnyLength) {
   const std::string token(200000, 'a');
   const Trie trie(without_stop_tokens({token + "b", token, token + "a", token}));
-  EXPECT_EQ(trie.horizon(), token.size() + 1);
+  EXPECT_EQ(trie.max_token_bytes(), token.size() + 1);
   EXPECT_TRUE(std::ranges::equal(trie.tokens({0, 4}), std::vector{1, 3, 2, 0}));
   EXPECT_EQ(trie.length(0), kAnyLength);
   EXPECT_EQ(trie.node(Trie::kRoot).height, kAnyLength);
 }
 
-TEST(Lexicon, KnowsTheBytesThatAreTokens) {
-  const Lexicon lexicon(without_stop_tokens({"a", "ab", "bc", "\xFF", ""}));
-  EXPECT_EQ(lexicon.lone_bytes(), std::bitset<256>().set('a').set(0xFF));
+TEST(VocabularyTables, KnowsTheBytesThatAreTokens) {
+  const VocabularyTables tables(without_stop_tokens({"a", "ab", "bc", "\xFF", ""}));
+  EXPECT_EQ(tables.lone_bytes(), std::bitset<256>().set('a').set(0xFF));
 }
 
 }  // namespace

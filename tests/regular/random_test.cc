@@ -108,7 +108,7 @@ TEST_P(RandomExpression, LooksTheSameWithinTheHorizon) {
   unsigned changed = 0;
   for_each_model(5, [&](const Model& /*model*/, const Expr* expr) {
     for (const std::uint32_t horizon : {0, 1, 3}) {
-      const Expr* relaxed = store.within_horizon(expr, horizon);
+      const Expr* relaxed = store.truncate_counts(expr, horizon);
       changed += relaxed != expr ? 1 : 0;
       for (const std::string& prefix : short_strings()) {
         if (prefix.size() > horizon || relaxed == expr) break;

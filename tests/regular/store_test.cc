@@ -79,7 +79,7 @@ TEST_F(StoreTest, LookaroundInALoopLeavesFewStates) {
 }
 
 TEST_F(StoreTest, FarCountsAreForgotten) {
-  const auto near = [&](const Expr* expr) { return store.within_horizon(expr, 20); };
+  const auto near = [&](const Expr* expr) { return store.truncate_counts(expr, 20); };
   EXPECT_EQ(near(re("a{0,500}b")), re("a*b"));
   EXPECT_EQ(near(re("a{300,500}b")), near(re("a{40}b")));
   EXPECT_EQ(near(re("a{0,20}b")), re("a{0,20}b"));
@@ -101,7 +101,8 @@ TEST_F(StoreTest, CountsAndFindsStrings) {
 
 TEST_F(StoreTest, PartsAUnionOnlyWhereItsCountsDiverge) {
   const auto strands_after = [&](const char* pattern, const char* text) {
-    const std::span<const Expr* const> strands = store.strands(after(store, re(pattern), text));
+    const std::span<const Expr* const> strands =
+        store.partial_derivatives(after(store, re(pattern), text));
     return std::set(strands.begin(), strands.end());
   };
   EXPECT_EQ(strands_after("[ab]*a[ab]{20}", "abba"),
@@ -150,7 +151,7 @@ TEST_F(StoreTest, LongSequencesAndWideUnionsNeedNoDeepRecursion) {
   const WorkScope scope("test", 20'000'000, 8);
   const std::string text(100'000, 'a');
   EXPECT_TRUE(store.matches(re(text + "b{99}$"), text + std::string(99, 'b')));
-  EXPECT_TRUE(store.matches(store.within_horizon(re(text + "b{0,99}"), 9), text));
+  EXPECT_TRUE(store.matches(store.truncate_counts(re(text + "b{0,99}"), 9), text));
   EXPECT_NE(after(store, re(text + "\\b"), "aaa"), nullptr);
   std::vector<const Expr*> words;
   for (char32_t i = 0; i < 30'000; ++i) {
@@ -186,7 +187,7 @@ TEST_F(StoreTest, ThreadsSeeTheSameStates) {
   for (std::vector<const Expr*>& mine : seen) {
     threads.emplace_back([&] {
       for (const Expr* state : reachable(store, sized("[ab]*a[ab]{6}\\b", 0, 40), 3000)) {
-        mine.push_back(store.within_horizon(state, 4));
+        mine.push_back(store.truncate_counts(state, 4));
       }
     });
   }

@@ -28,7 +28,7 @@ class ReadSchema {
     return accepts(json::parse(text, arena_, limits_.nesting));
   }
 
-  const schema::Term* term() const { return term_; }
+  const schema::Predicate* term() const { return term_; }
   const std::vector<Unenforced>& unenforced() const { return unenforced_; }
 
  private:
@@ -52,7 +52,7 @@ class ReadSchema {
   terminal::Store terminals_{expressions_, numbers_};
   Vocabulary vocabulary_ = unused_vocabulary();
   Arena arena_;
-  const schema::Term* term_ = nullptr;
+  const schema::Predicate* term_ = nullptr;
   std::vector<Unenforced> unenforced_;
 };
 

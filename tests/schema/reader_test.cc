@@ -9,7 +9,7 @@
 namespace guideway::test {
 namespace {
 
-using Kind = schema::Term::Kind;
+using Kind = schema::Predicate::Kind;
 using Texts = std::vector<std::string_view>;
 
 void check(std::string_view text, const Texts& valid, const Texts& invalid,
@@ -216,7 +216,7 @@ TEST(ReaderTerms, PartsKeepTheOrderOfTheSource) {
   ReadSchema schema(R"({"oneOf": [{}, {}], "required": ["a"], "allOf": [{"anyOf": [{}, {}]}],
                         "properties": {"a": {}}, "additionalProperties": true})");
   std::vector<Kind> kinds;
-  for (const schema::Term* part : schema.term()->parts) {
+  for (const schema::Predicate* part : schema.term()->parts) {
     kinds.push_back(part->kind);
     EXPECT_TRUE(part->written);
   }

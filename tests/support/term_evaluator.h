@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "frontend/schema/term.h"
+#include "frontend/schema/predicate.h"
 #include "json/value.h"
 #include "number/store.h"
 #include "regular/store.h"
@@ -21,10 +21,10 @@ class TermEvaluator {
   TermEvaluator(regular::Store& expressions, number::Store& numbers)
       : expressions_(expressions), numbers_(numbers) {}
 
-  bool holds(const schema::Term* term, const json::Value& value) const {
-    using Kind = schema::Term::Kind;
+  bool holds(const schema::Predicate* term, const json::Value& value) const {
+    using Kind = schema::Predicate::Kind;
     spend();
-    auto part_holds = [&](const schema::Term* part) { return holds(part, value); };
+    auto part_holds = [&](const schema::Predicate* part) { return holds(part, value); };
     auto parts = term->parts;
     switch (term->kind) {
       case Kind::all:
@@ -107,12 +107,12 @@ class TermEvaluator {
     return numbers_.both(set, numbers_.values({&number, 1})) != numbers_.nothing();
   }
 
-  static bool within(const schema::Term& term, std::uint64_t n) {
+  static bool within(const schema::Predicate& term, std::uint64_t n) {
     return term.min <= n && n <= term.max;
   }
 
-  bool object_holds(const schema::Term& term, const json::Value& object) const {
-    using Kind = schema::Term::Kind;
+  bool object_holds(const schema::Predicate& term, const json::Value& object) const {
+    using Kind = schema::Predicate::Kind;
     if (term.kind == Kind::member_count) return within(term, object.size);
     if (term.kind == Kind::required) {
       return std::all_of(term.names.begin(), term.names.end(),
@@ -130,8 +130,8 @@ class TermEvaluator {
     return true;
   }
 
-  bool array_holds(const schema::Term& term, const json::Value& array) const {
-    using Kind = schema::Term::Kind;
+  bool array_holds(const schema::Predicate& term, const json::Value& array) const {
+    using Kind = schema::Predicate::Kind;
     auto items = array.items();
     if (term.kind == Kind::item_count) return within(term, items.size());
     if (term.kind == Kind::contains) {

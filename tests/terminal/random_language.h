@@ -16,8 +16,8 @@
 
 namespace guideway::terminal {
 
-inline constexpr std::array kSpellings = {Spelling::utf8, Spelling::json_canonical,
-                                          Spelling::json_any_escape};
+inline constexpr std::array kSpellings = {Encoding::utf8, Encoding::json_canonical,
+                                          Encoding::json_any_escape};
 
 // Characters at the edges of encodings, escapes and classes.
 inline constexpr auto kTrickyCharacters = std::to_array<char32_t>(
@@ -106,8 +106,8 @@ inline const regular::Expr* random_language(Stores& stores, Dice& dice, int dept
 }
 
 // Null if no byte may follow.
-inline const State* random_step(Store& terminals, const State* state, Dice& dice,
-                                std::string& text) {
+inline const DfaState* random_step(Store& terminals, const DfaState* state, Dice& dice,
+                                   std::string& text) {
   std::vector<std::uint8_t> bytes;
   for (int byte = 0; byte < 256; ++byte) {
     if (terminals.next(state, byte) != nullptr) bytes.push_back(byte);

@@ -23,8 +23,8 @@ std::string utf8(char32_t c) {
 }
 
 // What the bytes spell, according to an independent JSON reader and writer.
-std::optional<std::string> decode(const std::string& bytes, Spelling spelling) {
-  if (spelling == Spelling::utf8) {
+std::optional<std::string> decode(const std::string& bytes, Encoding encoding) {
+  if (encoding == Encoding::utf8) {
     const auto dump = [&](nlohmann::json::error_handler_t handler) {
       return nlohmann::json(bytes).dump(-1, ' ', false, handler);
     };
@@ -36,7 +36,7 @@ std::optional<std::string> decode(const std::string& bytes, Spelling spelling) {
   const auto value = nlohmann::json::parse(bytes, nullptr, false);
   // The reader takes a zero byte for the end of its input.
   if (!value.is_string() || bytes.find('\0') != std::string::npos) return std::nullopt;
-  if (spelling == Spelling::json_canonical && value.dump() != bytes) return std::nullopt;
+  if (encoding == Encoding::json_canonical && value.dump() != bytes) return std::nullopt;
   return value.get<std::string>();
 }
 
@@ -48,9 +48,9 @@ std::string escape_unit(char32_t unit, Dice& dice) {
   return text;
 }
 
-std::string encode(char32_t c, Spelling spelling, Dice& dice) {
-  if (spelling == Spelling::utf8) return utf8(c);
-  if (spelling == Spelling::json_canonical || dice.one_in(3)) {
+std::string encode(char32_t c, Encoding encoding, Dice& dice) {
+  if (encoding == Encoding::utf8) return utf8(c);
+  if (encoding == Encoding::json_canonical || dice.one_in(3)) {
     const std::string quoted = nlohmann::json(utf8(c)).dump();
     return quoted.substr(1, quoted.size() - 2);
   }
@@ -60,7 +60,7 @@ std::string encode(char32_t c, Spelling spelling, Dice& dice) {
 }
 
 // Spells characters that mostly keep to the language.
-std::string random_text(Stores& stores, const Expr* language, Spelling spelling, Dice& dice) {
+std::string random_text(Stores& stores, const Expr* language, Encoding encoding, Dice& dice) {
   std::string text;
   while (!stores.expressions.transitions(language).empty() && !dice.one_in(6)) {
     const regular::Transition transition = dice.pick(stores.expressions.transitions(language));
@@ -68,43 +68,43 @@ std::string random_text(Stores& stores, const Expr* language, Spelling spelling,
     const std::array<char32_t, 4> choices = {range.first, range.last,
                                              range.first + dice.below(range.last - range.first + 1),
                                              dice.pick(kTrickyCharacters)};
-    text += encode(dice.pick(choices), spelling, dice);
+    text += encode(dice.pick(choices), encoding, dice);
     language = transition.target;
   }
-  return spelling == Spelling::utf8 ? text : '"' + text + '"';
+  return encoding == Encoding::utf8 ? text : '"' + text + '"';
 }
 
-bool accepts(Store& terminals, const State* start, std::string_view text) {
-  const State* state = terminals.after(start, text);
+bool accepts(Store& terminals, const DfaState* start, std::string_view text) {
+  const DfaState* state = terminals.after(start, text);
   return state != nullptr && state->accepting();
 }
 
 // Searches the states from `start` on until `found` holds of one. Gives how many it has seen.
 template <typename Found>
-std::optional<std::size_t> search(Store& terminals, const State* start, Found found) {
-  std::unordered_set<const State*> seen{start};
-  std::vector<const State*> pending{start};
+std::optional<std::size_t> search(Store& terminals, const DfaState* start, Found found) {
+  std::unordered_set<const DfaState*> seen{start};
+  std::vector<const DfaState*> pending{start};
   while (!pending.empty()) {
-    const State* state = pending.back();
+    const DfaState* state = pending.back();
     pending.pop_back();
     if (found(state)) return std::nullopt;
     for (int byte = 0; byte < 256; ++byte) {
-      const State* next = terminals.next(state, byte);
+      const DfaState* next = terminals.next(state, byte);
       if (next != nullptr && seen.insert(next).second) pending.push_back(next);
     }
   }
   return seen.size();
 }
 
-bool can_finish(Store& terminals, const State* start) {
-  return !search(terminals, start, [](const State* state) { return state->accepting(); });
+bool can_finish(Store& terminals, const DfaState* start) {
+  return !search(terminals, start, [](const DfaState* state) { return state->accepting(); });
 }
 
-std::size_t count_states(Store& terminals, const State* start) {
-  return search(terminals, start, [](const State*) { return false; }).value();
+std::size_t count_states(Store& terminals, const DfaState* start) {
+  return search(terminals, start, [](const DfaState*) { return false; }).value();
 }
 
-// Calls check(stores, language, spelling, start, dice) for languages that are not empty.
+// Calls check(stores, language, encoding, start, dice) for languages that are not empty.
 template <typename Check>
 void for_random_terminals(std::uint32_t count, Check check) {
   Stores stores;
@@ -112,25 +112,25 @@ void for_random_terminals(std::uint32_t count, Check check) {
     SCOPED_TRACE(seed);
     Dice dice(seed);
     const Expr* language = random_language(stores, dice, 2);
-    const Spelling spelling = dice.pick(kSpellings);
-    const State* start = stores.terminals.text(language, spelling);
+    const Encoding encoding = dice.pick(kSpellings);
+    const DfaState* start = stores.terminals.text(language, encoding);
     ASSERT_EQ(start == nullptr, stores.expressions.is_empty(language));
-    if (start != nullptr) check(stores, language, spelling, start, dice);
+    if (start != nullptr) check(stores, language, encoding, start, dice);
   }
 }
 
 TEST(Terminal, AcceptsExactlyTheSpellingsOfTheLanguage) {
   int accepted = 0;
-  for_random_terminals(400, [&](Stores& stores, const Expr* language, Spelling spelling,
-                                const State* start, Dice& dice) {
+  for_random_terminals(400, [&](Stores& stores, const Expr* language, Encoding encoding,
+                                const DfaState* start, Dice& dice) {
     for (int round = 0; round < 60; ++round) {
       std::string text =
-          random_text(stores, language, dice.one_in(5) ? dice.pick(kSpellings) : spelling, dice);
+          random_text(stores, language, dice.one_in(5) ? dice.pick(kSpellings) : encoding, dice);
       if (!text.empty() && dice.one_in(3)) {
         text[dice.below(text.size())] =
             dice.one_in(2) ? dice.pick(std::string_view("\"\\u08cdDf")) : char(dice.below(256));
       }
-      const std::optional<std::string> decoded = decode(text, spelling);
+      const std::optional<std::string> decoded = decode(text, encoding);
       const bool expected = decoded && stores.expressions.matches(language, *decoded);
       ASSERT_EQ(accepts(stores.terminals, start, text), expected) << quote(text);
       accepted += expected;
@@ -140,11 +140,11 @@ TEST(Terminal, AcceptsExactlyTheSpellingsOfTheLanguage) {
 }
 
 TEST(Terminal, WalksMeetNoDeadEndAndSpellMembers) {
-  for_random_terminals(100, [](Stores& stores, const Expr* language, Spelling spelling,
-                               const State* state, Dice& dice) {
+  for_random_terminals(100, [](Stores& stores, const Expr* language, Encoding encoding,
+                               const DfaState* state, Dice& dice) {
     for (std::string text; state != nullptr && text.size() < 30;) {
       ASSERT_TRUE(can_finish(stores.terminals, state)) << quote(text);
-      const std::optional<std::string> decoded = decode(text, spelling);
+      const std::optional<std::string> decoded = decode(text, encoding);
       ASSERT_EQ(state->accepting(), decoded && stores.expressions.matches(language, *decoded));
       const bool continues = state->continues();
       state = random_step(stores.terminals, state, dice, text);
@@ -155,7 +155,7 @@ TEST(Terminal, WalksMeetNoDeadEndAndSpellMembers) {
 
 TEST(Terminal, RefusesMalformedCharacters) {
   Stores stores;
-  const State* start = stores.terminals.text(stores.expressions.anything(), kSpellings[2]);
+  const DfaState* start = stores.terminals.text(stores.expressions.anything(), kSpellings[2]);
   for (const char* text :
        {"\x80", "\xC0", "\xC1", "\xE0\x9F", "\xED\xA0", "\xF0\x8F", "\xF4\x90", "\xF5", "\n", "\\x",
         "\\uDC", "\\ud800a", "\\ud800\\n", "\\ud800\\ud8"}) {
@@ -167,23 +167,23 @@ TEST(Terminal, RefusesMalformedCharacters) {
 
 TEST(Terminal, AFreeStringHasFewStates) {
   Stores stores;
-  const auto states = [&](Spelling spelling) {
+  const auto states = [&](Encoding encoding) {
     return count_states(stores.terminals,
-                        stores.terminals.text(stores.expressions.anything(), spelling));
+                        stores.terminals.text(stores.expressions.anything(), encoding));
   };
-  EXPECT_EQ(states(Spelling::utf8), 8U);
-  EXPECT_LE(states(Spelling::json_canonical), 16U);
-  EXPECT_LE(states(Spelling::json_any_escape), 22U);
+  EXPECT_EQ(states(Encoding::utf8), 8U);
+  EXPECT_LE(states(Encoding::json_canonical), 16U);
+  EXPECT_LE(states(Encoding::json_any_escape), 22U);
 }
 
 TEST(Terminal, StatesTellWhatRemains) {
   Stores stores;
-  const State* start = stores.terminals.text(stores.expressions.literal("éa"), kSpellings[2]);
-  const State* state = stores.terminals.after(start, "\"\\u00E9");
+  const DfaState* start = stores.terminals.text(stores.expressions.literal("éa"), kSpellings[2]);
+  const DfaState* state = stores.terminals.after(start, "\"\\u00E9");
   EXPECT_EQ(state, stores.terminals.after(start, "\"é"));
   EXPECT_EQ(state->expr(), stores.expressions.literal("a"));
-  EXPECT_EQ(state->spelling(), kSpellings[2]);
-  EXPECT_EQ(state->position().phase, Phase::boundary);
+  EXPECT_EQ(state->encoding(), kSpellings[2]);
+  EXPECT_EQ(state->decoder().phase, Phase::boundary);
   EXPECT_EQ(stores.terminals.after(state, "a\"")->expr(), nullptr);
 }
 
@@ -192,7 +192,7 @@ TEST(Terminal, ReadsNumbers) {
   number::Store& numbers = stores.numbers;
   const number::Set* up_to_25 =
       numbers.both(numbers.at_least("1", false), numbers.at_most("25", false));
-  const State* start = stores.terminals.number(numbers.both(numbers.integers(), up_to_25));
+  const DfaState* start = stores.terminals.number(numbers.both(numbers.integers(), up_to_25));
   for (int value = -5; value < 300; ++value) {
     EXPECT_EQ(accepts(stores.terminals, start, std::to_string(value)), value >= 1 && value <= 25);
   }
@@ -205,7 +205,7 @@ TEST(Terminal, ALongCountCostsLittleMemory) {
   constexpr std::uint32_t kLength = 20000;
   Stores stores;
   const Expr* language = stores.expressions.repeat(stores.expressions.any_char(), 0, kLength);
-  const State* start = stores.terminals.text(language, Spelling::json_any_escape);
+  const DfaState* start = stores.terminals.text(language, Encoding::json_any_escape);
   EXPECT_TRUE(accepts(stores.terminals, start, '"' + std::string(kLength, 'a') + '"'));
   EXPECT_FALSE(accepts(stores.terminals, start, '"' + std::string(kLength + 1, 'a') + '"'));
   EXPECT_LT(stores.gauge / kLength, 300U);
@@ -213,13 +213,13 @@ TEST(Terminal, ALongCountCostsLittleMemory) {
 
 TEST(Terminal, TwinsAgreeWithinTheHorizon) {
   for_random_terminals(
-      300, [](Stores& stores, const Expr*, Spelling, const State* state, Dice& dice) {
+      300, [](Stores& stores, const Expr*, Encoding, const DfaState* state, Dice& dice) {
         std::string text;
         while (state->continues() && !dice.one_in(4)) {
           state = random_step(stores.terminals, state, dice, text);
         }
         const std::uint32_t horizon = 1 + dice.below(8);
-        const State* twin = stores.terminals.within_horizon(state, horizon);
+        const DfaState* twin = stores.terminals.truncate_counts(state, horizon);
         for (text.clear(); state != nullptr && text.size() < horizon;) {
           ASSERT_EQ(state->accepting(), twin->accepting());
           for (int byte = 0; byte < 256; ++byte) {
@@ -247,7 +247,7 @@ TEST(Avoiding, LeavesExactlyTheOtherWords) {
       word = dice.pick(texts);
       language = stores.expressions.either(language, stores.expressions.literal(word));
     }
-    const State* state = terminals.text(language, Spelling::utf8);
+    const DfaState* state = terminals.text(language, Encoding::utf8);
     for (int layer = 0; layer < 2 && state != nullptr; ++layer) {
       std::vector<std::string> prefixes(dice.below(4));
       for (std::string& prefix : prefixes) {
@@ -261,7 +261,7 @@ TEST(Avoiding, LeavesExactlyTheOtherWords) {
     for (const std::string& text : texts) {
       const auto goes_on = [&](const std::string& w) { return w.starts_with(text) && w != text; };
       const bool listed = std::ranges::count(words, text) > 0;
-      const State* reached = terminals.after(state, text);
+      const DfaState* reached = terminals.after(state, text);
       ASSERT_EQ(reached != nullptr, listed || std::ranges::any_of(words, goes_on)) << seed;
       if (reached == nullptr) continue;
       EXPECT_EQ(reached->accepting(), listed) << seed;
@@ -273,10 +273,10 @@ TEST(Avoiding, LeavesExactlyTheOtherWords) {
 TEST(Avoiding, RejoinsThePlainAutomaton) {
   Stores stores;
   Store& terminals = stores.terminals;
-  const State* body =
+  const DfaState* body =
       terminals.after(terminals.text(stores.expressions.anything(), kSpellings[2]), "\"");
   const std::array<std::string_view, 1> quote_mark = {"\""};
-  const State* state = terminals.avoiding(body, quote_mark);
+  const DfaState* state = terminals.avoiding(body, quote_mark);
   EXPECT_EQ(state, terminals.avoiding(body, quote_mark));
   EXPECT_EQ(terminals.next(state, '"'), nullptr);
   EXPECT_EQ(terminals.next(state, 'a'), body);
@@ -284,16 +284,16 @@ TEST(Avoiding, RejoinsThePlainAutomaton) {
 
 TEST(Terminal, ThreadsFindTheSameStates) {
   Stores stores;
-  std::array<std::vector<const State*>, 4> visited;
+  std::array<std::vector<const DfaState*>, 4> visited;
   std::vector<std::thread> threads;
   threads.reserve(visited.size());
-  for (std::vector<const State*>& states : visited) {
+  for (std::vector<const DfaState*>& states : visited) {
     threads.emplace_back([&stores, &states] {
       Dice dice(1);
       const std::array<std::string_view, 2> prefixes = {"\"a", "b"};
       for (int round = 0; round < 200; ++round) {
         const Expr* language = random_language(stores, dice, 2);
-        const State* state = stores.terminals.text(language, dice.pick(kSpellings));
+        const DfaState* state = stores.terminals.text(language, dice.pick(kSpellings));
         state = stores.terminals.avoiding(state, prefixes);
         for (std::string text; state != nullptr && text.size() < 10;) {
           states.push_back(state = random_step(stores.terminals, state, dice, text));
@@ -302,7 +302,7 @@ TEST(Terminal, ThreadsFindTheSameStates) {
     });
   }
   for (std::thread& thread : threads) thread.join();
-  for (const std::vector<const State*>& states : visited) EXPECT_EQ(states, visited.front());
+  for (const std::vector<const DfaState*>& states : visited) EXPECT_EQ(states, visited.front());
 }
 
 }  // namespace

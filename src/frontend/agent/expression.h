@@ -16,7 +16,7 @@ namespace guideway::agent {
 
 struct Expression;
 using Part = std::shared_ptr<const Expression>;
-using Recipe = std::function<grammar::State*(grammar::Workspace&)>;
+using Recipe = std::function<grammar::RuleState*(grammar::Workspace&)>;
 
 // Text in which no marker starts, and what comes after it.
 struct FreeText {
@@ -76,6 +76,6 @@ Part open_text(std::vector<std::string> markers = {});
 Part barring(Part body, std::string marker);
 
 // The start state. A part that is used twice is built once.
-grammar::State* lower(const Expression& root, grammar::Workspace& workspace);
+grammar::RuleState* lower(const Expression& root, grammar::Workspace& workspace);
 
 }  // namespace guideway::agent

@@ -142,7 +142,7 @@ Part Field::compiled(Frontend frontend) const {
     workspace.arena.make<std::shared_ptr<Arena>>(field.arena_);  // States point into the request.
     const std::size_t first_note = workspace.unenforced.size();
     try {
-      grammar::State* start = frontend(*field.value_, workspace);
+      grammar::RuleState* start = frontend(*field.value_, workspace);
       for (Unenforced& note : std::span(workspace.unenforced).subspan(first_note)) {
         note.pointer.insert(0, field.pointer_);
       }

@@ -52,7 +52,7 @@ class Field {
   [[noreturn]] void fail_within(const Error& error) const;
 
   // What `frontend` makes of this value. Its faults and notes get pointers from the request's root.
-  using Frontend = std::function<grammar::State*(const json::Value&, grammar::Workspace&)>;
+  using Frontend = std::function<grammar::RuleState*(const json::Value&, grammar::Workspace&)>;
   Part compiled(Frontend frontend) const;
 
  private:

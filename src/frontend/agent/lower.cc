@@ -32,7 +32,7 @@ class Lowering {
  public:
   explicit Lowering(grammar::Workspace& workspace) : workspace_(workspace), builder_(workspace) {}
 
-  grammar::State* run(const Expression& root) { return builder_.finish(node(root, {})); }
+  grammar::RuleState* run(const Expression& root) { return builder_.finish(node(root, {})); }
 
  private:
   // The exits that may follow one language of free text.
@@ -147,7 +147,7 @@ class Lowering {
 
 }  // namespace
 
-grammar::State* lower(const Expression& root, grammar::Workspace& workspace) {
+grammar::RuleState* lower(const Expression& root, grammar::Workspace& workspace) {
   return Lowering(workspace).run(root);
 }
 

@@ -11,7 +11,7 @@
 namespace guideway::agent {
 
 using SchemaOptions = std::shared_ptr<const JsonSchemaOptions>;
-using TextFrontend = grammar::State* (*)(std::string_view, grammar::Workspace&);
+using TextFrontend = grammar::RuleState* (*)(std::string_view, grammar::Workspace&);
 
 // How Qwen3-Coder writes an argument.
 inline constexpr std::string_view kQwenParameter = "<parameter=${key}>\n${value}\n</parameter>\n";

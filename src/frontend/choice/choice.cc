@@ -9,7 +9,7 @@
 
 namespace guideway::choice {
 
-grammar::State* compile(std::span<const std::string> texts, grammar::Workspace& workspace) {
+grammar::RuleState* compile(std::span<const std::string> texts, grammar::Workspace& workspace) {
   if (texts.empty()) throw Error(ErrorCode::unsatisfiable, "there is nothing to choose from");
   std::vector<std::string_view> words;
   words.reserve(texts.size());
@@ -24,7 +24,7 @@ grammar::State* compile(std::span<const std::string> texts, grammar::Workspace& 
     words.push_back(workspace.arena.copy_text(text));
   }
   sort_distinct(words);
-  const grammar::WordTrie* trie = grammar::WordTrie::build(workspace.arena, words);
+  const grammar::LiteralTrie* trie = grammar::LiteralTrie::build(workspace.arena, words);
   return workspace.state({grammar::Edge::read(trie, workspace.final_state())});
 }
 

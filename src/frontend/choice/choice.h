@@ -8,6 +8,6 @@
 namespace guideway::choice {
 
 // Exactly one of the texts.
-grammar::State* compile(std::span<const std::string> texts, grammar::Workspace& workspace);
+grammar::RuleState* compile(std::span<const std::string> texts, grammar::Workspace& workspace);
 
 }  // namespace guideway::choice

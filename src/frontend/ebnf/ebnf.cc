@@ -25,7 +25,7 @@ class Parser {
   Parser(std::string_view source, grammar::Workspace& workspace)
       : workspace_(workspace), in_(source), builder_(workspace), rules_(builder_, in_) {}
 
-  grammar::State* compile() {
+  grammar::RuleState* compile() {
     skip_space();
     while (!in_.at_end()) read_rule();
     return builder_.finish(rules_.start("root"));
@@ -252,7 +252,7 @@ class Parser {
 
 }  // namespace
 
-grammar::State* compile(std::string_view source, grammar::Workspace& workspace) {
+grammar::RuleState* compile(std::string_view source, grammar::Workspace& workspace) {
   return Parser(source, workspace).compile();
 }
 

@@ -42,7 +42,7 @@ class Translator {
         builder_(workspace),
         rules_(builder_, in_) {}
 
-  grammar::State* compile() {
+  grammar::RuleState* compile() {
     for (const Definition& terminal : syntax_.terminals) declare(terminal);
     for (const Definition& terminal : syntax_.terminals) {
       if (!is_word_list(terminal.body)) language(terminals_.at(terminal.name));
@@ -142,7 +142,7 @@ class Translator {
     return builder_.words(texts);
   }
 
-  grammar::State* compile_schema(const Item& item) {
+  grammar::RuleState* compile_schema(const Item& item) {
     try {
       return schema::compile(item.text, {}, workspace_);
     } catch (const Error& error) {
@@ -226,7 +226,7 @@ class Translator {
 
 }  // namespace
 
-grammar::State* compile(std::string_view source, grammar::Workspace& workspace) {
+grammar::RuleState* compile(std::string_view source, grammar::Workspace& workspace) {
   return Translator(source, workspace).compile();
 }
 

@@ -5,9 +5,9 @@
 
 namespace guideway::regex {
 
-grammar::State* compile(std::string_view pattern, grammar::Workspace& workspace) {
-  const terminal::State* text = workspace.terminals.text(full_match(workspace.expressions, pattern),
-                                                         terminal::Spelling::utf8);
+grammar::RuleState* compile(std::string_view pattern, grammar::Workspace& workspace) {
+  const terminal::DfaState* text = workspace.terminals.text(
+      full_match(workspace.expressions, pattern), terminal::Encoding::utf8);
   if (text == nullptr) throw Error(ErrorCode::unsatisfiable, "the pattern matches no text");
   return workspace.state({grammar::Edge::read(text, workspace.final_state())});
 }

@@ -7,6 +7,6 @@
 namespace guideway::regex {
 
 // The texts that the pattern matches in full.
-grammar::State* compile(std::string_view pattern, grammar::Workspace& workspace);
+grammar::RuleState* compile(std::string_view pattern, grammar::Workspace& workspace);
 
 }  // namespace guideway::regex

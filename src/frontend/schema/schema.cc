@@ -13,7 +13,7 @@ namespace guideway::schema {
 namespace {
 
 // Follows required keys down to the part of an unsatisfiable shape that is to blame.
-Location find_culprit(NormalForm& normal, Shape* shape, const Term* term) {
+Location find_culprit(NormalForm& normal, Shape* shape, const Predicate* term) {
   std::vector<const Shape*> path;
   while (shape->sorts == type_bit(json::Kind::object) && normal.objects(*shape).size() == 1) {
     path.push_back(shape);
@@ -30,13 +30,13 @@ Location find_culprit(NormalForm& normal, Shape* shape, const Term* term) {
 
 Root read_once(const json::Value& document, const JsonSchemaOptions& options, bool objects_only,
                grammar::Workspace& workspace, SetNotes& sets) {
-  const Term* root = read_schema(document, options, workspace, sets);
+  const Predicate* root = read_schema(document, options, workspace, sets);
   Context& context = *workspace.arena.make<Context>(workspace, document, options);
   Shapes& shapes = context.normal.shapes();
   Shape* shape = shapes.refine(shapes.anything(), {root});
   if (objects_only) {
-    const Term object{.kind = Term::Kind::types, .types = type_bit(json::Kind::object)};
-    shape = shapes.refine(shape, {workspace.arena.make<Term>(object)});
+    const Predicate object{.kind = Predicate::Kind::types, .types = type_bit(json::Kind::object)};
+    shape = shapes.refine(shape, {workspace.arena.make<Predicate>(object)});
   }
   const bool is_satisfiable = context.normal.is_satisfiable(shape);
   // A set whose items cannot be counted must be refused now, and not in the middle of an output.
@@ -54,19 +54,19 @@ Root read_once(const json::Value& document, const JsonSchemaOptions& options, bo
 
 }  // namespace
 
-grammar::State* compile(std::string_view text, const JsonSchemaOptions& options,
-                        grammar::Workspace& workspace) {
+grammar::RuleState* compile(std::string_view text, const JsonSchemaOptions& options,
+                            grammar::Workspace& workspace) {
   return compile(json::parse(text, workspace.arena, workspace.limits.nesting), options, workspace);
 }
 
-grammar::State* compile(const json::Value& document, const JsonSchemaOptions& options,
-                        grammar::Workspace& workspace) {
+grammar::RuleState* compile(const json::Value& document, const JsonSchemaOptions& options,
+                            grammar::Workspace& workspace) {
   const Root root = read_root(document, options, false, workspace);
   return value_state(root.context, root.shape, 0);
 }
 
-grammar::State* compile_object(const json::Value& document, const JsonSchemaOptions& options,
-                               grammar::Workspace& workspace) {
+grammar::RuleState* compile_object(const json::Value& document, const JsonSchemaOptions& options,
+                                   grammar::Workspace& workspace) {
   const Root root = read_root(document, options, true, workspace);
   return value_state(root.context, root.shape, 0);
 }

@@ -9,15 +9,15 @@
 namespace guideway::schema {
 
 // The JSON texts that are valid under a schema.
-grammar::State* compile(std::string_view text, const JsonSchemaOptions& options,
-                        grammar::Workspace& workspace);
+grammar::RuleState* compile(std::string_view text, const JsonSchemaOptions& options,
+                            grammar::Workspace& workspace);
 
 // The same, for a schema that has been parsed into the workspace's arena.
-grammar::State* compile(const json::Value& document, const JsonSchemaOptions& options,
-                        grammar::Workspace& workspace);
+grammar::RuleState* compile(const json::Value& document, const JsonSchemaOptions& options,
+                            grammar::Workspace& workspace);
 
 // Only the objects among them.
-grammar::State* compile_object(const json::Value& document, const JsonSchemaOptions& options,
-                               grammar::Workspace& workspace);
+grammar::RuleState* compile_object(const json::Value& document, const JsonSchemaOptions& options,
+                                   grammar::Workspace& workspace);
 
 }  // namespace guideway::schema

@@ -20,7 +20,8 @@ class MemberTypes {
     const std::span<std::string_view> keys = arena_.array<std::string_view>(members.size());
     std::ranges::transform(members, keys.begin(), &TaggedMember::key);
     shape_ = normal_.shapes().refine(
-        root.shape, {arena_.make<Term>(Term{.kind = Term::Kind::required, .names = keys})});
+        root.shape,
+        {arena_.make<Predicate>(Predicate{.kind = Predicate::Kind::required, .names = keys})});
     for (const TaggedMember& member : members) {
       if (!may_be_json(member)) shape_ = with(member.key, as_string(member));
     }
@@ -46,10 +47,12 @@ class MemberTypes {
   }
 
   Shape* with(std::string_view key, const json::Value& value) {
-    const Term* equal = arena_.make<Term>(Term{.kind = Term::Kind::values, .values = {&value, 1}});
+    const Predicate* equal =
+        arena_.make<Predicate>(Predicate{.kind = Predicate::Kind::values, .values = {&value, 1}});
     const std::span<Property> property = arena_.copy(std::array{Property{key, equal}});
     return normal_.shapes().refine(
-        shape_, {arena_.make<Term>(Term{.kind = Term::Kind::properties, .properties = property})});
+        shape_, {arena_.make<Predicate>(
+                    Predicate{.kind = Predicate::Kind::properties, .properties = property})});
   }
 
   Arena& arena_;
@@ -73,9 +76,9 @@ bool MemberTags::are_distinctive() const {
          std::ranges::all_of(before_key + after_key + after_value, is_plain);
 }
 
-grammar::State* compile_tagged(const json::Value& document, const JsonSchemaOptions& options,
-                               const MemberTags& tags, const regular::Expr* strings,
-                               grammar::Workspace& workspace) {
+grammar::RuleState* compile_tagged(const json::Value& document, const JsonSchemaOptions& options,
+                                   const MemberTags& tags, const regular::Expr* strings,
+                                   grammar::Workspace& workspace) {
   const Root root = read_root(document, options, true, workspace);
   return workspace.arena.make<TaggedSyntax>(root.context, tags, strings)->rule(*root.shape);
 }

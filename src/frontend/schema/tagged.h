@@ -26,9 +26,9 @@ struct MemberTags {
 
 // The objects that are valid under a schema. `strings` are those that can be written bare. Throws
 // unsupported, with a pointer, if the schema names a key or a string that cannot be written.
-grammar::State* compile_tagged(const json::Value& document, const JsonSchemaOptions& options,
-                               const MemberTags& tags, const regular::Expr* strings,
-                               grammar::Workspace& workspace);
+grammar::RuleState* compile_tagged(const json::Value& document, const JsonSchemaOptions& options,
+                                   const MemberTags& tags, const regular::Expr* strings,
+                                   grammar::Workspace& workspace);
 
 struct TaggedMember {
   std::string_view key;

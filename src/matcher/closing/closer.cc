@@ -57,7 +57,7 @@ std::uint64_t Closer::closing_bound(const Position& start) {
   if (filter_) return Text::kLongest;
   if (closing_bound_ == 0) {
     const std::lock_guard lock(mutex_);
-    grammar::State& state = *start.closure->points.front().state;
+    grammar::RuleState& state = *start.closure->points.front().state;
     closing_bound_ = 1 + std::min(state.closing_bound().value_or(Text::kLongest), Text::kLongest);
   }
   return closing_bound_ - 1;
@@ -92,7 +92,7 @@ const Text* Closer::from(const Point& point, const FilterState& filter) {
 }
 
 const Text* Closer::from(const Thread& thread, const FilterState& filter) {
-  Known question{nullptr, grammar::kNoWord, thread, filter};
+  Known question{nullptr, grammar::kNoLiteral, thread, filter};
   question.thread.tokens = 0;
   return answer(question, [&] {
     Shortest shortest(arena_);
@@ -111,7 +111,7 @@ const Text& Closer::tail(const Thread& thread) {
 
 Extent Closer::dearest_word(const Thread& thread) {
   struct Step {
-    grammar::WordCursor at;
+    grammar::LiteralCursor at;
     Extent above;
   };
   const grammar::Edge& edge = *thread.edge;
@@ -126,11 +126,11 @@ Extent Closer::dearest_word(const Thread& thread) {
     word.has_rare_byte |= std::ranges::any_of(label, is_rare);
     if (offers(edge, {at.node, static_cast<std::uint32_t>(at.node->label.size())})) {
       const Extent rest =
-          extent_of(*rules_.of(edge.next->after_word(at.node->first_word), {}).front().text);
+          extent_of(*rules_.of(edge.next->after_literal(at.node->first_literal), {}).front().text);
       dearest.size = std::max(dearest.size, word.size + rest.size);
       dearest.has_rare_byte |= word.has_rare_byte || rest.has_rare_byte;
     }
-    for (const grammar::WordTrie& child : at.node->children) {
+    for (const grammar::LiteralTrie& child : at.node->children) {
       if (offers_below(edge, {&child})) pending.push_back({{&child}, word});
     }
   }
@@ -141,7 +141,7 @@ Extent Closer::dearest_word(const Thread& thread) {
 const Text* Closer::close_point(const Point& point, const FilterState& filter) {
   if (point.state == nullptr) return filter_.may_end(filter) ? &kNoText : nullptr;
   Shortest shortest(arena_);
-  for (const Ending& ending : rules_.of(after_word(point.state, point.word), filter)) {
+  for (const Ending& ending : rules_.of(after_literal(point.state, point.word), filter)) {
     shortest.offer(ending.text, close_stack(point.stack, ending.filter));
   }
   return shortest.best();
@@ -232,7 +232,8 @@ const Text* Closer::close_point_after(std::string& output, const Point& start,
     Shortest shortest(arena_);
     Ending chosen = {};
     const Stack* stack = point.stack;
-    for (const Ending& ending : rules_.after(output, after_word(point.state, point.word), filter)) {
+    for (const Ending& ending :
+         rules_.after(output, after_literal(point.state, point.word), filter)) {
       for (const Point& outer : stack->returns) {
         if (!shortest.offer(ending.text, close_point(outer, ending.filter))) continue;
         chosen = ending;

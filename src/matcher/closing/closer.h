@@ -24,7 +24,7 @@ class Closer {
   // only one such effort.
   Closer& thorough(Effort effort);
 
-  // The grammar's State::closing_bound(), or Text::kLongest. A filter leaves none.
+  // The grammar's RuleState::closing_bound(), or Text::kLongest. A filter leaves none.
   std::uint64_t closing_bound(const Position& start);
 
   Cuts& cuts() { return cuts_; }
@@ -62,7 +62,7 @@ class Closer {
  private:
   // The answer for a point, for a thread, or (with neither state nor edge) for a stack.
   struct Known {
-    grammar::State* state;
+    grammar::RuleState* state;
     std::uint32_t word;
     Thread thread;
     grammar::FilterState filter;

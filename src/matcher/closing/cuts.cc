@@ -79,7 +79,7 @@ const Cut* Cuts::prepend(char32_t symbol, const Cut* rest, index::Index& index, 
     const auto token = static_cast<TokenId>(symbol - Text::kFirstToken);
     offer(token, rest, rest == &end.cut && is_stop(token) ? 1 : rest->cost + 1);
   }
-  index::Place place = index.root();
+  index::TrieCursor place = index.root();
   for (const Cut* at = cut; place && at != &end.cut && at->symbol < Text::kFirstToken;
        at = at->next) {
     spend();

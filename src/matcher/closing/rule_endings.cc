@@ -16,7 +16,7 @@ namespace {
 
 using grammar::Edge;
 using grammar::FilterState;
-using grammar::State;
+using grammar::RuleState;
 
 // Empty texts that carry a mark into whatever they are joined to.
 const Text kDependent = {.dependent = true};
@@ -24,7 +24,7 @@ const Text kBlind = {.dependent = true, .blind = true};
 
 bool reads_string(const Edge& edge) {
   return edge.terminal != nullptr && edge.terminal->expr() != nullptr &&
-         edge.terminal->spelling() != terminal::Spelling::utf8;
+         edge.terminal->encoding() != terminal::Encoding::utf8;
 }
 
 // Whether the edge is JSON's punctuation, and the capture after it says if it may end.
@@ -34,7 +34,7 @@ bool capture_decides(const Edge& edge) {
 
 struct RuleSpot {
   std::uint32_t rule;
-  State* state;
+  RuleState* state;
   FilterState filter;
 
   bool operator==(const RuleSpot&) const = default;
@@ -56,7 +56,7 @@ class RuleEndings::Search {
   Search(RuleEndings& owner, std::string* output)
       : owner_(owner), arena_(owner.arena_), output_(output) {}
 
-  std::span<const Ending> run(State* state, const FilterState& filter) {
+  std::span<const Ending> run(RuleState* state, const FilterState& filter) {
     if (state->captures() && output_ != nullptr) state = state->after_text(*output_);
     if (state == nullptr) return {};
     if (state->captures()) skipped_capture_ = state;
@@ -73,7 +73,7 @@ class RuleEndings::Search {
   }
 
   // The first capture on the way whose text came before the search's start.
-  State* skipped_capture() const { return skipped_capture_; }
+  RuleState* skipped_capture() const { return skipped_capture_; }
 
  private:
   struct Item {
@@ -85,10 +85,10 @@ class RuleEndings::Search {
   };
   struct Call {
     const Item* caller;
-    State* next;
+    RuleState* next;
   };
   struct Rule {
-    State* state;
+    RuleState* state;
     FilterState filter;
     std::uint64_t offset = 0;  // The size of the text before its first call.
     std::vector<Ending> endings = {};
@@ -113,7 +113,7 @@ class RuleEndings::Search {
   }
 
   // `if_skipped` marks the text if the next state's capture cannot be made.
-  void go_on(const Item& from, State* next, const Ending& step, bool is_value,
+  void go_on(const Item& from, RuleState* next, const Ending& step, bool is_value,
              const Text* if_skipped = &kNoText) {
     spend(2);
     const auto known = best_.find({from.spot.rule, next, step.filter});
@@ -141,7 +141,7 @@ class RuleEndings::Search {
   }
 
   void expand(const Item& item) {
-    State& state = *item.spot.state;
+    RuleState& state = *item.spot.state;
     if (item.text->size > rules_[item.spot.rule].enough) return;
     if (const Known* known = owner_.find(&state, item.spot.filter)) {
       const auto is_dependent = [](const Ending& ending) { return ending.text->dependent; };
@@ -150,11 +150,11 @@ class RuleEndings::Search {
         return;
       }
     }
-    const State::Body& body = state.body();
+    const RuleState::Body& body = state.body();
     if (body.accepting) end(item, {&kNoText, item.spot.filter});
     const bool trusting = owner_.filter_.trusts_closing_edges();
     for (const Edge& edge : trusting ? state.closing_edges() : body.edges) {
-      const bool is_guess = body.speculative && edge.kind != Edge::Kind::words;
+      const bool is_guess = body.speculative && edge.kind != Edge::Kind::literals;
       const Text* mark =
           is_guess || (edge.unsure_end && !capture_decides(edge)) ? &kBlind : &kNoText;
       if (edge.kind == Edge::Kind::skip) {
@@ -176,7 +176,7 @@ class RuleEndings::Search {
   void read(const Item& item, const Edge& edge, const Text* mark) {
     const Text* if_skipped = edge.unsure_end ? &kBlind : &kNoText;
     for (const Tails::Tail& tail : owner_.tails_.of(thread_at_start(edge), item.spot.filter)) {
-      go_on(item, after_word(edge.next, tail.word),
+      go_on(item, after_literal(edge.next, tail.word),
             {join(arena_, mark, tail.ending.text), tail.ending.filter}, reads_string(edge),
             if_skipped);
     }
@@ -254,7 +254,7 @@ class RuleEndings::Search {
   RuleEndings& owner_;
   Arena& arena_;
   std::string* output_;
-  State* skipped_capture_ = nullptr;
+  RuleState* skipped_capture_ = nullptr;
   std::pmr::monotonic_buffer_resource memory_{4096};  // Most searches need no more.
   std::pmr::deque<Rule> rules_{&memory_};             // The first is the one asked about.
   std::pmr::deque<Item> items_{&memory_};
@@ -270,26 +270,26 @@ RuleEndings::RuleEndings(grammar::Workspace& workspace, Effort effort)
       tails_(workspace, effort),
       known_(arena_) {}
 
-const RuleEndings::Known* RuleEndings::find(State* state, const FilterState& filter) const {
+const RuleEndings::Known* RuleEndings::find(RuleState* state, const FilterState& filter) const {
   return known_.find(hash_of(state, filter.hash()), [&](const Known& known) {
     return known.state == state && known.filter == filter;
   });
 }
 
-void RuleEndings::remember(State* state, const FilterState& filter,
+void RuleEndings::remember(RuleState* state, const FilterState& filter,
                            std::span<const Ending> endings) {
   if (find(state, filter) != nullptr) return;
   known_.insert(hash_of(state, filter.hash()), arena_.make<Known>(state, filter, endings));
 }
 
-std::span<const Ending> RuleEndings::of(State* state, const FilterState& filter) {
+std::span<const Ending> RuleEndings::of(RuleState* state, const FilterState& filter) {
   if (const Known* known = find(state, filter)) return known->endings;
   Search search(*this, nullptr);
   std::span<const Ending> endings = search.run(state, filter);
   const bool is_blind = std::ranges::any_of(endings, [](Ending e) { return e.text->blind; });
-  State* captured = is_blind && search.skipped_capture() != nullptr
-                        ? search.skipped_capture()->captured_rule()
-                        : nullptr;
+  RuleState* captured = is_blind && search.skipped_capture() != nullptr
+                            ? search.skipped_capture()->captured_rule()
+                            : nullptr;
   if (captured != nullptr) {
     const Nested nested;
     const std::span<const Ending> stand_ins = of(captured, {});
@@ -303,7 +303,7 @@ std::span<const Ending> RuleEndings::of(State* state, const FilterState& filter)
   return endings;
 }
 
-std::span<const Ending> RuleEndings::after(std::string& output, State* state,
+std::span<const Ending> RuleEndings::after(std::string& output, RuleState* state,
                                            const FilterState& filter) {
   return Search(*this, &output).run(state, filter);
 }

@@ -31,24 +31,24 @@ class RuleEndings {
   Tails& tails() { return tails_; }
 
   // For any output. Where captured text matters, the results are marked dependent or blind.
-  std::span<const Ending> of(grammar::State* state, const grammar::FilterState& filter);
+  std::span<const Ending> of(grammar::RuleState* state, const grammar::FilterState& filter);
 
   // For the output that led to the state. It is lent as a buffer, and ends up as it
   // was. The results are not remembered.
-  std::span<const Ending> after(std::string& output, grammar::State* state,
+  std::span<const Ending> after(std::string& output, grammar::RuleState* state,
                                 const grammar::FilterState& filter);
 
  private:
   class Search;
 
   struct Known {
-    grammar::State* state;
+    grammar::RuleState* state;
     grammar::FilterState filter;
     std::span<const Ending> endings;
   };
 
-  const Known* find(grammar::State* state, const grammar::FilterState& filter) const;
-  void remember(grammar::State* state, const grammar::FilterState& filter,
+  const Known* find(grammar::RuleState* state, const grammar::FilterState& filter) const;
+  void remember(grammar::RuleState* state, const grammar::FilterState& filter,
                 std::span<const Ending> endings);
 
   Arena& arena_;

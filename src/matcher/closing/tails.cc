@@ -10,7 +10,7 @@ namespace guideway::matcher {
 namespace {
 
 // A leg may lead astray, unless only length matters.
-std::uint64_t leg_length(const terminal::State& state) {
+std::uint64_t leg_length(const terminal::DfaState& state) {
   return state.expr() != nullptr && regular::limits_only_length(state.expr()) ? 4 : 64;
 }
 
@@ -41,7 +41,7 @@ std::span<const Tails::Tail> Tails::of(const Thread& thread, const FilterState& 
       in_terminal ? nullptr : &edge, {thread.terminal, thread.words, filter}, edge.json};
   if (const Known* known = find(question)) return known->tails;
   if (in_terminal) return of_terminal(question)->tails;
-  const bool has_words = edge.kind == Edge::Kind::words;
+  const bool has_words = edge.kind == Edge::Kind::literals;
   return remember(question, has_words ? of_words(question) : of_tokens(*edge.tokens, filter))
       ->tails;
 }
@@ -95,7 +95,7 @@ Tails::List Tails::search_to_end(const Question& question) {
 
 Tails::List Tails::of_words(const Question& question) {
   struct Step {
-    grammar::WordCursor at;
+    grammar::LiteralCursor at;
     FilterState filter;
     std::size_t length;
     char byte;
@@ -112,9 +112,10 @@ Tails::List Tails::of_words(const Question& question) {
     if (step.length > 0) path.back() = step.byte;
     if (offers(edge, step.at)) {
       spend(2 + path.size() / 16);
-      tails.push_back({{text_of(workspace_.arena, path), step.filter}, step.at.node->first_word});
+      tails.push_back(
+          {{text_of(workspace_.arena, path), step.filter}, step.at.node->first_literal});
     }
-    step.at.for_each_next([&](char byte, grammar::WordCursor at) {
+    step.at.for_each_next([&](char byte, grammar::LiteralCursor at) {
       if (!offers_below(edge, at) || !may_write(effort_, static_cast<std::uint8_t>(byte))) return;
       if (const auto next = filter_.next(step.filter, byte, edge.json)) {
         pending.push_back({at, *next, step.length + 1, byte});
@@ -124,7 +125,7 @@ Tails::List Tails::of_words(const Question& question) {
   return tails;
 }
 
-Tails::List Tails::of_tokens(const grammar::TokenSet& tokens, const FilterState& filter) {
+Tails::List Tails::of_tokens(const grammar::NamedTokens& tokens, const FilterState& filter) {
   List tails;
   const std::size_t count = tokens.negated ? workspace_.vocabulary.size() : tokens.ids.size();
   for (std::size_t i = 0; i < count; ++i) {

@@ -16,7 +16,7 @@ class Tails {
  public:
   struct Tail {
     Ending ending;
-    std::uint32_t word = grammar::kNoWord;
+    std::uint32_t word = grammar::kNoLiteral;
   };
 
   Tails(grammar::Workspace& workspace, Effort effort);
@@ -46,7 +46,7 @@ class Tails {
   const Known* of_terminal(Question question);
   List search_to_end(const Question& question);
   List of_words(const Question& question);
-  List of_tokens(const grammar::TokenSet& tokens, const grammar::FilterState& filter);
+  List of_tokens(const grammar::NamedTokens& tokens, const grammar::FilterState& filter);
 
   grammar::Workspace& workspace_;
   OptionalFilter filter_;

@@ -29,11 +29,11 @@ constexpr std::array<std::uint8_t, 256> kBytesByPreference = [] {
 
 }  // namespace
 
-std::uint64_t fewest_bytes(const terminal::State* state) {
+std::uint64_t fewest_bytes(const terminal::DfaState* state) {
   if (state->expr() == nullptr) return state->accepting() ? 0 : 1;
-  const terminal::Position& position = state->position();
+  const terminal::DecoderState& position = state->decoder();
   std::uint64_t bytes = regular::least_length(state->expr());
-  if (state->spelling() != terminal::Spelling::utf8) ++bytes;
+  if (state->encoding() != terminal::Encoding::utf8) ++bytes;
   if (position.phase == terminal::Phase::opening || position.settled) ++bytes;
   return bytes;
 }
@@ -88,13 +88,13 @@ void TerminalSearch::expand(std::uint32_t number) {
   const std::size_t first_child = steps_.size();
   for (const std::uint8_t byte : kBytesByPreference) {
     if (!from.spot.terminal->may_take(byte) || !may_write(effort_, byte)) continue;
-    const terminal::State* terminal = terminals_.next(from.spot.terminal, byte);
+    const terminal::DfaState* terminal = terminals_.next(from.spot.terminal, byte);
     if (terminal == nullptr) continue;
     const char c = static_cast<char>(byte);
     const BarredCursor barred = from.spot.words.at ? from.spot.words.next(c) : BarredCursor{};
     if (filter_) spend();
     const std::optional<grammar::FilterState> filter = filter_.next(from.spot.filter, c, json_);
-    if (!filter || (barred.at && barred.at.at_word())) continue;
+    if (!filter || (barred.at && barred.at.at_literal())) continue;
     const TerminalSpot spot{terminal, barred.at ? barred : BarredCursor{}, *filter};
     if (steps_.size() > first_child && steps_.back().spot == spot) continue;
     push({spot, number, from.length + 1, c});

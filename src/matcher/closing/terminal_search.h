@@ -26,10 +26,10 @@ inline bool may_write(Effort effort, std::uint8_t byte) {
 }
 
 // No way to the terminal's end has fewer bytes.
-std::uint64_t fewest_bytes(const terminal::State* state);
+std::uint64_t fewest_bytes(const terminal::DfaState* state);
 
 struct TerminalSpot {
-  const terminal::State* terminal;
+  const terminal::DfaState* terminal;
   BarredCursor words;
   grammar::FilterState filter;
 

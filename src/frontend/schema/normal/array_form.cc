@@ -14,19 +14,19 @@ ArrayForm::ArrayForm(NormalForm& normal, const Branch& branch)
     : normal_(normal),
       formulas_(normal.workspace().arena, normal.shapes()),
       good_(normal.workspace().arena) {
-  std::vector<Claim> others = branch.others;
-  for (const Claim claim : branch.leaves) {
-    const Term* leaf = claim.term;
-    if (leaf->kind == Term::Kind::item_count) {
+  std::vector<Assertion> others = branch.others;
+  for (const Assertion claim : branch.leaves) {
+    const Predicate* leaf = claim.term;
+    if (leaf->kind == Predicate::Kind::item_count) {
       min_size_ = std::max(min_size_, leaf->min);
       max_size_ = std::min(max_size_, leaf->max);
-    } else if (leaf->kind == Term::Kind::items) {
+    } else if (leaf->kind == Predicate::Kind::items) {
       leaf->min == leaf->max ? single_ranges_.push_back({leaf->min, ranges_.size()})
                              : wide_ranges_.push_back(ranges_.size());
       ranges_.push_back(claim);
       uniform_from_ = std::max(uniform_from_, leaf->max == kNoLimit ? leaf->min : leaf->max + 1);
       if (leaf->min != 0 || leaf->max != kNoLimit) item_terms_.push_back(leaf->value);
-    } else if (leaf->kind == Term::Kind::unique) {
+    } else if (leaf->kind == Predicate::Kind::unique) {
       unique_ = true;
       unique_term_ = leaf;
     } else {
@@ -40,14 +40,14 @@ ArrayForm::ArrayForm(NormalForm& normal, const Branch& branch)
       if (i != choice.chosen) others.push_back({choice.term->parts[i], false});
     }
   }
-  formula_ = others.empty() ? formulas_.constant(true)
-                            : formulas_.translate(others, json::Kind::array, [&](const Term& leaf) {
-                                return translate(leaf);
-                              });
+  formula_ = others.empty()
+                 ? formulas_.constant(true)
+                 : formulas_.translate(others, json::Kind::array,
+                                       [&](const Predicate& leaf) { return translate(leaf); });
   compares_items_ = (unique_ || formula_->mentions_distinct) && max_size_ > 1;
 }
 
-const Formula* ArrayForm::every(std::uint64_t first, std::uint64_t last, const Term* term) {
+const Formula* ArrayForm::every(std::uint64_t first, std::uint64_t last, const Predicate* term) {
   uniform_from_ = std::max(uniform_from_, last == kNoLimit ? first : last + 1);
   item_terms_.push_back(term);
   return formulas_.failures(first, last, {term});
@@ -58,15 +58,15 @@ const Formula* ArrayForm::size_at_most(std::uint64_t size) {
   return every(size, kNoLimit, normal_.shapes().false_term());
 }
 
-const Formula* ArrayForm::translate(const Term& leaf) {
-  if (leaf.kind == Term::Kind::items) return every(leaf.min, leaf.max, leaf.value);
-  if (leaf.kind == Term::Kind::unique) {
+const Formula* ArrayForm::translate(const Predicate& leaf) {
+  if (leaf.kind == Predicate::Kind::items) return every(leaf.min, leaf.max, leaf.value);
+  if (leaf.kind == Predicate::Kind::unique) {
     unique_term_ = &leaf;
     return unique_ ? formulas_.constant(true) : formulas_.distinct();
   }
-  if (leaf.kind == Term::Kind::contains) item_terms_.push_back(leaf.value);
+  if (leaf.kind == Predicate::Kind::contains) item_terms_.push_back(leaf.value);
   const auto at_most = [&](std::uint64_t count) {
-    if (leaf.kind == Term::Kind::item_count) return size_at_most(count);
+    if (leaf.kind == Predicate::Kind::item_count) return size_at_most(count);
     if (count >= max_size_) return formulas_.constant(true);
     greatest_count_ = std::max(greatest_count_, count);
     return formulas_.failures(0, kNoLimit, {leaf.value, false}, count);
@@ -79,7 +79,7 @@ const Formula* ArrayForm::translate(const Term& leaf) {
 Shape* ArrayForm::values_at(std::uint64_t index, Shape* values) {
   spend(1 + wide_ranges_.size() / 16);
   const auto apply = [&](std::size_t position) {
-    const Claim range = ranges_[position];
+    const Assertion range = ranges_[position];
     if (range.term->min <= index && index <= range.term->max) {
       values = normal_.shapes().refine(values, range.about(range.term->value));
     }
@@ -116,11 +116,11 @@ std::vector<ArrayForm::Family> ArrayForm::find_families() {
   const Nested nested;
   const std::uint64_t assumptions = normal_.assumptions();
   std::vector<Shape*> classes = {shapes.anything()};
-  for (const Claim range : ranges_) {
+  for (const Assertion range : ranges_) {
     if (range.term->min != 0 || range.term->max != kNoLimit) continue;
     classes.front() = shapes.refine(classes.front(), range.about(range.term->value));
   }
-  for (const Term* term : item_terms_) {
+  for (const Predicate* term : item_terms_) {
     std::vector<Shape*> finer;
     for (Shape* whole : classes) {
       for (const bool holds : {true, false}) {

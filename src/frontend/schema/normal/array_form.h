@@ -81,9 +81,9 @@ class ArrayForm {
     std::uint64_t size;
   };
 
-  const Formula* translate(const Term& leaf);
+  const Formula* translate(const Predicate& leaf);
   const Formula* size_at_most(std::uint64_t size);
-  const Formula* every(std::uint64_t first, std::uint64_t last, const Term* term);
+  const Formula* every(std::uint64_t first, std::uint64_t last, const Predicate* term);
 
   Shape* values_at(std::uint64_t index, Shape* values);
   std::vector<Family> find_families();
@@ -108,13 +108,14 @@ class ArrayForm {
   NormalForm& normal_;
   Formulas formulas_;
   InternTable<const Good> good_;
-  std::vector<Claim> ranges_;  // The `items` terms that hold.
+  std::vector<Assertion> ranges_;  // The `items` terms that hold.
   // Where those are that speak of one index, sorted by it, and where the others are.
   std::vector<std::pair<std::uint64_t, std::size_t>> single_ranges_;
   std::vector<std::size_t> wide_ranges_;
-  std::vector<const Term*> item_terms_;  // All that some items, but not all, are asked to satisfy.
+  std::vector<const Predicate*>
+      item_terms_;  // All that some items, but not all, are asked to satisfy.
   const Formula* formula_ = nullptr;
-  const Term* unique_term_ = nullptr;
+  const Predicate* unique_term_ = nullptr;
   std::uint64_t min_size_ = 0;
   std::uint64_t max_size_ = kNoLimit;
   std::uint64_t uniform_from_ = 0;    // From this index on, all are alike.

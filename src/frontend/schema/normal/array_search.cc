@@ -47,10 +47,10 @@ ArrayProgress ArrayForm::leap(const ArrayProgress& from, const ItemMove& move,
   if (move.novelty == Novelty::repeated) return after;
   Shapes& shapes = normal_.shapes();
   Shape* values = move.value;
-  std::vector<Claim> facts;
+  std::vector<Assertion> facts;
   std::uint64_t times = kNoLimit;
   for (const Formula* atom : formulas_.atoms_at(after.rest, after.size, after.size)) {
-    Claim fact{atom->claim.term, atom->claim.holds, true};
+    Assertion fact{atom->claim.term, atom->claim.holds, true};
     if (!normal_.is_satisfiable(shapes.refine(values, fact))) {
       fact = !fact;
       times = std::min(times, atom->allowance);
@@ -65,7 +65,7 @@ ArrayProgress ArrayForm::leap(const ArrayProgress& from, const ItemMove& move,
     times = std::min(times, families[i].count.at_least - after.used[i]);
     after.used[i] += times;
   }
-  for (const Claim fact : facts) {
+  for (const Assertion fact : facts) {
     after.rest = formulas_.learn_often(after.rest, after.size, fact, times);
   }
   after.size += times;

@@ -31,15 +31,15 @@ class Splitter {
  private:
   struct Draft {
     Branch branch;
-    std::vector<Claim> pending;  // The next one is last.
-    std::vector<Claim> opened;   // A term that is referenced twice counts once.
+    std::vector<Assertion> pending;  // The next one is last.
+    std::vector<Assertion> opened;   // A term that is referenced twice counts once.
   };
 
   // False if the draft is impossible, or has made way for its alternatives.
   bool finish(Draft& draft) {
     while (!draft.pending.empty()) {
       spend();
-      Claim claim = draft.pending.back();
+      Assertion claim = draft.pending.back();
       draft.pending.pop_back();
       claim.term = shapes_.without_values(claim.term, kind_);
       if (!shapes_.may_hold(claim, kind_)) return false;
@@ -55,9 +55,9 @@ class Splitter {
     return true;
   }
 
-  bool open(Draft& draft, Claim claim) {
-    const Term& term = *claim.term;
-    if (term.kind == Term::Kind::negation) {
+  bool open(Draft& draft, Assertion claim) {
+    const Predicate& term = *claim.term;
+    if (term.kind == Predicate::Kind::negation) {
       draft.pending.push_back((!claim).about(term.parts.front()));
       return true;
     }
@@ -67,7 +67,7 @@ class Splitter {
       if (std::ranges::find(draft.opened, claim) != draft.opened.end()) return true;
     }
     draft.opened.push_back(claim);
-    if (term.kind == (claim.holds ? Term::Kind::all : Term::Kind::any)) {
+    if (term.kind == (claim.holds ? Predicate::Kind::all : Predicate::Kind::any)) {
       for (std::size_t i = term.parts.size(); i-- > 0;) {
         draft.pending.push_back(claim.about(term.parts[i]));
       }
@@ -77,7 +77,7 @@ class Splitter {
     for (std::size_t i = 0; i < term.parts.size(); ++i) {
       if (shapes_.may_hold({term.parts[i], claim.holds}, kind_)) options.push_back(i);
     }
-    if (options.size() == 1 && (claim.holds || term.kind == Term::Kind::all)) {
+    if (options.size() == 1 && (claim.holds || term.kind == Predicate::Kind::all)) {
       draft.pending.push_back(claim.about(term.parts[options.front()]));
       return true;
     }
@@ -89,18 +89,18 @@ class Splitter {
       spend(1 + (draft.opened.size() + draft.pending.size() + draft.branch.leaves.size()) / 4);
       Draft& copy = drafts_.emplace_back(draft);
       copy.pending.push_back(claim.about(term.parts[options[i]]));
-      if (term.kind == Term::Kind::one) copy.branch.choices.push_back({&term, options[i]});
+      if (term.kind == Predicate::Kind::one) copy.branch.choices.push_back({&term, options[i]});
     }
     return false;
   }
 
-  bool should_split(const Term& term, std::size_t options, bool is_new) {
+  bool should_split(const Predicate& term, std::size_t options, bool is_new) {
     if (!splits_ || !term.written ||
         (kind_ == json::Kind::object && !shapes_.facts(&term).declares_keys)) {
       return false;
     }
     // Each branch would have to rule out every other.
-    if (term.kind == Term::Kind::one && options > kMostRivals &&
+    if (term.kind == Predicate::Kind::one && options > kMostRivals &&
         (kind_ == json::Kind::array || Rivals::of(normal_, term).untagged.size() > kMostRivals)) {
       return false;
     }
@@ -122,7 +122,7 @@ class Splitter {
   bool splits_;
   std::uint32_t number_ = shapes_.new_split();
   std::vector<Draft> drafts_;
-  std::vector<const Term*> split_;
+  std::vector<const Predicate*> split_;
   std::size_t repeats_ = 0;
 };
 

@@ -10,12 +10,12 @@ namespace guideway::schema {
 struct Branch {
   // Option `chosen` of a `one` term holds here, so the others must not.
   struct Choice {
-    const Term* term;
+    const Predicate* term;
     std::size_t chosen;
   };
 
-  std::vector<Claim> leaves;  // Terms without parts that hold, in order of appearance.
-  std::vector<Claim> others;  // Left whole, for a Formula.
+  std::vector<Assertion> leaves;  // Terms without parts that hold, in order of appearance.
+  std::vector<Assertion> others;  // Left whole, for a Formula.
   std::vector<Choice> choices;
 };
 

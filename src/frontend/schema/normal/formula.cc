@@ -45,10 +45,10 @@ void summarise(Formula& formula) {
   formula.holds_at_end = formula.parts.empty() || formula.holds_with(holding);
 }
 
-Formula::Kind connective_of(Term::Kind kind) {
-  if (kind == Term::Kind::all) return Formula::Kind::all;
-  if (kind == Term::Kind::any) return Formula::Kind::any;
-  return kind == Term::Kind::one ? Formula::Kind::one : Formula::Kind::negation;
+Formula::Kind connective_of(Predicate::Kind kind) {
+  if (kind == Predicate::Kind::all) return Formula::Kind::all;
+  if (kind == Predicate::Kind::any) return Formula::Kind::any;
+  return kind == Predicate::Kind::one ? Formula::Kind::one : Formula::Kind::negation;
 }
 
 }  // namespace
@@ -125,7 +125,7 @@ const Formula* Formulas::negate(const Formula* formula) {
   return intern({.kind = Formula::Kind::negation, .parts = {&formula, 1}});
 }
 
-const Formula* Formulas::failures(std::uint64_t first, std::uint64_t last, Claim claim,
+const Formula* Formulas::failures(std::uint64_t first, std::uint64_t last, Assertion claim,
                                   std::uint64_t allowance, bool required) {
   if (shapes_.refine(shapes_.anything(), !claim) == shapes_.nothing()) return constant(true);
   return intern({.kind = Formula::Kind::failures,
@@ -145,10 +145,10 @@ const Formula* Formulas::distinct() {
   return intern({.kind = Formula::Kind::distinct, .mentions_distinct = true});
 }
 
-const Formula* Formulas::translate(std::span<const Claim> claims, json::Kind kind,
-                                   const std::function<const Formula*(const Term&)>& leaf) {
-  std::unordered_map<const Term*, const Formula*> known;
-  const auto visit = [&](const auto& self, const Term* term) -> const Formula* {
+const Formula* Formulas::translate(std::span<const Assertion> claims, json::Kind kind,
+                                   const std::function<const Formula*(const Predicate&)>& leaf) {
+  std::unordered_map<const Predicate*, const Formula*> known;
+  const auto visit = [&](const auto& self, const Predicate* term) -> const Formula* {
     term = shapes_.without_values(term, kind);
     if (!shapes_.may_hold({term, true}, kind)) return constant(false);
     if (!shapes_.may_hold({term, false}, kind)) return constant(true);
@@ -156,11 +156,11 @@ const Formula* Formulas::translate(std::span<const Claim> claims, json::Kind kin
     if (term->parts.empty()) return known[term] = leaf(*term);
     const Nested nested;
     std::vector<const Formula*> parts;
-    for (const Term* part : term->parts) parts.push_back(self(self, part));
+    for (const Predicate* part : term->parts) parts.push_back(self(self, part));
     return known[term] = connect(connective_of(term->kind), parts);
   };
   std::vector<const Formula*> parts;
-  for (const Claim claim : claims) {
+  for (const Assertion claim : claims) {
     const Formula* formula = visit(visit, claim.term);
     parts.push_back(claim.holds ? formula : negate(formula));
   }
@@ -200,7 +200,7 @@ const Formula* Formulas::close(const Formula* formula, std::uint64_t first, std:
       [&](const Formula& atom) { return atom.last_slot <= last ? constant(true) : &atom; });
 }
 
-const Formula* Formulas::learn(const Formula* formula, std::uint64_t slot, Claim fact,
+const Formula* Formulas::learn(const Formula* formula, std::uint64_t slot, Assertion fact,
                                bool is_last) {
   const auto replace = [&](const Formula& atom) {
     if (atom.claim.term != fact.term) return &atom;
@@ -214,7 +214,7 @@ const Formula* Formulas::learn(const Formula* formula, std::uint64_t slot, Claim
       formula, [&](const Formula& node) { return node.touches(slot, slot); }, replace);
 }
 
-const Formula* Formulas::learn_often(const Formula* formula, std::uint64_t slot, Claim fact,
+const Formula* Formulas::learn_often(const Formula* formula, std::uint64_t slot, Assertion fact,
                                      std::uint64_t times) {
   const auto replace = [&](const Formula& atom) {
     if (atom.claim.term != fact.term || atom.claim.holds == fact.holds) return &atom;
@@ -238,9 +238,9 @@ bool Formulas::holds_at_end(const Formula* formula, std::uint64_t size) {
       ->holds_at_end;
 }
 
-std::vector<const Term*> Formulas::terms_at(const Formula* formula, std::uint64_t slot) {
-  std::vector<const Term*> terms;
-  std::unordered_set<const Term*> seen;
+std::vector<const Predicate*> Formulas::terms_at(const Formula* formula, std::uint64_t slot) {
+  std::vector<const Predicate*> terms;
+  std::unordered_set<const Predicate*> seen;
   for (const Formula* atom : atoms_at(formula, slot, slot)) {
     if (seen.insert(atom->claim.term).second) terms.push_back(atom->claim.term);
   }

@@ -30,7 +30,7 @@ struct Formula {
 
   Kind kind = Kind::all;
   std::span<const Formula* const> parts = {};
-  Claim claim = {};
+  Assertion claim = {};
   std::uint64_t allowance = 0;
   // The slots of a `failures` formula, or the span of those of all that are inside this one.
   std::uint64_t first_slot = kNoLimit;
@@ -73,23 +73,23 @@ class Formulas {
   const Formula* constant(bool value) const { return value ? &true_ : &false_; }
   const Formula* connect(Formula::Kind kind, std::span<const Formula* const> parts);
   const Formula* negate(const Formula* formula);
-  const Formula* failures(std::uint64_t first, std::uint64_t last, Claim claim,
+  const Formula* failures(std::uint64_t first, std::uint64_t last, Assertion claim,
                           std::uint64_t allowance = 0, bool required = false);
   const Formula* size_at_most(std::uint64_t size);
   const Formula* distinct();
 
   // The conjunction of the claims, for values of one kind. `leaf` translates terms without parts.
-  const Formula* translate(std::span<const Claim> claims, json::Kind kind,
-                           const std::function<const Formula*(const Term&)>& leaf);
+  const Formula* translate(std::span<const Assertion> claims, json::Kind kind,
+                           const std::function<const Formula*(const Predicate&)>& leaf);
 
   // No more members come in these slots.
   const Formula* close(const Formula* formula, std::uint64_t first, std::uint64_t last);
 
   // A member in `slot` turns out to meet `fact`. If `is_last`, no other follows it in that slot.
-  const Formula* learn(const Formula* formula, std::uint64_t slot, Claim fact, bool is_last);
+  const Formula* learn(const Formula* formula, std::uint64_t slot, Assertion fact, bool is_last);
 
   // So many items from `slot` on meet `fact`. All those slots must be alike.
-  const Formula* learn_often(const Formula* formula, std::uint64_t slot, Claim fact,
+  const Formula* learn_often(const Formula* formula, std::uint64_t slot, Assertion fact,
                              std::uint64_t times);
 
   // An item equals an earlier one.
@@ -99,7 +99,7 @@ class Formulas {
   bool holds_at_end(const Formula* formula, std::uint64_t size);
 
   // The terms that it asks about the slot, each once.
-  std::vector<const Term*> terms_at(const Formula* formula, std::uint64_t slot);
+  std::vector<const Predicate*> terms_at(const Formula* formula, std::uint64_t slot);
 
   // Its `failures` formulas that speak of any of these slots, each once.
   std::vector<const Formula*> atoms_at(const Formula* formula, std::uint64_t first,

@@ -7,7 +7,7 @@
 namespace guideway::schema {
 namespace {
 
-using Claims = std::span<const Claim>;
+using Claims = std::span<const Assertion>;
 using regular::Expr;
 
 // Many patterns seldom overlap. Those that do not are taken together, and a class looks for its own
@@ -35,7 +35,7 @@ class ClassSplitter {
   const Expr* keys_of(Claims members) {
     if (members.size() == 1) return members.front().term->language;
     std::vector<const Expr*> languages;
-    for (const Claim claim : members) languages.push_back(claim.term->language);
+    for (const Assertion claim : members) languages.push_back(claim.term->language);
     return store_.either(languages);
   }
 
@@ -77,7 +77,7 @@ class ClassSplitter {
       }
       return;
     }
-    const Claim claim = members.front();
+    const Assertion claim = members.front();
     KeyClass part = whole;
     part.slot.keys = inside;
     part.within.push_back(claim.term->language);

@@ -16,6 +16,6 @@ struct KeyClass {
 // the terms also narrow the values. Classes that can hold no value are dropped at once, which keeps
 // their number low.
 void split_classes(NormalForm& normal, std::vector<KeyClass>& classes,
-                   std::span<const Claim> members, bool apply);
+                   std::span<const Assertion> members, bool apply);
 
 }  // namespace guideway::schema

@@ -208,7 +208,7 @@ std::vector<Move> NormalForm::divide(Formulas& formulas, const Formula* formula,
   std::vector<Move> moves = {{values, formula}};
   if (!formula->touches(slot, slot)) return moves;
   const Nested nested;
-  for (const Term* term : formulas.terms_at(formula, slot)) {
+  for (const Predicate* term : formulas.terms_at(formula, slot)) {
     std::vector<Move> finer;
     for (const Move& move : moves) {
       const auto rest_if = [&](bool holds) {

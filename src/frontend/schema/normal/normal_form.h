@@ -62,7 +62,7 @@ class NormalForm {
   Count count(Shape* shape);
 
   // The `unique` terms for which an array was left out because its items could not be counted.
-  void note_uncountable(const Term& unique) { uncountable_.push_back(unique.min); }
+  void note_uncountable(const Predicate& unique) { uncountable_.push_back(unique.min); }
   const std::vector<std::uint64_t>& uncountable() const { return uncountable_; }
 
   // Works out the forms that are nearest a shape, which would otherwise wait for an output.
@@ -74,7 +74,7 @@ class NormalForm {
                            Shape* values, bool is_last);
 
   // Where the term is, or else the root.
-  Location locate(const Term& term) const { return scalars_.locate(term); }
+  Location locate(const Predicate& term) const { return scalars_.locate(term); }
 
  private:
   bool decide(Shape& shape);

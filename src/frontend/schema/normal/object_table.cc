@@ -66,21 +66,21 @@ class TableBuilder {
 
   ObjectTable run() {
     add_declared_names();
-    for (const Claim leaf : branch_.leaves) add_leaf(leaf);
+    for (const Assertion leaf : branch_.leaves) add_leaf(leaf);
     split_classes(normal_, classes_, members_, true);
     if (!branch_.choices.empty()) assign_values();
     for (const Branch::Choice choice : branch_.choices) add_rivals(choice);
-    const std::vector<Claim> other_leaves = survey_others();
+    const std::vector<Assertion> other_leaves = survey_others();
     table_.closed_by_option = normal_.close_objects() && declares_keys_ && !speaks_of_others_;
-    for (const Claim leaf : other_leaves) make_room_for(leaf);
+    for (const Assertion leaf : other_leaves) make_room_for(leaf);
     if (table_.closed_by_option) classes_.clear();
     assign_values();
     measure_classes();
 
-    table_.formula = others_.empty()
-                         ? formulas_.constant(true)
-                         : formulas_.translate(others_, json::Kind::object,
-                                               [&](const Term& leaf) { return translate(leaf); });
+    table_.formula = others_.empty() ? formulas_.constant(true)
+                                     : formulas_.translate(
+                                           others_, json::Kind::object,
+                                           [&](const Predicate& leaf) { return translate(leaf); });
     for (std::uint32_t i = table_.ordered, required = i; i-- > 0;) {
       names_.slots[i].next_required = required = names_.slots[i].required ? i : required;
     }
@@ -95,30 +95,31 @@ class TableBuilder {
   Slot& slot(std::string_view name) { return names_.add(name, shapes_.anything()); }
 
   void add_declared_names() {
-    for (const Claim leaf : branch_.leaves) {
-      if (!leaf.is_written() || leaf.term->kind != Term::Kind::properties) continue;
+    for (const Assertion leaf : branch_.leaves) {
+      if (!leaf.is_written() || leaf.term->kind != Predicate::Kind::properties) continue;
       names_.reserve(names_.slots.size() + leaf.term->properties.size());
       for (const Property& property : leaf.term->properties) slot(property.name);
     }
-    for (const Claim leaf : branch_.leaves) {
-      if (!leaf.is_written() || leaf.term->kind != Term::Kind::required) continue;
+    for (const Assertion leaf : branch_.leaves) {
+      if (!leaf.is_written() || leaf.term->kind != Predicate::Kind::required) continue;
       for (const std::string_view name : leaf.term->names) slot(name).required = true;
     }
     if (!normal_.any_order()) table_.ordered = static_cast<std::uint32_t>(names_.slots.size());
   }
 
-  void note_wording(Claim leaf) {
-    declares_keys_ |= leaf.is_written() && leaf.term->kind == Term::Kind::properties;
-    speaks_of_others_ |= leaf.holds && leaf.term->written && leaf.term->kind == Term::Kind::members;
+  void note_wording(Assertion leaf) {
+    declares_keys_ |= leaf.is_written() && leaf.term->kind == Predicate::Kind::properties;
+    speaks_of_others_ |=
+        leaf.holds && leaf.term->written && leaf.term->kind == Predicate::Kind::members;
   }
 
-  void add_leaf(Claim claim) {
-    const Term& leaf = *claim.term;
+  void add_leaf(Assertion claim) {
+    const Predicate& leaf = *claim.term;
     note_wording(claim);
-    if (leaf.kind == Term::Kind::member_count) {
+    if (leaf.kind == Predicate::Kind::member_count) {
       table_.min_size = std::max(table_.min_size, leaf.min);
       table_.max_size = std::min(table_.max_size, leaf.max);
-    } else if (leaf.kind == Term::Kind::members) {
+    } else if (leaf.kind == Predicate::Kind::members) {
       for (const std::string_view name : leaf.names) slot(name);
       members_.push_back(claim);
     } else if (!claim.is_written()) {
@@ -130,13 +131,13 @@ class TableBuilder {
   // In order of appearance, which gives the order of keys inside the values.
   void assign_values() {
     for (Slot& named : names_.slots) named.value = shapes_.anything();
-    for (const Claim leaf : branch_.leaves) {
-      const auto assign = [&](Slot& named, const Term* value) {
+    for (const Assertion leaf : branch_.leaves) {
+      const auto assign = [&](Slot& named, const Predicate* value) {
         named.value = shapes_.refine(named.value, leaf.about(value));
       };
       for (const Property& property : leaf.term->properties)
         assign(slot(property.name), property.value);
-      if (leaf.term->kind != Term::Kind::members) continue;
+      if (leaf.term->kind != Predicate::Kind::members) continue;
       for_each_covered_name(*leaf.term, [&](std::uint32_t number) {
         assign(names_.slots[number], leaf.term->value);
       });
@@ -154,21 +155,22 @@ class TableBuilder {
 
   // The terms without parts that the formula will speak of. Those inside negations and conditions
   // are silent.
-  std::vector<Claim> survey_others() {
-    std::vector<Claim> leaves;
-    std::vector<Claim> pending(others_.rbegin(), others_.rend());
-    std::set<std::tuple<const Term*, bool, bool>> seen;
+  std::vector<Assertion> survey_others() {
+    std::vector<Assertion> leaves;
+    std::vector<Assertion> pending(others_.rbegin(), others_.rend());
+    std::set<std::tuple<const Predicate*, bool, bool>> seen;
     while (!pending.empty()) {
       spend();
-      Claim claim = pending.back();
+      Assertion claim = pending.back();
       pending.pop_back();
-      const Term& term = *(claim.term = shapes_.without_values(claim.term, json::Kind::object));
+      const Predicate& term =
+          *(claim.term = shapes_.without_values(claim.term, json::Kind::object));
       const bool is_constant = !shapes_.may_hold(claim, json::Kind::object) ||
                                !shapes_.may_hold(!claim, json::Kind::object);
-      claim.silent |= !claim.holds || (term.kind == Term::Kind::any && !term.written);
+      claim.silent |= !claim.holds || (term.kind == Predicate::Kind::any && !term.written);
       if (is_constant || !seen.emplace(&term, claim.holds, claim.silent).second) continue;
-      if (term.kind == Term::Kind::negation) claim = !claim;
-      for (const Term* part : term.parts) pending.push_back(claim.about(part));
+      if (term.kind == Predicate::Kind::negation) claim = !claim;
+      for (const Predicate* part : term.parts) pending.push_back(claim.about(part));
       if (!term.parts.empty()) continue;
       note_wording(claim);
       leaves.push_back(claim);
@@ -178,8 +180,9 @@ class TableBuilder {
 
   // Gives a slot to each of the term's names and classes, unless it cannot occur. A closed object
   // admits only the names that some term would like to see.
-  void make_room_for(Claim leaf) {
-    if (leaf.term->kind == Term::Kind::members) split_classes(normal_, classes_, {&leaf, 1}, false);
+  void make_room_for(Assertion leaf) {
+    if (leaf.term->kind == Predicate::Kind::members)
+      split_classes(normal_, classes_, {&leaf, 1}, false);
     if (classes_.empty() || (table_.closed_by_option && !leaf.holds)) return;
     for (const Property& property : leaf.term->properties) slot(property.name);
     for (const std::string_view name : leaf.term->names) slot(name);
@@ -187,7 +190,7 @@ class TableBuilder {
 
   // Calls visit(number) for each named slot that a `members` term covers.
   template <typename Visit>
-  void for_each_covered_name(const Term& members, Visit visit) {
+  void for_each_covered_name(const Predicate& members, Visit visit) {
     std::vector<bool> exempt(names_.slots.size());
     for (const std::string_view name : members.names) {
       if (const std::optional<std::uint32_t> number = names_.find(name)) exempt[*number] = true;
@@ -214,7 +217,7 @@ class TableBuilder {
   }
 
   // That every member in the slot satisfies the term.
-  const Formula* every(const Slot& slot, std::size_t number, const Term* term) {
+  const Formula* every(const Slot& slot, std::size_t number, const Predicate* term) {
     if (shapes_.refine(slot.value, {term, false}) == shapes_.nothing()) {
       return formulas_.constant(true);
     }
@@ -224,7 +227,7 @@ class TableBuilder {
     return formulas_.failures(number, number, {term}, 0, slot.required);
   }
 
-  const Formula* every(std::string_view name, const Term* term) {
+  const Formula* every(std::string_view name, const Predicate* term) {
     const std::optional<std::uint32_t> number = names_.find(name);
     return number ? every(names_.slots[*number], *number, term) : formulas_.constant(true);
   }
@@ -234,17 +237,17 @@ class TableBuilder {
     return formulas_.size_at_most(size);
   }
 
-  const Formula* translate(const Term& leaf) {
+  const Formula* translate(const Predicate& leaf) {
     std::vector<const Formula*> parts;
-    if (leaf.kind == Term::Kind::properties) {
+    if (leaf.kind == Predicate::Kind::properties) {
       for (const Property& property : leaf.properties) {
         parts.push_back(every(property.name, property.value));
       }
-    } else if (leaf.kind == Term::Kind::required) {
+    } else if (leaf.kind == Predicate::Kind::required) {
       for (const std::string_view name : leaf.names) {
         parts.push_back(formulas_.negate(every(name, shapes_.false_term())));
       }
-    } else if (leaf.kind == Term::Kind::member_count) {
+    } else if (leaf.kind == Predicate::Kind::member_count) {
       parts.push_back(size_at_most(leaf.max));
       if (leaf.min > 0) parts.push_back(formulas_.negate(size_at_most(leaf.min - 1)));
     } else {
@@ -264,10 +267,10 @@ class TableBuilder {
   regular::Store& store_;
   Formulas& formulas_;
   const Branch& branch_;
-  std::vector<Claim> others_;
+  std::vector<Assertion> others_;
   ObjectTable table_;
   NamedSlots names_;
-  std::vector<Claim> members_;
+  std::vector<Assertion> members_;
   std::vector<KeyClass> classes_ = {{{.keys = store_.anything(), .value = shapes_.anything()}, {}}};
   std::vector<std::uint64_t> turning_sizes_;
   bool declares_keys_ = false;

@@ -11,13 +11,13 @@ namespace guideway::schema {
 namespace {
 
 // What the term says of named keys, as far as it is a plain conjunction.
-std::vector<Property> plain_properties(const Term& term) {
+std::vector<Property> plain_properties(const Predicate& term) {
   constexpr std::size_t kMostTerms = 256;  // Knowing less only costs speed.
   std::vector<Property> properties;
-  std::vector<const Term*> terms = {&term};
+  std::vector<const Predicate*> terms = {&term};
   for (std::size_t i = 0; i < std::min(terms.size(), kMostTerms); ++i) {
-    const Term& part = *terms[i];
-    if (part.kind == Term::Kind::all)
+    const Predicate& part = *terms[i];
+    if (part.kind == Predicate::Kind::all)
       terms.insert(terms.end(), part.parts.begin(), part.parts.end());
     properties.insert(properties.end(), part.properties.begin(), part.properties.end());
   }
@@ -27,7 +27,7 @@ std::vector<Property> plain_properties(const Term& term) {
 
 }  // namespace
 
-const Rivals& Rivals::of(NormalForm& normal, const Term& one) {
+const Rivals& Rivals::of(NormalForm& normal, const Predicate& one) {
   Shapes& shapes = normal.shapes();
   const Rivals*& known = shapes.facts(&one).rivals;
   if (known != nullptr) return *known;
@@ -70,7 +70,8 @@ const Rivals& Rivals::of(NormalForm& normal, const Term& one) {
   return *known;
 }
 
-std::vector<std::size_t> Rivals::possible(NormalForm& normal, const Term& one, Shape* tags) const {
+std::vector<std::size_t> Rivals::possible(NormalForm& normal, const Predicate& one,
+                                          Shape* tags) const {
   std::vector<std::string_view> words;
   if (tags == nullptr || !normal.scalars().list(*tags, words)) {
     std::vector<std::size_t> all(one.parts.size());

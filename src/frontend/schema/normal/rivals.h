@@ -19,11 +19,11 @@ struct Rivals {
     auto operator<=>(const Entry&) const = default;
   };
 
-  static const Rivals& of(NormalForm& normal, const Term& one);
+  static const Rivals& of(NormalForm& normal, const Predicate& one);
 
   // The options that might hold for an object. `tags` is the shape of its value at `key`, or null
   // if it may have none.
-  std::vector<std::size_t> possible(NormalForm& normal, const Term& one, Shape* tags) const;
+  std::vector<std::size_t> possible(NormalForm& normal, const Predicate& one, Shape* tags) const;
 
   std::string_view key = {};
   std::span<const Entry> tagged = {};  // Sorted.

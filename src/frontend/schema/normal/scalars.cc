@@ -20,17 +20,17 @@ class Connectives {
  public:
   explicit Connectives(Store& store) : store_(store) {}
 
-  Set apply(Term::Kind kind, std::span<const Set> parts) {
-    if (parts.empty()) return kind == Term::Kind::all ? store_.anything() : store_.nothing();
-    if (kind == Term::Kind::negation) return store_.complement(parts.front());
+  Set apply(Predicate::Kind kind, std::span<const Set> parts) {
+    if (parts.empty()) return kind == Predicate::Kind::all ? store_.anything() : store_.nothing();
+    if (kind == Predicate::Kind::negation) return store_.complement(parts.front());
     if (parts.size() == 1) return parts.front();
-    if (kind == Term::Kind::one) {
+    if (kind == Predicate::Kind::one) {
       const auto [once, twice] = overlap(parts);
       return store_.both(once, store_.complement(twice));
     }
     const Set left = apply(kind, parts.first(parts.size() / 2));
     const Set right = apply(kind, parts.subspan(parts.size() / 2));
-    return kind == Term::Kind::all ? store_.both(left, right) : store_.either(left, right);
+    return kind == Predicate::Kind::all ? store_.both(left, right) : store_.either(left, right);
   }
 
  private:
@@ -51,10 +51,10 @@ using Languages = Connectives<regular::Store, const regular::Expr*>;
 using NumberSets = Connectives<number::Store, const number::Set*>;
 
 // The truth of a connective, `holding` of whose parts hold.
-bool connect(Term::Kind kind, std::ptrdiff_t holding, std::ptrdiff_t parts) {
-  if (kind == Term::Kind::all) return holding == parts;
-  if (kind == Term::Kind::any) return holding > 0;
-  return holding == (kind == Term::Kind::one ? 1 : 0);
+bool connect(Predicate::Kind kind, std::ptrdiff_t holding, std::ptrdiff_t parts) {
+  if (kind == Predicate::Kind::all) return holding == parts;
+  if (kind == Predicate::Kind::any) return holding > 0;
+  return holding == (kind == Predicate::Kind::one ? 1 : 0);
 }
 
 // Sorts exceptions that are in sorted runs. The first of `ends` is zero.
@@ -90,7 +90,7 @@ std::string_view spell(Arena& arena, std::string_view text) {
   return {spelled.data(), spelled.size()};
 }
 
-Location Scalars::locate(const Term& term) const {
+Location Scalars::locate(const Predicate& term) const {
   return {term.source != nullptr ? json::pointer_to(document_, *term.source) : ""};
 }
 
@@ -108,24 +108,26 @@ const StringSet& Scalars::strings(Shape& shape) {
         if (shapes_.may_hold(!part->last, json::Kind::string)) parts.push_back(strings(part->last));
       }
     }
-    shape.strings =
-        combine(shape.may_be(json::Kind::string) ? Term::Kind::all : Term::Kind::any, parts);
+    shape.strings = combine(
+        shape.may_be(json::Kind::string) ? Predicate::Kind::all : Predicate::Kind::any, parts);
   }
   return *shape.strings;
 }
 
-const StringSet* Scalars::strings(Claim claim) {
+const StringSet* Scalars::strings(Assertion claim) {
   const StringSet*& known = shapes_.facts(claim.term).strings;
   if (known == nullptr) known = strings_of(*claim.term);
-  return claim.holds ? known : combine(Term::Kind::negation, {&known, 1});
+  return claim.holds ? known : combine(Predicate::Kind::negation, {&known, 1});
 }
 
-const StringSet* Scalars::strings_of(const Term& term) {
+const StringSet* Scalars::strings_of(const Predicate& term) {
   Arena& arena = workspace_.arena;
-  if (!shapes_.may_hold({&term, true}, json::Kind::string)) return combine(Term::Kind::any, {});
-  if (!shapes_.may_hold({&term, false}, json::Kind::string)) return combine(Term::Kind::all, {});
-  if (term.kind == Term::Kind::string) return arena.make<StringSet>(term.language);
-  if (term.kind == Term::Kind::values) {
+  if (!shapes_.may_hold({&term, true}, json::Kind::string))
+    return combine(Predicate::Kind::any, {});
+  if (!shapes_.may_hold({&term, false}, json::Kind::string))
+    return combine(Predicate::Kind::all, {});
+  if (term.kind == Predicate::Kind::string) return arena.make<StringSet>(term.language);
+  if (term.kind == Predicate::Kind::values) {
     std::vector<std::string_view> texts = texts_of(term.values, json::Kind::string);
     sort_distinct(texts);
     const std::span<Exception> members = arena.array<Exception>(texts.size());
@@ -134,15 +136,16 @@ const StringSet* Scalars::strings_of(const Term& term) {
   }
   const Nested nested;
   std::vector<const StringSet*> parts;
-  for (const Term* part : term.parts) {
-    const bool matters = shapes_.may_hold({part, term.kind != Term::Kind::all}, json::Kind::string);
+  for (const Predicate* part : term.parts) {
+    const bool matters =
+        shapes_.may_hold({part, term.kind != Predicate::Kind::all}, json::Kind::string);
     if (matters) parts.push_back(strings({part}));
   }
   return combine(term.kind, parts);
 }
 
-const StringSet* Scalars::combine(Term::Kind kind, std::span<const StringSet* const> parts) {
-  if (parts.size() == 1 && kind != Term::Kind::negation) return parts.front();
+const StringSet* Scalars::combine(Predicate::Kind kind, std::span<const StringSet* const> parts) {
+  if (parts.size() == 1 && kind != Predicate::Kind::negation) return parts.front();
   regular::Store& store = workspace_.expressions;
   std::vector<const regular::Expr*> languages;
   MeteredVector<Exception> exceptions;
@@ -188,23 +191,24 @@ const number::Set* Scalars::numbers(Shape& shape) {
   return shape.numbers;
 }
 
-const number::Set* Scalars::numbers(Claim claim) {
+const number::Set* Scalars::numbers(Assertion claim) {
   const number::Set*& known = shapes_.facts(claim.term).numbers;
   if (known == nullptr) known = numbers_of(*claim.term);
   return claim.holds ? known : workspace_.numbers.complement(known);
 }
 
-const number::Set* Scalars::numbers_of(const Term& term) {
+const number::Set* Scalars::numbers_of(const Predicate& term) {
   number::Store& store = workspace_.numbers;
   if (!shapes_.may_hold({&term, true}, json::Kind::number)) return store.nothing();
   if (!shapes_.may_hold({&term, false}, json::Kind::number)) return store.anything();
-  if (term.kind == Term::Kind::number) return term.numbers;
-  if (term.kind == Term::Kind::values)
+  if (term.kind == Predicate::Kind::number) return term.numbers;
+  if (term.kind == Predicate::Kind::values)
     return store.values(texts_of(term.values, json::Kind::number));
   const Nested nested;
   std::vector<const number::Set*> parts;
-  for (const Term* part : term.parts) {
-    const bool matters = shapes_.may_hold({part, term.kind != Term::Kind::all}, json::Kind::number);
+  for (const Predicate* part : term.parts) {
+    const bool matters =
+        shapes_.may_hold({part, term.kind != Predicate::Kind::all}, json::Kind::number);
     if (matters) parts.push_back(numbers({part}));
   }
   return NumberSets(store).apply(term.kind, parts);

@@ -29,7 +29,7 @@ class Scalars {
       : workspace_(workspace), shapes_(shapes), document_(document) {}
 
   // Where the term is in the document, or else the root.
-  Location locate(const Term& term) const;
+  Location locate(const Predicate& term) const;
 
   const StringSet& strings(Shape& shape);
   const number::Set* numbers(Shape& shape);
@@ -45,11 +45,11 @@ class Scalars {
   bool list(Shape& shape, std::vector<std::string_view>& words);
 
  private:
-  const StringSet* strings(Claim claim);
-  const StringSet* strings_of(const Term& term);
-  const StringSet* combine(Term::Kind kind, std::span<const StringSet* const> parts);
-  const number::Set* numbers(Claim claim);
-  const number::Set* numbers_of(const Term& term);
+  const StringSet* strings(Assertion claim);
+  const StringSet* strings_of(const Predicate& term);
+  const StringSet* combine(Predicate::Kind kind, std::span<const StringSet* const> parts);
+  const number::Set* numbers(Assertion claim);
+  const number::Set* numbers_of(const Predicate& term);
 
   grammar::Workspace& workspace_;
   Shapes& shapes_;

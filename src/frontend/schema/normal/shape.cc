@@ -13,16 +13,16 @@ Sorts sort_of(const json::Value& value) {
 }
 
 // The type of which a term without parts speaks.
-json::Kind subject_of(Term::Kind kind) {
+json::Kind subject_of(Predicate::Kind kind) {
   switch (kind) {
-    case Term::Kind::string:
+    case Predicate::Kind::string:
       return json::Kind::string;
-    case Term::Kind::number:
+    case Predicate::Kind::number:
       return json::Kind::number;
-    case Term::Kind::properties:
-    case Term::Kind::required:
-    case Term::Kind::members:
-    case Term::Kind::member_count:
+    case Predicate::Kind::properties:
+    case Predicate::Kind::required:
+    case Predicate::Kind::members:
+    case Predicate::Kind::member_count:
       return json::Kind::object;
     default:
       return json::Kind::array;
@@ -44,8 +44,8 @@ Sorts other_than(Sorts sorts) { return kAllSorts & ~sorts; }
 
 }  // namespace
 
-std::vector<Claim> Shape::claims() const {
-  std::vector<Claim> claims;
+std::vector<Assertion> Shape::claims() const {
+  std::vector<Assertion> claims;
   for (const Shape* shape = this; shape->before != nullptr; shape = shape->before) {
     claims.push_back(shape->last);
   }
@@ -58,10 +58,10 @@ Shapes::Shapes(Arena& arena, regular::Store& expressions)
       expressions_(expressions),
       refined_(arena),
       nothing_{.sorts = 0, .verdict = Shape::Verdict::empty},
-      false_{.kind = Term::Kind::any} {}
+      false_{.kind = Predicate::Kind::any} {}
 
-Shape* Shapes::refine(Shape* shape, Claim claim) {
-  TermFacts& known = facts(claim.term);
+Shape* Shapes::refine(Shape* shape, Assertion claim) {
+  PredicateFacts& known = facts(claim.term);
   const Sorts sorts = shape->sorts & known.sorts[claim.holds ? 1 : 0];
   if (sorts == 0) return nothing();
   if ((shape->sorts & known.sorts[claim.holds ? 0 : 1]) == 0) return shape;
@@ -87,21 +87,21 @@ Shape* Shapes::refine(Shape* shape, Claim claim) {
   return refined_.insert(hash, make());
 }
 
-TermFacts& Shapes::learn(const Term* term) {
-  TermFacts facts;
+PredicateFacts& Shapes::learn(const Predicate* term) {
+  PredicateFacts facts;
   auto& [fails, holds] = facts.sorts;
   switch (term->kind) {
-    case Term::Kind::all:
-    case Term::Kind::any:
-    case Term::Kind::one:
-    case Term::Kind::negation:
+    case Predicate::Kind::all:
+    case Predicate::Kind::any:
+    case Predicate::Kind::one:
+    case Predicate::Kind::negation:
       learn_from_parts(*term, facts);
       break;
-    case Term::Kind::types:
+    case Predicate::Kind::types:
       holds = term->types | ((term->types & type_bit(json::Kind::boolean)) != 0 ? kTrueSort : 0);
       fails = other_than(holds);
       break;
-    case Term::Kind::values:
+    case Predicate::Kind::values:
       for (const json::Value& value : term->values) holds |= sort_of(value);
       fails = other_than(holds & kConstantSorts);
       facts.declares_keys = (holds & type_bit(json::Kind::object)) != 0;
@@ -109,31 +109,31 @@ TermFacts& Shapes::learn(const Term* term) {
     default:
       holds = kAllSorts;
       fails = type_bit(subject_of(term->kind));
-      facts.declares_keys = term->kind == Term::Kind::properties && term->written;
+      facts.declares_keys = term->kind == Predicate::Kind::properties && term->written;
   }
-  term->facts = arena_.make<TermFacts>(facts);
+  term->facts = arena_.make<PredicateFacts>(facts);
   return *term->facts;
 }
 
-void Shapes::learn_from_parts(const Term& term, TermFacts& result) {
+void Shapes::learn_from_parts(const Predicate& term, PredicateFacts& result) {
   const Nested nested;
   Overlap possible;
   Overlap certain;
   Sorts all_possible = kAllSorts;
   Sorts any_fails = 0;
-  for (const Term* part : term.parts) {
-    const TermFacts& known = facts(part);
+  for (const Predicate* part : term.parts) {
+    const PredicateFacts& known = facts(part);
     possible.add(known.sorts[1]);
     certain.add(other_than(known.sorts[0]));
     all_possible &= known.sorts[1];
     any_fails |= known.sorts[0];
-    result.declares_keys |= known.declares_keys && term.kind != Term::Kind::negation;
+    result.declares_keys |= known.declares_keys && term.kind != Predicate::Kind::negation;
   }
-  if (term.kind == Term::Kind::all) {
+  if (term.kind == Predicate::Kind::all) {
     result.sorts = {any_fails, all_possible};
-  } else if (term.kind == Term::Kind::any) {
+  } else if (term.kind == Predicate::Kind::any) {
     result.sorts = {other_than(certain.once), possible.once};
-  } else if (term.kind == Term::Kind::one) {
+  } else if (term.kind == Predicate::Kind::one) {
     result.sorts = {other_than(certain.once & other_than(possible.twice)),
                     static_cast<Sorts>(possible.once & other_than(certain.twice))};
   } else {
@@ -141,31 +141,31 @@ void Shapes::learn_from_parts(const Term& term, TermFacts& result) {
   }
 }
 
-const Term* Shapes::without_values(const Term* term, json::Kind kind) {
-  if (term->kind != Term::Kind::values) return term;
-  const Term*& result = facts(term).spelled_out[kind == json::Kind::object ? 1 : 0];
+const Predicate* Shapes::without_values(const Predicate* term, json::Kind kind) {
+  if (term->kind != Predicate::Kind::values) return term;
+  const Predicate*& result = facts(term).spelled_out[kind == json::Kind::object ? 1 : 0];
   if (result == nullptr) {
-    std::vector<const Term*> options;
+    std::vector<const Predicate*> options;
     for (const json::Value& value : term->values) {
       if (value.kind == kind) options.push_back(equal_to(value));
     }
-    result = add({.kind = Term::Kind::any, .written = true, .parts = arena_.copy(options)});
+    result = add({.kind = Predicate::Kind::any, .written = true, .parts = arena_.copy(options)});
   }
   return result;
 }
 
-const Term* Shapes::equal_to(const json::Value& container) {
+const Predicate* Shapes::equal_to(const json::Value& container) {
   const auto constant = [&](const json::Value& value) {
     spend();
-    return add({.kind = Term::Kind::values, .values = {&value, 1}, .source = &value});
+    return add({.kind = Predicate::Kind::values, .values = {&value, 1}, .source = &value});
   };
   const std::size_t size = container.size;
-  std::vector<const Term*> parts;
+  std::vector<const Predicate*> parts;
   if (container.kind == json::Kind::array) {
-    parts.push_back(add({.kind = Term::Kind::item_count, .min = size, .max = size}));
+    parts.push_back(add({.kind = Predicate::Kind::item_count, .min = size, .max = size}));
     for (std::size_t i = 0; i < size; ++i) {
-      const Term* item = constant(container.items()[i]);
-      parts.push_back(add({.kind = Term::Kind::items, .value = item, .min = i, .max = i}));
+      const Predicate* item = constant(container.items()[i]);
+      parts.push_back(add({.kind = Predicate::Kind::items, .value = item, .min = i, .max = i}));
     }
     return add({.parts = arena_.copy(parts)});
   }
@@ -175,9 +175,9 @@ const Term* Shapes::equal_to(const json::Value& container) {
     names[i] = container.members()[i].key;
     properties[i] = {names[i], constant(container.members()[i].value)};
   }
-  parts = {add({.kind = Term::Kind::properties, .written = true, .properties = properties}),
-           add({.kind = Term::Kind::required, .written = true, .names = names}),
-           add({.kind = Term::Kind::members,
+  parts = {add({.kind = Predicate::Kind::properties, .written = true, .properties = properties}),
+           add({.kind = Predicate::Kind::required, .written = true, .names = names}),
+           add({.kind = Predicate::Kind::members,
                 .written = true,
                 .names = names,
                 .language = expressions_.anything(),

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "frontend/schema/term.h"
+#include "frontend/schema/predicate.h"
 #include "support/arena.h"
 #include "support/intern_table.h"
 
@@ -26,16 +26,16 @@ inline constexpr Sorts kConstantSorts =
     type_bit(json::Kind::null) | type_bit(json::Kind::boolean) | kTrueSort;
 
 // That a term holds, or that it fails.
-struct Claim {
-  const Term* term;
+struct Assertion {
+  const Predicate* term;
   bool holds = true;
   // It only sorts values into classes, as a condition does. Its keys take no place in the order of
   // keys, and close no object.
   bool silent = false;
 
-  bool operator==(const Claim&) const = default;
-  Claim operator!() const { return {term, !holds, silent}; }
-  Claim about(const Term* part) const { return {part, holds, silent}; }
+  bool operator==(const Assertion&) const = default;
+  Assertion operator!() const { return {term, !holds, silent}; }
+  Assertion about(const Predicate* part) const { return {part, holds, silent}; }
   // Whether it holds in the author's own words.
   bool is_written() const { return term->written && !silent; }
 };
@@ -46,7 +46,7 @@ struct Shape {
   enum class Verdict : std::uint8_t { unknown, deciding, empty_so_far, empty, satisfiable };
 
   const Shape* before = nullptr;  // The shape of all the claims but the last.
-  Claim last = {};
+  Assertion last = {};
   Sorts sorts = kAllSorts;  // Those that a member might have. Exact for null, true and false.
 
   Verdict verdict = Verdict::unknown;
@@ -64,10 +64,10 @@ struct Shape {
   bool may_be(json::Kind kind) const { return (sorts & type_bit(kind)) != 0; }
 
   // Oldest first.
-  std::vector<Claim> claims() const;
+  std::vector<Assertion> claims() const;
 };
 
-struct TermFacts {
+struct PredicateFacts {
   // For each truth value, the sorts of the values that might give the term that value.
   std::array<Sorts, 2> sorts = {};
   bool declares_keys = false;
@@ -77,7 +77,7 @@ struct TermFacts {
   Shape* shape = nullptr;
   const StringSet* strings = nullptr;
   const number::Set* numbers = nullptr;
-  std::array<const Term*, 2> spelled_out = {};  // A `values` term's arrays, then its objects.
+  std::array<const Predicate*, 2> spelled_out = {};  // A `values` term's arrays, then its objects.
   const Rivals* rivals = nullptr;
 };
 
@@ -87,36 +87,38 @@ class Shapes {
 
   Shape* anything() { return &anything_; }
   Shape* nothing() { return &nothing_; }
-  const Term* false_term() const { return &false_; }
+  const Predicate* false_term() const { return &false_; }
 
   // The members of `shape` that meet the claim.
-  Shape* refine(Shape* shape, Claim claim);
+  Shape* refine(Shape* shape, Assertion claim);
 
-  TermFacts& facts(const Term* term) { return term->facts != nullptr ? *term->facts : learn(term); }
+  PredicateFacts& facts(const Predicate* term) {
+    return term->facts != nullptr ? *term->facts : learn(term);
+  }
 
   // A number for a split into branches, other than zero and the last.
   std::uint32_t new_split() { return ++splits_; }
 
   // False only if no value of the kind meets the claim.
-  bool may_hold(Claim claim, json::Kind kind) {
+  bool may_hold(Assertion claim, json::Kind kind) {
     return (facts(claim.term).sorts[claim.holds ? 1 : 0] & type_bit(kind)) != 0;
   }
 
   // A term that says the same of arrays, or of objects, and is not a list of values.
-  const Term* without_values(const Term* term, json::Kind kind);
+  const Predicate* without_values(const Predicate* term, json::Kind kind);
 
  private:
-  TermFacts& learn(const Term* term);
-  void learn_from_parts(const Term& term, TermFacts& result);
-  const Term* equal_to(const json::Value& container);
-  const Term* add(const Term& term) { return arena_.make<Term>(term); }
+  PredicateFacts& learn(const Predicate* term);
+  void learn_from_parts(const Predicate& term, PredicateFacts& result);
+  const Predicate* equal_to(const json::Value& container);
+  const Predicate* add(const Predicate& term) { return arena_.make<Predicate>(term); }
 
   Arena& arena_;
   regular::Store& expressions_;
   InternTable<Shape> refined_;
   Shape anything_;
   Shape nothing_;
-  Term false_;
+  Predicate false_;
   std::uint32_t splits_ = 0;
 };
 

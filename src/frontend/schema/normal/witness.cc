@@ -38,7 +38,7 @@ bool Witness::holds(const Formula& formula) {
   return formula.holds_for_witness = result;
 }
 
-bool Witness::holds(Claim claim, Shape*& values) {
+bool Witness::holds(Assertion claim, Shape*& values) {
   claim.silent = true;
   Shape* meeting = normal_.shapes().refine(values, claim);
   const bool result = normal_.is_satisfiable(meeting);

@@ -25,7 +25,7 @@ class Witness {
 
  private:
   bool holds(const Formula& formula);
-  bool holds(Claim claim, Shape*& values);
+  bool holds(Assertion claim, Shape*& values);
 
   NormalForm& normal_;
   std::span<Shape*> values_;  // Each narrows as it is asked about, to keep the answers true.

@@ -8,9 +8,9 @@
 namespace guideway::schema::reader {
 
 using K = Keyword;
-using Kind = Term::Kind;
+using Kind = Predicate::Kind;
 
-void Lowering::apply(const Reading& reading, Subschema* target, const Term* condition,
+void Lowering::apply(const Reading& reading, Subschema* target, const Predicate* condition,
                      const json::Value& source) {
   const Application*& first = reading.subschema.applications;
   if (first == nullptr) appliers_.push_back(&reading.subschema);
@@ -38,7 +38,7 @@ void Lowering::read_reference(const Reading& reading, Keyword keyword, const jso
 void Lowering::read_branches(const Reading& reading, Keyword keyword, const json::Value& value) {
   require(value.kind == json::Kind::array, keyword, value, "an array of schemas");
   bool is_choice = keyword != K::all_of && value.size != 1;
-  std::span<const Term*> parts = arena_.array<const Term*>(is_choice ? value.size : 0);
+  std::span<const Predicate*> parts = arena_.array<const Predicate*>(is_choice ? value.size : 0);
   for (std::size_t i = 0; i < value.size; ++i) {
     Subschema& branch = nested(value.items()[i], reading.subschema);
     apply(reading, &branch, is_choice ? branch.term : terms_.always(), value.items()[i]);
@@ -64,15 +64,15 @@ void Lowering::read_condition(const Reading& reading, const json::Value& value) 
   Subschema& test = nested(value, reading.subschema);
   apply(reading, &test, test.term, value);
   if (!reading.keywords.has(set_of(K::then, K::otherwise))) return;
-  auto read_case = [&](Keyword keyword, const Term* condition) {
+  auto read_case = [&](Keyword keyword, const Predicate* condition) {
     const json::Value* schema = reading.keywords[keyword];
     if (schema == nullptr) return condition;
     Subschema& branch = nested(*schema, reading.subschema);
     apply(reading, &branch, condition, *schema);
     return terms_.both(condition, branch.term, schema);
   };
-  const Term* met = read_case(K::then, test.term);
-  const Term* unmet = read_case(K::otherwise, terms_.negation(test.term, &value));
+  const Predicate* met = read_case(K::then, test.term);
+  const Predicate* unmet = read_case(K::otherwise, terms_.negation(test.term, &value));
   add(terms_.either(met, unmet, &value));
 }
 
@@ -83,15 +83,15 @@ void Lowering::read_dependencies(const Reading& reading, Keyword keyword,
   require(value.kind == json::Kind::object, keyword, value, "an object");
   auto required = [&](std::span<const std::string_view> keys, const json::Value* source) {
     if (keys.empty()) return terms_.always();
-    return static_cast<const Term*>(
+    return static_cast<const Predicate*>(
         terms_.make({.kind = Kind::required, .names = keys, .source = source}));
   };
   for (const json::Member& member : value.members()) {
     const json::Value* source = &member.value;
-    const Term* present = terms_.both(terms_.types(type_bit(json::Kind::object)),
-                                      required({&member.key, 1}, source), source);
+    const Predicate* present = terms_.both(terms_.types(type_bit(json::Kind::object)),
+                                           required({&member.key, 1}, source), source);
     bool lists_names = source->kind == json::Kind::array || source->kind == json::Kind::string;
-    const Term* asked = nullptr;
+    const Predicate* asked = nullptr;
     if (keyword == K::dependent_required || (keyword == K::dependencies && lists_names)) {
       asked = required(names(keyword, *source), source);
     } else {
@@ -100,7 +100,7 @@ void Lowering::read_dependencies(const Reading& reading, Keyword keyword,
       asked = dependent.term;
     }
     if (asked == terms_.always()) continue;
-    const Term* absent =
+    const Predicate* absent =
         terms_.make({.kind = Kind::properties,
                      .properties = {arena_.make<Property>(member.key, terms_.never()), 1},
                      .source = source});

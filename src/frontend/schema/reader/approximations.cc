@@ -10,11 +10,11 @@
 namespace guideway::schema::reader {
 namespace {
 
-using Kind = Term::Kind;
-using Twins = std::unordered_map<const Term*, const Term*>;
+using Kind = Predicate::Kind;
+using Twins = std::unordered_map<const Predicate*, const Predicate*>;
 
 // The types of the values for which a term depends on an inner one that is in doubt for `inner`.
-Types doubt_through(const Term& term, Types inner) {
+Types doubt_through(const Predicate& term, Types inner) {
   switch (term.kind) {
     case Kind::string:
       return type_bit(json::Kind::string);
@@ -36,77 +36,77 @@ class Orientation {
       : terms_(terms), twins_(twins), anything_(anything) {}
 
   void run() {
-    std::vector<const Term*> doubtful = find_doubtful();
+    std::vector<const Predicate*> doubtful = find_doubtful();
     if (split_ambivalent_terms()) doubtful = find_doubtful();
-    std::vector<Term*> copies;
-    for (const Term* term : doubtful) {
+    std::vector<Predicate*> copies;
+    for (const Predicate* term : doubtful) {
       copies.push_back(terms_.make(*twin_of(term)));
       twins_[term] = copies.back();
     }
     for (std::size_t i = 0; i < doubtful.size(); ++i) {
       // The twin of a negation negates the plain term. No term was made const.
       bool flips = negates_inner(*doubtful[i]);
-      point_to_twins(flips ? const_cast<Term&>(*doubtful[i]) : *copies[i]);
+      point_to_twins(flips ? const_cast<Predicate&>(*doubtful[i]) : *copies[i]);
     }
   }
 
  private:
   struct Entry {
-    std::vector<const Term*> users;
+    std::vector<const Predicate*> users;
     Types doubt = 0;  // The types of value for which the term is not exact.
   };
 
-  static bool negates_inner(const Term& term) {
+  static bool negates_inner(const Predicate& term) {
     return term.kind == Kind::negation || (term.kind == Kind::contains && term.max != kNoLimit);
   }
 
-  const Term* twin_of(const Term* term) const {
+  const Predicate* twin_of(const Predicate* term) const {
     auto found = twins_.find(term);
     return found != twins_.end() ? found->second : term;
   }
 
-  Types doubt_of(const Term* term) const {
+  Types doubt_of(const Predicate* term) const {
     auto found = entries_.find(term);
     return found != entries_.end() ? found->second.doubt : 0;
   }
 
   // Fills entries_ for all that negating terms can reach, and returns those terms.
-  std::vector<const Term*> explore() {
+  std::vector<const Predicate*> explore() {
     entries_.clear();
-    std::vector<const Term*> reached;
-    auto reach = [&](const Term* term, const Term* user) {
+    std::vector<const Predicate*> reached;
+    auto reach = [&](const Predicate* term, const Predicate* user) {
       spend(4);
       auto [entry, is_new] = entries_.try_emplace(term);
       if (user != nullptr) entry->second.users.push_back(user);
       if (is_new) reached.push_back(term);
     };
-    for (const Term* term : terms_.negating()) reach(term, nullptr);
+    for (const Predicate* term : terms_.negating()) reach(term, nullptr);
     // NOLINTNEXTLINE(modernize-loop-convert): the list grows
     for (std::size_t i = 0; i < reached.size(); ++i) {
-      const Term* term = reached[i];
-      for (const Term* part : term->parts) reach(part, term);
+      const Predicate* term = reached[i];
+      for (const Predicate* part : term->parts) reach(part, term);
       for (const Property& property : term->properties) reach(property.value, term);
       if (term->value != nullptr) reach(term->value, term);
     }
     return reached;
   }
 
-  std::vector<const Term*> find_doubtful() {
-    std::vector<const Term*> doubtful;
-    std::vector<const Term*> changed;
-    auto raise = [&](const Term* term, Types inner) {
+  std::vector<const Predicate*> find_doubtful() {
+    std::vector<const Predicate*> doubtful;
+    std::vector<const Predicate*> changed;
+    auto raise = [&](const Predicate* term, Types inner) {
       Types& doubt = entries_[term].doubt;
       Types raised = doubt | doubt_through(*term, inner);
       if (doubt == 0) doubtful.push_back(term);
       if (std::exchange(doubt, raised) != raised) changed.push_back(term);
     };
-    for (const Term* term : explore()) {
+    for (const Predicate* term : explore()) {
       if (twins_.contains(term)) raise(term, kAllTypes);
     }
     while (!changed.empty()) {
       const Entry& entry = entries_[changed.back()];
       changed.pop_back();
-      for (const Term* user : entry.users) raise(user, entry.doubt);
+      for (const Predicate* user : entry.users) raise(user, entry.doubt);
     }
     return doubtful;
   }
@@ -114,10 +114,10 @@ class Orientation {
   // `one`, and `contains` with two bounds, both assert and negate what is inside them.
   // Returns whether any had to be rewritten.
   bool split_ambivalent_terms() {
-    std::vector<Term*> negating(terms_.negating().begin(), terms_.negating().end());
+    std::vector<Predicate*> negating(terms_.negating().begin(), terms_.negating().end());
     Overlaps overlaps(terms_.never(), anything_);
-    std::vector<std::pair<Term*, Term>> rewrites;
-    for (Term* term : negating) {
+    std::vector<std::pair<Predicate*, Predicate>> rewrites;
+    for (Predicate* term : negating) {
       if (doubt_of(term) == 0) continue;
       if (term->kind == Kind::one && overlaps_in_doubt(*term, overlaps)) {
         rewrites.emplace_back(term, as_alternatives(*term, overlaps));
@@ -130,7 +130,7 @@ class Orientation {
   }
 
   // If not, a part that is in doubt for a value is the only one that can hold, and `one` can stay.
-  bool overlaps_in_doubt(const Term& one, Overlaps& overlaps) const {
+  bool overlaps_in_doubt(const Predicate& one, Overlaps& overlaps) const {
     Types shared = overlaps.shared_types(one.parts);
     for (std::size_t i = 0; i < one.parts.size(); ++i) {
       Types doubt = doubt_of(one.parts[i]) & shared;
@@ -141,12 +141,12 @@ class Orientation {
     return false;
   }
 
-  Term as_alternatives(const Term& one, Overlaps& overlaps) {
-    std::vector<const Term*> negations;
-    for (const Term* part : one.parts) negations.push_back(terms_.negation(part, one.source));
-    std::vector<const Term*> alternatives;
+  Predicate as_alternatives(const Predicate& one, Overlaps& overlaps) {
+    std::vector<const Predicate*> negations;
+    for (const Predicate* part : one.parts) negations.push_back(terms_.negation(part, one.source));
+    std::vector<const Predicate*> alternatives;
     for (std::size_t i = 0; i < one.parts.size(); ++i) {
-      std::vector<const Term*> parts{one.parts[i]};
+      std::vector<const Predicate*> parts{one.parts[i]};
       for (std::size_t j = 0; j < one.parts.size(); ++j) {
         if (i != j && overlaps.possible(one.parts[i], one.parts[j], kAllTypes)) {
           parts.push_back(negations[j]);
@@ -160,18 +160,18 @@ class Orientation {
             .source = one.source};
   }
 
-  Term as_two_bounds(const Term& contains) {
-    Term at_least = contains;
+  Predicate as_two_bounds(const Predicate& contains) {
+    Predicate at_least = contains;
     at_least.max = kNoLimit;
-    Term at_most = contains;
+    Predicate at_most = contains;
     at_most.min = 0;
-    std::array<const Term*, 2> parts{terms_.make(at_least), terms_.make(at_most)};
+    std::array<const Predicate*, 2> parts{terms_.make(at_least), terms_.make(at_most)};
     return {.kind = Kind::all, .parts = terms_.arena().copy(parts), .source = contains.source};
   }
 
-  void point_to_twins(Term& term) {
-    std::span<const Term*> parts = terms_.arena().copy(term.parts);
-    for (const Term*& part : parts) part = twin_of(part);
+  void point_to_twins(Predicate& term) {
+    std::span<const Predicate*> parts = terms_.arena().copy(term.parts);
+    for (const Predicate*& part : parts) part = twin_of(part);
     term.parts = parts;
     std::span<Property> properties = terms_.arena().copy(term.properties);
     for (Property& property : properties) property.value = twin_of(property.value);
@@ -182,12 +182,12 @@ class Orientation {
   Terms& terms_;
   Twins& twins_;
   const regular::Expr* anything_;
-  std::unordered_map<const Term*, Entry> entries_;
+  std::unordered_map<const Predicate*, Entry> entries_;
 };
 
 }  // namespace
 
-const Term* Approximations::unknown() {
+const Predicate* Approximations::unknown() {
   if (unknown_ == nullptr) {
     unknown_ = terms_.make({.kind = Kind::all});
     twins_[unknown_] = terms_.never();
@@ -195,14 +195,14 @@ const Term* Approximations::unknown() {
   return unknown_;
 }
 
-void Approximations::add(const Term* term, const regular::Expr* negated_language) {
+void Approximations::add(const Predicate* term, const regular::Expr* negated_language) {
   if (negated_language == term->language) return;
-  Term* twin = terms_.make(*term);
+  Predicate* twin = terms_.make(*term);
   twin->language = negated_language;
   twins_[term] = twin;
 }
 
-void Approximations::add_format(const Term* term, const regular::Expr* exact,
+void Approximations::add_format(const Predicate* term, const regular::Expr* exact,
                                 std::string_view name) {
   formats_.push_back({term, exact, name});
 }
@@ -213,7 +213,7 @@ void Approximations::add_twins_of_formats() {
   }
 }
 
-const Term* Approximations::when_negated(const Term* term) {
+const Predicate* Approximations::when_negated(const Predicate* term) {
   add_twins_of_formats();
   auto found = twins_.find(term);
   return found != twins_.end() ? found->second : term;

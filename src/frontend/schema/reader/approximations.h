@@ -18,23 +18,23 @@ class Approximations {
       : terms_(terms), expressions_(expressions) {}
 
   // True, with a twin that is false.
-  const Term* unknown();
+  const Predicate* unknown();
 
   // The twin is the same term with another language.
-  void add(const Term* term, const regular::Expr* negated_language);
+  void add(const Predicate* term, const regular::Expr* negated_language);
 
   // For a string term whose language is the format's within `exact`.
-  void add_format(const Term* term, const regular::Expr* exact, std::string_view name);
+  void add_format(const Predicate* term, const regular::Expr* exact, std::string_view name);
 
   // The term's twin, or else the term.
-  const Term* when_negated(const Term* term);
+  const Predicate* when_negated(const Predicate* term);
 
   // Rewrites the finished terms in place, so that twins stand wherever they are negated.
   void orient();
 
  private:
   struct Format {
-    const Term* term;
+    const Predicate* term;
     const regular::Expr* exact;
     std::string_view name;
   };
@@ -44,9 +44,9 @@ class Approximations {
 
   Terms& terms_;
   regular::Store& expressions_;
-  const Term* unknown_ = nullptr;
+  const Predicate* unknown_ = nullptr;
   std::vector<Format> formats_;
-  std::unordered_map<const Term*, const Term*> twins_;
+  std::unordered_map<const Predicate*, const Predicate*> twins_;
 };
 
 }  // namespace guideway::schema::reader

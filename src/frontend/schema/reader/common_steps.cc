@@ -31,14 +31,14 @@ class Meetings {
     for (const StepTerm& step : steps) steps_[step.term] = &step;
   }
 
-  std::vector<StepTerm> run(const Term& root) {
+  std::vector<StepTerm> run(const Predicate& root) {
     // Meeting adds to the list.
     for (reach({&root}); met_ < meetings_.size();) meet(meetings_[met_++]);
     return excess_;
   }
 
  private:
-  using Terms = std::vector<const Term*>;
+  using Terms = std::vector<const Predicate*>;
 
   void reach(Terms terms) {
     spend(8 + 2 * terms.size());
@@ -49,23 +49,23 @@ class Meetings {
   }
 
   void meet(Terms terms) {
-    std::unordered_set<const Term*> seen;
+    std::unordered_set<const Predicate*> seen;
     std::uint64_t common = 1;
     std::map<std::string_view, Terms> by_name;
     std::map<std::uint64_t, Terms> by_index;
     Terms any_member;
     Terms any_item;
     for (std::size_t i = 0; i < terms.size(); ++i) {
-      const Term& term = *terms[i];
+      const Predicate& term = *terms[i];
       if (!seen.insert(&term).second) continue;
       spend(4 * (1 + term.properties.size()) + term.parts.size());
       terms.insert(terms.end(), term.parts.begin(), term.parts.end());
       for (const Property& property : term.properties)
         by_name[property.name].push_back(property.value);
-      if (term.kind == Term::Kind::members) {
+      if (term.kind == Predicate::Kind::members) {
         any_member.push_back(term.value);
       } else if (term.value != nullptr) {
-        const bool is_single = term.kind == Term::Kind::items && term.min == term.max;
+        const bool is_single = term.kind == Predicate::Kind::items && term.min == term.max;
         (is_single ? by_index[term.min] : any_item).push_back(term.value);
       }
       if (const auto step = steps_.find(&term);
@@ -87,7 +87,7 @@ class Meetings {
     }
   }
 
-  std::unordered_map<const Term*, const StepTerm*> steps_;  // Those not yet left out.
+  std::unordered_map<const Predicate*, const StepTerm*> steps_;  // Those not yet left out.
   std::set<Terms> known_;
   std::vector<Terms> meetings_;
   std::size_t met_ = 0;
@@ -96,7 +96,7 @@ class Meetings {
 
 }  // namespace
 
-std::vector<StepTerm> find_excess_steps(const Term& root, std::span<const StepTerm> steps) {
+std::vector<StepTerm> find_excess_steps(const Predicate& root, std::span<const StepTerm> steps) {
   std::uint64_t common = 1;
   const auto fits = [&](const StepTerm& step) { return admit(common, step); };
   if (steps.size() < 2 || std::ranges::all_of(steps, fits)) return {};

@@ -8,7 +8,7 @@
 namespace guideway::schema::reader {
 
 using K = Keyword;
-using Kind = Term::Kind;
+using Kind = Predicate::Kind;
 
 void Lowering::read_properties(const Reading& reading, const json::Value& value) {
   require(value.kind == json::Kind::object, K::properties, value, "an object of schemas");
@@ -51,14 +51,14 @@ std::span<const std::string_view> Lowering::names(Keyword keyword, const json::V
 }
 
 // Null if the term would say nothing.
-Term* Lowering::add_members(const regular::Expr* keys, const Term* value,
-                            const json::Value& source) {
+Predicate* Lowering::add_members(const regular::Expr* keys, const Predicate* value,
+                                 const json::Value& source) {
   if (value == terms_.always() && !options_.close_objects) return nullptr;
-  Term* term = terms_.make({.kind = Kind::members,
-                            .written = true,
-                            .language = keys,
-                            .value = value,
-                            .source = &source});
+  Predicate* term = terms_.make({.kind = Kind::members,
+                                 .written = true,
+                                 .language = keys,
+                                 .value = value,
+                                 .source = &source});
   add(term);
   return term;
 }
@@ -68,14 +68,14 @@ void Lowering::read_pattern_properties(const Reading& reading, const json::Value
   Subschema& subschema = reading.subschema;
   std::vector<const regular::Expr*> patterns;
   for (const auto& [text, schema] : value.members()) {
-    const Term* inner = nested(schema, subschema).term;
+    const Predicate* inner = nested(schema, subschema).term;
     if (const regular::Expr* keys = pattern(text, schema)) {
       patterns.push_back(keys);
       add_members(keys, inner, schema);
       continue;
     }
     subschema.has_unenforced_pattern = true;
-    if (const Term* term = add_members(expressions_.nothing(), inner, schema)) {
+    if (const Predicate* term = add_members(expressions_.nothing(), inner, schema)) {
       approximations_.add(term, expressions_.anything());
     }
   }
@@ -93,7 +93,7 @@ void Lowering::read_other_members(const Reading& reading) {
   const regular::Expr* unmatched = subschema.key_patterns != nullptr
                                        ? expressions_.complement(subschema.key_patterns)
                                        : expressions_.anything();
-  Term* term = add_members(unmatched, nested(*schema, subschema).term, *schema);
+  Predicate* term = add_members(unmatched, nested(*schema, subschema).term, *schema);
   if (term == nullptr) return;
   std::span<std::string_view> declared =
       arena_.array<std::string_view>(subschema.properties.size());
@@ -139,11 +139,11 @@ void Lowering::read_unique(const json::Value& value) {
 
 void Lowering::read_contains(const Reading& reading, const json::Value& value) {
   Subschema& subschema = reading.subschema;
-  Term term{.kind = Kind::contains,
-            .value = nested(value, subschema).term,
-            .min = count(reading.keywords, K::min_contains, 1),
-            .max = count(reading.keywords, K::max_contains, kNoLimit),
-            .source = &value};
+  Predicate term{.kind = Kind::contains,
+                 .value = nested(value, subschema).term,
+                 .min = count(reading.keywords, K::min_contains, 1),
+                 .max = count(reading.keywords, K::max_contains, kNoLimit),
+                 .source = &value};
   sets_.needs_items |= term.min > 1;
   if (subschema.place.resource->dialect.contains_evaluates_items()) subschema.contains = term.value;
   if (term.min > 0 || term.max != kNoLimit) add(term);

@@ -10,7 +10,7 @@
 namespace guideway::schema::reader {
 
 using K = Keyword;
-using Kind = Term::Kind;
+using Kind = Predicate::Kind;
 
 Lowering::Lowering(const JsonSchemaOptions& options, grammar::Workspace& workspace, Arena& scratch,
                    Diagnostics& diagnostics, Resources& resources, DynamicScopes& scopes,
@@ -30,8 +30,8 @@ Lowering::Lowering(const JsonSchemaOptions& options, grammar::Workspace& workspa
   parts_.reserve(64);
 }
 
-const Term* Lowering::run() {
-  const Term* root = queued(resources_.root(), DynamicScopes::kEmpty).term;
+const Predicate* Lowering::run() {
+  const Predicate* root = queued(resources_.root(), DynamicScopes::kEmpty).term;
   // NOLINTNEXTLINE(modernize-loop-convert): reading adds to the queue
   for (std::size_t i = 0; i < queue_.size(); ++i) {
     Keywords keywords(*queue_[i]->place.schema);
@@ -177,25 +177,25 @@ void Lowering::read_keyword(const Reading& reading, Keyword keyword, const json:
   }
 }
 
-void Lowering::add(const Term* part) {
+void Lowering::add(const Predicate* part) {
   if (part != terms_.always()) parts_.push_back(part);
 }
 
-const Term* Lowering::unenforceable(const json::Value& where, std::string reason) {
+const Predicate* Lowering::unenforceable(const json::Value& where, std::string reason) {
   diagnostics_.refuse(where, std::move(reason));
   return approximations_.unknown();
 }
 
 void Lowering::defer(const Reading& reading, Keyword keyword, const json::Value& value) {
   Subschema& subschema = reading.subschema;
-  const Term* inner = nested(value, subschema).term;
+  const Predicate* inner = nested(value, subschema).term;
   subschema.has_unevaluated_properties |= keyword == K::unevaluated_properties;
   subschema.has_unevaluated_items |= keyword == K::unevaluated_items;
   if (inner == terms_.always()) {
     if (keyword == K::unevaluated_properties) add_members(expressions_.anything(), inner, value);
     return;
   }
-  Term* term = terms_.make({.source = &value});
+  Predicate* term = terms_.make({.source = &value});
   deferred_.push_back({keyword, &subschema, inner, term});
   add(term);
 }
@@ -211,9 +211,9 @@ void Lowering::settle_deferred() {
       const regular::Expr* negated = expressions_.complement(strings.of(value, true));
       if (negated != term->language) approximations_.add(term, negated);
     } else {
-      const Term* rest = keyword == K::unevaluated_items
-                             ? unevaluated.items(*subschema, value, term->source)
-                             : unevaluated.properties(*subschema, value, term->source);
+      const Predicate* rest = keyword == K::unevaluated_items
+                                  ? unevaluated.items(*subschema, value, term->source)
+                                  : unevaluated.properties(*subschema, value, term->source);
       term->parts = arena_.copy(std::array{rest});
     }
   }

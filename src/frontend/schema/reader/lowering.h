@@ -25,7 +25,7 @@ class Lowering {
            Diagnostics& diagnostics, Resources& resources, DynamicScopes& scopes, SetNotes& sets);
 
   // Null if dynamic references turned up that need the schema to be read again.
-  const Term* run();
+  const Predicate* run();
 
  private:
   // A subschema that is being read.
@@ -37,8 +37,8 @@ class Lowering {
   struct Deferred {
     Keyword keyword;
     const Subschema* subschema;
-    const Term* value;  // The term of the keyword's own schema.
-    Term* term;
+    const Predicate* value;  // The term of the keyword's own schema.
+    Predicate* term;
   };
 
   // lowering.cc
@@ -48,17 +48,17 @@ class Lowering {
   void read(Subschema& subschema, Keywords& keywords);
   void drop_unknown(Keywords& keywords, const Dialect& dialect);
   void read_keyword(const Reading& reading, Keyword keyword, const json::Value& value);
-  void add(const Term* part);
-  void add(const Term& part) { add(terms_.make(part)); }
+  void add(const Predicate* part);
+  void add(const Predicate& part) { add(terms_.make(part)); }
   void defer(const Reading& reading, Keyword keyword, const json::Value& value);
   void settle_deferred();
   void require(bool holds, Keyword keyword, const json::Value& value, std::string_view expected) {
     if (!holds) diagnostics_.require(holds, value, name_of(keyword), expected);
   }
-  const Term* unenforceable(const json::Value& where, std::string reason);
+  const Predicate* unenforceable(const json::Value& where, std::string reason);
 
   // applicators.cc
-  void apply(const Reading& reading, Subschema* target, const Term* condition,
+  void apply(const Reading& reading, Subschema* target, const Predicate* condition,
              const json::Value& source);
   void read_reference(const Reading& reading, Keyword keyword, const json::Value& value);
   void read_branches(const Reading& reading, Keyword keyword, const json::Value& value);
@@ -71,12 +71,12 @@ class Lowering {
   void read_values(Keyword keyword, const json::Value& value);
   void read_number(const Keywords& keywords, bool integer);
   const number::Set* number_set(const Keywords& keywords, Keyword keyword);
-  void leave_out_excess_steps(const Term& root);
+  void leave_out_excess_steps(const Predicate& root);
   void read_string(const Keywords& keywords);
   const regular::Expr* pattern(std::string_view text, const json::Value& where);
   const regular::Expr* format(const json::Value& value);
   std::uint64_t count(const Keywords& keywords, Keyword keyword, std::uint64_t if_absent);
-  void read_counts(const Keywords& keywords, Keyword min, Keyword max, Term::Kind kind);
+  void read_counts(const Keywords& keywords, Keyword min, Keyword max, Predicate::Kind kind);
 
   // containers.cc
   void read_properties(const Reading& reading, const json::Value& value);
@@ -84,7 +84,8 @@ class Lowering {
   std::span<const std::string_view> names(Keyword keyword, const json::Value& value);
   void read_other_members(const Reading& reading);
   void read_pattern_properties(const Reading& reading, const json::Value& value);
-  Term* add_members(const regular::Expr* keys, const Term* value, const json::Value& source);
+  Predicate* add_members(const regular::Expr* keys, const Predicate* value,
+                         const json::Value& source);
   void read_items(const Reading& reading);
   void read_unique(const json::Value& value);
   void read_contains(const Reading& reading, const json::Value& value);
@@ -105,11 +106,11 @@ class Lowering {
   std::vector<Subschema*> queue_;
   std::vector<Subschema*> appliers_;  // Those with applications.
   std::vector<Deferred> deferred_;
-  std::vector<const Term*> parts_;  // A stack: the parts so far of each subschema being read.
+  std::vector<const Predicate*> parts_;  // A stack: the parts so far of each subschema being read.
   std::vector<StepTerm> steps_;
   std::uint64_t unique_count_ = 0;
-  const Term* integers_ = nullptr;      // A number is an integer.
-  const Term* bare_integer_ = nullptr;  // The value is one.
+  const Predicate* integers_ = nullptr;      // A number is an integer.
+  const Predicate* bare_integer_ = nullptr;  // The value is one.
 };
 
 }  // namespace guideway::schema::reader

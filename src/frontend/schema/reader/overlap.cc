@@ -8,7 +8,7 @@
 namespace guideway::schema::reader {
 namespace {
 
-using Kind = Term::Kind;
+using Kind = Predicate::Kind;
 
 constexpr Types kObjectBit = type_bit(json::Kind::object);
 constexpr int kDeepestConjunction = 8;
@@ -27,7 +27,7 @@ bool may_be_equal(const json::Value& a, const json::Value& b) {
   return has_one_spelling(a) && has_one_spelling(b) ? a.text() == b.text() : a.boolean == b.boolean;
 }
 
-bool may_share_a_value(const Term& a, const Term& b) {
+bool may_share_a_value(const Predicate& a, const Predicate& b) {
   spend(a.values.size() * b.values.size() / 8);
   return std::find_first_of(a.values.begin(), a.values.end(), b.values.begin(), b.values.end(),
                             may_be_equal) != a.values.end();
@@ -35,7 +35,7 @@ bool may_share_a_value(const Term& a, const Term& b) {
 
 }  // namespace
 
-bool Overlaps::possible(const Term* a, const Term* b, Types types, int depth) {
+bool Overlaps::possible(const Predicate* a, const Predicate* b, Types types, int depth) {
   spend();
   const Outline& first = outline_of(a);
   const Outline& second = outline_of(b);
@@ -48,11 +48,11 @@ bool Overlaps::possible(const Term* a, const Term* b, Types types, int depth) {
   return !members_clash(first, second, depth) && !members_clash(second, first, depth);
 }
 
-Types Overlaps::shared_types(std::span<const Term* const> terms) {
+Types Overlaps::shared_types(std::span<const Predicate* const> terms) {
   Types seen = 0;
   Types shared = 0;
-  std::vector<const Term*> objects;
-  for (const Term* term : terms) {
+  std::vector<const Predicate*> objects;
+  for (const Predicate* term : terms) {
     Types types = outline_of(term).types;
     shared |= seen & types;
     seen |= types;
@@ -66,14 +66,14 @@ Types Overlaps::shared_types(std::span<const Term* const> terms) {
 }
 
 // Whether all require the member, and list values for it that no other lists.
-bool Overlaps::are_tagged_by(std::span<const Term* const> terms, std::string_view name) {
+bool Overlaps::are_tagged_by(std::span<const Predicate* const> terms, std::string_view name) {
   std::unordered_set<std::string_view> tags;
-  for (const Term* term : terms) {
+  for (const Predicate* term : terms) {
     const Outline& outline = outline_of(term);
     spend(1 + outline.required.size() / 8);
-    const Term* tag =
+    const Predicate* tag =
         std::ranges::count(outline.required, name) != 0 ? member(outline, name) : nullptr;
-    const Term* listed = tag != nullptr ? outline_of(tag).values : nullptr;
+    const Predicate* listed = tag != nullptr ? outline_of(tag).values : nullptr;
     if (listed == nullptr) return false;
     for (const json::Value& value : listed->values) {
       if (!has_one_spelling(value)) return false;
@@ -87,17 +87,17 @@ bool Overlaps::are_tagged_by(std::span<const Term* const> terms, std::string_vie
 // Whether a member that `a` requires can have no value that suits both.
 bool Overlaps::members_clash(const Outline& a, const Outline& b, int depth) {
   return std::any_of(a.required.begin(), a.required.end(), [&](std::string_view name) {
-    const Term* theirs = member(b, name);
+    const Predicate* theirs = member(b, name);
     if (theirs == nullptr) return false;
-    const Term* ours = member(a, name);
+    const Predicate* ours = member(a, name);
     return !possible(ours != nullptr ? ours : theirs, theirs, kAllTypes, depth - 1);
   });
 }
 
 // A term that the member must satisfy, if any is known. Later ones tend to be narrower.
-const Term* Overlaps::member(const Outline& outline, std::string_view name) const {
-  const Term* found = nullptr;
-  for (const Term* term : outline.properties) {
+const Predicate* Overlaps::member(const Outline& outline, std::string_view name) const {
+  const Predicate* found = nullptr;
+  for (const Predicate* term : outline.properties) {
     spend(1 + term->properties.size() / 8);
     for (const Property& property : term->properties) {
       if (property.name == name) found = property.value;
@@ -108,13 +108,13 @@ const Term* Overlaps::member(const Outline& outline, std::string_view name) cons
   return std::find(allowed.begin(), allowed.end(), name) == allowed.end() ? never_ : nullptr;
 }
 
-const Overlaps::Outline& Overlaps::outline_of(const Term* term) {
+const Overlaps::Outline& Overlaps::outline_of(const Predicate* term) {
   auto [entry, is_new] = outlines_.try_emplace(term);
   if (is_new) add(term, entry->second, kDeepestConjunction);
   return entry->second;
 }
 
-void Overlaps::add(const Term* term, Outline& outline, int depth) const {
+void Overlaps::add(const Predicate* term, Outline& outline, int depth) const {
   spend(1 + term->names.size() + term->values.size());
   if (term == never_) outline.types = 0;
   if (term->kind == Kind::types) outline.types &= term->types;
@@ -134,7 +134,7 @@ void Overlaps::add(const Term* term, Outline& outline, int depth) const {
     outline.closed = term;
   }
   if (term->kind == Kind::all && depth > 0) {
-    for (const Term* part : term->parts) add(part, outline, depth - 1);
+    for (const Predicate* part : term->parts) add(part, outline, depth - 1);
   }
 }
 

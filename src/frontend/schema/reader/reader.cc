@@ -4,13 +4,13 @@
 
 namespace guideway::schema {
 
-const Term* read_schema(const json::Value& root, const JsonSchemaOptions& options,
-                        grammar::Workspace& workspace, SetNotes& sets) {
+const Predicate* read_schema(const json::Value& root, const JsonSchemaOptions& options,
+                             grammar::Workspace& workspace, SetNotes& sets) {
   Arena scratch;
   reader::Diagnostics diagnostics(root, options.lenient);
   reader::Resources resources(root, options, workspace, scratch, diagnostics);
   reader::DynamicScopes scopes(resources);
-  const Term* term = nullptr;
+  const Predicate* term = nullptr;
   do {
     term =
         reader::Lowering(options, workspace, scratch, diagnostics, resources, scopes, sets).run();

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "frontend/schema/term.h"
+#include "frontend/schema/predicate.h"
 #include "grammar/workspace.h"
 #include "guideway/json_options.h"
 #include "json/value.h"
@@ -24,7 +24,7 @@ struct SetNotes {
 //
 // A term's `source` may lie in one of options.documents, and is null on terms that several
 // subschemas share: true, false and bare types.
-const Term* read_schema(const json::Value& root, const JsonSchemaOptions& options,
-                        grammar::Workspace& workspace, SetNotes& sets);
+const Predicate* read_schema(const json::Value& root, const JsonSchemaOptions& options,
+                             grammar::Workspace& workspace, SetNotes& sets);
 
 }  // namespace guideway::schema

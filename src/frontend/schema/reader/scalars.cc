@@ -16,7 +16,7 @@ namespace guideway::schema::reader {
 namespace {
 
 using K = Keyword;
-using Kind = Term::Kind;
+using Kind = Predicate::Kind;
 
 constexpr Types kNumberBit = type_bit(json::Kind::number);
 constexpr Types kIntegerBit = kAllTypes + 1;
@@ -108,7 +108,7 @@ void Lowering::read_number(const Keywords& keywords, bool integer) {
   }
   if (const number::Set* multiples = number_set(keywords, K::multiple_of)) {
     const number::Set* bounds = set != nullptr ? set : numbers_.anything();
-    Term* term = terms_.make(
+    Predicate* term = terms_.make(
         {.kind = Kind::number, .numbers = numbers_.both(bounds, multiples), .source = source});
     steps_.push_back({term, keywords[K::multiple_of], bounds});
     add(term);
@@ -117,9 +117,9 @@ void Lowering::read_number(const Keywords& keywords, bool integer) {
   }
 }
 
-void Lowering::leave_out_excess_steps(const Term& root) {
+void Lowering::leave_out_excess_steps(const Predicate& root) {
   for (const StepTerm& excess : find_excess_steps(root, steps_)) {
-    const std::array<const Term*, 2> parts = {
+    const std::array<const Predicate*, 2> parts = {
         terms_.make(
             {.kind = Kind::number, .numbers = excess.bounds, .source = excess.term->source}),
         unenforceable(*excess.step,
@@ -172,7 +172,7 @@ void Lowering::read_string(const Keywords& keywords) {
   const json::Value* name = options_.assert_formats ? keywords[K::format] : nullptr;
   const regular::Expr* formatted = name != nullptr ? format(*name) : nullptr;
   if (formatted == nullptr && exact == anything) return;
-  const Term* term =
+  const Predicate* term =
       terms_.make({.kind = Kind::string,
                    .language = formatted != nullptr ? expressions_.both(exact, formatted) : exact,
                    .source = first_of(keywords, range_of(K::min_length, K::format))});
@@ -215,10 +215,10 @@ std::uint64_t Lowering::count(const Keywords& keywords, Keyword keyword, std::ui
 
 void Lowering::read_counts(const Keywords& keywords, Keyword min, Keyword max, Kind kind) {
   if (!keywords.has(set_of(min, max))) return;
-  Term term{.kind = kind,
-            .min = count(keywords, min, 0),
-            .max = count(keywords, max, kNoLimit),
-            .source = first_of(keywords, set_of(min, max))};
+  Predicate term{.kind = kind,
+                 .min = count(keywords, min, 0),
+                 .max = count(keywords, max, kNoLimit),
+                 .source = first_of(keywords, set_of(min, max))};
   sets_.needs_items |= kind == Kind::item_count && term.min > 1;
   if (term.min > 0 || term.max != kNoLimit) add(term);
 }

@@ -6,10 +6,10 @@
 
 namespace guideway::schema::reader {
 
-using Kind = Term::Kind;
+using Kind = Predicate::Kind;
 using regular::Expr;
 
-const Expr* StringLanguages::of(const Term* term, bool negated) {
+const Expr* StringLanguages::of(const Predicate* term, bool negated) {
   Nested nested;
   spend();
   auto& known = known_[negated ? 1 : 0];
@@ -18,16 +18,17 @@ const Expr* StringLanguages::of(const Term* term, bool negated) {
   return known[term] = language;
 }
 
-const Expr* StringLanguages::compute(const Term* term, bool negated) {
+const Expr* StringLanguages::compute(const Predicate* term, bool negated) {
   std::vector<const Expr*> options;
   switch (term->kind) {
     case Kind::all: {
       const Expr* common = expressions_.anything();
-      for (const Term* part : term->parts) common = expressions_.both(common, of(part, negated));
+      for (const Predicate* part : term->parts)
+        common = expressions_.both(common, of(part, negated));
       return common;
     }
     case Kind::any:
-      for (const Term* part : term->parts) options.push_back(of(part, negated));
+      for (const Predicate* part : term->parts) options.push_back(of(part, negated));
       return expressions_.either(options);
     case Kind::one:
       return exactly_one(term, negated);
@@ -48,10 +49,10 @@ const Expr* StringLanguages::compute(const Term* term, bool negated) {
   }
 }
 
-const Expr* StringLanguages::exactly_one(const Term* term, bool negated) {
+const Expr* StringLanguages::exactly_one(const Predicate* term, bool negated) {
   const Expr* none = expressions_.anything();
   const Expr* one = expressions_.nothing();
-  for (const Term* part : term->parts) {
+  for (const Predicate* part : term->parts) {
     const Expr* fails = expressions_.complement(of(part, !negated));
     const Expr* first = expressions_.both(none, of(part, negated));
     one = expressions_.either(expressions_.both(one, fails), first);

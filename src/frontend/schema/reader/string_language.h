@@ -3,8 +3,8 @@
 #include <array>
 #include <unordered_map>
 
+#include "frontend/schema/predicate.h"
 #include "frontend/schema/reader/approximations.h"
-#include "frontend/schema/term.h"
 #include "regular/store.h"
 
 namespace guideway::schema::reader {
@@ -16,15 +16,15 @@ class StringLanguages {
       : expressions_(expressions), approximations_(approximations) {}
 
   // `negated` picks the side from which approximations are taken.
-  const regular::Expr* of(const Term* term, bool negated);
+  const regular::Expr* of(const Predicate* term, bool negated);
 
  private:
-  const regular::Expr* compute(const Term* term, bool negated);
-  const regular::Expr* exactly_one(const Term* term, bool negated);
+  const regular::Expr* compute(const Predicate* term, bool negated);
+  const regular::Expr* exactly_one(const Predicate* term, bool negated);
 
   regular::Store& expressions_;
   Approximations& approximations_;
-  std::array<std::unordered_map<const Term*, const regular::Expr*>, 2> known_;
+  std::array<std::unordered_map<const Predicate*, const regular::Expr*>, 2> known_;
 };
 
 }  // namespace guideway::schema::reader

@@ -9,15 +9,15 @@ namespace {
 
 using Visit = Subschema::Visit;
 
-bool is_alias(const Term* term) {
-  return term != nullptr && term->kind == Term::Kind::all && term->parts.size() == 1;
+bool is_alias(const Predicate* term) {
+  return term != nullptr && term->kind == Predicate::Kind::all && term->parts.size() == 1;
 }
 
 // All that it applies is finished, so one hop reaches the end of a chain.
 void finish(Subschema& subschema, std::size_t rank) {
   subschema.visit = Visit::finished;
   subschema.rank = rank;
-  Term* term = subschema.promised;
+  Predicate* term = subschema.promised;
   if (is_alias(term) && is_alias(term->parts.front())) term->parts = term->parts.front()->parts;
 }
 

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <span>
 
+#include "frontend/schema/predicate.h"
 #include "frontend/schema/reader/diagnostics.h"
 #include "frontend/schema/reader/dynamic_scope.h"
-#include "frontend/schema/term.h"
 
 namespace guideway::schema::reader {
 
@@ -15,7 +15,7 @@ struct Subschema;
 struct Application {
   Subschema* target;  // Null for a reference that a lenient read has left out.
   // Given that the applying schema holds: when the target's evaluated keys and items count.
-  const Term* condition;
+  const Predicate* condition;
   const json::Value* source;
   const Application* next;
 };
@@ -26,15 +26,15 @@ struct Subschema {
 
   Place place;
   Scope scope;
-  const Term* term = nullptr;
+  const Predicate* term = nullptr;
   // Set if the term was asked for before it was read: an `all` whose parts come later.
-  Term* promised = nullptr;
+  Predicate* promised = nullptr;
   const Application* applications = nullptr;
 
   // What it evaluates by itself, for unevaluatedProperties and unevaluatedItems.
   std::span<const Property> properties = {};
   const regular::Expr* key_patterns = nullptr;
-  const Term* contains = nullptr;
+  const Predicate* contains = nullptr;
   std::uint64_t prefix_length = 0;  // kNoLimit for every item.
   bool evaluates_all_keys = false;
   bool has_unenforced_pattern = false;

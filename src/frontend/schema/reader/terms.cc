@@ -6,19 +6,19 @@
 
 namespace guideway::schema::reader {
 
-using Kind = Term::Kind;
+using Kind = Predicate::Kind;
 
 Terms::Terms(Arena& arena)
     : arena_(arena),
-      always_(arena.make<Term>(Term{.kind = Kind::all})),
-      never_(arena.make<Term>(Term{.kind = Kind::any})) {
+      always_(arena.make<Predicate>(Predicate{.kind = Kind::all})),
+      never_(arena.make<Predicate>(Predicate{.kind = Kind::any})) {
   types_.front() = never_;
   types_.back() = always_;
 }
 
-Term* Terms::make(const Term& term) {
-  spend(sizeof(Term) / sizeof(void*));  // So that the limit on work bounds memory too.
-  Term* made = arena_.make<Term>(term);
+Predicate* Terms::make(const Predicate& term) {
+  spend(sizeof(Predicate) / sizeof(void*));  // So that the limit on work bounds memory too.
+  Predicate* made = arena_.make<Predicate>(term);
   if (term.kind == Kind::negation || term.kind == Kind::one ||
       (term.kind == Kind::contains && term.max != kNoLimit)) {
     negating_.push_back(made);
@@ -26,46 +26,46 @@ Term* Terms::make(const Term& term) {
   return made;
 }
 
-const Term* Terms::types(Types types) {
-  const Term*& term = types_[types];
+const Predicate* Terms::types(Types types) {
+  const Predicate*& term = types_[types];
   if (term == nullptr) term = make({.kind = Kind::types, .types = types});
   return term;
 }
 
-const Term* Terms::all(TermList parts, const json::Value* source) {
+const Predicate* Terms::all(TermList parts, const json::Value* source) {
   return combine(Kind::all, parts, source);
 }
 
-const Term* Terms::any(TermList parts, const json::Value* source) {
+const Predicate* Terms::any(TermList parts, const json::Value* source) {
   return combine(Kind::any, parts, source);
 }
 
-const Term* Terms::combine(Kind kind, TermList parts, const json::Value* source) {
-  const Term* neutral = kind == Kind::all ? always_ : never_;
-  const Term* decisive = kind == Kind::all ? never_ : always_;
+const Predicate* Terms::combine(Kind kind, TermList parts, const json::Value* source) {
+  const Predicate* neutral = kind == Kind::all ? always_ : never_;
+  const Predicate* decisive = kind == Kind::all ? never_ : always_;
   spend(parts.size());
-  const Term* last = neutral;
+  const Predicate* last = neutral;
   std::size_t count = 0;
-  for (const Term* part : parts) {
+  for (const Predicate* part : parts) {
     if (part == decisive) return decisive;
     if (part == neutral) continue;
     last = part;
     ++count;
   }
   if (count < 2) return last;
-  std::span<const Term*> kept = arena_.array<const Term*>(count);
+  std::span<const Predicate*> kept = arena_.array<const Predicate*>(count);
   std::remove_copy(parts.begin(), parts.end(), kept.begin(), neutral);
   return make({.kind = kind, .parts = kept, .source = source});
 }
 
-const Term* Terms::negation(const Term* term, const json::Value* source) {
+const Predicate* Terms::negation(const Predicate* term, const json::Value* source) {
   if (term == always_) return never_;
   if (term == never_) return always_;
   return make({.kind = Kind::negation, .parts = arena_.copy(std::array{term}), .source = source});
 }
 
-const Term* Terms::items(std::uint64_t first, std::uint64_t last, const Term* value,
-                         const json::Value* source) {
+const Predicate* Terms::items(std::uint64_t first, std::uint64_t last, const Predicate* value,
+                              const json::Value* source) {
   if (value == always_) return always_;
   return make({.kind = Kind::items, .value = value, .min = first, .max = last, .source = source});
 }

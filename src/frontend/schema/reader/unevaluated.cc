@@ -9,8 +9,8 @@
 namespace guideway::schema::reader {
 namespace {
 
-using Kind = Term::Kind;
-using TermVector = std::vector<const Term*>;
+using Kind = Predicate::Kind;
+using TermVector = std::vector<const Predicate*>;
 
 bool evaluates_everything(const Subschema& subschema, json::Kind container, bool is_owner) {
   if (container == json::Kind::object) {
@@ -51,7 +51,7 @@ Unevaluated::Evaluators Unevaluated::gather(const Subschema& owner, json::Kind c
   TermVector complete;
   while (!waiting.empty()) {
     auto [subschema, ways] = std::move(waiting.extract(waiting.begin()).mapped());
-    const Term* condition = terms_.any(ways, source_);
+    const Predicate* condition = terms_.any(ways, source_);
     if (evaluates_everything(*subschema, container, subschema == &owner)) {
       complete.push_back(condition);
       continue;
@@ -73,7 +73,7 @@ Unevaluated::Evaluators Unevaluated::gather(const Subschema& owner, json::Kind c
 
 // Splits all keys by the patterns that match them, and leaves out those that are always evaluated.
 std::vector<Unevaluated::Region> Unevaluated::regions(std::span<const Evaluator> evaluators) {
-  Groups<const regular::Expr*, const Term*> patterns;
+  Groups<const regular::Expr*, const Predicate*> patterns;
   const regular::Expr* open = expressions_.anything();
   for (const auto& [subschema, condition] : evaluators) {
     if (subschema->key_patterns == nullptr) continue;
@@ -85,7 +85,7 @@ std::vector<Unevaluated::Region> Unevaluated::regions(std::span<const Evaluator>
   }
   std::vector<Region> regions{{open, terms_.never()}};
   for (const auto& [keys, conditions] : patterns) {
-    const Term* matched = terms_.any(conditions, source_);
+    const Predicate* matched = terms_.any(conditions, source_);
     std::vector<Region> split;
     for (const Region& region : regions) {
       const regular::Expr* inside = expressions_.both(region.keys, keys);
@@ -105,8 +105,9 @@ std::vector<Unevaluated::Region> Unevaluated::regions(std::span<const Evaluator>
 
 // Adds one part for each group of names that the same schemas evaluate, and returns all the names.
 std::span<const std::string_view> Unevaluated::add_declared(std::span<const Evaluator> evaluators,
-                                                            const Term* value, TermVector& parts) {
-  Groups<std::string_view, const Term*> declared;
+                                                            const Predicate* value,
+                                                            TermVector& parts) {
+  Groups<std::string_view, const Predicate*> declared;
   std::vector<Evaluator> with_patterns;
   for (const Evaluator& evaluator : evaluators) {
     for (const Property& property : evaluator.subschema->properties) {
@@ -135,40 +136,40 @@ std::span<const std::string_view> Unevaluated::add_declared(std::span<const Eval
   return terms_.arena().copy(names);
 }
 
-const Term* Unevaluated::properties(const Subschema& owner, const Term* value,
-                                    const json::Value* source) {
+const Predicate* Unevaluated::properties(const Subschema& owner, const Predicate* value,
+                                         const json::Value* source) {
   source_ = source;
   Evaluators evaluators = gather(owner, json::Kind::object);
   if (evaluators.complete == terms_.always()) return terms_.always();
   TermVector parts;
   std::span<const std::string_view> names = add_declared(evaluators.partial, value, parts);
   for (const Region& region : regions(evaluators.partial)) {
-    const Term* members = terms_.make({.kind = Kind::members,
-                                       .written = true,
-                                       .names = names,
-                                       .language = region.keys,
-                                       .value = value,
-                                       .source = source});
+    const Predicate* members = terms_.make({.kind = Kind::members,
+                                            .written = true,
+                                            .names = names,
+                                            .language = region.keys,
+                                            .value = value,
+                                            .source = source});
     parts.push_back(terms_.either(region.evaluated, members, source));
   }
   return terms_.either(evaluators.complete, terms_.all(parts, source), source);
 }
 
 // Each `contains` whose condition holds gives the items one more way to pass.
-const Term* Unevaluated::items_from(std::uint64_t first, const Term* value,
-                                    std::span<const Evaluator> containing) {
+const Predicate* Unevaluated::items_from(std::uint64_t first, const Predicate* value,
+                                         std::span<const Evaluator> containing) {
   if (containing.empty()) return terms_.items(first, kNoLimit, value, source_);
   Nested nested;
   spend(256);  // This doubles with each condition: let it meet the limit before it fills memory.
   const auto& [subschema, condition] = containing.front();
-  const Term* wider = terms_.either(subschema->contains, value, source_);
-  const Term* with =
+  const Predicate* wider = terms_.either(subschema->contains, value, source_);
+  const Predicate* with =
       terms_.both(condition, items_from(first, wider, containing.subspan(1)), source_);
   return terms_.either(items_from(first, value, containing.subspan(1)), with, source_);
 }
 
-const Term* Unevaluated::items(const Subschema& owner, const Term* value,
-                               const json::Value* source) {
+const Predicate* Unevaluated::items(const Subschema& owner, const Predicate* value,
+                                    const json::Value* source) {
   source_ = source;
   Evaluators evaluators = gather(owner, json::Kind::array);
   std::uint64_t certain = 0;
@@ -184,11 +185,11 @@ const Term* Unevaluated::items(const Subschema& owner, const Term* value,
       if (subschema->contains != nullptr) containing.push_back({subschema, condition});
     }
   }
-  const Term* passes = terms_.any(passing, source);
+  const Predicate* passes = terms_.any(passing, source);
   TermVector options{evaluators.complete, items_from(certain, passes, containing)};
   for (const auto& [length, conditions] : longer) {
     if (length <= certain) continue;
-    const Term* applies = terms_.any(conditions, source);
+    const Predicate* applies = terms_.any(conditions, source);
     options.push_back(terms_.both(applies, items_from(length, passes, containing), source));
   }
   return terms_.any(options, source);

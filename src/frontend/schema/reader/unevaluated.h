@@ -16,32 +16,33 @@ class Unevaluated {
   Unevaluated(Terms& terms, regular::Store& expressions, Approximations& approximations)
       : terms_(terms), expressions_(expressions), approximations_(approximations) {}
 
-  const Term* properties(const Subschema& owner, const Term* value, const json::Value* source);
-  const Term* items(const Subschema& owner, const Term* value, const json::Value* source);
+  const Predicate* properties(const Subschema& owner, const Predicate* value,
+                              const json::Value* source);
+  const Predicate* items(const Subschema& owner, const Predicate* value, const json::Value* source);
 
  private:
   // What the subschema evaluates counts when the condition holds.
   struct Evaluator {
     const Subschema* subschema;
-    const Term* condition;
+    const Predicate* condition;
   };
   struct Evaluators {
     std::vector<Evaluator> partial;
-    const Term* complete;  // When some schema evaluates every key, or every item.
+    const Predicate* complete;  // When some schema evaluates every key, or every item.
   };
   // Keys that are evaluated under the same conditions.
   struct Region {
     const regular::Expr* keys;
-    const Term* evaluated;
+    const Predicate* evaluated;
   };
 
   Evaluators gather(const Subschema& owner, json::Kind container);
   std::vector<Region> regions(std::span<const Evaluator> evaluators);
   std::span<const std::string_view> add_declared(std::span<const Evaluator> evaluators,
-                                                 const Term* value,
-                                                 std::vector<const Term*>& parts);
-  const Term* items_from(std::uint64_t first, const Term* value,
-                         std::span<const Evaluator> containing);
+                                                 const Predicate* value,
+                                                 std::vector<const Predicate*>& parts);
+  const Predicate* items_from(std::uint64_t first, const Predicate* value,
+                              std::span<const Evaluator> containing);
 
   Terms& terms_;
   regular::Store& expressions_;

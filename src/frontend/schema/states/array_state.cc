@@ -40,13 +40,14 @@ struct ArrayPlace {
 
   ArrayForm* form;
   KeptProgress progress;
-  const Values* seen = nullptr;      // The items so far, if that matters.
-  const Term* repeatable = nullptr;  // The same, if one may have to come again.
-  bool guessed = false;              // They are missing.
+  const Values* seen = nullptr;           // The items so far, if that matters.
+  const Predicate* repeatable = nullptr;  // The same, if one may have to come again.
+  bool guessed = false;                   // They are missing.
   Phase phase = Phase::between;
   std::uint32_t depth = 0;
-  std::string_view item = {};           // The last one's text: it is added to the others later.
-  grammar::State* last_rule = nullptr;  // The rule that the last one came from, if items matter.
+  std::string_view item = {};  // The last one's text: it is added to the others later.
+  grammar::RuleState* last_rule =
+      nullptr;  // The rule that the last one came from, if items matter.
 
   bool operator==(const ArrayPlace&) const = default;
   std::uint64_t hash() const {
@@ -65,14 +66,14 @@ class ArrayState final : public PlaceState<ArrayState, ArrayPlace> {
   ArrayState(Context& context, const ArrayPlace& place)
       : PlaceState(context, place, place.phase == Phase::captured) {}
 
-  State* after_text(std::string_view output) override {
+  RuleState* after_text(std::string_view output) override {
     ArrayPlace next = moved_to(Phase::comma);
     next.item = json::last_value(output.substr(0, output.find_last_not_of(',') + 1));
     ArrayState* state = at(context_, next);
     return state->body().edges.empty() ? nullptr : state;
   }
 
-  State* captured_rule() override { return place_.last_rule; }
+  RuleState* captured_rule() override { return place_.last_rule; }
 
   std::span<const Edge> closing_edges() override {
     const std::span<const Edge> edges = body().edges;
@@ -139,12 +140,13 @@ class ArrayState final : public PlaceState<ArrayState, ArrayPlace> {
     return next;
   }
 
-  const Term* or_last_item(const Term* earlier) {
+  const Predicate* or_last_item(const Predicate* earlier) {
     Arena& arena = context_.arena;
     std::vector<json::Value> items;
     if (earlier != nullptr) items.assign(earlier->values.begin(), earlier->values.end());
     items.push_back(json::parse(place_.item, arena, std::numeric_limits<std::size_t>::max()));
-    return arena.make<Term>(Term{.kind = Term::Kind::values, .values = arena.copy(items)});
+    return arena.make<Predicate>(
+        Predicate{.kind = Predicate::Kind::values, .values = arena.copy(items)});
   }
 
   // Null if no value is left for the move.
@@ -175,7 +177,7 @@ class ArrayState final : public PlaceState<ArrayState, ArrayPlace> {
     const std::vector<ItemMove> moves = place_.form->moves(place_.progress.get());
     const bool only_end_is_unsure = place_.guessed && reads_only_open_strings(moves);
     for (const ItemMove& move : moves) {
-      State* rule = rule_for(move, depth);
+      RuleState* rule = rule_for(move, depth);
       if (rule == nullptr) continue;
       next.progress = {context_.arena, move.after};
       // Where an item may have to come again, a longer one leaves more to write, so none stands in.
@@ -195,7 +197,7 @@ class ArrayState final : public PlaceState<ArrayState, ArrayPlace> {
   std::size_t helping_ = 0;  // In the item phase: the first so many edges may bring the end nearer.
 };
 
-grammar::State* array_state(Context& context, ArrayForm& form, std::uint32_t depth) {
+grammar::RuleState* array_state(Context& context, ArrayForm& form, std::uint32_t depth) {
   return ArrayState::at(context,
                         {.form = &form, .progress = {context.arena, form.start()}, .depth = depth});
 }

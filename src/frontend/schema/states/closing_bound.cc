@@ -8,7 +8,7 @@
 
 #include "json/spelling.h"
 #include "number/completion_bound.h"
-#include "support/scratch_map.h"
+#include "support/flat_set.h"
 #include "support/work.h"
 
 namespace guideway::schema {
@@ -47,7 +47,7 @@ class SizeSurvey {
   explicit SizeSurvey(Context& context)
       : context_(context), any_number_(of_numbers(context.workspace.numbers.anything())) {}
 
-  std::optional<std::uint64_t> run(std::vector<const Term*> terms) {
+  std::optional<std::uint64_t> run(std::vector<const Predicate*> terms) {
     terms_ = std::move(terms);
     const std::uint64_t rest = take(0).rest;
     return has_failed_ ? std::nullopt : std::optional(rest);
@@ -57,8 +57,9 @@ class SizeSurvey {
   // What the terms say of one key.
   struct Mention {
     std::string_view name;
-    const Term* source;  // It describes the key, requires it, or leaves it out of its `members`.
-    const Term* value;   // Only if it describes it.
+    const Predicate*
+        source;  // It describes the key, requires it, or leaves it out of its `members`.
+    const Predicate* value;  // Only if it describes it.
   };
 
   static constexpr std::size_t kDeepest = 64;
@@ -90,16 +91,16 @@ class SizeSurvey {
 
   Sizes measure(std::size_t start) {
     Types types = kAllTypes;
-    const Term* choice = nullptr;
+    const Predicate* choice = nullptr;
     bool has_negation = false;
     for (std::size_t i = start; i < terms_.size() && ++steps_ < kMostSteps; ++i) {
-      const Term& term = *terms_[i];
-      if (term.kind == Term::Kind::values) return of_values(term.values);
-      if (term.kind == Term::Kind::all)
+      const Predicate& term = *terms_[i];
+      if (term.kind == Predicate::Kind::values) return of_values(term.values);
+      if (term.kind == Predicate::Kind::all)
         terms_.insert(terms_.end(), term.parts.begin(), term.parts.end());
-      if (term.kind == Term::Kind::types) types &= term.types;
-      if (term.kind == Term::Kind::any || term.kind == Term::Kind::one) choice = &term;
-      has_negation |= term.kind == Term::Kind::negation;
+      if (term.kind == Predicate::Kind::types) types &= term.types;
+      if (term.kind == Predicate::Kind::any || term.kind == Predicate::Kind::one) choice = &term;
+      has_negation |= term.kind == Predicate::Kind::negation;
     }
     if (has_negation || steps_ >= kMostSteps) return kUnknownSizes;
     if (choice != nullptr) return of_options(start, *choice);
@@ -116,20 +117,20 @@ class SizeSurvey {
     return sizes;
   }
 
-  Sizes of_options(std::size_t start, const Term& choice) {
+  Sizes of_options(std::size_t start, const Predicate& choice) {
     Sizes sizes;
     Sorts taken = 0;
     const std::size_t end = terms_.size();
-    for (const Term* option : choice.parts) {
-      if (choice.kind == Term::Kind::one) {
+    for (const Predicate* option : choice.parts) {
+      if (choice.kind == Predicate::Kind::one) {
         // Options of different types need not rule each other out.
         const Sorts sorts = context_.normal.shapes().facts(option).sorts[1];
         if ((taken & sorts) != 0) return kUnknownSizes;
         taken |= sorts;
       }
       for (std::size_t i = start; i < end; ++i) {
-        const Term* term = terms_[i];
-        if (term != &choice && term->kind != Term::Kind::all) terms_.push_back(term);
+        const Predicate* term = terms_[i];
+        if (term != &choice && term->kind != Predicate::Kind::all) terms_.push_back(term);
       }
       terms_.push_back(option);
       sizes.widen(take(end));
@@ -156,9 +157,9 @@ class SizeSurvey {
   }
 
   // Null if there is no term of the kind. If there are several, all is unknown.
-  const Term* only(std::size_t start, Term::Kind kind) {
-    const Term* found = nullptr;
-    for (const Term* term : std::span(terms_).subspan(start)) {
+  const Predicate* only(std::size_t start, Predicate::Kind kind) {
+    const Predicate* found = nullptr;
+    for (const Predicate* term : std::span(terms_).subspan(start)) {
       if (term->kind != kind) continue;
       has_failed_ |= found != nullptr &&
                      (found->language != term->language || found->numbers != term->numbers);
@@ -168,7 +169,7 @@ class SizeSurvey {
   }
 
   Sizes of_strings(std::size_t start) {
-    const Term* term = only(start, Term::Kind::string);
+    const Predicate* term = only(start, Predicate::Kind::string);
     if (term == nullptr) return {2, kRestOfFreeString};
     if (regular::limits_only_length(term->language)) {
       const std::uint64_t least = regular::least_length(term->language);
@@ -180,17 +181,17 @@ class SizeSurvey {
   }
 
   Sizes of_numbers(std::size_t start) {
-    const Term* term = only(start, Term::Kind::number);
+    const Predicate* term = only(start, Predicate::Kind::number);
     return term != nullptr ? of_numbers(term->numbers) : any_number_;
   }
 
   Sizes of_numbers(const number::Set* set) const {
     terminal::Store& terminals = context_.workspace.terminals;
-    const terminal::State* state = terminals.number(set);
+    const terminal::DfaState* state = terminals.number(set);
     if (state == nullptr) return {};
     const std::uint64_t rest = number::completion_bound(state->number());
     const bool has_digit = std::ranges::any_of(std::string_view("01"), [&](char digit) {
-      const terminal::State* next = terminals.next(state, digit);
+      const terminal::DfaState* next = terminals.next(state, digit);
       return next != nullptr && next->accepting();
     });
     return {has_digit ? 1 : rest, rest};
@@ -210,20 +211,20 @@ class SizeSurvey {
     std::uint64_t least = 0;
     std::uint64_t alike_from = 0;  // All items from this one on meet the same terms.
     bool is_set = false;
-    for (const Term* term : std::span(terms_).subspan(start)) {
-      if (term->kind == Term::Kind::contains) return kUnknownSizes;
-      if (term->kind == Term::Kind::item_count) least = std::max(least, term->min);
-      if (term->kind == Term::Kind::items) {
+    for (const Predicate* term : std::span(terms_).subspan(start)) {
+      if (term->kind == Predicate::Kind::contains) return kUnknownSizes;
+      if (term->kind == Predicate::Kind::item_count) least = std::max(least, term->min);
+      if (term->kind == Predicate::Kind::items) {
         alike_from = std::max(alike_from, term->max == kNoLimit ? term->min : term->max + 1);
       }
-      is_set |= term->kind == Term::Kind::unique;
+      is_set |= term->kind == Predicate::Kind::unique;
     }
     Sizes item;
     for (std::uint64_t index = 0; index <= alike_from && !has_failed_; ++index) {
       has_failed_ = (steps_ += end - start) >= kMostSteps;
       for (std::size_t i = start; i < end; ++i) {
-        const Term& term = *terms_[i];
-        if (term.kind == Term::Kind::items && term.min <= index && index <= term.max)
+        const Predicate& term = *terms_[i];
+        if (term.kind == Predicate::Kind::items && term.min <= index && index <= term.max)
           terms_.push_back(term.value);
       }
       item.widen(take_inner(end));
@@ -236,13 +237,13 @@ class SizeSurvey {
 
   // False if the terms say more than which keys must come and what each may hold.
   bool list_mentions(std::size_t start, std::vector<Mention>& mentions,
-                     std::vector<const Term*>& others) {
-    for (const Term* term : std::span(terms_).subspan(start)) {
-      if (term->kind == Term::Kind::member_count && term->min > 0) return false;
-      if (term->kind == Term::Kind::members) {
+                     std::vector<const Predicate*>& others) {
+    for (const Predicate* term : std::span(terms_).subspan(start)) {
+      if (term->kind == Predicate::Kind::member_count && term->min > 0) return false;
+      if (term->kind == Predicate::Kind::members) {
         if (term->language != context_.workspace.expressions.anything()) return false;
         // Keys that may not come leave nothing to write.
-        if (term->value->kind == Term::Kind::any && term->value->parts.empty()) continue;
+        if (term->value->kind == Predicate::Kind::any && term->value->parts.empty()) continue;
         others.push_back(term);
       }
       mentions.reserve(mentions.size() + 2 * term->properties.size());
@@ -258,13 +259,13 @@ class SizeSurvey {
   // After any prefix, one member may be under way, and then the required ones are enough.
   Sizes of_objects(std::size_t start) {
     std::vector<Mention> mentions;
-    std::vector<const Term*> others;
+    std::vector<const Predicate*> others;
     if (!list_mentions(start, mentions, others)) return kUnknownSizes;
     std::ranges::stable_sort(mentions, [](const Mention& a, const Mention& b) {
       return a.name.size() != b.name.size() ? a.name.size() < b.name.size() : a.name < b.name;
     });
     const std::size_t end = terms_.size();
-    for (const Term* term : others) terms_.push_back(term->value);
+    for (const Predicate* term : others) terms_.push_back(term->value);
     std::uint64_t dearest = kRestOfFreeString + take_inner(end).rest;
     std::uint64_t shortest = 2;
     for (std::span<const Mention> rest = mentions; !rest.empty() && !has_failed_;) {
@@ -277,19 +278,19 @@ class SizeSurvey {
       const std::uint64_t key = spelled_size(name);
       dearest = std::max(dearest, key + value.rest);
       const auto is_demand = [](const Mention& mention) {
-        return mention.source->kind == Term::Kind::required;
+        return mention.source->kind == Predicate::Kind::required;
       };
       if (std::ranges::any_of(same, is_demand)) shortest += 2 * kLongestMark + key + value.shortest;
     }
     return {shortest, shortest + 2 * kLongestMark + dearest, false};
   }
 
-  Sizes of_member(std::span<const Mention> mentions, std::span<const Term* const> others) {
+  Sizes of_member(std::span<const Mention> mentions, std::span<const Predicate* const> others) {
     const std::size_t start = terms_.size();
     for (const Mention& mention : mentions) {
       if (mention.value != nullptr) terms_.push_back(mention.value);
     }
-    for (const Term* term : others) {
+    for (const Predicate* term : others) {
       if (std::ranges::count(mentions, term, &Mention::source) == 0) terms_.push_back(term->value);
     }
     return take_inner(start);
@@ -297,8 +298,8 @@ class SizeSurvey {
 
   Context& context_;
   Sizes any_number_;
-  std::vector<const Term*> terms_;
-  ScratchMap<1> numbers_;  // Of the terms that have been measured alone.
+  std::vector<const Predicate*> terms_;
+  FlatSet<Ids<1>> numbers_;  // Of the terms that have been measured alone.
   std::vector<Sizes> known_;
   std::size_t depth_ = 0;
   std::size_t steps_ = 0;
@@ -309,8 +310,8 @@ class SizeSurvey {
 
 std::optional<std::uint64_t> closing_bound(Context& context, const Shape& shape) {
   if (context.punctuation.is_indented()) return std::nullopt;
-  std::vector<const Term*> terms;
-  for (const Claim claim : shape.claims()) {
+  std::vector<const Predicate*> terms;
+  for (const Assertion claim : shape.claims()) {
     if (!claim.holds) return std::nullopt;
     terms.push_back(claim.term);
   }

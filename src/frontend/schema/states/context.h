@@ -8,7 +8,7 @@
 #include "frontend/schema/normal/normal_form.h"
 #include "frontend/schema/states/history.h"
 #include "frontend/schema/states/punctuation.h"
-#include "grammar/state.h"
+#include "grammar/rule_state.h"
 #include "support/intern_table.h"
 
 namespace guideway::schema {
@@ -22,7 +22,7 @@ class ValueState;
 
 // Canonical JSON strings that an edge does not read.
 struct BarredStrings {
-  const grammar::WordTrie* trie = nullptr;
+  const grammar::LiteralTrie* trie = nullptr;
   // False only if each could have gone on to a longer string, so that every prefix stays alive.
   bool may_bar_prefixes = true;
 
@@ -40,56 +40,59 @@ struct Context {
         history(arena),
         states(arena, arena, arena, arena, arena) {}
 
-  grammar::Edge mark(Punctuation::Mark mark, std::uint32_t depth, grammar::State* next) {
+  grammar::Edge mark(Punctuation::Mark mark, std::uint32_t depth, grammar::RuleState* next) {
     return read(punctuation.get(mark, depth), next);
   }
 
   template <typename Language>
-  static grammar::Edge read(const Language* language, grammar::State* next) {
+  static grammar::Edge read(const Language* language, grammar::RuleState* next) {
     grammar::Edge edge = grammar::Edge::read(language, next);
     edge.json = true;
     return edge;
   }
 
   template <typename Edges>
-  grammar::State::Body body(const Edges& edges, bool speculative = false) {
+  grammar::RuleState::Body body(const Edges& edges, bool speculative = false) {
     return {.edges = arena.copy(edges), .speculative = speculative, .json = true};
   }
 
   // Null if there are no words. They must live as long as the arena.
-  const grammar::WordTrie* trie(std::vector<std::string_view> words);
+  const grammar::LiteralTrie* trie(std::vector<std::string_view> words);
 
   // Reads a JSON string from a language that is not empty, less the `barred` ones.
-  grammar::Edge string(const regular::Expr* language, BarredStrings barred, grammar::State* next);
+  grammar::Edge string(const regular::Expr* language, BarredStrings barred,
+                       grammar::RuleState* next);
 
   // Whether such an edge, if it has a terminal, reads a string that is spelled canonically.
-  bool reads_string(const terminal::State* terminal, BarredStrings barred, std::string_view text);
+  bool reads_string(const terminal::DfaState* terminal, BarredStrings barred,
+                    std::string_view text);
 
   // With one more such string.
-  BarredStrings bar(const terminal::State* terminal, BarredStrings barred, std::string_view text);
+  BarredStrings bar(const terminal::DfaState* terminal, BarredStrings barred,
+                    std::string_view text);
 
   // Whether the terminal reads a string, and none that starts with the same characters.
-  bool is_last_string(const terminal::State* terminal, std::string_view text);
+  bool is_last_string(const terminal::DfaState* terminal, std::string_view text);
 
   grammar::Workspace& workspace;
   Arena& arena;
   NormalForm normal;
   Punctuation punctuation;
-  grammar::State* end;
+  grammar::RuleState* end;
   History history;
   std::tuple<InternTable<ValueState>, InternTable<ArrayState>, InternTable<ObjectState>,
              InternTable<NewNumber>, InternTable<RivalState>>
       states;
   MemberSyntax* json_syntax = nullptr;
-  const grammar::WordTrie* number_bytes = nullptr;  // Each as a word.
-  std::size_t rival_searches = 0;                   // How many are under way.
+  const grammar::LiteralTrie* number_bytes = nullptr;  // Each as a word.
+  std::size_t rival_searches = 0;                      // How many are under way.
 };
 
 // The states just after an opening bracket, for satisfiable forms.
-grammar::State* array_state(Context& context, ArrayForm& form, std::uint32_t depth);
-grammar::State* object_state(Context& context, ObjectForm& form, std::uint32_t depth);
+grammar::RuleState* array_state(Context& context, ArrayForm& form, std::uint32_t depth);
+grammar::RuleState* object_state(Context& context, ObjectForm& form, std::uint32_t depth);
 
 // The rule for the members of a satisfiable form, written in another syntax.
-grammar::State* members_state(Context& context, ObjectForm& form, MemberSyntax& syntax);
+grammar::RuleState* members_state(Context& context, ObjectForm& form, MemberSyntax& syntax);
 
 }  // namespace guideway::schema

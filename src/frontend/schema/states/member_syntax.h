@@ -14,19 +14,20 @@ class MemberSyntax {
  public:
   // What may follow a member, or the start. `key` is null if no member may. If the object may end
   // by an edge, that one is first.
-  virtual grammar::State::Body between(bool is_empty, bool may_end, grammar::State* key,
-                                       std::uint32_t depth) = 0;
+  virtual grammar::RuleState::Body between(bool is_empty, bool may_end, grammar::RuleState* key,
+                                           std::uint32_t depth) = 0;
 
   // A name as a word that lives in the arena. Different names stay different.
   virtual std::string_view word(std::string_view name) = 0;
 
   // A key of a class that is none of `taken`, and the word that such an edge has just read. That
   // lasts until the next call, and no longer than `output`.
-  virtual grammar::Edge other_key(const Slot& slot, BarredStrings taken, grammar::State* next) = 0;
+  virtual grammar::Edge other_key(const Slot& slot, BarredStrings taken,
+                                  grammar::RuleState* next) = 0;
   virtual std::string_view last_key(std::string_view output) = 0;
 
   // Appends the ways to write a value.
-  virtual void add_value(Shape& shape, std::uint32_t depth, grammar::State* next,
+  virtual void add_value(Shape& shape, std::uint32_t depth, grammar::RuleState* next,
                          std::vector<grammar::Edge>& edges) = 0;
 
   bool is_json() const { return is_json_; }

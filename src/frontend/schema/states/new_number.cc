@@ -70,8 +70,8 @@ ByDigit add_by_digit(History& history, ByDigit groups, const Datum* value, std::
 }  // namespace
 
 struct NumberPlace {
-  const terminal::State* terminal;  // For the rest of the number, if nothing were barred.
-  const Values* rivals = nullptr;   // The barred numbers that it could still be.
+  const terminal::DfaState* terminal;  // For the rest of the number, if nothing were barred.
+  const Values* rivals = nullptr;      // The barred numbers that it could still be.
   // These matter only while there are rivals.
   const number::Set* set = nullptr;
   bool only_plain = false;
@@ -97,7 +97,7 @@ class NewNumber final : public PlaceState<NewNumber, NumberPlace> {
   }
 
   // The rest is a rule of its own, so that what is planned for it is kept.
-  State* after_word(std::uint32_t word) override {
+  RuleState* after_literal(std::uint32_t word) override {
     NewNumber* next = after(number::kAlphabet[word]);
     if (next->caller_ == nullptr) {
       next->caller_ = context_.workspace.state({Edge::call(next, context_.end)});
@@ -121,7 +121,7 @@ class NewNumber final : public PlaceState<NewNumber, NumberPlace> {
     return result;
   }
 
-  const grammar::WordTrie* alphabet() {
+  const grammar::LiteralTrie* alphabet() {
     if (context_.number_bytes == nullptr) {
       std::vector<std::string_view> bytes(number::kAlphabet.size());
       for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = number::kAlphabet.substr(i, 1);
@@ -161,7 +161,7 @@ class NewNumber final : public PlaceState<NewNumber, NumberPlace> {
     number::Store& numbers = context_.workspace.numbers;
     terminal::Store& terminals = context_.workspace.terminals;
     const number::Set* set = numbers.both(place_.set, numbers.complement(numbers.values(texts)));
-    const terminal::State* rest = terminals.after(terminals.number(set), place_.text);
+    const terminal::DfaState* rest = terminals.after(terminals.number(set), place_.text);
     return rest != nullptr ? at(context_, {rest}) : nullptr;
   }
 
@@ -216,16 +216,16 @@ class NewNumber final : public PlaceState<NewNumber, NumberPlace> {
   }
 
   bool in_exponent() const { return place_.text.find_first_of("eE") != std::string_view::npos; }
-  const terminal::State* next_terminal(char byte) const {
+  const terminal::DfaState* next_terminal(char byte) const {
     return context_.workspace.terminals.next(place_.terminal, byte);
   }
 
   std::optional<NewNumber*> successor_;  // This, a state that reads the same, or null if dead.
   const ByDigit* by_digit_ = nullptr;
-  State* caller_ = nullptr;
+  RuleState* caller_ = nullptr;
 };
 
-grammar::State* new_number(Context& context, const number::Set* set, const Values* barred) {
+grammar::RuleState* new_number(Context& context, const number::Set* set, const Values* barred) {
   number::Store& numbers = context.workspace.numbers;
   const bool only_plain = numbers.both(set, numbers.integers()) == set;
   return NewNumber::live_at(context,

@@ -6,6 +6,6 @@ namespace guideway::schema {
 
 // The rule for the members of a set that equal none of the `barred` numbers, or null if there are
 // none.
-grammar::State* new_number(Context& context, const number::Set* set, const Values* barred);
+grammar::RuleState* new_number(Context& context, const number::Set* set, const Values* barred);
 
 }  // namespace guideway::schema

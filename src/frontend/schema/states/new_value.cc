@@ -10,13 +10,13 @@ namespace guideway::schema {
 
 using grammar::BitTree;
 using grammar::Edge;
-using grammar::WordTrie;
+using grammar::LiteralTrie;
 
 // What the barred values leave of each edge of the rule that has none barred.
 struct ValueState::Leftovers {
-  const WordTrie* words = nullptr;
+  const LiteralTrie* words = nullptr;
   const BitTree* open_words = nullptr;
-  const terminal::State* strings = nullptr;
+  const terminal::DfaState* strings = nullptr;
   BarredStrings barred_strings;
   std::uint64_t open_strings = 0;  // How many, up to kPlenty.
   const Values* barred_numbers = nullptr;
@@ -34,10 +34,10 @@ ValueState* ValueState::without(const Values* values) {
 ValueState::Leftovers ValueState::all_of(std::span<const Edge> edges) {
   Leftovers all;
   for (const Edge& edge : edges) {
-    if (edge.kind == Edge::Kind::words) {
-      spend(edge.words->end_word / 8);
-      BitTree* open = BitTree::empty(context_.arena, edge.words->end_word);
-      for (std::uint32_t i = 0; i < edge.words->end_word; ++i)
+    if (edge.kind == Edge::Kind::literals) {
+      spend(edge.words->end_literal / 8);
+      BitTree* open = BitTree::empty(context_.arena, edge.words->end_literal);
+      for (std::uint32_t i = 0; i < edge.words->end_literal; ++i)
         open->assign(context_.arena, i, true);
       all.words = edge.words;
       all.open_words = open;
@@ -58,9 +58,9 @@ ValueState::Leftovers ValueState::take_out(Leftovers left, const Datum* value) {
     left.barred_arrays = history.add(left.barred_arrays, value);
   } else if (value->kind == json::Kind::object) {
     left.barred_objects = history.add(left.barred_objects, value);
-  } else if (const WordTrie* word = WordTrie::find(left.words, value->text)) {
+  } else if (const LiteralTrie* word = LiteralTrie::find(left.words, value->text)) {
     BitTree* open = left.open_words->copy(arena);
-    open->assign(arena, word->first_word, false);
+    open->assign(arena, word->first_literal, false);
     left.open_words = open;
   } else if (value->kind == json::Kind::number) {
     left.barred_numbers = history.add(left.barred_numbers, value);
@@ -75,7 +75,7 @@ bool ValueState::starts_with(const Edge& edge, char byte) const {
   return context_.workspace.terminals.next(edge.terminal, byte) != nullptr;
 }
 
-grammar::State::Body ValueState::expand_less_barred() {
+grammar::RuleState::Body ValueState::expand_less_barred() {
   ValueState* whole = value_state(context_, place_.shape, place_.depth);
   const Leftovers left = context_.history.fold(
       place_.barred, {History::Question::Kind::leftovers, whole},
@@ -84,7 +84,7 @@ grammar::State::Body ValueState::expand_less_barred() {
   Scalars& scalars = context_.normal.scalars();
   std::vector<Edge> edges;
   for (Edge edge : whole->body().edges) {
-    if (edge.kind == Edge::Kind::words) {
+    if (edge.kind == Edge::Kind::literals) {
       edge.enabled = left.open_words;
       if (left.open_words->size() == 0) continue;
     } else if (edge.terminal == left.strings) {

@@ -17,7 +17,7 @@ namespace guideway::schema {
 
 using grammar::BitTree;
 using grammar::Edge;
-using grammar::WordTrie;
+using grammar::LiteralTrie;
 using Mark = Punctuation::Mark;
 
 namespace {
@@ -26,8 +26,8 @@ class JsonSyntax final : public MemberSyntax {
  public:
   explicit JsonSyntax(Context& context) : MemberSyntax(true), context_(context) {}
 
-  grammar::State::Body between(bool is_empty, bool may_end, grammar::State* key,
-                               std::uint32_t depth) override {
+  grammar::RuleState::Body between(bool is_empty, bool may_end, grammar::RuleState* key,
+                                   std::uint32_t depth) override {
     const std::span<Edge> edges = context_.arena.array<Edge>(may_end && key != nullptr ? 2 : 1);
     if (may_end) {
       edges.front() = context_.mark(is_empty ? Mark::close_empty_object : Mark::close_object, depth,
@@ -41,7 +41,7 @@ class JsonSyntax final : public MemberSyntax {
 
   std::string_view word(std::string_view name) override { return spell(context_.arena, name); }
 
-  Edge other_key(const Slot& slot, BarredStrings taken, grammar::State* next) override {
+  Edge other_key(const Slot& slot, BarredStrings taken, grammar::RuleState* next) override {
     return context_.string(slot.keys, taken, next);
   }
 
@@ -52,7 +52,7 @@ class JsonSyntax final : public MemberSyntax {
     return respelled_;
   }
 
-  void add_value(Shape& shape, std::uint32_t depth, grammar::State* next,
+  void add_value(Shape& shape, std::uint32_t depth, grammar::RuleState* next,
                  std::vector<Edge>& edges) override {
     edges.push_back(
         Edge::call(value_state(context_, &shape, context_.punctuation.inside(depth)), next));
@@ -91,7 +91,7 @@ ObjectRules::ObjectRules(Arena& arena, ObjectForm& object_form, MemberSyntax& me
     std::tie(words[word], slot_of_word[word]) = spelled[word];
     word_of_slot[spelled[word].second] = word;
   }
-  names = WordTrie::build(arena, words);
+  names = LiteralTrie::build(arena, words);
 }
 
 const BitTree* ObjectRules::words_of(Arena& arena, const BitTree* slots) {
@@ -115,7 +115,7 @@ std::optional<std::uint32_t> ObjectState::unavoidable_word() const {
   return slot ? std::optional(place_.rules->word_of_slot[*slot]) : std::nullopt;
 }
 
-grammar::State* ObjectState::after_word(std::uint32_t word) {
+grammar::RuleState* ObjectState::after_literal(std::uint32_t word) {
   // The tag after a value is a word too.
   if (place_.phase != Phase::key) return this;
   ObjectPlace next = moved_to(Phase::colon);
@@ -123,13 +123,13 @@ grammar::State* ObjectState::after_word(std::uint32_t word) {
   return at(context_, next);
 }
 
-grammar::State* ObjectState::after_text(std::string_view output) {
+grammar::RuleState* ObjectState::after_text(std::string_view output) {
   ObjectPlace next = moved_to(Phase::colon);
   next.key = syntax().last_key(output);
   return at(context_, next);
 }
 
-grammar::State* ObjectState::captured_rule() {
+grammar::RuleState* ObjectState::captured_rule() {
   if (captured_rule_ == nullptr && syntax().is_json()) {
     const Edge key =
         syntax().other_key(form().table().slots[place_.slot], place_.taken_keys, context_.end);
@@ -147,7 +147,7 @@ std::span<const Edge> ObjectState::closing_edges() {
   return closing_edges_.empty() ? edges : closing_edges_;
 }
 
-grammar::State::Body ObjectState::expand() {
+grammar::RuleState::Body ObjectState::expand() {
   if (place_.phase == Phase::between) return between();
   if (place_.phase == Phase::key) return key(offer_);
   if (place_.phase == Phase::value || !syntax().is_json()) return value();
@@ -156,7 +156,7 @@ grammar::State::Body ObjectState::expand() {
   return context_.body(std::array{context_.mark(Mark::colon, 0, follower(next))});
 }
 
-grammar::State::Body ObjectState::between() {
+grammar::RuleState::Body ObjectState::between() {
   const ObjectForm::Offer offer = form().offer(place_.progress);
   ObjectState* key = offer.is_empty() ? nullptr : follower(moved_to(Phase::key));
   if (key != nullptr) key->offer_ = offer;
@@ -164,7 +164,7 @@ grammar::State::Body ObjectState::between() {
                           place_.depth);
 }
 
-grammar::State::Body ObjectState::key(const ObjectForm::Offer& offer) {
+grammar::RuleState::Body ObjectState::key(const ObjectForm::Offer& offer) {
   const bool is_json = syntax().is_json();
   const std::size_t name_edges = offer.names != nullptr ? 1 : 0;
   const std::span<Edge> edges = context_.arena.array<Edge>(name_edges + offer.classes.size());
@@ -187,12 +187,12 @@ grammar::State::Body ObjectState::key(const ObjectForm::Offer& offer) {
   return {.edges = edges, .speculative = speculative, .json = is_json};
 }
 
-grammar::State::Body ObjectState::value() {
+grammar::RuleState::Body ObjectState::value() {
   ObjectPlace next{place_.rules,   {},          place_.taken_keys, place_.guessed || captures(),
                    Phase::between, place_.depth};
   if (!place_.key.empty()) {
     next.taken_keys = {
-        WordTrie::insert(context_.arena, place_.taken_keys.trie, place_.key),
+        LiteralTrie::insert(context_.arena, place_.taken_keys.trie, place_.key),
         place_.taken_keys.may_bar_prefixes || is_last_key(context_, form(), place_.key)};
   }
   std::vector<Move> moves = form().moves(place_.progress, place_.slot);
@@ -214,7 +214,7 @@ grammar::State::Body ObjectState::value() {
 
 namespace {
 
-grammar::State* first_state(Context& context, ObjectRules* rules, std::uint32_t depth) {
+grammar::RuleState* first_state(Context& context, ObjectRules* rules, std::uint32_t depth) {
   const auto is_last = [&](std::uint32_t word) {
     return is_last_key(context, rules->form, rules->names->word(word));
   };
@@ -233,7 +233,7 @@ grammar::State* first_state(Context& context, ObjectRules* rules, std::uint32_t 
 
 }  // namespace
 
-grammar::State* object_state(Context& context, ObjectForm& form, std::uint32_t depth) {
+grammar::RuleState* object_state(Context& context, ObjectForm& form, std::uint32_t depth) {
   Arena& arena = context.arena;
   if (context.json_syntax == nullptr) context.json_syntax = arena.make<JsonSyntax>(context);
   ObjectRules*& rules = form.json_rules();
@@ -241,7 +241,7 @@ grammar::State* object_state(Context& context, ObjectForm& form, std::uint32_t d
   return first_state(context, rules, depth);
 }
 
-grammar::State* members_state(Context& context, ObjectForm& form, MemberSyntax& syntax) {
+grammar::RuleState* members_state(Context& context, ObjectForm& form, MemberSyntax& syntax) {
   return first_state(context, context.arena.make<ObjectRules>(context.arena, form, syntax), 0);
 }
 

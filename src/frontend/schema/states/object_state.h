@@ -20,7 +20,7 @@ struct ObjectRules {
 
   ObjectForm& form;
   MemberSyntax& syntax;
-  const grammar::WordTrie* names = nullptr;  // Null if there are none.
+  const grammar::LiteralTrie* names = nullptr;  // Null if there are none.
   std::span<std::uint32_t> slot_of_word;
   std::span<std::uint32_t> word_of_slot;
   // The last argument and result of words_of(), which the next is much like.
@@ -65,9 +65,9 @@ class ObjectState final : public PlaceState<ObjectState, ObjectPlace> {
   // In the key phase: the word of a name that every way on may as well start with.
   std::optional<std::uint32_t> unavoidable_word() const;
 
-  State* after_word(std::uint32_t word) override;
-  State* after_text(std::string_view output) override;
-  State* captured_rule() override;
+  RuleState* after_literal(std::uint32_t word) override;
+  RuleState* after_text(std::string_view output) override;
+  RuleState* captured_rule() override;
   std::span<const grammar::Edge> closing_edges() override;
 
  private:
@@ -79,7 +79,7 @@ class ObjectState final : public PlaceState<ObjectState, ObjectPlace> {
   Body value();
 
   ObjectForm::Offer offer_;  // In the key phase.
-  State* captured_rule_ = nullptr;
+  RuleState* captured_rule_ = nullptr;
   std::span<const grammar::Edge> closing_edges_;  // Empty if they are all, or not known yet.
 };
 

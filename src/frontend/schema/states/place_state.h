@@ -9,7 +9,7 @@ namespace guideway::schema {
 // A state that is all told by a Place: a value with a hash(), and a keep() if it has text to copy
 // to the arena. `Self` is the derived class.
 template <typename Self, typename Place>
-class PlaceState : public grammar::State {
+class PlaceState : public grammar::RuleState {
  public:
   // The one state of a place.
   static Self* at(Context& context, Place place) {
@@ -24,7 +24,7 @@ class PlaceState : public grammar::State {
 
  protected:
   PlaceState(Context& context, const Place& place, bool captures = false)
-      : State(captures), context_(context), place_(place) {}
+      : RuleState(captures), context_(context), place_(place) {}
   ~PlaceState() = default;
 
   template <typename Phase>

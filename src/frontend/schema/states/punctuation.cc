@@ -11,12 +11,12 @@ std::uint32_t as_count(std::size_t count) {
 
 }  // namespace
 
-const terminal::State* Punctuation::get(Mark mark, std::uint32_t depth) {
+const terminal::DfaState* Punctuation::get(Mark mark, std::uint32_t depth) {
   const auto make = [&] {
-    return workspace_.terminals.text(language(mark, depth), terminal::Spelling::utf8);
+    return workspace_.terminals.text(language(mark, depth), terminal::Encoding::utf8);
   };
   if (depth != 0) return make();
-  const terminal::State*& known = at_depth_zero_[static_cast<std::size_t>(mark)];
+  const terminal::DfaState*& known = at_depth_zero_[static_cast<std::size_t>(mark)];
   if (known == nullptr) known = make();
   return known;
 }

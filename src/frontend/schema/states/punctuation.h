@@ -30,7 +30,7 @@ class Punctuation {
       : workspace_(workspace), layout_(layout) {}
 
   // `depth` is that of the container.
-  const terminal::State* get(Mark mark, std::uint32_t depth);
+  const terminal::DfaState* get(Mark mark, std::uint32_t depth);
 
   // The depth of a container's members. It stays zero unless the layout depends on it.
   std::uint32_t inside(std::uint32_t depth) const { return is_indented() ? depth + 1 : 0; }
@@ -44,7 +44,7 @@ class Punctuation {
 
   grammar::Workspace& workspace_;
   JsonLayout layout_;
-  std::array<const terminal::State*, static_cast<std::size_t>(Mark::close_empty_object) + 1>
+  std::array<const terminal::DfaState*, static_cast<std::size_t>(Mark::close_empty_object) + 1>
       at_depth_zero_ = {};
 };
 

@@ -13,15 +13,15 @@ namespace guideway::schema {
 namespace {
 
 using grammar::Edge;
-using grammar::State;
+using grammar::RuleState;
 using Mark = Punctuation::Mark;
 
-class KeyEnd final : public State {
+class KeyEnd final : public RuleState {
  public:
   KeyEnd(Context& context, const RivalPlace& place)
-      : State(true), context_(context), place_(place) {}
+      : RuleState(true), context_(context), place_(place) {}
 
-  State* after_text(std::string_view output) override {
+  RuleState* after_text(std::string_view output) override {
     RivalPlace next = place_;
     next.plain = place_.plain->after_text(output);
     const std::string_view key = static_cast<ObjectState*>(next.plain)->place().key;
@@ -37,23 +37,23 @@ class KeyEnd final : public State {
 };
 
 // A value's text is known only at the mark after it.
-class ValueEnd final : public State {
+class ValueEnd final : public RuleState {
  public:
-  ValueEnd(Context& context, const RivalPlace& place, const grammar::WordTrie* words)
+  ValueEnd(Context& context, const RivalPlace& place, const grammar::LiteralTrie* words)
       : context_(context), place_(place), words_(words) {}
 
-  State* after_word(std::uint32_t word) override { return after_value(words_->word(word)); }
+  RuleState* after_literal(std::uint32_t word) override { return after_value(words_->word(word)); }
 
  private:
   // After as much of a mark as tells it from the others.
-  class InMark final : public State {
+  class InMark final : public RuleState {
    public:
     // `rest` is what remains of the mark, if anything.
-    InMark(ValueEnd& end, const Edge& mark, const terminal::State* rest)
-        : State(true), end_(end), mark_(mark), rest_(rest) {}
+    InMark(ValueEnd& end, const Edge& mark, const terminal::DfaState* rest)
+        : RuleState(true), end_(end), mark_(mark), rest_(rest) {}
 
-    State* after_text(std::string_view output) override {
-      State* between = end_.after_value(json::last_value(output.substr(0, output.size() - 1)));
+    RuleState* after_text(std::string_view output) override {
+      RuleState* between = end_.after_value(json::last_value(output.substr(0, output.size() - 1)));
       for (const Edge& edge :
            between != nullptr ? between->body().edges : std::span<const Edge>()) {
         if (edge.terminal != mark_.terminal) continue;
@@ -68,10 +68,10 @@ class ValueEnd final : public State {
       return end_.context_.body(std::array{Edge::skip(before(mark_.next))}, true);
     }
 
-    State* before(State* next) {
+    RuleState* before(RuleState* next) {
       if (rest_ == nullptr || next == nullptr) return next;
       Context& context = end_.context_;
-      const auto make = [&]() -> State* {
+      const auto make = [&]() -> RuleState* {
         return context.arena.make<grammar::FixedState>(
             context.body(std::array{Context::read(rest_, next)}));
       };
@@ -80,10 +80,10 @@ class ValueEnd final : public State {
 
     ValueEnd& end_;
     const Edge& mark_;
-    const terminal::State* rest_;
+    const terminal::DfaState* rest_;
   };
 
-  State* after_value(std::string_view text) {
+  RuleState* after_value(std::string_view text) {
     History& history = context_.history;
     const History::Readings value =
         history.once({History::Question::Kind::readings, history.scalar(json::Kind::null, text)},
@@ -98,14 +98,14 @@ class ValueEnd final : public State {
     terminal::Store& terminals = context_.workspace.terminals;
     std::vector<Edge> edges;
     for (const Edge& mark : place_.plain->body().edges) {
-      const terminal::State* first = mark.terminal;
-      const terminal::State* rest = nullptr;
+      const terminal::DfaState* first = mark.terminal;
+      const terminal::DfaState* rest = nullptr;
       if (mark.next != context_.end) {
         first = punctuation.get(Mark::comma, place_.depth);
         if (first != mark.terminal) rest = punctuation.get(Mark::after_comma, place_.depth);
       } else if (punctuation.is_indented()) {
         first =
-            terminals.text(context_.workspace.expressions.literal("\n"), terminal::Spelling::utf8);
+            terminals.text(context_.workspace.expressions.literal("\n"), terminal::Encoding::utf8);
         rest = terminals.next(mark.terminal, '\n');
       }
       edges.push_back(Context::read(first, context_.arena.make<InMark>(*this, mark, rest)));
@@ -116,7 +116,7 @@ class ValueEnd final : public State {
 
   Context& context_;
   RivalPlace place_;
-  const grammar::WordTrie* words_;
+  const grammar::LiteralTrie* words_;
 };
 
 }  // namespace
@@ -133,12 +133,12 @@ RivalPlace with_value(History& history, RivalPlace place, const Datum* value) {
   return place;
 }
 
-State* after_rival_key(Context& context, const RivalPlace& place) {
+RuleState* after_rival_key(Context& context, const RivalPlace& place) {
   return context.arena.make<KeyEnd>(context, place);
 }
 
-State* after_rival_value(Context& context, const RivalPlace& place,
-                         const grammar::WordTrie* words) {
+RuleState* after_rival_value(Context& context, const RivalPlace& place,
+                             const grammar::LiteralTrie* words) {
   return context.arena.make<ValueEnd>(context, place, words);
 }
 

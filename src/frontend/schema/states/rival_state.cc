@@ -13,7 +13,7 @@ namespace guideway::schema {
 
 using grammar::BitTree;
 using grammar::Edge;
-using grammar::WordTrie;
+using grammar::LiteralTrie;
 using Ask = History::Question::Kind;
 
 // Follows a plain state, less the edges that lead only to a rival. A key or a value is read in two
@@ -42,11 +42,11 @@ class RivalState final : public PlaceState<RivalState, RivalPlace> {
     return *is_live_;
   }
 
-  State* after_word(std::uint32_t word) override {
+  RuleState* after_literal(std::uint32_t word) override {
     History& history = context_.history;
     const Datum* key =
         history.scalar(json::Kind::string, object().place().rules->names->word(word));
-    return rival_state(context_, with_key(history, at_plain(object().after_word(word)), key));
+    return rival_state(context_, with_key(history, at_plain(object().after_literal(word)), key));
   }
 
   std::span<const Edge> closing_edges() override {
@@ -62,7 +62,7 @@ class RivalState final : public PlaceState<RivalState, RivalPlace> {
   };
 
   struct BarredKeys {
-    const WordTrie* trie;
+    const LiteralTrie* trie;
     std::uint64_t added = 0;
   };
 
@@ -73,7 +73,7 @@ class RivalState final : public PlaceState<RivalState, RivalPlace> {
     return place_.is_object && object().form().is_endless(object().place().progress);
   }
 
-  RivalPlace at_plain(State* plain) const {
+  RivalPlace at_plain(RuleState* plain) const {
     RivalPlace next = place_;
     next.plain = plain;
     return next;
@@ -97,7 +97,7 @@ class RivalState final : public PlaceState<RivalState, RivalPlace> {
       spend(4);
       if (edge.kind == Edge::Kind::call) {
         add_value(edge, need, edges);
-      } else if (edge.kind == Edge::Kind::words) {
+      } else if (edge.kind == Edge::Kind::literals) {
         const bool is_enough = add_names(edge, need, edges);
         if (is_enough) break;
       } else if (place_.is_object && edge.next->captures()) {
@@ -133,10 +133,10 @@ class RivalState final : public PlaceState<RivalState, RivalPlace> {
     const std::optional<std::uint32_t> only =
         need == Need::all ? std::nullopt : object().unavoidable_word();
     if (only || !is_endless()) {
-      BitTree* live = BitTree::empty(arena, edge.words->end_word);
+      BitTree* live = BitTree::empty(arena, edge.words->end_literal);
       const auto judge = [&](std::uint32_t word) {
         if (need == Need::any && live->size() > 0) return;
-        live->assign(arena, word, after_word(word) != nullptr);
+        live->assign(arena, word, after_literal(word) != nullptr);
       };
       only ? judge(*only) : BitTree::for_each_difference(edge.enabled, nullptr, judge);
       edge.enabled = live;
@@ -169,7 +169,7 @@ class RivalState final : public PlaceState<RivalState, RivalPlace> {
   }
 
   BarredKeys bar(BarredKeys keys, const Datum* key) {
-    return {WordTrie::insert(context_.arena, keys.trie, key->text), keys.added + 1};
+    return {LiteralTrie::insert(context_.arena, keys.trie, key->text), keys.added + 1};
   }
 
   // A rival can use up only its own keys.
@@ -205,13 +205,13 @@ class RivalState final : public PlaceState<RivalState, RivalPlace> {
     if (rule == nullptr) return;
     // A word tells at once which value it is.
     std::span<const Edge> others = rule->body().edges;
-    if (others.front().kind == Edge::Kind::words) {
+    if (others.front().kind == Edge::Kind::literals) {
       Edge& words = edges.emplace_back(others.front());
       words.next = after_rival_value(context_, next, words.words);
       others = others.subspan(1);
     }
     if (others.empty()) return;
-    State* rest = context_.arena.make<grammar::FixedState>(Body{.edges = others, .json = true});
+    RuleState* rest = context_.arena.make<grammar::FixedState>(Body{.edges = others, .json = true});
     edges.push_back(Edge::call(rest, after_rival_value(context_, next, nullptr)));
   }
 
@@ -235,7 +235,7 @@ class RivalState final : public PlaceState<RivalState, RivalPlace> {
   std::span<const Edge> closing_edges_;
 };
 
-grammar::State* rival_state(Context& context, const RivalPlace& place) {
+grammar::RuleState* rival_state(Context& context, const RivalPlace& place) {
   if (place.rivals == nullptr) return place.plain;
   RivalState* state = RivalState::at(context, place);
   return state->is_live() ? state : nullptr;

@@ -41,18 +41,19 @@ void TaggedSyntax::check_keys(const Slot& slot) {
   }
 }
 
-grammar::State* TaggedSyntax::rule(Shape& shape) {
+grammar::RuleState* TaggedSyntax::rule(Shape& shape) {
   std::vector<Edge> edges;
   for (ObjectForm* form : context_.normal.objects(shape)) {
     if (!form->is_satisfiable()) continue;
     check(*form);
     edges.push_back(Edge::skip(members_state(context_, *form, *this)));
   }
-  return context_.arena.make<grammar::FixedState>(grammar::State::Body{context_.arena.copy(edges)});
+  return context_.arena.make<grammar::FixedState>(
+      grammar::RuleState::Body{context_.arena.copy(edges)});
 }
 
-grammar::State::Body TaggedSyntax::between(bool /*is_empty*/, bool may_end, grammar::State* key,
-                                           std::uint32_t /*depth*/) {
+grammar::RuleState::Body TaggedSyntax::between(bool /*is_empty*/, bool may_end,
+                                               grammar::RuleState* key, std::uint32_t /*depth*/) {
   if (key == nullptr) return {.edges = {}, .accepting = may_end};
   if (before_key_ == nullptr) before_key_ = context_.trie({tags_.before_key});
   // The state after the tag must not take it for a name.
@@ -64,11 +65,11 @@ std::string_view TaggedSyntax::word(std::string_view name) {
   return context_.arena.copy_text(std::string(name) + tags_.after_key);
 }
 
-Edge TaggedSyntax::other_key(const Slot& slot, BarredStrings taken, grammar::State* next) {
+Edge TaggedSyntax::other_key(const Slot& slot, BarredStrings taken, grammar::RuleState* next) {
   const regular::Expr* keys = store_.both(slot.keys, key_characters());
   Edge edge = Edge::read(
       context_.workspace.terminals.text(store_.sequence(keys, store_.literal(tags_.after_key)),
-                                        terminal::Spelling::utf8),
+                                        terminal::Encoding::utf8),
       next);
   edge.words = taken.trie;
   // Within a longer tag, a key that is barred could not grow into another.
@@ -81,16 +82,16 @@ std::string_view TaggedSyntax::last_key(std::string_view output) {
   return output.substr(before.rfind(tags_.before_key) + tags_.before_key.size());
 }
 
-void TaggedSyntax::add_value(Shape& shape, std::uint32_t /*depth*/, grammar::State* next,
+void TaggedSyntax::add_value(Shape& shape, std::uint32_t /*depth*/, grammar::RuleState* next,
                              std::vector<Edge>& edges) {
   if (after_value_ == nullptr) {
     after_value_ = context_.trie({tags_.shortest_end(), tags_.after_value});
   }
-  grammar::State* end = context_.workspace.state({Edge::read(after_value_, next)});
+  grammar::RuleState* end = context_.workspace.state({Edge::read(after_value_, next)});
   std::vector<std::string_view> listed;
   if (const regular::Expr* language = bare_strings(shape, listed)) {
     edges.push_back(
-        Edge::read(context_.workspace.terminals.text(language, terminal::Spelling::utf8), end));
+        Edge::read(context_.workspace.terminals.text(language, terminal::Encoding::utf8), end));
   }
   if (!listed.empty()) edges.push_back(Edge::read(context_.trie(std::move(listed)), end));
   Shape* others = context_.normal.shapes().refine(&shape, {&no_string_});

@@ -18,15 +18,15 @@ class TaggedSyntax final : public MemberSyntax {
   TaggedSyntax(Context& context, MemberTags tags, const regular::Expr* strings);
 
   // The rule for the members of a satisfiable shape that has only objects.
-  grammar::State* rule(Shape& shape);
+  grammar::RuleState* rule(Shape& shape);
 
   // A key includes the tag after it, and so does a value.
-  grammar::State::Body between(bool is_empty, bool may_end, grammar::State* key,
-                               std::uint32_t depth) override;
+  grammar::RuleState::Body between(bool is_empty, bool may_end, grammar::RuleState* key,
+                                   std::uint32_t depth) override;
   std::string_view word(std::string_view name) override;
-  grammar::Edge other_key(const Slot& slot, BarredStrings taken, grammar::State* next) override;
+  grammar::Edge other_key(const Slot& slot, BarredStrings taken, grammar::RuleState* next) override;
   std::string_view last_key(std::string_view output) override;
-  void add_value(Shape& shape, std::uint32_t depth, grammar::State* next,
+  void add_value(Shape& shape, std::uint32_t depth, grammar::RuleState* next,
                  std::vector<grammar::Edge>& edges) override;
 
  private:
@@ -43,10 +43,10 @@ class TaggedSyntax final : public MemberSyntax {
   MemberTags tags_;
   const regular::Expr* strings_;
   const regular::Expr* keys_ = nullptr;
-  const grammar::WordTrie* before_key_ = nullptr;
-  const grammar::WordTrie* after_value_ = nullptr;
-  Term no_string_{.kind = Term::Kind::types,
-                  .types = static_cast<Types>(kAllTypes & ~type_bit(json::Kind::string))};
+  const grammar::LiteralTrie* before_key_ = nullptr;
+  const grammar::LiteralTrie* after_value_ = nullptr;
+  Predicate no_string_{.kind = Predicate::Kind::types,
+                       .types = static_cast<Types>(kAllTypes & ~type_bit(json::Kind::string))};
 };
 
 }  // namespace guideway::schema

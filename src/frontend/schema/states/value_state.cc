@@ -10,10 +10,10 @@
 namespace guideway::schema {
 
 using grammar::Edge;
-using grammar::WordTrie;
+using grammar::LiteralTrie;
 using Mark = Punctuation::Mark;
 
-grammar::State::Body ValueState::expand() {
+grammar::RuleState::Body ValueState::expand() {
   if (place_.barred != nullptr) return expand_less_barred();
   NormalForm& normal = context_.normal;
   std::vector<Edge> edges;
@@ -50,20 +50,21 @@ void ValueState::add_strings(std::vector<Edge>& edges) {
 void ValueState::add_numbers(std::vector<Edge>& edges) {
   const number::Set* numbers = context_.normal.scalars().numbers(*place_.shape);
   if (context_.workspace.numbers.listed_spellings(numbers)) return;
-  if (const terminal::State* terminal = context_.workspace.terminals.number(numbers)) {
+  if (const terminal::DfaState* terminal = context_.workspace.terminals.number(numbers)) {
     edges.push_back(Context::read(terminal, context_.end));
   }
 }
 
-const WordTrie* Context::trie(std::vector<std::string_view> words) {
+const LiteralTrie* Context::trie(std::vector<std::string_view> words) {
   sort_distinct(words);
-  return words.empty() ? nullptr : WordTrie::build(arena, words);
+  return words.empty() ? nullptr : LiteralTrie::build(arena, words);
 }
 
-Edge Context::string(const regular::Expr* language, BarredStrings barred, grammar::State* next) {
+Edge Context::string(const regular::Expr* language, BarredStrings barred,
+                     grammar::RuleState* next) {
   const bool is_free = regular::limits_only_length(language);
   const auto spelling =
-      is_free ? terminal::Spelling::json_any_escape : terminal::Spelling::json_canonical;
+      is_free ? terminal::Encoding::json_any_escape : terminal::Encoding::json_canonical;
   Edge edge = Context::read(workspace.terminals.text(language, spelling), next);
   edge.words = barred.trie;
   edge.open_ended = language == workspace.expressions.anything() || !barred.may_bar_prefixes ||
@@ -71,23 +72,23 @@ Edge Context::string(const regular::Expr* language, BarredStrings barred, gramma
   return edge;
 }
 
-bool Context::reads_string(const terminal::State* terminal, BarredStrings barred,
+bool Context::reads_string(const terminal::DfaState* terminal, BarredStrings barred,
                            std::string_view text) {
   spend(1 + text.size() / 16);
   return workspace.terminals.after(terminal, text) != nullptr &&
-         WordTrie::find(barred.trie, text) == nullptr;
+         LiteralTrie::find(barred.trie, text) == nullptr;
 }
 
-BarredStrings Context::bar(const terminal::State* terminal, BarredStrings barred,
+BarredStrings Context::bar(const terminal::DfaState* terminal, BarredStrings barred,
                            std::string_view text) {
-  return {WordTrie::insert(arena, barred.trie, text),
+  return {LiteralTrie::insert(arena, barred.trie, text),
           (barred.trie != nullptr && barred.may_bar_prefixes) || is_last_string(terminal, text)};
 }
 
-bool Context::is_last_string(const terminal::State* terminal, std::string_view text) {
+bool Context::is_last_string(const terminal::DfaState* terminal, std::string_view text) {
   if (terminal->expr() == workspace.expressions.anything()) return false;
   spend(1 + text.size() / 16);
-  const terminal::State* open =
+  const terminal::DfaState* open =
       workspace.terminals.after(terminal, text.substr(0, text.size() - 1));
   return open != nullptr && workspace.expressions.transitions(open->expr()).empty();
 }

@@ -8,12 +8,12 @@
 namespace guideway {
 
 // One owner's part of a total, which it takes back when it is destroyed.
-class Share {
+class MemoryAccount {
  public:
-  explicit Share(MemoryGauge& total) : total_(total) {}
-  Share(const Share&) = delete;
-  Share& operator=(const Share&) = delete;
-  ~Share() { total_ -= bytes_; }
+  explicit MemoryAccount(MemoryGauge& total) : total_(total) {}
+  MemoryAccount(const MemoryAccount&) = delete;
+  MemoryAccount& operator=(const MemoryAccount&) = delete;
+  ~MemoryAccount() { total_ -= bytes_; }
 
   std::size_t bytes() const { return bytes_; }
   void add(std::size_t bytes) {
@@ -31,12 +31,13 @@ class Share {
 };
 
 // While it lives, whatever this thread adds to arenas that have a gauge is added to the share too.
-class Tally {
+class MemoryScope {
  public:
-  explicit Tally(Share& share) : share_(share), outer_(std::exchange(current, this)) {}
-  Tally(const Tally&) = delete;
-  Tally& operator=(const Tally&) = delete;
-  ~Tally() { current = outer_; }
+  explicit MemoryScope(MemoryAccount& share)
+      : share_(share), outer_(std::exchange(current, this)) {}
+  MemoryScope(const MemoryScope&) = delete;
+  MemoryScope& operator=(const MemoryScope&) = delete;
+  ~MemoryScope() { current = outer_; }
 
   static void add(std::size_t bytes) {
     if (current == nullptr) return;
@@ -47,10 +48,10 @@ class Tally {
   std::size_t bytes() const { return bytes_; }
 
  private:
-  static inline thread_local Tally* current = nullptr;
+  static inline thread_local MemoryScope* current = nullptr;
 
-  Share& share_;
-  Tally* outer_;
+  MemoryAccount& share_;
+  MemoryScope* outer_;
   std::size_t bytes_ = 0;
 };
 

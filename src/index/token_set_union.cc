@@ -1,4 +1,4 @@
-#include "index/blends.h"
+#include "index/token_set_union.h"
 
 #include <algorithm>
 #include <vector>
@@ -17,13 +17,15 @@ constexpr std::size_t kWordsPerBit = 16;
 
 }  // namespace
 
-const Blend& Blends::of(std::span<TokenSet> parts) {
+const TokenSetUnion& TokenSetUnions::of(std::span<TokenSet> parts) {
   std::partition(parts.begin(), parts.end(),
                  [](const TokenSet& part) { return part.bitmap != nullptr; });
   std::uint64_t hash = 0;
   for (const TokenSet& part : parts) hash = hash_mix(hash, part.identity());
-  const auto matches = [&](const Blend& blend) { return std::ranges::equal(blend.parts, parts); };
-  if (const Blend* known = blends_.find(hash, matches)) return *known;
+  const auto matches = [&](const TokenSetUnion& blend) {
+    return std::ranges::equal(blend.parts, parts);
+  };
+  if (const TokenSetUnion* known = unions_.find(hash, matches)) return *known;
   std::size_t bits = 0;
   for (const TokenSet& part : parts) {
     bits += part.list.size();
@@ -31,12 +33,12 @@ const Blend& Blends::of(std::span<TokenSet> parts) {
   }
   const auto excess = static_cast<std::uint32_t>(bits > kBitsWorthMerging ? bits : 0);
   const std::lock_guard lock(mutex_);
-  return *blends_.intern(hash, matches,
-                         [&] { return arena_.make<Blend>(arena_.copy(parts), excess); });
+  return *unions_.intern(hash, matches,
+                         [&] { return arena_.make<TokenSetUnion>(arena_.copy(parts), excess); });
 }
 
-TokenSet Blends::unite(std::span<TokenSet> parts) {
-  const Blend& blend = of(parts);
+TokenSet TokenSetUnions::unite(std::span<TokenSet> parts) {
+  const TokenSetUnion& blend = of(parts);
   if (const TokenSet* known = blend.united.load(std::memory_order_acquire)) return *known;
   spend(parts.size() + blend.excess / 16);
   TokenSet tokens;
@@ -54,7 +56,7 @@ TokenSet Blends::unite(std::span<TokenSet> parts) {
   return tokens;
 }
 
-void Blends::write(const Blend& blend, std::span<std::uint32_t> mask) {
+void TokenSetUnions::write(const TokenSetUnion& blend, std::span<std::uint32_t> mask) {
   if (const std::uint32_t* merged = blend.merged.load(std::memory_order_acquire)) {
     copy_words(mask, merged);
     return;
@@ -68,7 +70,7 @@ void Blends::write(const Blend& blend, std::span<std::uint32_t> mask) {
   }
 }
 
-void Blends::write_parts(const Blend& blend, std::span<std::uint32_t> mask) {
+void TokenSetUnions::write_parts(const TokenSetUnion& blend, std::span<std::uint32_t> mask) {
   std::span<const TokenSet> parts = blend.parts;
   if (!parts.empty() && parts.front().bitmap != nullptr) {
     copy_words(mask, parts.front().bitmap);

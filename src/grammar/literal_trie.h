@@ -12,14 +12,14 @@ namespace guideway::grammar {
 
 // An immutable set of byte strings, as a radix tree. Keys, enum values and choices live in these,
 // with their constraint, so that they never fill the shared index.
-struct WordTrie {
+struct LiteralTrie {
   // The nodes below one, sorted by their labels' first bytes. A copy of a node shares them all.
   class Children {
    public:
     struct Iterator {
-      const WordTrie* const* at;
+      const LiteralTrie* const* at;
 
-      const WordTrie& operator*() const { return **at; }
+      const LiteralTrie& operator*() const { return **at; }
       void operator++() { ++at; }
       bool operator==(const Iterator&) const = default;
     };
@@ -28,52 +28,52 @@ struct WordTrie {
     Iterator end() const { return {nodes_ + size_}; }
     bool empty() const { return size_ == 0; }
     std::size_t size() const { return size_; }
-    const WordTrie& operator[](std::size_t i) const { return *nodes_[i]; }
+    const LiteralTrie& operator[](std::size_t i) const { return *nodes_[i]; }
     std::string_view first_bytes() const { return {first_bytes_, size_}; }
 
    private:
-    friend struct WordTrie;
+    friend struct LiteralTrie;
 
-    const WordTrie** nodes_ = nullptr;
+    const LiteralTrie** nodes_ = nullptr;
     char* first_bytes_ = nullptr;
     std::uint32_t size_ = 0;
   };
 
   // The words must be sorted, distinct, at least one, and live as long as the arena.
-  static const WordTrie* build(Arena& arena, std::span<const std::string_view> words);
+  static const LiteralTrie* build(Arena& arena, std::span<const std::string_view> words);
 
   // The set with one more word, sharing most of its nodes. `trie` may be null. The result's words
   // have no positions.
-  static const WordTrie* insert(Arena& arena, const WordTrie* trie, std::string_view word);
+  static const LiteralTrie* insert(Arena& arena, const LiteralTrie* trie, std::string_view word);
 
   // For a trie from build(): the word at a position.
   std::string word(std::uint32_t position) const;
 
   // The node at which a word ends, or null if the set lacks it. `trie` may be null.
-  static const WordTrie* find(const WordTrie* trie, std::string_view word);
+  static const LiteralTrie* find(const LiteralTrie* trie, std::string_view word);
 
   std::string_view label;  // Empty at most at the root.
   [[no_unique_address]] Children children = {};
-  std::uint32_t first_word = 0;  // The sorted positions of the words here and below.
-  std::uint32_t end_word = 0;
-  bool ends_word = false;
+  std::uint32_t first_literal = 0;  // The sorted positions of the words here and below.
+  std::uint32_t end_literal = 0;
+  bool ends_literal = false;
 };
 
-// A position in a WordTrie. The default value is off the trie.
-struct WordCursor {
-  const WordTrie* node = nullptr;
+// A position in a LiteralTrie. The default value is off the trie.
+struct LiteralCursor {
+  const LiteralTrie* node = nullptr;
   std::uint32_t offset = 0;  // How much of the node's label has been read.
 
   explicit operator bool() const { return node != nullptr; }
-  auto operator<=>(const WordCursor&) const = default;
+  auto operator<=>(const LiteralCursor&) const = default;
 
   bool within_label() const { return offset < node->label.size(); }
-  bool at_word() const { return node->ends_word && !within_label(); }
+  bool at_literal() const { return node->ends_literal && !within_label(); }
   bool continues() const { return within_label() || !node->children.empty(); }
 
-  WordCursor next(char byte) const {
+  LiteralCursor next(char byte) const {
     if (within_label()) {
-      return node->label[offset] == byte ? WordCursor{node, offset + 1} : WordCursor{};
+      return node->label[offset] == byte ? LiteralCursor{node, offset + 1} : LiteralCursor{};
     }
     const std::string_view bytes = node->children.first_bytes();
     for (std::size_t i = 0; i < bytes.size(); ++i) {
@@ -86,12 +86,12 @@ struct WordCursor {
   template <typename Visit>
   void for_each_next(Visit&& visit) const {
     if (within_label()) {
-      visit(node->label[offset], WordCursor{node, offset + 1});
+      visit(node->label[offset], LiteralCursor{node, offset + 1});
       return;
     }
     const std::string_view bytes = node->children.first_bytes();
     for (std::size_t i = 0; i < bytes.size(); ++i)
-      visit(bytes[i], WordCursor{&node->children[i], 1});
+      visit(bytes[i], LiteralCursor{&node->children[i], 1});
   }
 };
 

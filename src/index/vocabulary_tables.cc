@@ -1,4 +1,4 @@
-#include "index/lexicon.h"
+#include "index/vocabulary_tables.h"
 
 #include <algorithm>
 #include <bit>
@@ -20,7 +20,7 @@ constexpr std::array kGroups = {kRarePunctuation | classes_of(" #$+,/:=@"), kRar
 
 }  // namespace
 
-Lexicon::Lexicon(const Vocabulary& vocabulary)
+VocabularyTables::VocabularyTables(const Vocabulary& vocabulary)
     : trie_(vocabulary),
       mask_words_(vocabulary.mask_words()),
       stride_(trie_.token_count() / kRankBitmaps + 1) {
@@ -30,14 +30,14 @@ Lexicon::Lexicon(const Vocabulary& vocabulary)
   mark_lengths();
 }
 
-void Lexicon::mark_lone_bytes() {
+void VocabularyTables::mark_lone_bytes() {
   const Trie::Node& root = trie_.node(Trie::kRoot);
   for (NodeId id = root.first_child; id < root.first_child + root.children; ++id) {
     lone_bytes_[trie_.label(id)] = trie_.own(trie_.node(id)).size() > 0;
   }
 }
 
-void Lexicon::mark_ranks() {
+void VocabularyTables::mark_ranks() {
   Bitmap tokens(mask_words_);
   before_.push_back(tokens);
   for (std::uint32_t rank = 0; rank < trie_.token_count(); rank += stride_) {
@@ -46,7 +46,7 @@ void Lexicon::mark_ranks() {
   }
 }
 
-void Lexicon::mark_classes() {
+void VocabularyTables::mark_classes() {
   with_class_.fill(Bitmap(mask_words_));
   for (std::uint32_t rank = 0; rank < trie_.token_count(); ++rank) {
     const Classes tail = trie_.tail_classes(rank) & ~bit(kExempt);
@@ -62,7 +62,7 @@ void Lexicon::mark_classes() {
   for (const Classes group : kGroups) add_classes(with_group_.emplace_back(mask_words_), group);
 }
 
-void Lexicon::mark_lengths() {
+void VocabularyTables::mark_lengths() {
   up_to_.assign(kLengthBitmaps, Bitmap(mask_words_));
   for (std::uint32_t rank = 0; rank < trie_.token_count(); ++rank) {
     if (trie_.length(rank) < up_to_.size()) {
@@ -77,18 +77,18 @@ void Lexicon::mark_lengths() {
   std::ranges::sort(long_ranks_, std::greater(), [&](auto rank) { return trie_.length(rank); });
 }
 
-void Lexicon::flip_each(Bitmap& tokens, Run run) const {
+void VocabularyTables::flip_each(Bitmap& tokens, Run run) const {
   for (const TokenId id : trie_.tokens(run)) tokens.flip(id);
 }
 
-void Lexicon::flip_before(Bitmap& tokens, std::uint32_t rank) const {
+void VocabularyTables::flip_before(Bitmap& tokens, std::uint32_t rank) const {
   const std::uint32_t nearest = (rank + stride_ / 2) / stride_;
   const std::uint32_t marked = std::min(nearest * stride_, trie_.token_count());
   if (nearest > 0) tokens ^= before_[nearest];
   flip_each(tokens, {std::min(rank, marked), std::max(rank, marked)});
 }
 
-Bitmap Lexicon::between(std::span<const std::uint32_t> bounds) const {
+Bitmap VocabularyTables::between(std::span<const std::uint32_t> bounds) const {
   // Each bound flips all that is ranked below it, so two that are close undo most of each other.
   Bitmap tokens(mask_words_);
   for (std::size_t i = 0; i < bounds.size(); ++i) {
@@ -102,7 +102,7 @@ Bitmap Lexicon::between(std::span<const std::uint32_t> bounds) const {
   return tokens;
 }
 
-void Lexicon::keep_up_to(Bitmap& tokens, std::uint8_t length) const {
+void VocabularyTables::keep_up_to(Bitmap& tokens, std::uint8_t length) const {
   if (length < up_to_.size()) {
     tokens &= up_to_[length];
     return;
@@ -113,7 +113,7 @@ void Lexicon::keep_up_to(Bitmap& tokens, std::uint8_t length) const {
   }
 }
 
-Bitmap Lexicon::straying_from(Classes classes) const {
+Bitmap VocabularyTables::straying_from(Classes classes) const {
   Bitmap tokens(mask_words_);
   Classes rest = trie_.node(Trie::kRoot).below & ~classes;
   for (std::size_t i = 0; i < with_group_.size(); ++i) {
@@ -125,11 +125,11 @@ Bitmap Lexicon::straying_from(Classes classes) const {
   return tokens;
 }
 
-void Lexicon::add_classes(Bitmap& tokens, Classes classes) const {
+void VocabularyTables::add_classes(Bitmap& tokens, Classes classes) const {
   for (; classes != 0; classes &= classes - 1) tokens |= with_class_[std::countr_zero(classes)];
 }
 
-std::uint8_t Lexicon::longest_tail(Classes classes) const {
+std::uint8_t VocabularyTables::longest_tail(Classes classes) const {
   std::uint8_t longest = 0;
   for (; classes != 0; classes &= classes - 1) {
     longest = std::max(longest, longest_tails_[std::countr_zero(classes)]);

@@ -1,4 +1,4 @@
-#include "terminal/position.h"
+#include "terminal/decoder.h"
 
 #include <algorithm>
 
@@ -8,7 +8,7 @@
 namespace guideway::terminal {
 namespace {
 
-using Step = std::optional<Position>;
+using Step = std::optional<DecoderState>;
 
 constexpr char32_t kFirstHigh = 0xD800;
 constexpr char32_t kLastHigh = 0xDBFF;
@@ -17,12 +17,12 @@ constexpr char32_t kLastLow = 0xDFFF;
 constexpr int kUtf8DigitBits = 6;
 constexpr int kHexDigitBits = 4;
 
-Position character(char32_t c) { return {.first = c, .last = c}; }
+DecoderState character(char32_t c) { return {.first = c, .last = c}; }
 
 char32_t low_bits(int count) { return (char32_t{1} << count) - 1; }
 
 // The part of the position's range whose next digit, of so many bits, has this value.
-Step narrow(Position position, char32_t digit, int bits) {
+Step narrow(DecoderState position, char32_t digit, int bits) {
   const char32_t block = position.first & ~low_bits(bits * position.digits);
   --position.digits;
   const char32_t start = block | digit << (bits * position.digits);
@@ -44,66 +44,66 @@ Step read_lead_byte(std::uint8_t byte) {
   return narrow_from(4, 0x10000, kMaxCodePoint);
 }
 
-Step read_first_byte(Spelling spelling, std::uint8_t byte) {
+Step read_first_byte(Encoding encoding, std::uint8_t byte) {
   if (byte >= 0x80) return read_lead_byte(byte);
-  if (spells_itself(spelling, byte)) return character(byte);
-  if (byte == '"') return Position{Phase::closed};
-  if (byte == '\\') return Position{Phase::escape};
+  if (spells_itself(encoding, byte)) return character(byte);
+  if (byte == '"') return DecoderState{Phase::closed};
+  if (byte == '\\') return DecoderState{Phase::escape};
   return std::nullopt;
 }
 
-Step read_continuation(const Position& position, std::uint8_t byte) {
+Step read_continuation(const DecoderState& position, std::uint8_t byte) {
   if (!is_continuation_byte(static_cast<char>(byte))) return std::nullopt;
   const Step next = narrow(position, byte & low_bits(kUtf8DigitBits), kUtf8DigitBits);
   return next && next->digits == 0 ? character(next->first) : next;
 }
 
-Step read_escape_letter(Spelling spelling, std::uint8_t byte) {
-  if (byte == 'u') return Position{Phase::hex, 4, false, 0, 0xFFFF};
+Step read_escape_letter(Encoding encoding, std::uint8_t byte) {
+  if (byte == 'u') return DecoderState{Phase::hex, 4, false, 0, 0xFFFF};
   const std::optional<char> c = json::unescape_letter(static_cast<char>(byte));
-  if (!c || (spelling == Spelling::json_canonical && !json::needs_escape(*c))) return std::nullopt;
+  if (!c || (encoding == Encoding::json_canonical && !json::needs_escape(*c))) return std::nullopt;
   return character(*c);
 }
 
-Step read_hex_digit(Spelling spelling, const Position& position, std::uint8_t byte) {
+Step read_hex_digit(Encoding encoding, const DecoderState& position, std::uint8_t byte) {
   const int digit = hex_value(byte);
   const bool upper_case = byte >= 'A' && byte <= 'F';
-  if (digit < 0 || (upper_case && spelling == Spelling::json_canonical)) return std::nullopt;
+  if (digit < 0 || (upper_case && encoding == Encoding::json_canonical)) return std::nullopt;
   const Step next = narrow(position, digit, kHexDigitBits);
-  if (!next || Candidates(spelling, *next).ranges().empty()) return std::nullopt;
+  if (!next || Candidates(encoding, *next).ranges().empty()) return std::nullopt;
   if (next->digits > 0) return next;
   if (!is_high_surrogate(next->first)) return character(next->first);
-  return Position{Phase::low_backslash, 0, false, join_surrogates(next->first, kFirstLow),
-                  join_surrogates(next->first, kLastLow)};
+  return DecoderState{Phase::low_backslash, 0, false, join_surrogates(next->first, kFirstLow),
+                      join_surrogates(next->first, kLastLow)};
 }
 
 // The second digit of a low surrogate. The two after it are the code point's own.
-Step read_low_digit(const Position& position, std::uint8_t byte) {
+Step read_low_digit(const DecoderState& position, std::uint8_t byte) {
   const int digit = hex_value(byte);
   if (digit < 0xC) return std::nullopt;
   const char32_t first = position.first + ((digit - 0xC) << 8);
-  return Position{Phase::hex, 2, false, first, first + 0xFF};
+  return DecoderState{Phase::hex, 2, false, first, first + 0xFF};
 }
 
-Step step_if(bool matches, Position position, Phase next) {
+Step step_if(bool matches, DecoderState position, Phase next) {
   position.phase = next;
   return matches ? Step(position) : std::nullopt;
 }
 
 }  // namespace
 
-Step advance(Spelling spelling, const Position& position, std::uint8_t byte) {
+Step advance(Encoding encoding, const DecoderState& position, std::uint8_t byte) {
   switch (position.phase) {
     case Phase::opening:
       return step_if(byte == '"', position, Phase::boundary);
     case Phase::boundary:
-      return read_first_byte(spelling, byte);
+      return read_first_byte(encoding, byte);
     case Phase::utf8:
       return read_continuation(position, byte);
     case Phase::escape:
-      return read_escape_letter(spelling, byte);
+      return read_escape_letter(encoding, byte);
     case Phase::hex:
-      return read_hex_digit(spelling, position, byte);
+      return read_hex_digit(encoding, position, byte);
     case Phase::low_backslash:
       return step_if(byte == '\\', position, Phase::low_u);
     case Phase::low_u:
@@ -118,17 +118,17 @@ Step advance(Spelling spelling, const Position& position, std::uint8_t byte) {
   return std::nullopt;
 }
 
-Candidates::Candidates(Spelling spelling, const Position& position) {
+Candidates::Candidates(Encoding encoding, const DecoderState& position) {
   if (position.phase == Phase::hex) {
-    add_code_units(spelling, position.first, position.last);
+    add_code_units(encoding, position.first, position.last);
   } else if (position.phase != Phase::escape) {
     add(position.first, position.last);
-  } else if (spelling == Spelling::json_canonical) {
+  } else if (encoding == Encoding::json_canonical) {
     add(0, 0x1F);
     add('"', '"');
     add('\\', '\\');
   } else {
-    add_code_units(spelling, 0, 0xFFFF);
+    add_code_units(encoding, 0, 0xFFFF);
   }
 }
 
@@ -136,11 +136,11 @@ void Candidates::add(char32_t first, char32_t last) {
   if (first <= last) ranges_[size_++] = {first, last};
 }
 
-void Candidates::add_code_units(Spelling spelling, char32_t first, char32_t last) {
+void Candidates::add_code_units(Encoding encoding, char32_t first, char32_t last) {
   const auto add_within = [&](char32_t least, char32_t most) {
     add(std::max(first, least), std::min(last, most));
   };
-  if (spelling == Spelling::json_canonical) {  // The controls that have no letter.
+  if (encoding == Encoding::json_canonical) {  // The controls that have no letter.
     add_within(0, 0x07);
     add_within(0x0B, 0x0B);
     add_within(0x0E, 0x1F);
@@ -154,14 +154,14 @@ void Candidates::add_code_units(Spelling spelling, char32_t first, char32_t last
   }
 }
 
-Position settle(Spelling spelling, Position position) {
+DecoderState settle(Encoding encoding, DecoderState position) {
   if (position.phase == Phase::boundary) return {};
   const char32_t width = position.last - position.first;
   if (position.phase == Phase::utf8) {
     position.first &= low_bits(kUtf8DigitBits * position.digits);
   } else if (position.phase > Phase::hex) {
     position.first = join_surrogates(kFirstHigh, kFirstLow);
-  } else if (position.phase == Phase::hex && spelling == Spelling::json_any_escape) {
+  } else if (position.phase == Phase::hex && encoding == Encoding::json_any_escape) {
     if (is_high_surrogate(position.first)) position.first = kFirstHigh;
     if (position.last < kFirstHigh || position.first > kLastLow) position.first = 0;
   }

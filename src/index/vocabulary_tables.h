@@ -15,9 +15,9 @@ namespace guideway::index {
 
 // All that an Index works out from the vocabulary alone: the trie, and the bitmaps that wide scans
 // are put together from. It never changes, so any number of indexes and threads may share it.
-class Lexicon {
+class VocabularyTables {
  public:
-  explicit Lexicon(const Vocabulary& vocabulary);
+  explicit VocabularyTables(const Vocabulary& vocabulary);
 
   const Trie& trie() const { return trie_; }
   std::size_t mask_words() const { return mask_words_; }

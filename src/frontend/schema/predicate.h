@@ -20,19 +20,19 @@ inline constexpr Types kAllTypes = 0x3F;
 
 inline constexpr std::uint64_t kNoLimit = std::numeric_limits<std::uint64_t>::max();
 
-struct Term;
-struct TermFacts;
+struct Predicate;
+struct PredicateFacts;
 
 struct Property {
   std::string_view name;
-  const Term* value;
+  const Predicate* value;
 };
 
 // A statement about one JSON value: what is left of a schema once drafts, references and
 // annotations are gone. A term about one type holds for every value of another type.
 //
 // Terms form cycles only through `value`, which descends into a member or an item.
-struct Term {
+struct Predicate {
   enum class Kind : std::uint8_t {
     all,       // Every one of `parts` holds. With no parts, this is true.
     any,       // Some part holds. With no parts, this is false.
@@ -61,17 +61,17 @@ struct Term {
   // `properties` and `required`: the author wrote these names, so they take a place in that order.
   // On `members`: the author said here what undeclared keys may be.
   bool written = false;
-  std::span<const Term* const> parts = {};  // In the order in which keys should appear.
+  std::span<const Predicate* const> parts = {};  // In the order in which keys should appear.
   std::span<const json::Value> values = {};
   std::span<const Property> properties = {};
   std::span<const std::string_view> names = {};
   const regular::Expr* language = nullptr;
   const number::Set* numbers = nullptr;
-  const Term* value = nullptr;
+  const Predicate* value = nullptr;
   std::uint64_t min = 0;
-  std::uint64_t max = kNoLimit;         // Inclusive.
-  const json::Value* source = nullptr;  // The keyword or subschema, for messages.
-  mutable TermFacts* facts = nullptr;   // What the normal form has worked out.
+  std::uint64_t max = kNoLimit;             // Inclusive.
+  const json::Value* source = nullptr;      // The keyword or subschema, for messages.
+  mutable PredicateFacts* facts = nullptr;  // What the normal form has worked out.
 };
 
 }  // namespace guideway::schema

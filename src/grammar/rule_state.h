@@ -7,44 +7,44 @@
 #include <string_view>
 
 #include "grammar/bit_tree.h"
-#include "grammar/word_trie.h"
+#include "grammar/literal_trie.h"
 #include "guideway/token.h"
 #include "terminal/store.h"
 
 namespace guideway::grammar {
 
-class State;
+class RuleState;
 
 // Tokens as symbols of a grammar, whatever their bytes.
-struct TokenSet {
+struct NamedTokens {
   std::span<const TokenId> ids;                    // Sorted.
   bool negated = false;                            // Every token that has text, except these.
   mutable const std::uint32_t* members = nullptr;  // A negated set as a mask, once planned.
 };
 
-inline constexpr std::uint32_t kNoWord = std::numeric_limits<std::uint32_t>::max();
+inline constexpr std::uint32_t kNoLiteral = std::numeric_limits<std::uint32_t>::max();
 
 // A way from one state to the next. Its language is never empty.
 struct Edge {
   enum class Kind : std::uint8_t {
     skip,      // Reads nothing.
     terminal,  // Reads a string of `terminal`, which may be empty, but none that is in `words`.
-    words,     // Reads one of `words`, which may be empty.
+    literals,  // Reads one of `words`, which may be empty.
     tokens,    // Reads one whole token.
     call,      // Reads from `callee` up to an accepting state.
   };
 
-  static Edge skip(State* next) { return {.kind = Kind::skip, .next = next}; }
-  static Edge read(const terminal::State* terminal, State* next) {
+  static Edge skip(RuleState* next) { return {.kind = Kind::skip, .next = next}; }
+  static Edge read(const terminal::DfaState* terminal, RuleState* next) {
     return {.kind = Kind::terminal, .next = next, .terminal = terminal};
   }
-  static Edge read(const WordTrie* words, State* next) {
-    return {.kind = Kind::words, .next = next, .words = words};
+  static Edge read(const LiteralTrie* words, RuleState* next) {
+    return {.kind = Kind::literals, .next = next, .words = words};
   }
-  static Edge read(const TokenSet* tokens, State* next) {
+  static Edge read(const NamedTokens* tokens, RuleState* next) {
     return {.kind = Kind::tokens, .next = next, .tokens = tokens};
   }
-  static Edge call(State* callee, State* next) {
+  static Edge call(RuleState* callee, RuleState* next) {
     return {.kind = Kind::call, .next = next, .callee = callee};
   }
 
@@ -58,14 +58,14 @@ struct Edge {
   // If not zero, the most tokens that may hold bytes of the terminal, which must then accept after
   // every whole character.
   std::uint32_t max_tokens = 0;
-  State* next = nullptr;
-  const terminal::State* terminal = nullptr;
+  RuleState* next = nullptr;
+  const terminal::DfaState* terminal = nullptr;
   // On a terminal edge: JSON strings, spelled canonically, that are barred in every spelling.
-  const WordTrie* words = nullptr;
+  const LiteralTrie* words = nullptr;
   // On a words edge: the sorted positions of the words that it offers. Null enables them all.
   const BitTree* enabled = nullptr;
-  const TokenSet* tokens = nullptr;
-  State* callee = nullptr;
+  const NamedTokens* tokens = nullptr;
+  RuleState* callee = nullptr;
 };
 
 // A position in a rule. Rules are automata whose edges read terminals or call other rules: the one
@@ -74,7 +74,7 @@ struct Edge {
 //
 // From every state that an edge leads to, an accepting state can be reached. That is what rules
 // out dead ends.
-class State {
+class RuleState {
  public:
   struct Body {
     std::span<const Edge> edges;
@@ -86,9 +86,9 @@ class State {
     bool json = false;
   };
 
-  State() = default;
-  State(const State&) = delete;
-  State& operator=(const State&) = delete;
+  RuleState() = default;
+  RuleState(const RuleState&) = delete;
+  RuleState& operator=(const RuleState&) = delete;
 
   const Body& body() {
     if (!expanded_) {
@@ -102,7 +102,7 @@ class State {
   bool is_final() { return body().edges.empty() && body().accepting; }
 
   // The state that a words edge to this one really reaches, given the word's sorted position.
-  virtual State* after_word(std::uint32_t /*word*/) { return this; }
+  virtual RuleState* after_literal(std::uint32_t /*word*/) { return this; }
 
   // Whether a terminal edge to this state really reaches one that depends on the output, as
   // uniqueness does. Masks are planned for many tokens at once, so the planner goes on from this
@@ -111,11 +111,11 @@ class State {
   bool captures() const { return captures_; }
 
   // The state reached after `output`, which ends with the edge's text. Null if there is none.
-  virtual State* after_text(std::string_view /*output*/) { return this; }
+  virtual RuleState* after_text(std::string_view /*output*/) { return this; }
 
   // A rule for the texts that after_text() looks at. Its shortest can stand in for an unknown one:
   // no other leaves more to write. Without one, a budget narrows masks more than it must.
-  virtual State* captured_rule() { return nullptr; }
+  virtual RuleState* captured_rule() { return nullptr; }
 
   // Enough of the edges for a shortest way to the rule's end.
   virtual std::span<const Edge> closing_edges() { return body().edges; }
@@ -129,8 +129,8 @@ class State {
   void* note = nullptr;
 
  protected:
-  explicit State(bool captures) : captures_(captures) {}
-  ~State() = default;
+  explicit RuleState(bool captures) : captures_(captures) {}
+  ~RuleState() = default;
 
  private:
   virtual Body expand() = 0;
@@ -141,7 +141,7 @@ class State {
 };
 
 // A state whose body is known when it is made.
-class FixedState final : public State {
+class FixedState final : public RuleState {
  public:
   explicit FixedState(Body body) : fixed_(body) {}
 

@@ -1,4 +1,4 @@
-#include "index/places.h"
+#include "index/trie_cursor.h"
 
 #include <algorithm>
 #include <array>
@@ -9,18 +9,18 @@
 
 namespace guideway::index {
 
-Place Places::before(std::span<const NodeId> nodes) {
-  return nodes.empty() ? Place() : intern(nodes, true);
+TrieCursor TrieCursors::before(std::span<const NodeId> nodes) {
+  return nodes.empty() ? TrieCursor() : intern(nodes, true);
 }
 
-Place Places::merge_child(const Union& parent, std::size_t index) {
+TrieCursor TrieCursors::merge_child(const Union& parent, std::size_t index) {
   const std::span<const NodeId> nodes = parent.branch(index);
-  const Place child = nodes.size() == 1 ? at_node(nodes.front()) : intern(nodes, false);
+  const TrieCursor child = nodes.size() == 1 ? at_node(nodes.front()) : intern(nodes, false);
   parent.children[index].store(child, std::memory_order_release);
   return child;
 }
 
-Place Places::intern(std::span<const NodeId> nodes, bool before) {
+TrieCursor TrieCursors::intern(std::span<const NodeId> nodes, bool before) {
   const std::string_view key(reinterpret_cast<const char*>(nodes.data()), nodes.size_bytes());
   const std::uint64_t hash = hash_of(key, before);
   const auto matches = [&](const KnownUnion& known) {
@@ -42,11 +42,11 @@ Place Places::intern(std::span<const NodeId> nodes, bool before) {
       return arena_.make<KnownUnion>(arena_.copy(nodes), before, made);
     });
   }
-  return Place(reinterpret_cast<std::uintptr_t>(known->made));
+  return TrieCursor(reinterpret_cast<std::uintptr_t>(known->made));
 }
 
-const Places::Union* Places::make_union(std::span<const NodeId> next_nodes,
-                                        std::span<const TokenId> tokens) {
+const TrieCursors::Union* TrieCursors::make_union(std::span<const NodeId> next_nodes,
+                                                  std::span<const TokenId> tokens) {
   std::array<std::uint32_t, 256> cursors{};
   std::size_t branches = 0;
   for (const NodeId id : next_nodes) branches += cursors[trie_.label(id)]++ == 0;
@@ -61,7 +61,7 @@ const Places::Union* Places::make_union(std::span<const NodeId> next_nodes,
   }
   const auto sorted = arena_.array<NodeId>(next_nodes.size());
   for (const NodeId id : next_nodes) sorted[cursors[trie_.label(id)]++] = id;
-  return arena_.make<Union>(bytes, arena_.array<std::atomic<Place>>(branches).data(),
+  return arena_.make<Union>(bytes, arena_.array<std::atomic<TrieCursor>>(branches).data(),
                             arena_.copy(tokens), sorted.data(), starts.data());
 }
 

@@ -11,9 +11,9 @@
 namespace guideway::terminal {
 
 // How code points become bytes.
-enum class Spelling : std::uint8_t {
+enum class Encoding : std::uint8_t {
   utf8,
-  json_canonical,   // A JSON string with its quotes, each character in its canonical spelling.
+  json_canonical,   // A JSON string with its quotes, each character in its canonical encoding.
   json_any_escape,  // The same, with every escape that JSON allows and surrogates in pairs.
 };
 
@@ -31,8 +31,8 @@ enum class Phase : std::uint8_t {
   low_digit,
 };
 
-// How far the spelling of a text has come, whatever its language.
-struct Position {
+// How far the encoding of a text has come, whatever its language.
+struct DecoderState {
   Phase phase = Phase::boundary;
   std::uint8_t digits = 0;  // The continuation bytes or hexadecimal digits still to come.
   bool settled = false;     // It no longer matters which character this one turns out to be.
@@ -40,33 +40,34 @@ struct Position {
   char32_t first = 0;
   char32_t last = 0;
 
-  bool operator==(const Position&) const = default;
+  bool operator==(const DecoderState&) const = default;
 };
 
 // Whether the byte, between characters, is all that its character is spelled with.
-constexpr bool spells_itself(Spelling spelling, std::uint8_t byte) {
-  return byte < 0x80 && (spelling == Spelling::utf8 || !json::needs_escape(byte));
+constexpr bool spells_itself(Encoding encoding, std::uint8_t byte) {
+  return byte < 0x80 && (encoding == Encoding::utf8 || !json::needs_escape(byte));
 }
 
-// The position after one more byte, if the spelling allows it. A character that is complete gives
+// The position after one more byte, if the encoding allows it. A character that is complete gives
 // a boundary whose `first` and `last` are that character.
-std::optional<Position> advance(Spelling spelling, const Position& position, std::uint8_t byte);
+std::optional<DecoderState> advance(Encoding encoding, const DecoderState& position,
+                                    std::uint8_t byte);
 
 // The characters that a position inside or just after a character may turn out to spell.
 class Candidates {
  public:
-  Candidates(Spelling spelling, const Position& position);
+  Candidates(Encoding encoding, const DecoderState& position);
   std::span<const regular::CharRange> ranges() const { return {ranges_.data(), size_}; }
 
  private:
   void add(char32_t first, char32_t last);
-  void add_code_units(Spelling spelling, char32_t first, char32_t last);
+  void add_code_units(Encoding encoding, char32_t first, char32_t last);
 
   std::array<regular::CharRange, 5> ranges_;
   std::size_t size_ = 0;
 };
 
 // The one settled position that stands for all that allow the same bytes as this one.
-Position settle(Spelling spelling, Position position);
+DecoderState settle(Encoding encoding, DecoderState position);
 
 }  // namespace guideway::terminal

@@ -1,4 +1,4 @@
-#include "grammar/word_trie.h"
+#include "grammar/literal_trie.h"
 
 #include <algorithm>
 
@@ -11,31 +11,32 @@ std::size_t shared_length(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-const WordTrie* WordTrie::build(Arena& arena, std::span<const std::string_view> words) {
+const LiteralTrie* LiteralTrie::build(Arena& arena, std::span<const std::string_view> words) {
   // A radix tree has fewer than two nodes a word. They are laid out level by level, and until its
   // turn comes a node's label holds the text above it.
-  const std::span<WordTrie> nodes = arena.array<WordTrie>(2 * words.size() - 1);
-  const std::span<const WordTrie*> pointers = arena.array<const WordTrie*>(nodes.size() - 1);
+  const std::span<LiteralTrie> nodes = arena.array<LiteralTrie>(2 * words.size() - 1);
+  const std::span<const LiteralTrie*> pointers = arena.array<const LiteralTrie*>(nodes.size() - 1);
   const std::span<char> first_bytes = arena.array<char>(nodes.size() - 1);
-  nodes[0].end_word = static_cast<std::uint32_t>(words.size());
+  nodes[0].end_literal = static_cast<std::uint32_t>(words.size());
   std::size_t used = 1;
   for (std::size_t i = 0; i < used; ++i) {
-    WordTrie& node = nodes[i];
+    LiteralTrie& node = nodes[i];
     const std::size_t above = node.label.size();
-    const std::string_view first = words[node.first_word];
+    const std::string_view first = words[node.first_literal];
     const std::size_t depth =
-        above + shared_length(first.substr(above), words[node.end_word - 1].substr(above));
+        above + shared_length(first.substr(above), words[node.end_literal - 1].substr(above));
     node.label = first.substr(above, depth - above);
-    node.ends_word = first.size() == depth;
+    node.ends_literal = first.size() == depth;
     node.children.nodes_ = pointers.data() + used - 1;
     node.children.first_bytes_ = first_bytes.data() + used - 1;
-    for (std::uint32_t word = node.first_word + (node.ends_word ? 1 : 0); word < node.end_word;) {
-      WordTrie& child = nodes[used++];
+    for (std::uint32_t word = node.first_literal + (node.ends_literal ? 1 : 0);
+         word < node.end_literal;) {
+      LiteralTrie& child = nodes[used++];
       child.label = first.substr(0, depth);
-      child.first_word = word;
+      child.first_literal = word;
       const char byte = words[word][depth];
-      while (word < node.end_word && words[word][depth] == byte) ++word;
-      child.end_word = word;
+      while (word < node.end_literal && words[word][depth] == byte) ++word;
+      child.end_literal = word;
       node.children.first_bytes_[node.children.size_] = byte;
       node.children.nodes_[node.children.size_++] = &child;
     }
@@ -43,11 +44,12 @@ const WordTrie* WordTrie::build(Arena& arena, std::span<const std::string_view> 
   return nodes.data();
 }
 
-const WordTrie* WordTrie::insert(Arena& arena, const WordTrie* trie, std::string_view word) {
+const LiteralTrie* LiteralTrie::insert(Arena& arena, const LiteralTrie* trie,
+                                       std::string_view word) {
   word = arena.copy_text(word);
   if (trie == nullptr) return build(arena, {&word, 1});
   // Gives a node children of its own, with this one in place of any that starts alike.
-  const auto adopt = [&](WordTrie& parent, const WordTrie* child) {
+  const auto adopt = [&](LiteralTrie& parent, const LiteralTrie* child) {
     const Children old = parent.children;
     const auto precedes = [&](char byte) {
       return std::char_traits<char>::lt(byte, child->label[0]);
@@ -56,7 +58,7 @@ const WordTrie* WordTrie::insert(Arena& arena, const WordTrie* trie, std::string
     const bool is_new = place == old.size_ || old.first_bytes_[place] != child->label[0];
     Children& children = parent.children;
     children.size_ += is_new ? 1 : 0;
-    children.nodes_ = arena.array<const WordTrie*>(children.size_).data();
+    children.nodes_ = arena.array<const LiteralTrie*>(children.size_).data();
     std::copy_n(old.nodes_, place, children.nodes_);
     std::copy_backward(old.nodes_ + place, old.nodes_ + old.size_,
                        children.nodes_ + children.size_);
@@ -65,42 +67,43 @@ const WordTrie* WordTrie::insert(Arena& arena, const WordTrie* trie, std::string
     std::string bytes(old.first_bytes());
     children.first_bytes_ = arena.copy(bytes.insert(place, 1, child->label[0])).data();
   };
-  auto* root = arena.make<WordTrie>(*trie);
-  for (WordTrie* node = root;;) {
+  auto* root = arena.make<LiteralTrie>(*trie);
+  for (LiteralTrie* node = root;;) {
     const std::size_t shared = shared_length(node->label, word);
     if (shared < node->label.size()) {
-      auto* lower = arena.make<WordTrie>(*node);
+      auto* lower = arena.make<LiteralTrie>(*node);
       lower->label.remove_prefix(shared);
       *node = {.label = node->label.substr(0, shared)};
       adopt(*node, lower);
     }
     word.remove_prefix(shared);
     if (word.empty()) {
-      node->ends_word = true;
+      node->ends_literal = true;
       return root;
     }
     const std::size_t place = node->children.first_bytes().find(word.front());
-    auto* child = arena.make<WordTrie>(place != word.npos ? node->children[place] : WordTrie{word});
+    auto* child =
+        arena.make<LiteralTrie>(place != word.npos ? node->children[place] : LiteralTrie{word});
     adopt(*node, child);
     node = child;
   }
 }
 
-std::string WordTrie::word(std::uint32_t position) const {
+std::string LiteralTrie::word(std::uint32_t position) const {
   std::string text(label);
-  for (const WordTrie* node = this; !node->ends_word || node->first_word != position;) {
+  for (const LiteralTrie* node = this; !node->ends_literal || node->first_literal != position;) {
     std::size_t i = 0;
-    while (node->children[i].end_word <= position) ++i;
+    while (node->children[i].end_literal <= position) ++i;
     node = &node->children[i];
     text += node->label;
   }
   return text;
 }
 
-const WordTrie* WordTrie::find(const WordTrie* trie, std::string_view word) {
-  WordCursor at{trie};
+const LiteralTrie* LiteralTrie::find(const LiteralTrie* trie, std::string_view word) {
+  LiteralCursor at{trie};
   for (std::size_t i = 0; at && i < word.size(); ++i) at = at.next(word[i]);
-  return at && at.at_word() ? at.node : nullptr;
+  return at && at.at_literal() ? at.node : nullptr;
 }
 
 }  // namespace guideway::grammar
