@@ -8,7 +8,7 @@ import pytest
 from oracle.language import Ban
 from oracle.runner import describe, reports
 
-CASES_IN_A_BATCH = 350
+CASES_IN_A_BATCH = 425
 
 
 @pytest.mark.parametrize("batch", range(4))

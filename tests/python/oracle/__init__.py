@@ -4,6 +4,7 @@ A seed makes a case: a tiny finite constraint, perhaps a ban, and a vocabulary. 
 is listed, so the right mask is known at every prefix, and so are the fewest tokens that finish it.
 
     schemas, grammars   random sources, each with the list of its values or texts
+    free_strings        sets and keys of any short string, of which a sample is judged
     spelling            every way to write a value as JSON, or as a tool call
     language            the listed outputs, less the banned ones, as an automaton over tokens
     cases               what a seed stands for

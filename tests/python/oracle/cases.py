@@ -5,7 +5,7 @@ import random
 import re
 from dataclasses import dataclass
 
-from oracle import spelling
+from oracle import free_strings, spelling
 from oracle.grammars import Grammar
 from oracle.language import Ban, Language, TooLarge, clean_outputs, up_to, ways_of
 from oracle.schemas import Schemas
@@ -27,12 +27,12 @@ class Call:
 @dataclass
 class Case:
     call: Call
-    ban: Ban
     tokens: list[bytes]
     control_token_ids: list[int]  # The first is the vocabulary's stop token.
     stop_token_ids: list[int] | None  # The matcher's own.
     strips_leading_space: bool
     language: Language | None  # None if there is no clean output.
+    unjudged: frozenset[int] = frozenset()  # Tokens that may lead to outputs that are not listed.
 
     @property
     def stops(self):
@@ -190,20 +190,23 @@ def make_constraint(rng):
             return call, outputs
 
 
-def make_case(seed):
-    rng = random.Random(seed)
+def with_ban(rng, call, outputs, examples, control_tokens):
+    """Half the time, bans some words of the examples. Gives the call and its clean outputs."""
+    if not examples or rng.random() < 0.5:
+        return call, clean_outputs(outputs, Ban(), control_tokens)
+    # Many bans leave no output, which says little, so others are tried.
+    for _ in range(4):
+        ban = make_ban(rng, examples)
+        if start := clean_outputs(outputs, ban, control_tokens):
+            break
+    rules = {"ignore_case": ban.ignore_case, "whole_words": ban.whole_words}
+    return Call("ban_words", list(ban.words), call, **rules), start
+
+
+def listed_case(rng):
     call, outputs = make_constraint(rng)
     names = ["<eos>", "<other>", *spelling.CONTROL_TOKENS * (rng.random() < 0.4)]
-    ban, is_banned = Ban(), outputs and rng.random() < 0.5
-    # Most bans leave no output, which says little, so another is tried.
-    for _ in range(4):
-        ban = make_ban(rng, outputs) if is_banned else ban
-        if start := clean_outputs(outputs, ban, names):
-            break
-    if is_banned:
-        rules = {"ignore_case": ban.ignore_case, "whole_words": ban.whole_words}
-        call = Call("ban_words", list(ban.words), call, **rules)
-
+    call, start = with_ban(rng, call, outputs, outputs, names)
     tokens, used = make_tokens(rng, outputs)
     written = dict(enumerate(tokens))
     controls = list(range(len(tokens), len(tokens) + len(names)))
@@ -216,4 +219,26 @@ def make_case(seed):
         del written[stop]
     strips = rng.random() < 0.25
     language = start and Language(start, written, strips)
-    return Case(call, ban, tokens + [*map(str.encode, names)], controls, stops, strips, language)
+    return Case(call, tokens + [*map(str.encode, names)], controls, stops, strips, language)
+
+
+def free_strings_case(rng):
+    made = free_strings.FreeStrings(rng)
+    call = Call("json_schema", made.schema, whitespace="compact")
+    call, start = with_ban(rng, call, made.outputs, made.examples, ())
+    judged = [way.written for way in made.known]
+    for _ in range(rng.choice([5, 30])):
+        ways = slice_of(rng, sample(rng, made.examples), [2, 2, 3, 4, 6, 9])
+        ways += slice_of(rng, ways, [0, 0, 4])
+        judged.append(b"".join(way.written for way in ways))
+    tokens = list(dict.fromkeys([bytes([byte]) for byte in range(256)] + judged))
+    language = start and Language(start, dict(enumerate(tokens)), strips_leading_space=False)
+    if language:
+        language.longest += free_strings.MOST_CHARACTERS * free_strings.LONGEST_ESCAPE
+    unjudged = frozenset(token for token, text in enumerate(tokens) if text not in judged)
+    return Case(call, [*tokens, b"<eos>"], [len(tokens)], None, False, language, unjudged)
+
+
+def make_case(seed):
+    rng = random.Random(seed)
+    return free_strings_case(rng) if rng.random() < 0.03 else listed_case(rng)

@@ -53,7 +53,7 @@ class Checker:
             strips_leading_space=self.case.strips_leading_space,
         )
         self.mask = array.array("i", [0] * self.vocabulary.mask_words)
-        self.everything = range(len(self.case.tokens))
+        self.everything = sorted({*range(len(self.case.tokens))} - self.case.unjudged)
         self.stops = {*self.case.stops}
         self.seen = set()
 
@@ -83,6 +83,9 @@ class Checker:
                 raise Fault("wrongly unsatisfiable", str(error)) from error
             else:
                 self.report.counts["cases with no output"] += 1
+            return None
+        if any("uniqueItems" in part.reason for part in constraint.unenforced):
+            self.report.counts["cases refused as beyond counting"] += 1  # But `lenient` was set.
             return None
         if not self.language:
             raise Fault("not unsatisfiable", "it compiles, and has no clean output")
@@ -188,6 +191,7 @@ class Checker:
         if not allowed:
             kind = "empty mask" if right or left is not None else "empty mask for a missing byte"
             raise Fault(kind, f"valid are {self.spell(right)}")
+        allowed, right = allowed - self.case.unjudged, right - self.case.unjudged
         self.forbid("too wide", allowed - right, "cannot lead to an output")
         tokens = sorted(allowed - self.stops)
         if left is None or self.is_roomy(left):

@@ -102,7 +102,8 @@ class Schemas:
         return Finite(schema, list(filter(validator.is_valid, distinct)))
 
     def root(self):
-        make = self.pick({self.set: 10, self.object: 5, self.array: 3, self.union: 2})
+        weights = {self.set: 10, self.object: 5, self.array: 3, self.union: 2}
+        make = self.pick(weights | {self.set_of_sets: 3, self.set_of_variants: 2})
         return make(self.rng.choice([0, 1, 1, 1, 2]))
 
     def value(self, depth):
@@ -194,21 +195,37 @@ class Schemas:
         """Alternatives of one small member each, so that a set of them can be used up."""
         options = []
         for name in self.some(KEYS, 2, 3):
-            member = self.simple()
+            member = self.simple() if self.chance(0.3) else self.valid({"const": 1}, [1])
             schema = {"type": "object", "properties": {name: member.schema}, "required": [name]}
             self.close(schema)
             options.append(self.valid(schema, ({name: value} for value in member.values)))
         values = [value for option in options for value in option.values]
         return self.valid({"anyOf": [option.schema for option in options]}, values)
 
+    def set_of_variants(self, depth):
+        return self.set_of(self.variants(depth))
+
+    def set_of_sets(self, _):
+        """The short items run out before there are enough, and the others are far longer."""
+        words = [*self.some(["a", "b", "é"], 1, 2), "q7zx9kvj2wq8"]
+        inner = {"type": "array", "items": {"enum": words}, "uniqueItems": True}
+        lists = (itertools.permutations(words, count) for count in range(len(words) + 1))
+        if len(words) > 2 or self.chance(0.3):
+            inner["maxItems"] = 1
+        return self.set_of(self.valid(inner, map(list, itertools.chain(*lists))), is_full=True)
+
     def set(self, depth):
-        item = self.value(depth)
+        return self.set_of(self.value(depth))
+
+    def set_of(self, item, is_full=False):
         distinct = len({*map(identity, item.values)})
         schema = {"type": "array", "items": item.schema, "uniqueItems": True}
         most = distinct
-        if distinct > 4 or self.chance(0.25):
+        if is_full:
+            schema["minItems"] = self.rng.randint(min(3, distinct), distinct)
+        elif distinct > 4 or self.chance(0.25):
             most = schema["maxItems"] = self.rng.randint(1, min(distinct, 4) + 1)
-        if self.chance(0.6):
+        if not is_full and self.chance(0.6):
             schema["minItems"] = self.rng.choice([1, 2, most, most, self.rng.randint(0, most + 1)])
         self.add_array_conditions(schema, item)
         lists = (itertools.permutations(item.values, count) for count in self.counts(schema, most))

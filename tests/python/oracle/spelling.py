@@ -8,7 +8,7 @@ WHITESPACE = " \t\n\r"
 SPACE = up_to(8, WHITESPACE)  # A tool format's ${space}.
 
 
-def string(text):
+def shortest_string(text):
     yield '"'
     for character in text:
         written = json.dumps(character, ensure_ascii=False)[1:-1]
@@ -16,7 +16,7 @@ def string(text):
     yield '"'
 
 
-def as_json(value, options, depth=0):
+def as_json(value, options, depth=0, string=shortest_string):
     layout = options["whitespace"]
 
     def gap(fixed=""):
@@ -36,7 +36,8 @@ def as_json(value, options, depth=0):
             yield from (*gap(), ",", *line(depth + 1, " ")) if index else line(depth + 1)
             if isinstance(value, dict):
                 yield from (*string(part), *gap(), ":", *gap(" "))
-            yield from as_json(value[part] if isinstance(value, dict) else part, options, depth + 1)
+            inner = value[part] if isinstance(value, dict) else part
+            yield from as_json(inner, options, depth + 1, string)
         yield from line(depth) if value else gap()
         yield closing
     else:
