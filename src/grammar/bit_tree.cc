@@ -6,7 +6,7 @@ namespace guideway::grammar {
 
 BitTree* BitTree::node(Arena& arena, std::uint32_t shift) {
   auto* node = arena.make<BitTree>();
-  node->shift_ = shift;
+  node->shift_ = static_cast<std::uint16_t>(shift);
   if (shift != kWordShift) node->parts = {};
   return node;
 }
@@ -17,9 +17,17 @@ BitTree* BitTree::empty(Arena& arena, std::uint32_t bound) {
   return node(arena, shift);
 }
 
-BitTree* BitTree::copy(Arena& arena) const { return arena.make<BitTree>(*this); }
+BitTree* BitTree::copy(Arena& arena) const {
+  auto* result = arena.make<BitTree>(*this);
+  if constexpr (kDebugChecks) {
+    was_copied_ = true;
+    result->was_copied_ = false;
+  }
+  return result;
+}
 
 void BitTree::assign(Arena& arena, std::uint32_t number, bool is_member) {
+  GUIDEWAY_DCHECK(!was_copied_);
   if (has(number) == is_member) return;
   for (BitTree* at = this;;) {
     is_member ? ++at->size_ : --at->size_;

@@ -5,14 +5,19 @@
 #include <cstdint>
 
 #include "support/arena.h"
+#include "support/check.h"
 
 namespace guideway::grammar {
 
-// A set of numbers below a bound. A changed copy shares all but a logarithm of its memory with the
-// original, so each of a long run of similar sets is cheap.
+// A persistent set of numbers below a bound, as a tree of bitmaps. A copy shares the original's
+// nodes, and a change copies only the path to one leaf, so each of a long run of similar sets is
+// cheap.
+//
+// A set changes in place the nodes that it made itself. So it may be changed only until it is first
+// copied, or the copy would change with it. Nodes lie in an arena, and the calls that take the
+// arena need its lock. A set that is no longer changed may be read without one.
 class BitTree {
  public:
-  // Each gives a set that may be changed until it is first copied.
   static BitTree* empty(Arena& arena, std::uint32_t bound);
   BitTree* copy(Arena& arena) const;
 
@@ -23,6 +28,7 @@ class BitTree {
 
   // Whether it has a number in [first, end). The range must not be empty.
   bool has_any(std::uint32_t first, std::uint32_t end) const {
+    GUIDEWAY_DCHECK(first < end && end <= std::uint64_t{kWidth} << shift_);
     if (shift_ != kWordShift) return any_part_has(first, end);
     const std::uint32_t last = end - 1;
     std::uint64_t word = bits[first / 64] & (~std::uint64_t{0} << (first % 64));
@@ -38,6 +44,7 @@ class BitTree {
   static void for_each_difference(const BitTree* a, const BitTree* b, Visit&& visit,
                                   std::uint32_t offset = 0) {
     if (a == b) return;
+    GUIDEWAY_DCHECK(a == nullptr || b == nullptr || a->shift_ == b->shift_);
     const std::uint32_t shift = (a != nullptr ? a : b)->shift_;
     for (std::uint32_t i = 0; i < kWidth; ++i) {
       const std::uint32_t first = offset + (i << shift);
@@ -70,7 +77,8 @@ class BitTree {
     std::array<std::uint64_t, kWidth> bits = {};  // In a leaf.
     std::array<BitTree*, kWidth> parts;           // Elsewhere. A null one is empty.
   };
-  std::uint32_t shift_ = kWordShift;  // Each word or part covers 1 << shift_ numbers.
+  std::uint16_t shift_ = kWordShift;  // Each word or part covers 1 << shift_ numbers.
+  mutable bool was_copied_ = false;   // Set only for debug checks.
   std::uint32_t size_ = 0;
   const BitTree* owner_ = nullptr;  // The set that may change this node in place.
 };

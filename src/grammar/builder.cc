@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "guideway/error.h"
+#include "support/check.h"
 
 namespace guideway::grammar {
 namespace {
@@ -21,8 +22,8 @@ bool is_wide(std::span<const regular::CharRange> ranges) {
   return size > kNarrowClass;
 }
 
-// Guessed from the first character: a language that may be over after one is much like a class,
-// and any other is taken for a word.
+// A guess from the first character, which affects only speed. A language that may be over after one
+// character is much like a class. Any other is taken to hold one wide loop, as an identifier does.
 Measure measure_language(regular::Store& expressions, const regular::Expr* language) {
   if (expressions.has_lookaround(language)) return {};
   const std::span<const regular::Transition> firsts = expressions.transitions(language);
@@ -44,6 +45,7 @@ bool has_text_outside(const Vocabulary& vocabulary, std::span<const TokenId> ids
   return false;
 }
 
+// For Graph::propagate(): how many of its parts must have a string for the node to have one.
 std::size_t needed_for_a_string(const Node& node) {
   switch (node.kind) {
     case Kind::literal:
@@ -69,17 +71,17 @@ Node* Builder::literal(std::string_view text) {
   return graph_.make_literal(workspace_.arena.copy_text(text));
 }
 
-Node* Builder::words(std::span<const std::string_view> texts) {
+Node* Builder::literals(std::span<const std::string_view> texts) {
   std::vector<Node*> options;
   options.reserve(texts.size());
-  for (const std::string_view word : texts) options.push_back(literal(word));
+  for (const std::string_view text : texts) options.push_back(literal(text));
   return choice(options);
 }
 
 Node* Builder::chars(std::span<const regular::CharRange> ranges, bool negated) {
   Node* node = graph_.make(Kind::text);
   node->language = workspace_.expressions.chars(ranges, negated);
-  node->productive = node->substantial = !workspace_.expressions.is_empty(node->language);
+  node->productive = node->has_nonempty = !workspace_.expressions.is_empty(node->language);
   node->measure = {.regular = true, .wide = negated || is_wide(ranges), .weight = 1};
   return node;
 }
@@ -87,8 +89,8 @@ Node* Builder::chars(std::span<const regular::CharRange> ranges, bool negated) {
 Node* Builder::text(const regular::Expr* language) {
   Node* node = graph_.make(Kind::text);
   node->language = language;
-  node->substantial = !workspace_.expressions.transitions(language).empty();
-  node->productive = node->substantial || regular::accepts_empty(language);
+  node->has_nonempty = !workspace_.expressions.transitions(language).empty();
+  node->productive = node->has_nonempty || regular::accepts_empty(language);
   node->measure = measure_language(workspace_.expressions, language);
   return node;
 }
@@ -119,7 +121,7 @@ Node* Builder::embed(RuleState* start) {
 
 Node* Builder::sequence(std::span<Node* const> parts) {
   if (parts.size() == 1) return parts.front();
-  // Short runs are joined, so that a choice among them is a word list.
+  // Short runs of literals are joined, so that a choice among such runs becomes one trie.
   constexpr std::size_t kLongestJoin = 256;
   std::string joined;
   for (const Node* part : parts) {
@@ -138,6 +140,7 @@ Node* Builder::choice(std::span<Node* const> options) {
 }
 
 Node* Builder::repeat(Node* body, std::uint32_t min, std::uint32_t max) {
+  GUIDEWAY_DCHECK(min <= max);
   if (max == 0) return literal("");
   return min == 1 && max == 1 ? body : graph_.make_repeat(body, min, max);
 }
@@ -145,6 +148,7 @@ Node* Builder::repeat(Node* body, std::uint32_t min, std::uint32_t max) {
 Node* Builder::rule() { return graph_.make(Kind::rule); }
 
 void Builder::define(Node* rule, Node* body) {
+  GUIDEWAY_DCHECK(rule->kind == Kind::rule && body != nullptr);
   rule->parts = workspace_.arena.copy(std::array{body});
 }
 

@@ -1,5 +1,30 @@
 #pragma once
 
+// Puts a context-free grammar together from expressions, and lowers it to RuleStates. The frontends
+// for regular expressions, EBNF, Lark, choices and compositions all build with it.
+//
+// The language is exactly the one written, whatever its recursion and ambiguity. A frontend does
+// not say what the terminals are: the parser lets a terminal end wherever it accepts, with no rule
+// of longest match, so any regular part of a grammar can become one terminal without changing the
+// language. The builder makes that choice, and it affects only speed.
+//
+// finish() runs these passes over the graph of nodes (builder_graph.h):
+//
+//   1. It finds the nodes that have a string, and drops the rest. Every state that it then makes
+//   can
+//      reach an end, which is what RuleState requires.
+//   2. It turns recursion at either end of a rule into loops (builder_recursion.cc), and merges
+//      levels of operator precedence (builder_operators.cc). Both leave the parser fewer calls.
+//   3. It chooses which nodes are terminals or tries of literals (builder_terminals.cc).
+//   4. It makes the start state (builder_states.cc). The other states, and all terminals, are made
+//      when the matcher first reaches them.
+//
+// Memory. Nodes and states lie in the workspace's arena, so they outlive the Builder, which is
+// needed only until finish() returns. The builder copies any text or list that it is given.
+//
+// Threads. Nothing here takes a lock. A program's grammar is built, and its states are expanded,
+// under that program's lock. The shared stores of expressions and terminals have their own.
+
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -9,11 +34,7 @@
 
 namespace guideway::grammar {
 
-// Puts a context-free grammar together from expressions and lowers it to States. The language is
-// exactly the one written, whatever its recursion and ambiguity; the builder chooses the terminals.
-//
-// A node may be used any number of times. Nodes live in the workspace's arena, and the builder
-// copies what it is given.
+// A node may be used any number of times, but only with the builder that made it.
 class Builder {
  public:
   explicit Builder(Workspace& workspace) : workspace_(workspace), graph_(workspace.arena) {}
@@ -21,7 +42,7 @@ class Builder {
   // The text must be UTF-8.
   Node* literal(std::string_view text);
   // Any one of the texts, which may come in any order and repeat.
-  Node* words(std::span<const std::string_view> texts);
+  Node* literals(std::span<const std::string_view> texts);
   // One character from the ranges, or one outside them.
   Node* chars(std::span<const regular::CharRange> ranges, bool negated = false);
   // A regular language, as UTF-8. Its lookaround and anchors see no text but its own.

@@ -16,7 +16,9 @@ namespace guideway::grammar {
 
 struct Workspace;
 
-// What decides whether a node is worth being one terminal.
+// What decides whether a node is worth being one terminal. A character class is *wide* if it has
+// many members, as the letters do. A loop over a wide class keeps much of the vocabulary alive, so
+// each new terminal state inside one is costly to index.
 struct Measure {
   bool regular = false;  // It may be part of a terminal. If not, the rest means nothing.
   bool wide = false;     // Some character in it can be one of many.
@@ -27,6 +29,7 @@ struct Measure {
   std::uint16_t wide_loops = 0;  // Loops over wide characters, in which many tokens stay alive.
 };
 
+// One expression of a grammar. The passes rewrite nodes in place, but never change their languages.
 struct Node {
   enum class Kind : std::uint8_t {
     literal,
@@ -41,26 +44,27 @@ struct Node {
 
   // How the matcher reads it.
   enum class Form : std::uint8_t {
-    parts,     // By its kind.
-    literals,  // As one words edge.
+    parts,     // Through its parts, as states of a rule.
+    literals,  // As one edge that reads from a LiteralTrie.
     terminal,  // As one terminal edge.
   };
 
+  // A loop is X* or X+, and needs no count. Any other repeat of more than one is a counter.
   bool is_loop() const { return kind == Kind::repeat && max == regular::kUnbounded && min <= 1; }
   bool is_counter() const { return kind == Kind::repeat && max > 1 && !is_loop(); }
 
   Kind kind = Kind::literal;
   Form form = Form::parts;
-  bool productive = false;    // It has a string.
+  bool productive = false;    // It has some string.
   bool nullable = false;      // It has the empty string. Known only if the grammar has a counter.
-  bool substantial = false;   // It has another string. Likewise.
+  bool has_nonempty = false;  // It has a string that is not empty. Known likewise.
   bool finite_state = false;  // It is made of text alone, and reaches no cycle.
   bool open = false;          // The current walk is inside it.
   bool recursive = false;     // A walk met it while it was open.
   std::uint8_t last_walk = 0;
   Measure measure = {};
   std::uint32_t id = 0;
-  std::uint32_t uses = 0;
+  std::uint32_t uses = 0;  // How often it is a part of another node, once terminals are chosen.
   std::uint32_t min = 0;
   std::uint32_t max = 0;
   std::uint32_t max_tokens = 0;
@@ -71,11 +75,12 @@ struct Node {
   // Given for a text or embedded node, and otherwise made on demand.
   const regular::Expr* language = nullptr;
   RuleState* start = nullptr;
-  RuleState* nonempty_start = nullptr;
-  const LiteralTrie* words = nullptr;
+  RuleState* nonempty_start = nullptr;  // The start of a rule for its strings that are not empty.
+  const LiteralTrie* trie = nullptr;
 };
 
-// Owns the nodes of one grammar. Nothing here recurses.
+// Makes the nodes of one grammar, in the arena, and lists them. Nothing here recurses, since the
+// input controls how deep the graph is.
 class Graph {
  public:
   explicit Graph(Arena& arena) : arena_(arena) {}
@@ -88,8 +93,8 @@ class Graph {
   // `text` must live as long as the arena.
   Node* make_literal(std::string_view text);
 
-  // Sets `flag` on the fewest nodes that satisfy this: a node has it once needed(node) of its
-  // parts have. Takes linear time.
+  // Computes a least fixed point, in linear time: a node gets `flag` once needed(node) of its parts
+  // have it.
   void propagate(bool Node::*flag, std::size_t (*needed)(const Node&));
 
   // Visits each node that `root` reaches once, depth first. enter() may change the node's parts.

@@ -126,6 +126,7 @@ class LoopFinder {
     return noted(node != nullptr ? graph_.make_repeat(node, 0, 1) : graph_.make_literal(""));
   }
 
+  // Fills in what the walk would have, for a node that was made after the walk passed.
   static Node* noted(Node* node) {
     node->productive = true;
     node->finite_state = all_finite_state(node->parts);

@@ -5,6 +5,7 @@
 
 #include "grammar/builder_graph.h"
 #include "grammar/workspace.h"
+#include "support/check.h"
 
 // A node with one use becomes states of the rule that uses it. Any other node is a rule, and is
 // called. Every cycle has such a node, so each node is lowered a bounded number of times.
@@ -21,8 +22,8 @@ enum class Strings : std::uint8_t { all, nonempty };
 // One state gathers edges from this many levels of nodes, and leaves the rest to other states.
 constexpr int kGatherDepth = 16;
 
-// Fewer options that start with a word than this keep an edge each.
-constexpr std::ptrdiff_t kFewestKeys = 3;
+// A choice gets a LiteralSwitchState if at least so many of its options start with a literal.
+constexpr std::ptrdiff_t kFewestSwitched = 3;
 
 // What the states of one grammar share.
 struct Context {
@@ -48,7 +49,8 @@ class NodeState final : public RuleState {
   RuleState* next_;
 };
 
-// A state of a loop. The two have the same edges into the body, which lead to the second.
+// One of the two states of a loop. Both have the same edges into the loop's body, and each round
+// ends in the state between rounds.
 class LoopState final : public RuleState {
  public:
   // Between rounds, where the loop may end.
@@ -68,26 +70,28 @@ class LoopState final : public RuleState {
   std::optional<Body> round_;
 };
 
-bool starts_with_word(const Node* node) {
+bool starts_with_literal(const Node* node) {
   return node->kind == Kind::sequence && node->form == Form::parts && node->uses == 1 &&
          node->parts.size() > 1 && node->parts[0]->kind == Kind::literal &&
          !node->parts[0]->literal.empty();
 }
 
-// The state after the first word of any of several sequences. One edge then reads all the words.
-class KeyedState final : public RuleState {
+// The state after the first literal of any of several sequences. One edge reads all those literals
+// from a trie, and after_literal() then picks the sequences that go on, so a wide choice is one
+// edge.
+class LiteralSwitchState final : public RuleState {
  public:
-  KeyedState(const Context& context, std::span<Node*> options, RuleState* next) {
+  LiteralSwitchState(const Context& context, std::span<Node*> options, RuleState* next) {
     Arena& arena = context.workspace.arena;
-    const auto word_of = [](const Node* option) { return option->parts[0]->literal; };
-    std::ranges::sort(options, {},
-                      [&](const Node* option) { return std::pair(word_of(option), option->id); });
+    const auto literal_of = [](const Node* option) { return option->parts[0]->literal; };
+    std::ranges::sort(
+        options, {}, [&](const Node* option) { return std::pair(literal_of(option), option->id); });
     const std::span<Edge> rests = arena.array<Edge>(options.size());
-    std::vector<std::string_view> words;
+    std::vector<std::string_view> literals;
     std::vector<RuleState*> states;
     for (std::size_t first = 0, end = 0; first < options.size(); first = end) {
-      words.push_back(word_of(options[first]));
-      for (; end < options.size() && word_of(options[end]) == words.back(); ++end) {
+      literals.push_back(literal_of(options[first]));
+      for (; end < options.size() && literal_of(options[end]) == literals.back(); ++end) {
         rests[end] =
             Edge::skip(arena.make<NodeState>(context, *options[end], 1U, Strings::all, next));
       }
@@ -95,17 +99,17 @@ class KeyedState final : public RuleState {
                            ? rests[first].next
                            : arena.make<FixedState>(Body{rests.subspan(first, end - first)}));
     }
-    words_ = LiteralTrie::build(arena, words);
+    literals_ = LiteralTrie::build(arena, literals);
     states_ = arena.copy(states);
   }
 
-  const LiteralTrie* words() const { return words_; }
-  RuleState* after_literal(std::uint32_t word) override { return states_[word]; }
+  const LiteralTrie* literals() const { return literals_; }
+  RuleState* after_literal(std::uint32_t literal) override { return states_[literal]; }
 
  private:
   Body expand() override { return {}; }
 
-  const LiteralTrie* words_;
+  const LiteralTrie* literals_;
   std::span<RuleState*> states_;
 };
 
@@ -121,27 +125,29 @@ const regular::Expr* language_of(Node& node, regular::Store& expressions) {
   return node.language = expressions.repeat(parts.front(), node.min, node.max);
 }
 
-const LiteralTrie* words_of(const Node& node, Strings strings, Arena& arena) {
+const LiteralTrie* trie_of(const Node& node, Strings strings, Arena& arena) {
   if (node.kind == Kind::literal) return LiteralTrie::build(arena, {&node.literal, 1});
   spend(node.parts.size());
-  std::vector<std::string_view> words;
-  words.reserve(node.parts.size());
+  std::vector<std::string_view> literals;
+  literals.reserve(node.parts.size());
   for (const Node* part : node.parts) {
-    if (strings == Strings::all || !part->literal.empty()) words.push_back(part->literal);
+    if (strings == Strings::all || !part->literal.empty()) literals.push_back(part->literal);
   }
-  std::ranges::sort(words);
-  words.erase(std::unique(words.begin(), words.end()), words.end());
-  return LiteralTrie::build(arena, words);
+  std::ranges::sort(literals);
+  literals.erase(std::unique(literals.begin(), literals.end()), literals.end());
+  return LiteralTrie::build(arena, literals);
 }
 
-// Gathers the body of one state.
-class Gatherer {
+// Collects the edges of one state.
+class BodyBuilder {
  public:
-  explicit Gatherer(const Context& context) : context_(context), arena_(context.workspace.arena) {}
+  explicit BodyBuilder(const Context& context)
+      : context_(context), arena_(context.workspace.arena) {}
 
-  // The ways to start what remains of `node`.
+  // Adds the edges that start what remains of `node` after `done` parts or rounds.
   void add_rest(Node& node, std::uint32_t done, Strings strings, RuleState* next, int depth) {
     if (strings == Strings::nonempty && !node.nullable) strings = Strings::all;
+    GUIDEWAY_DCHECK(node.kind != Kind::rule);  // choose_terminals() has replaced them all.
     if (node.form != Form::parts) return add_leaf(node, strings, next);
     if (node.kind == Kind::sequence) return add_sequence(node, done, strings, next, depth);
     if (node.kind == Kind::repeat) return add_repeat(node, done, strings, next, depth);
@@ -150,9 +156,10 @@ class Gatherer {
     add_choice(node, strings, next, depth);
   }
 
+  // Adds the edges that start `node`: a call if it has other uses, and otherwise its own edges.
   void add(Node& node, Strings strings, RuleState* next, int depth) {
     spend();
-    if (strings == Strings::nonempty && !node.substantial) return;
+    if (strings == Strings::nonempty && !node.has_nonempty) return;
     if (node.form != Form::parts || node.parts.empty()) {
       add_rest(node, 0, strings, next, depth);
     } else if (node.uses > 1) {
@@ -190,12 +197,12 @@ class Gatherer {
   void add_leaf(Node& node, Strings strings, RuleState* next) {
     if (node.kind == Kind::literal && node.literal.empty()) return add_skip(next);
     if (node.form == Form::literals) {
-      if (strings == Strings::all && node.words == nullptr) {
-        node.words = words_of(node, strings, arena_);
+      if (strings == Strings::all && node.trie == nullptr) {
+        node.trie = trie_of(node, strings, arena_);
       }
-      const LiteralTrie* words =
-          strings == Strings::all ? node.words : words_of(node, strings, arena_);
-      return edges_.push_back(Edge::read(words, next));
+      const LiteralTrie* literals =
+          strings == Strings::all ? node.trie : trie_of(node, strings, arena_);
+      return edges_.push_back(Edge::read(literals, next));
     }
     regular::Store& expressions = context_.workspace.expressions;
     const regular::Expr* language = language_of(node, expressions);
@@ -209,19 +216,20 @@ class Gatherer {
   }
 
   void add_choice(Node& node, Strings strings, RuleState* next, int depth) {
-    std::vector<Node*> keyed;
-    const bool has_keys = std::ranges::count_if(node.parts, starts_with_word) >= kFewestKeys;
+    std::vector<Node*> switched;
+    const bool has_switch =
+        std::ranges::count_if(node.parts, starts_with_literal) >= kFewestSwitched;
     for (Node* option : node.parts) {
-      if (has_keys && starts_with_word(option)) {
-        keyed.push_back(option);
+      if (has_switch && starts_with_literal(option)) {
+        switched.push_back(option);
       } else {
         add(*option, strings, next, depth);
       }
     }
-    if (!has_keys) return;
-    spend(keyed.size());
-    auto* after = arena_.make<KeyedState>(context_, arena_.copy(keyed), next);
-    edges_.push_back(Edge::read(after->words(), after));
+    if (!has_switch) return;
+    spend(switched.size());
+    auto* after = arena_.make<LiteralSwitchState>(context_, arena_.copy(switched), next);
+    edges_.push_back(Edge::read(after->literals(), after));
   }
 
   void add_sequence(Node& node, std::uint32_t done, Strings strings, RuleState* next, int depth) {
@@ -253,7 +261,7 @@ class Gatherer {
     Node& body = *node.parts.front();
     const std::uint32_t min = body.nullable ? 0 : node.min;
     if (done >= min && strings == Strings::all) add_skip(next);
-    if (!body.substantial) return;
+    if (!body.has_nonempty) return;
     RuleState* after = next;
     if (node.max == regular::kUnbounded && done + 1 >= min) {
       after = arena_.make<LoopState>(context_, body, next);
@@ -278,22 +286,22 @@ class Gatherer {
 };
 
 RuleState::Body NodeState::expand() {
-  Gatherer gatherer(context_);
-  gatherer.add_rest(node_, done_, strings_, next_, 0);
-  return gatherer.body();
+  BodyBuilder builder(context_);
+  builder.add_rest(node_, done_, strings_, next_, 0);
+  return builder.body();
 }
 
 RuleState::Body LoopState::expand() {
   if (!between_->round_) {
-    Gatherer gatherer(context_);
-    gatherer.add(node_, Strings::all, between_, 0);
-    between_->round_ = gatherer.body();
+    BodyBuilder builder(context_);
+    builder.add(node_, Strings::all, between_, 0);
+    between_->round_ = builder.body();
   }
   if (this != between_) return *between_->round_;
-  Gatherer gatherer(context_);
-  gatherer.add_edges(round_->edges);
-  gatherer.add_skip(next_);
-  return gatherer.body();
+  BodyBuilder builder(context_);
+  builder.add_edges(round_->edges);
+  builder.add_skip(next_);
+  return builder.body();
 }
 
 }  // namespace
@@ -301,7 +309,7 @@ RuleState::Body LoopState::expand() {
 RuleState* lower(Workspace& workspace, Node* root) {
   if (root->kind == Kind::embedded) return root->start;
   const Context* context = workspace.arena.make<Context>(workspace, workspace.final_state());
-  return Gatherer(*context).start_of(*root, Strings::all);
+  return BodyBuilder(*context).start_of(*root, Strings::all);
 }
 
 }  // namespace guideway::grammar

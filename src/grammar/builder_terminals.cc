@@ -8,7 +8,7 @@
 // Any regular part of a grammar could be one terminal. A terminal saves the parser steps, but each
 // new state inside a wide loop costs a walk of the vocabulary, and what follows a loop in its
 // terminal is part of those states. So loops are folded whole, a wide loop takes in its
-// surroundings only if no other place could share its states, and literals stay words.
+// surroundings only if no other place could share its states, and literals stay in tries.
 namespace guideway::grammar {
 namespace {
 
@@ -192,9 +192,9 @@ std::size_t needed_for_empty_string(const Node& node) {
   return node.kind == Kind::repeat && node.min == 0 ? 0 : 1;
 }
 
-std::size_t needed_for_other_string(const Node& node) {
+std::size_t needed_for_nonempty_string(const Node& node) {
   if (node.kind == Kind::literal) return node.literal.empty() ? 1 : 0;
-  if (node.kind == Kind::text) return node.substantial ? 0 : 1;
+  if (node.kind == Kind::text) return node.has_nonempty ? 0 : 1;
   return node.kind == Kind::tokens || node.kind == Kind::embedded ? 0 : 1;
 }
 
@@ -222,7 +222,7 @@ Node* choose_terminals(Graph& graph, Node* root) {
 
   if (std::ranges::any_of(order, &Node::is_counter)) {
     graph.propagate(&Node::nullable, needed_for_empty_string);
-    graph.propagate(&Node::substantial, needed_for_other_string);
+    graph.propagate(&Node::has_nonempty, needed_for_nonempty_string);
   }
   return root;
 }

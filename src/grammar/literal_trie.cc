@@ -1,6 +1,9 @@
 #include "grammar/literal_trie.h"
 
 #include <algorithm>
+#include <functional>
+
+#include "support/check.h"
 
 namespace guideway::grammar {
 namespace {
@@ -11,32 +14,34 @@ std::size_t shared_length(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-const LiteralTrie* LiteralTrie::build(Arena& arena, std::span<const std::string_view> words) {
-  // A radix tree has fewer than two nodes a word. They are laid out level by level, and until its
-  // turn comes a node's label holds the text above it.
-  const std::span<LiteralTrie> nodes = arena.array<LiteralTrie>(2 * words.size() - 1);
+const LiteralTrie* LiteralTrie::build(Arena& arena, std::span<const std::string_view> literals) {
+  GUIDEWAY_DCHECK(!literals.empty());
+  GUIDEWAY_DCHECK(std::ranges::adjacent_find(literals, std::greater_equal()) == literals.end());
+  // A radix tree has fewer than two nodes for each literal. They are laid out level by level, and
+  // until its turn comes a node's label holds the text above it.
+  const std::span<LiteralTrie> nodes = arena.array<LiteralTrie>(2 * literals.size() - 1);
   const std::span<const LiteralTrie*> pointers = arena.array<const LiteralTrie*>(nodes.size() - 1);
   const std::span<char> first_bytes = arena.array<char>(nodes.size() - 1);
-  nodes[0].end_literal = static_cast<std::uint32_t>(words.size());
+  nodes[0].end_literal = static_cast<std::uint32_t>(literals.size());
   std::size_t used = 1;
   for (std::size_t i = 0; i < used; ++i) {
     LiteralTrie& node = nodes[i];
     const std::size_t above = node.label.size();
-    const std::string_view first = words[node.first_literal];
+    const std::string_view first = literals[node.first_literal];
     const std::size_t depth =
-        above + shared_length(first.substr(above), words[node.end_literal - 1].substr(above));
+        above + shared_length(first.substr(above), literals[node.end_literal - 1].substr(above));
     node.label = first.substr(above, depth - above);
     node.ends_literal = first.size() == depth;
     node.children.nodes_ = pointers.data() + used - 1;
     node.children.first_bytes_ = first_bytes.data() + used - 1;
-    for (std::uint32_t word = node.first_literal + (node.ends_literal ? 1 : 0);
-         word < node.end_literal;) {
+    for (std::uint32_t literal = node.first_literal + (node.ends_literal ? 1 : 0);
+         literal < node.end_literal;) {
       LiteralTrie& child = nodes[used++];
       child.label = first.substr(0, depth);
-      child.first_literal = word;
-      const char byte = words[word][depth];
-      while (word < node.end_literal && words[word][depth] == byte) ++word;
-      child.end_literal = word;
+      child.first_literal = literal;
+      const char byte = literals[literal][depth];
+      while (literal < node.end_literal && literals[literal][depth] == byte) ++literal;
+      child.end_literal = literal;
       node.children.first_bytes_[node.children.size_] = byte;
       node.children.nodes_[node.children.size_++] = &child;
     }
@@ -45,10 +50,11 @@ const LiteralTrie* LiteralTrie::build(Arena& arena, std::span<const std::string_
 }
 
 const LiteralTrie* LiteralTrie::insert(Arena& arena, const LiteralTrie* trie,
-                                       std::string_view word) {
-  word = arena.copy_text(word);
-  if (trie == nullptr) return build(arena, {&word, 1});
-  // Gives a node children of its own, with this one in place of any that starts alike.
+                                       std::string_view literal) {
+  literal = arena.copy_text(literal);
+  if (trie == nullptr) return build(arena, {&literal, 1});
+  // The nodes on the literal's path are copied, and all others are shared. This gives a copied node
+  // its own list of children, with `child` in place of any whose label has the same first byte.
   const auto adopt = [&](LiteralTrie& parent, const LiteralTrie* child) {
     const Children old = parent.children;
     const auto precedes = [&](char byte) {
@@ -69,27 +75,28 @@ const LiteralTrie* LiteralTrie::insert(Arena& arena, const LiteralTrie* trie,
   };
   auto* root = arena.make<LiteralTrie>(*trie);
   for (LiteralTrie* node = root;;) {
-    const std::size_t shared = shared_length(node->label, word);
+    const std::size_t shared = shared_length(node->label, literal);
     if (shared < node->label.size()) {
       auto* lower = arena.make<LiteralTrie>(*node);
       lower->label.remove_prefix(shared);
       *node = {.label = node->label.substr(0, shared)};
       adopt(*node, lower);
     }
-    word.remove_prefix(shared);
-    if (word.empty()) {
+    literal.remove_prefix(shared);
+    if (literal.empty()) {
       node->ends_literal = true;
       return root;
     }
-    const std::size_t place = node->children.first_bytes().find(word.front());
-    auto* child =
-        arena.make<LiteralTrie>(place != word.npos ? node->children[place] : LiteralTrie{word});
+    const std::size_t place = node->children.first_bytes().find(literal.front());
+    auto* child = arena.make<LiteralTrie>(place != literal.npos ? node->children[place]
+                                                                : LiteralTrie{literal});
     adopt(*node, child);
     node = child;
   }
 }
 
 std::string LiteralTrie::word(std::uint32_t position) const {
+  GUIDEWAY_DCHECK(first_literal <= position && position < end_literal);
   std::string text(label);
   for (const LiteralTrie* node = this; !node->ends_literal || node->first_literal != position;) {
     std::size_t i = 0;
@@ -100,9 +107,9 @@ std::string LiteralTrie::word(std::uint32_t position) const {
   return text;
 }
 
-const LiteralTrie* LiteralTrie::find(const LiteralTrie* trie, std::string_view word) {
+const LiteralTrie* LiteralTrie::find(const LiteralTrie* trie, std::string_view literal) {
   LiteralCursor at{trie};
-  for (std::size_t i = 0; at && i < word.size(); ++i) at = at.next(word[i]);
+  for (std::size_t i = 0; at && i < literal.size(); ++i) at = at.next(literal[i]);
   return at && at.at_literal() ? at.node : nullptr;
 }
 

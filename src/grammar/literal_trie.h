@@ -12,6 +12,10 @@ namespace guideway::grammar {
 
 // An immutable set of byte strings, as a radix tree. Keys, enum values and choices live in these,
 // with their constraint, so that they never fill the shared index.
+//
+// A trie is its root node, and lies in an arena. It may be read without a lock. In one from
+// build(), a literal's *position* is its index in sorted order, so the literals below a node are a
+// range.
 struct LiteralTrie {
   // The nodes below one, sorted by their labels' first bytes. A copy of a node shares them all.
   class Children {
@@ -39,22 +43,22 @@ struct LiteralTrie {
     std::uint32_t size_ = 0;
   };
 
-  // The words must be sorted, distinct, at least one, and live as long as the arena.
-  static const LiteralTrie* build(Arena& arena, std::span<const std::string_view> words);
+  // The literals must be sorted, distinct, at least one, and live as long as the arena.
+  static const LiteralTrie* build(Arena& arena, std::span<const std::string_view> literals);
 
-  // The set with one more word, sharing most of its nodes. `trie` may be null. The result's words
-  // have no positions.
-  static const LiteralTrie* insert(Arena& arena, const LiteralTrie* trie, std::string_view word);
+  // The set with one more literal, sharing most of its nodes. `trie` may be null. The result's
+  // literals have no positions.
+  static const LiteralTrie* insert(Arena& arena, const LiteralTrie* trie, std::string_view literal);
 
-  // For a trie from build(): the word at a position.
+  // For a trie from build(): the literal at a position.
   std::string word(std::uint32_t position) const;
 
-  // The node at which a word ends, or null if the set lacks it. `trie` may be null.
-  static const LiteralTrie* find(const LiteralTrie* trie, std::string_view word);
+  // The node at which a literal ends, or null if the set lacks it. `trie` may be null.
+  static const LiteralTrie* find(const LiteralTrie* trie, std::string_view literal);
 
   std::string_view label;  // Empty at most at the root.
   [[no_unique_address]] Children children = {};
-  std::uint32_t first_literal = 0;  // The sorted positions of the words here and below.
+  std::uint32_t first_literal = 0;  // The sorted positions of the literals here and below.
   std::uint32_t end_literal = 0;
   bool ends_literal = false;
 };

@@ -121,7 +121,7 @@ TEST_F(BuilderTest, CharactersBesideRecursionAreReadInRuns) {
 TEST_F(BuilderTest, WordsAreOneTrie) {
   Builder builder(workspace);
   const std::array<std::string_view, 4> words = {"red", "", "green", "red"};
-  const Shape shape = explore(builder.finish(builder.words(words)));
+  const Shape shape = explore(builder.finish(builder.literals(words)));
   EXPECT_TRUE(shape.terminals.empty());
   ASSERT_EQ(shape.word_lists.size(), 1U);
   EXPECT_EQ((*shape.word_lists.begin())->end_literal, 3U);

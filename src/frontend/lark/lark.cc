@@ -139,7 +139,7 @@ class Translator {
     std::vector<std::string_view> texts;
     texts.reserve(list.parts.size());
     for (const Item& word : list.parts) texts.push_back(word.text);
-    return builder_.words(texts);
+    return builder_.literals(texts);
   }
 
   grammar::RuleState* compile_schema(const Item& item) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "frontend/schema/normal/rivals.h"
+#include "frontend/schema/normal/discriminator_index.h"
 #include "support/work.h"
 
 namespace guideway::schema {
@@ -15,105 +15,110 @@ class Splitter {
       : normal_(normal), shapes_(normal.shapes()), kind_(kind), splits_(splits) {}
 
   std::vector<Branch> run(const Shape& shape) {
-    Draft& first = drafts_.emplace_back();
+    PartialBranch& first = partials_.emplace_back();
     for (const Shape* part = &shape; part->before != nullptr; part = part->before) {
       first.pending.push_back(part->last);
     }
     std::vector<Branch> branches;
-    while (!drafts_.empty()) {
-      Draft draft = std::move(drafts_.back());
-      drafts_.pop_back();
-      if (finish(draft)) branches.push_back(std::move(draft.branch));
+    while (!partials_.empty()) {
+      PartialBranch partial = std::move(partials_.back());
+      partials_.pop_back();
+      if (finish(partial)) branches.push_back(std::move(partial.branch));
     }
     return branches;
   }
 
  private:
-  struct Draft {
+  struct PartialBranch {
     Branch branch;
     std::vector<Assertion> pending;  // The next one is last.
-    std::vector<Assertion> opened;   // A term that is referenced twice counts once.
+    std::vector<Assertion> opened;   // Those taken apart so far, so that none is taken twice.
   };
 
-  // False if the draft is impossible, or has made way for its alternatives.
-  bool finish(Draft& draft) {
-    while (!draft.pending.empty()) {
+  // Sorts the pending assertions into the branch. Returns false if the branch is impossible, or has
+  // been replaced by one copy for each option of an alternative.
+  bool finish(PartialBranch& partial) {
+    while (!partial.pending.empty()) {
       spend();
-      Assertion claim = draft.pending.back();
-      draft.pending.pop_back();
-      claim.term = shapes_.without_values(claim.term, kind_);
-      if (!shapes_.may_hold(claim, kind_)) return false;
-      if (!shapes_.may_hold(!claim, kind_)) continue;
-      if (!claim.term->parts.empty()) {
-        if (!open(draft, claim)) return false;
-      } else if (claim.holds) {
-        draft.branch.leaves.push_back(claim);
+      Assertion assertion = partial.pending.back();
+      partial.pending.pop_back();
+      assertion.term = shapes_.without_values(assertion.term, kind_);
+      if (!shapes_.may_hold(assertion, kind_)) return false;
+      if (!shapes_.may_hold(!assertion, kind_)) continue;
+      if (!assertion.term->parts.empty()) {
+        if (!open(partial, assertion)) return false;
+      } else if (assertion.holds) {
+        partial.branch.leaves.push_back(assertion);
       } else {
-        draft.branch.others.push_back(claim);
+        partial.branch.others.push_back(assertion);
       }
     }
     return true;
   }
 
-  bool open(Draft& draft, Assertion claim) {
-    const Predicate& term = *claim.term;
-    if (term.kind == Predicate::Kind::negation) {
-      draft.pending.push_back((!claim).about(term.parts.front()));
+  // Takes apart an assertion that has parts. Its result is as for finish().
+  bool open(PartialBranch& partial, Assertion assertion) {
+    const Predicate& predicate = *assertion.term;
+    if (predicate.kind == Predicate::Kind::negation) {
+      partial.pending.push_back((!assertion).about(predicate.parts.front()));
       return true;
     }
-    const bool is_new = std::exchange(shapes_.facts(&term).opened_in, number_) != number_;
+    const bool is_new = std::exchange(shapes_.facts(&predicate).opened_in, number_) != number_;
     if (!is_new) {
-      spend(draft.opened.size() / 16);
-      if (std::ranges::find(draft.opened, claim) != draft.opened.end()) return true;
+      spend(partial.opened.size() / 16);
+      if (std::ranges::find(partial.opened, assertion) != partial.opened.end()) return true;
     }
-    draft.opened.push_back(claim);
-    if (term.kind == (claim.holds ? Predicate::Kind::all : Predicate::Kind::any)) {
-      for (std::size_t i = term.parts.size(); i-- > 0;) {
-        draft.pending.push_back(claim.about(term.parts[i]));
+    partial.opened.push_back(assertion);
+    if (predicate.kind == (assertion.holds ? Predicate::Kind::all : Predicate::Kind::any)) {
+      for (std::size_t i = predicate.parts.size(); i-- > 0;) {
+        partial.pending.push_back(assertion.about(predicate.parts[i]));
       }
       return true;
     }
     std::vector<std::size_t> options;
-    for (std::size_t i = 0; i < term.parts.size(); ++i) {
-      if (shapes_.may_hold({term.parts[i], claim.holds}, kind_)) options.push_back(i);
+    for (std::size_t i = 0; i < predicate.parts.size(); ++i) {
+      if (shapes_.may_hold({predicate.parts[i], assertion.holds}, kind_)) options.push_back(i);
     }
-    if (options.size() == 1 && (claim.holds || term.kind == Predicate::Kind::all)) {
-      draft.pending.push_back(claim.about(term.parts[options.front()]));
+    if (options.size() == 1 && (assertion.holds || predicate.kind == Predicate::Kind::all)) {
+      partial.pending.push_back(assertion.about(predicate.parts[options.front()]));
       return true;
     }
-    if (!claim.holds || !should_split(term, options.size(), is_new)) {
-      draft.branch.others.push_back(claim);
+    if (!assertion.holds || !should_split(predicate, options.size(), is_new)) {
+      partial.branch.others.push_back(assertion);
       return true;
     }
     for (std::size_t i = options.size(); i-- > 0;) {
-      spend(1 + (draft.opened.size() + draft.pending.size() + draft.branch.leaves.size()) / 4);
-      Draft& copy = drafts_.emplace_back(draft);
-      copy.pending.push_back(claim.about(term.parts[options[i]]));
-      if (term.kind == Predicate::Kind::one) copy.branch.choices.push_back({&term, options[i]});
+      spend(1 +
+            (partial.opened.size() + partial.pending.size() + partial.branch.leaves.size()) / 4);
+      PartialBranch& copy = partials_.emplace_back(partial);
+      copy.pending.push_back(assertion.about(predicate.parts[options[i]]));
+      if (predicate.kind == Predicate::Kind::one)
+        copy.branch.choices.push_back({&predicate, options[i]});
     }
     return false;
   }
 
-  bool should_split(const Predicate& term, std::size_t options, bool is_new) {
-    if (!splits_ || !term.written ||
-        (kind_ == json::Kind::object && !shapes_.facts(&term).declares_keys)) {
+  bool should_split(const Predicate& predicate, std::size_t options, bool is_new) {
+    if (!splits_ || !predicate.written ||
+        (kind_ == json::Kind::object && !shapes_.facts(&predicate).declares_keys)) {
       return false;
     }
-    // Each branch would have to rule out every other.
-    if (term.kind == Predicate::Kind::one && options > kMostRivals &&
-        (kind_ == json::Kind::array || Rivals::of(normal_, term).untagged.size() > kMostRivals)) {
+    // Without a tag each branch would have to negate every other option, which is quadratic.
+    if (predicate.kind == Predicate::Kind::one && options > kMostNegatedOptions &&
+        (kind_ == json::Kind::array ||
+         DiscriminatorIndex::of(normal_, predicate).untagged.size() > kMostNegatedOptions)) {
       return false;
     }
-    // Splitting each term once is linear in the schema. Only repeats make a product.
-    if (is_new || std::ranges::find(split_, &term) == split_.end()) {
-      split_.push_back(&term);
+    // Splitting each predicate once is linear in the schema. Only repeats make a product.
+    if (is_new || std::ranges::find(split_, &predicate) == split_.end()) {
+      split_.push_back(&predicate);
       return true;
     }
     repeats_ += options;
     return repeats_ <= kMostRepeats;
   }
 
-  static constexpr std::size_t kMostRivals = 32;
+  static constexpr std::size_t kMostNegatedOptions = 32;
   static constexpr std::size_t kMostRepeats = 128;
 
   NormalForm& normal_;
@@ -121,7 +126,7 @@ class Splitter {
   json::Kind kind_;
   bool splits_;
   std::uint32_t number_ = shapes_.new_split();
-  std::vector<Draft> drafts_;
+  std::vector<PartialBranch> partials_;
   std::vector<const Predicate*> split_;
   std::size_t repeats_ = 0;
 };

@@ -8,20 +8,23 @@
 
 namespace guideway::schema {
 
-// Counts the containers that an automaton over members can write, shortest first, for a while.
-// visit(place, go_on) returns whether a container may end there, and calls go_on(next, ways, times)
-// for each class of members that can lead to an end. Each container must then have been met `times`
-// times as often as before.
-template <typename Place, typename Visit>
-Count count_walks(Place start, Visit visit) {
-  constexpr std::size_t kMostPlaces = 1024;
-  std::deque<std::pair<Place, Count>> queue;
+// Counts the arrays or objects that an automaton over members can write, by a breadth-first walk.
+// The walk gives up after a fixed number of states, and the count is then only a lower bound.
+//
+// visit(state, go_on) returns whether a container may end at the state. For each class of members
+// that can lead to an end, it calls go_on(next, ways), where `ways` is the size of the class. If
+// `times` different walks through that step make the same container, it calls
+// go_on(next, ways, times) instead.
+template <typename State, typename Visit>
+Count count_walks(State start, Visit visit) {
+  constexpr std::size_t kMostStates = 1024;
+  std::deque<std::pair<State, Count>> queue;
   queue.emplace_back(std::move(start), Count{1});
   Count total;
-  for (std::size_t places = 0; !queue.empty() && places < kMostPlaces; ++places) {
+  for (std::size_t states = 0; !queue.empty() && states < kMostStates; ++states) {
     const Count before = queue.front().second;
     const bool may_end =
-        visit(queue.front().first, [&](Place next, Count ways, std::uint64_t times = 1) {
+        visit(queue.front().first, [&](State next, Count ways, std::uint64_t times = 1) {
           ways.multiply(before);
           if (ways.at_least != kPlenty)
             ways = {ways.at_least / times, ways.exact && ways.at_least % times == 0};

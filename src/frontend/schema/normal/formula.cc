@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <unordered_map>
-#include <unordered_set>
 
+#include "support/check.h"
+#include "support/flat_set.h"
 #include "support/hash.h"
 #include "support/work.h"
 
@@ -35,7 +36,7 @@ void summarise(Formula& formula) {
   for (const Formula* part : formula.parts) {
     formula.first_slot = std::min(formula.first_slot, part->first_slot);
     formula.last_slot = std::max(formula.last_slot, part->last_slot);
-    formula.urgent_slot = std::min(formula.urgent_slot, part->urgent_slot);
+    formula.decision_slot = std::min(formula.decision_slot, part->decision_slot);
     formula.mentions_size |= part->mentions_size;
     formula.mentions_distinct |= part->mentions_distinct;
     formula.atoms = std::min(formula.atoms + part->atoms, Formula::kManyAtoms);
@@ -43,6 +44,13 @@ void summarise(Formula& formula) {
   }
   formula.fewest_members = fewest_members(formula);
   formula.holds_at_end = formula.parts.empty() || formula.holds_with(holding);
+}
+
+std::uint64_t hash_formula(const Formula& formula) {
+  std::uint64_t hash = hash_of(formula.kind, formula.assertion.term, formula.allowance,
+                               formula.first_slot, formula.last_slot);
+  for (const Formula* part : formula.parts) hash = hash_mix(hash, part);
+  return hash;
 }
 
 Formula::Kind connective_of(Predicate::Kind kind) {
@@ -59,18 +67,22 @@ Formulas::Formulas(Arena& arena, Shapes& shapes)
       formulas_(arena),
       false_{.kind = Formula::Kind::any, .holds_at_end = false} {}
 
+bool Formulas::owns(const Formula* formula) const {
+  const auto is_same = [&](const Formula& other) { return &other == formula; };
+  return formula == &true_ || formula == &false_ ||
+         formulas_.find(hash_formula(*formula), is_same) != nullptr;
+}
+
 const Formula* Formulas::intern(Formula formula) {
+  GUIDEWAY_DCHECK(formula.parts.size() <= kWidest);
   spend(3 + formula.parts.size() / 4);
   summarise(formula);
-  std::uint64_t hash = hash_of(formula.kind, formula.claim.term, formula.allowance,
-                               formula.first_slot, formula.last_slot);
-  for (const Formula* part : formula.parts) hash = hash_mix(hash, part);
   const auto matches = [&](const Formula& other) {
-    return other.kind == formula.kind && other.claim == formula.claim &&
+    return other.kind == formula.kind && other.assertion == formula.assertion &&
            other.allowance == formula.allowance && other.first_slot == formula.first_slot &&
            other.last_slot == formula.last_slot && std::ranges::equal(other.parts, formula.parts);
   };
-  return formulas_.intern(hash, matches, [&] {
+  return formulas_.intern(hash_formula(formula), matches, [&] {
     formula.parts = arena_.copy(formula.parts);
     return arena_.make<Formula>(formula);
   });
@@ -102,7 +114,8 @@ const Formula* Formulas::connect(Formula::Kind kind, std::span<const Formula* co
   return open.size() == 1 ? open.front() : intern({.kind = kind, .parts = open});
 }
 
-// A tree of narrow formulas, so that settling one slot rewrites only a path through it.
+// Makes a tree of narrow formulas, so that settling one slot rewrites only a path through it.
+// Exactly one part holds if exactly one group has a part that holds, and no group has two.
 const Formula* Formulas::connect_in_groups(Formula::Kind kind,
                                            std::span<const Formula* const> parts) {
   const bool is_one = kind == Formula::Kind::one;
@@ -125,15 +138,15 @@ const Formula* Formulas::negate(const Formula* formula) {
   return intern({.kind = Formula::Kind::negation, .parts = {&formula, 1}});
 }
 
-const Formula* Formulas::failures(std::uint64_t first, std::uint64_t last, Assertion claim,
+const Formula* Formulas::failures(std::uint64_t first, std::uint64_t last, Assertion assertion,
                                   std::uint64_t allowance, bool required) {
-  if (shapes_.refine(shapes_.anything(), !claim) == shapes_.nothing()) return constant(true);
+  if (shapes_.refine(shapes_.anything(), !assertion) == shapes_.nothing()) return constant(true);
   return intern({.kind = Formula::Kind::failures,
-                 .claim = claim,
+                 .assertion = assertion,
                  .allowance = allowance,
                  .first_slot = first,
                  .last_slot = last,
-                 .urgent_slot = required ? first : first | Formula::kOptional});
+                 .decision_slot = required ? first : first | Formula::kOptional});
 }
 
 const Formula* Formulas::size_at_most(std::uint64_t size) {
@@ -145,29 +158,30 @@ const Formula* Formulas::distinct() {
   return intern({.kind = Formula::Kind::distinct, .mentions_distinct = true});
 }
 
-const Formula* Formulas::translate(std::span<const Assertion> claims, json::Kind kind,
+const Formula* Formulas::translate(std::span<const Assertion> assertions, json::Kind kind,
                                    const std::function<const Formula*(const Predicate&)>& leaf) {
   std::unordered_map<const Predicate*, const Formula*> known;
-  const auto visit = [&](const auto& self, const Predicate* term) -> const Formula* {
-    term = shapes_.without_values(term, kind);
-    if (!shapes_.may_hold({term, true}, kind)) return constant(false);
-    if (!shapes_.may_hold({term, false}, kind)) return constant(true);
-    if (const auto found = known.find(term); found != known.end()) return found->second;
-    if (term->parts.empty()) return known[term] = leaf(*term);
+  const auto visit = [&](const auto& self, const Predicate* predicate) -> const Formula* {
+    predicate = shapes_.without_values(predicate, kind);
+    if (!shapes_.may_hold({predicate, true}, kind)) return constant(false);
+    if (!shapes_.may_hold({predicate, false}, kind)) return constant(true);
+    if (const auto found = known.find(predicate); found != known.end()) return found->second;
+    if (predicate->parts.empty()) return known[predicate] = leaf(*predicate);
     const Nested nested;
     std::vector<const Formula*> parts;
-    for (const Predicate* part : term->parts) parts.push_back(self(self, part));
-    return known[term] = connect(connective_of(term->kind), parts);
+    for (const Predicate* part : predicate->parts) parts.push_back(self(self, part));
+    return known[predicate] = connect(connective_of(predicate->kind), parts);
   };
   std::vector<const Formula*> parts;
-  for (const Assertion claim : claims) {
-    const Formula* formula = visit(visit, claim.term);
-    parts.push_back(claim.holds ? formula : negate(formula));
+  for (const Assertion assertion : assertions) {
+    const Formula* formula = visit(visit, assertion.term);
+    parts.push_back(assertion.holds ? formula : negate(formula));
   }
   return connect(Formula::Kind::all, parts);
 }
 
-// Replaces the atoms that it concerns. concerns() must hold for any formula around such an atom.
+// Puts replace(atom) in place of each atom for which concerns(atom) holds. concerns() must also
+// hold for every formula around such an atom, since the walk goes nowhere else.
 template <typename Concerns, typename Replace>
 const Formula* Formulas::rewrite(const Formula* formula, Concerns concerns, Replace replace) {
   if (!concerns(*formula)) return formula;
@@ -200,26 +214,26 @@ const Formula* Formulas::close(const Formula* formula, std::uint64_t first, std:
       [&](const Formula& atom) { return atom.last_slot <= last ? constant(true) : &atom; });
 }
 
-const Formula* Formulas::learn(const Formula* formula, std::uint64_t slot, Assertion fact,
-                               bool is_last) {
+const Formula* Formulas::assume(const Formula* formula, std::uint64_t slot, Assertion fact,
+                                bool is_last) {
   const auto replace = [&](const Formula& atom) {
-    if (atom.claim.term != fact.term) return &atom;
-    const bool fails = atom.claim != fact;
+    if (atom.assertion.term != fact.term) return &atom;
+    const bool fails = atom.assertion != fact;
     if (fails && atom.allowance == 0) return constant(false);
     if (is_last && atom.last_slot == slot) return constant(true);
-    return fails ? failures(atom.first_slot, atom.last_slot, atom.claim, atom.allowance - 1)
+    return fails ? failures(atom.first_slot, atom.last_slot, atom.assertion, atom.allowance - 1)
                  : &atom;
   };
   return rewrite(
       formula, [&](const Formula& node) { return node.touches(slot, slot); }, replace);
 }
 
-const Formula* Formulas::learn_often(const Formula* formula, std::uint64_t slot, Assertion fact,
-                                     std::uint64_t times) {
+const Formula* Formulas::assume_repeatedly(const Formula* formula, std::uint64_t slot,
+                                           Assertion fact, std::uint64_t times) {
   const auto replace = [&](const Formula& atom) {
-    if (atom.claim.term != fact.term || atom.claim.holds == fact.holds) return &atom;
+    if (atom.assertion.term != fact.term || atom.assertion.holds == fact.holds) return &atom;
     if (atom.allowance < times) return constant(false);
-    return failures(atom.first_slot, atom.last_slot, atom.claim, atom.allowance - times);
+    return failures(atom.first_slot, atom.last_slot, atom.assertion, atom.allowance - times);
   };
   return rewrite(
       formula, [&](const Formula& node) { return node.touches(slot, slot); }, replace);
@@ -238,13 +252,13 @@ bool Formulas::holds_at_end(const Formula* formula, std::uint64_t size) {
       ->holds_at_end;
 }
 
-std::vector<const Predicate*> Formulas::terms_at(const Formula* formula, std::uint64_t slot) {
-  std::vector<const Predicate*> terms;
-  std::unordered_set<const Predicate*> seen;
+std::vector<const Predicate*> Formulas::predicates_at(const Formula* formula, std::uint64_t slot) {
+  std::vector<const Predicate*> predicates;
+  FlatSet<const Predicate*> seen;
   for (const Formula* atom : atoms_at(formula, slot, slot)) {
-    if (seen.insert(atom->claim.term).second) terms.push_back(atom->claim.term);
+    if (seen.insert(atom->assertion.term)) predicates.push_back(atom->assertion.term);
   }
-  return terms;
+  return predicates;
 }
 
 std::vector<const Formula*> Formulas::atoms_at(const Formula* formula, std::uint64_t first,

@@ -1,11 +1,12 @@
 #include "frontend/schema/normal/normal_form.h"
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "frontend/schema/normal/array_form.h"
 #include "frontend/schema/normal/branches.h"
 #include "frontend/schema/normal/object_form.h"
+#include "support/check.h"
+#include "support/flat_set.h"
 #include "support/work.h"
 
 namespace guideway::schema {
@@ -21,7 +22,7 @@ std::span<Form* const> make_forms(NormalForm& normal, const std::vector<Branch>&
   return forms;
 }
 
-// Forms may overlap, so only the largest counts for certain.
+// Forms may overlap, so their counts cannot be added. The largest is a lower bound.
 template <typename Form>
 Count count_largest(std::span<Form* const> forms) {
   Count total;
@@ -38,7 +39,8 @@ template <typename Form>
 Count count_union(NormalForm& normal, const Shape& shape, json::Kind kind,
                   std::span<Form* const> forms) {
   const Count largest = count_largest(forms);
-  // What close_objects closes depends on the branches.
+  // As a single branch the shape can be counted exactly. But what close_objects closes depends on
+  // the branches, so that count would be of other objects if any form is closed by the option.
   const auto is_closed = [](const Form* form) { return form->is_closed_by_option(); };
   if (forms.size() < 2 || largest.at_least == kPlenty || std::ranges::any_of(forms, is_closed))
     return largest;
@@ -89,6 +91,7 @@ bool NormalForm::has_container(Shape& shape) {
 }
 
 bool NormalForm::decide(Shape& shape) {
+  GUIDEWAY_DCHECK(is_deciding() || provisional_.empty());
   if (shape.verdict == Verdict::empty) return false;
   if (shape.verdict != Verdict::unknown) {
     ++assumptions_;
@@ -99,7 +102,7 @@ bool NormalForm::decide(Shape& shape) {
     shape.verdict = Verdict::satisfiable;
     return true;
   }
-  const std::size_t first_guess = guesses_.size();
+  const std::size_t first_provisional = provisional_.size();
   const std::uint64_t assumed_before = assumptions_;
   bool found = false;
   shape.verdict = Verdict::deciding;
@@ -107,30 +110,37 @@ bool NormalForm::decide(Shape& shape) {
   ++deciding_;
   try {
     found = has_container(shape);
-    if (!found && assumptions_ != assumed_before) guesses_.push_back(&shape);
+    if (!found && assumptions_ != assumed_before) provisional_.push_back(&shape);
   } catch (...) {
     --deciding_;
     shape.verdict = Verdict::unknown;
-    settle_guesses(first_guess, Verdict::unknown);
+    settle_provisional(first_provisional, Verdict::unknown);
     throw;
   }
   if (found) {
     shape.verdict = Verdict::satisfiable;
-    if (shape.assumed_empty) settle_guesses(first_guess, Verdict::unknown);
+    // The assumption was wrong, so what was concluded since must be decided again.
+    if (shape.assumed_empty) settle_provisional(first_provisional, Verdict::unknown);
   } else {
     shape.verdict = assumptions_ == assumed_before ? Verdict::empty : Verdict::empty_so_far;
   }
-  if (--deciding_ == 0) settle_guesses(0, Verdict::empty);
+  // The outermost question is answered and no assumption is left that proved wrong, so the shapes
+  // that are still provisional are empty in the least fixed point.
+  if (--deciding_ == 0) settle_provisional(0, Verdict::empty);
   return found;
 }
 
-void NormalForm::settle_guesses(std::size_t first, Verdict verdict) {
-  for (Shape* shape : std::span(guesses_).subspan(first)) shape->verdict = verdict;
-  guesses_.resize(first);
+void NormalForm::settle_provisional(std::size_t first, Verdict verdict) {
+  for (Shape* shape : std::span(provisional_).subspan(first)) {
+    GUIDEWAY_DCHECK(!shape->is_known_satisfiable());
+    shape->verdict = verdict;
+  }
+  provisional_.resize(first);
 }
 
-// A shape that holds itself is counted with a lower bound standing in for it. If a higher bound
-// then gives a higher count, some member holds another, and can be nested in itself without end.
+// A recursive shape is first counted with a lower bound of one standing in for its inner uses, and
+// then again with that result standing in. If the count grows, some value of the shape contains
+// another, and such nesting can go on without end.
 Count NormalForm::count(Shape* shape) {
   if (!is_satisfiable(shape)) return {};
   if (shape->counted) return {shape->count, shape->has_exact_count};
@@ -154,16 +164,17 @@ Count NormalForm::count(Shape* shape) {
   return total;
 }
 
-// It forgets what was found empty on the way, which may rest on the bound.
+// Counts with Shape::count standing in for inner uses of the shape. What was found provisionally
+// empty on the way may rest on that bound, and is forgotten.
 Count NormalForm::count_once(Shape& shape) {
-  const std::size_t first_guess = guesses_.size();
+  const std::size_t first_provisional = provisional_.size();
   const std::uint64_t bound = shape.count;
   Count total;
   ++deciding_;
   const auto leave = [&](std::uint64_t count) {
     --deciding_;
     shape.count = count;
-    settle_guesses(first_guess, Verdict::unknown);
+    settle_provisional(first_provisional, Verdict::unknown);
   };
   try {
     const Nested nested;
@@ -183,14 +194,13 @@ Count NormalForm::count_once(Shape& shape) {
 
 void NormalForm::explore(Shape* start) {
   constexpr std::size_t kMostShapes = 4096;
-  std::vector<Shape*> shapes = {start};
-  std::unordered_set<const Shape*> seen = {start};
+  FlatSet<Shape*> shapes;
+  shapes.insert(start);
   const auto reach = [&](Shape* shape) {
     spend();
-    if (shapes.size() < kMostShapes && seen.insert(shape).second) shapes.push_back(shape);
+    if (shapes.size() < kMostShapes) shapes.insert(shape);
   };
-  // NOLINTNEXTLINE(modernize-loop-convert): the list grows
-  for (std::size_t i = 0; i < shapes.size(); ++i) {
+  for (std::uint32_t i = 0; i < shapes.size(); ++i) {
     for (ArrayForm* form : arrays(*shapes[i])) {
       if (!form->is_satisfiable()) continue;
       for (const ItemMove& move : form->moves(form->start())) reach(move.value);
@@ -208,14 +218,14 @@ std::vector<Move> NormalForm::divide(Formulas& formulas, const Formula* formula,
   std::vector<Move> moves = {{values, formula}};
   if (!formula->touches(slot, slot)) return moves;
   const Nested nested;
-  for (const Predicate* term : formulas.terms_at(formula, slot)) {
+  for (const Predicate* predicate : formulas.predicates_at(formula, slot)) {
     std::vector<Move> finer;
     for (const Move& move : moves) {
       const auto rest_if = [&](bool holds) {
-        return formulas.learn(move.rest, slot, {term, holds}, is_last);
+        return formulas.assume(move.rest, slot, {predicate, holds}, is_last);
       };
-      Shape* const passing = shapes_.refine(move.value, {term, true, true});
-      Shape* const failing = shapes_.refine(move.value, {term, false, true});
+      Shape* const passing = shapes_.refine(move.value, {predicate, true, true});
+      Shape* const failing = shapes_.refine(move.value, {predicate, false, true});
       const Formula* const none = formulas.constant(false);
       const Formula* const if_holds = passing == shapes_.nothing() ? none : rest_if(true);
       const Formula* const if_fails = failing == shapes_.nothing() ? none : rest_if(false);

@@ -1,5 +1,37 @@
 #pragma once
 
+// The meaning of a schema's predicates: which values satisfy them, and how to write such a value
+// piece by piece without meeting a dead end.
+//
+// The unit is the Shape (shape.h), a conjunction of predicates that each hold or fail. A shape's
+// values are kept apart by JSON type, each in a form that is closed under and, or and not:
+//
+//   null, booleans   one bit each
+//   strings          a regular language, with listed exceptions    scalars.h
+//   numbers          a number::Set                                 scalars.h
+//   arrays           a union of ArrayForms                         array_form.h
+//   objects          a union of ObjectForms                        object_form.h
+//
+// There is one form for each alternative that the author wrote (branches.h). Other Boolean
+// structure stays a Formula (formula.h) inside the form, since multiplying it out would take
+// exponential space. The items and members of a form have shapes again. Everything is made on
+// demand and kept, so a part of a schema that no output reaches costs next to nothing.
+//
+// Recursive schemas. A value is finite, so satisfiability is a least fixed point: a shape that is
+// asked about while it is being decided is *assumed* to be empty. Thus "satisfiable" is always
+// final, since it rests on a real value, but "empty" is provisional until the outermost question is
+// answered. Any cache of a negative result, here or in the forms, must follow one rule: read
+// assumptions() before and after the work, and keep the result only if it did not change.
+//
+// Memory. The NormalForm, its shapes and its forms all lie in the workspace's arena, and live as
+// long as the program. Languages and number sets belong to the shared stores.
+//
+// Threads. Nothing here takes a lock, and nearly every call fills a cache. Callers hold the
+// program's lock, both while the schema is compiled and while its states are expanded.
+//
+// Limits. Any call may throw from spend(), Nested or the arena. The caches then hold only finished
+// results, so the same question can be asked again.
+
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -15,7 +47,7 @@ namespace guideway::schema {
 // More values than any output can use up.
 inline constexpr std::uint64_t kPlenty = std::uint64_t{1} << 40;
 
-// How many distinct values there are, up to kPlenty.
+// How many distinct values there are, up to kPlenty. Unless it is `exact`, there may be more.
 struct Count {
   std::uint64_t at_least = 0;
   bool exact = true;
@@ -30,8 +62,6 @@ struct Move {
   const Formula* rest;
 };
 
-// A schema's meaning, for each JSON type, in a form that is closed under and, or and not. All of it
-// is made on demand.
 class NormalForm {
  public:
   NormalForm(grammar::Workspace& workspace, const json::Value& document, bool any_order,
@@ -47,50 +77,53 @@ class NormalForm {
   std::span<ObjectForm* const> objects(Shape& shape);
   std::span<ArrayForm* const> arrays(Shape& shape);
 
-  // Whether some member can be written. This is a least fixed point: while a shape is being
-  // decided, it is assumed to be empty.
-  bool is_satisfiable(Shape* shape) {
-    return shape->verdict == Shape::Verdict::satisfiable || decide(*shape);
-  }
+  // Whether some value of the shape can be written. While is_deciding(), a false result may rest on
+  // an assumption and is provisional.
+  bool is_satisfiable(Shape* shape) { return shape->is_known_satisfiable() || decide(*shape); }
 
-  // How often that assumption has been made. A negative result may be kept only if this did not
-  // change while it was worked out.
+  // How often a shape has been assumed empty, or a lower bound has stood in for its count.
   std::uint64_t assumptions() const { return assumptions_; }
 
+  // Whether a call of is_satisfiable() or count() is under way.
   bool is_deciding() const { return deciding_ != 0; }
 
+  // How many distinct values of the shape can be written.
   Count count(Shape* shape);
 
-  // The `unique` terms for which an array was left out because its items could not be counted.
+  // Records that an array was left out because the items of this `unique` predicate could not be
+  // counted. The caller must then read the schema again, with those keywords marked uncountable.
   void note_uncountable(const Predicate& unique) { uncountable_.push_back(unique.min); }
   const std::vector<std::uint64_t>& uncountable() const { return uncountable_; }
 
-  // Works out the forms that are nearest a shape, which would otherwise wait for an output.
+  // Works out the forms of the few thousand shapes nearest to `start`, which would otherwise wait
+  // for an output. An uncountable set among them is then reported when the schema is compiled.
   void explore(Shape* start);
 
-  // Divides the values for a slot by what they leave of a formula. Each class is satisfiable. If
-  // `is_last`, no other member can follow in that slot.
+  // Divides the values for a slot into disjoint classes, by what they leave of a formula. Each
+  // class is satisfiable, and values that make the formula false are left out. If `is_last`, no
+  // other member can follow in that slot.
   std::vector<Move> divide(Formulas& formulas, const Formula* formula, std::uint64_t slot,
                            Shape* values, bool is_last);
 
-  // Where the term is, or else the root.
-  Location locate(const Predicate& term) const { return scalars_.locate(term); }
+  // Where the predicate is in the document, or else the root.
+  Location locate(const Predicate& predicate) const { return scalars_.locate(predicate); }
 
  private:
   bool decide(Shape& shape);
   bool has_container(Shape& shape);
   Count count_once(Shape& shape);
-  void settle_guesses(std::size_t first, Shape::Verdict verdict);
+  // Gives the verdict to the provisional shapes from position `first` on, and forgets them.
+  void settle_provisional(std::size_t first, Shape::Verdict verdict);
 
   grammar::Workspace& workspace_;
   bool any_order_;
   bool close_objects_;
   Shapes shapes_;
   Scalars scalars_;
-  std::vector<Shape*> guesses_;  // Shapes found empty on the strength of an assumption.
+  std::vector<Shape*> provisional_;  // Shapes found empty on the strength of an assumption.
   std::vector<std::uint64_t> uncountable_;
   std::uint64_t assumptions_ = 0;
-  std::size_t deciding_ = 0;
+  std::size_t deciding_ = 0;  // How many shapes are being decided or counted.
 };
 
 }  // namespace guideway::schema

@@ -2,46 +2,32 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "frontend/schema/normal/counting.h"
+#include "support/check.h"
 #include "support/hash.h"
+#include "support/sorted.h"
 #include "support/work.h"
 
 namespace guideway::schema {
 
-bool ObjectProgress::operator==(const ObjectProgress& other) const {
-  bool equal = rest == other.rest && next == other.next && size == other.size &&
-               used_hash == other.used_hash && std::ranges::equal(taken, other.taken);
-  if (equal) {
-    grammar::BitTree::for_each_difference(used, other.used, [&](std::uint32_t) { equal = false; });
-  }
-  return equal;
-}
-
-std::uint64_t ObjectProgress::hash() const {
-  std::uint64_t hash = hash_of(rest, next, size, used_hash);
-  for (const std::uint64_t count : taken) hash = hash_mix(hash, count);
-  return hash;
-}
+using grammar::BitTree;
 
 ObjectForm::ObjectForm(NormalForm& normal, const Branch& branch)
     : normal_(normal),
       formulas_(normal.workspace().arena, normal.shapes()),
-      table_(make_object_table(normal, formulas_, branch)) {
-  start_.rest = table_.formula;
-  start_.required =
-      static_cast<std::uint32_t>(std::ranges::count(table_.slots, true, &Slot::required));
-  const std::span<const Slot> classes = table_.slots.subspan(table_.named);
-  if (std::ranges::any_of(classes, [](const Slot& slot) { return slot.capacity < kPlenty; })) {
-    start_.taken = normal.workspace().arena.array<std::uint64_t>(classes.size());
+      table_(make_object_table(normal, formulas_, branch)),
+      search_(normal, formulas_, table_),
+      start_{.rest = table_.formula, .required = table_.required} {
+  if (table_.has_scarce_class) {
+    start_.taken =
+        normal.workspace().arena.array<std::uint64_t>(table_.slots.size() - table_.named);
   }
-  sizes_matter_ = table_.min_size > start_.required || table_.max_size != kNoLimit ||
-                  table_.formula->mentions_size;
-  if (!sizes_matter_) return;
-  size_ceiling_ = std::max(size_ceiling_, table_.min_size);
-  for (const std::uint64_t size : table_.turning_sizes)
-    size_ceiling_ = std::max(size_ceiling_, size);
-  if (table_.max_size != kNoLimit) size_ceiling_ = kNoLimit;
+  if (!table_.sizes_matter) return;
+  size_cap_ = std::max(size_cap_, table_.min_size);
+  for (const std::uint64_t size : table_.size_thresholds) size_cap_ = std::max(size_cap_, size);
+  if (table_.max_size != kNoLimit) size_cap_ = kNoLimit;
 }
 
 bool ObjectForm::is_satisfiable() {
@@ -50,10 +36,11 @@ bool ObjectForm::is_satisfiable() {
   for (const Slot& slot : table_.slots) {
     if (slot.required && !normal_.is_satisfiable(slot.value)) return false;
   }
-  known_satisfiable_ = is_plain(start_.rest) || can_finish(outlook(start_));
+  known_satisfiable_ = is_plain(start_.rest) || search_.can_finish(search_.node_at(start_));
   return known_satisfiable_;
 }
 
+// In a plain form the slots are independent, so the count is a product.
 Count ObjectForm::count() {
   if (!is_plain(start_.rest)) return count_by_walking();
   Count total{1};
@@ -70,7 +57,7 @@ Count ObjectForm::count() {
   return total;
 }
 
-// Members are taken in the order of their slots.
+// Objects that differ only in order are equal, so the walk takes members in the order of slots.
 Count ObjectForm::count_by_walking() {
   using Walk = std::pair<ObjectProgress, std::uint32_t>;  // With the first slot that may follow.
   return count_walks(Walk{start_, 0}, [&](const Walk& walk, const auto& go_on) {
@@ -81,32 +68,32 @@ Count ObjectForm::count_by_walking() {
       for (const Move& move : moves(progress, slot)) {
         Count ways{keys};
         ways.multiply(normal_.count(move.value));
-        // The keys of one class are met in every order.
+        // The keys of one class have no order, so a set of n of them is met n times as often as a
+        // set of n - 1.
         go_on(Walk{after(progress, slot, move), slot}, ways,
               table_.slots[slot].capacity - keys + 1);
       }
     };
     const Offer next = offer(progress);
-    grammar::BitTree::for_each_difference(next.names, nullptr, visit);
+    BitTree::for_each_difference(next.names, nullptr, visit);
     std::ranges::for_each(next.classes, visit);
     return may_end(progress);
   });
 }
 
 bool ObjectForm::may_end(const ObjectProgress& progress) {
-  return progress.required == 0 && (!sizes_matter_ || progress.size >= table_.min_size) &&
+  return progress.required == 0 && (!table_.sizes_matter || progress.size >= table_.min_size) &&
          formulas_.holds_at_end(progress.rest, progress.size);
 }
 
-std::uint64_t ObjectForm::keys_left(std::span<const std::uint64_t> taken,
-                                    std::uint64_t slot) const {
-  const std::uint64_t capacity = table_.slots[slot].capacity;
-  return is_class(slot) && !taken.empty() ? capacity - taken[slot - table_.named] : capacity;
+bool ObjectForm::owns(const ObjectProgress& progress) const {
+  return known_satisfiable_ && formulas_.owns(progress.rest) && progress.next <= table_.ordered &&
+         progress.required <= table_.required && progress.taken.size() == start_.taken.size();
 }
 
 bool ObjectForm::is_free(const ObjectProgress& progress, std::uint32_t slot) const {
   if (slot < table_.ordered) return slot >= progress.next;
-  if (is_class(slot)) return keys_left(progress.taken, slot) > 0;
+  if (table_.is_class(slot)) return keys_left(progress.taken, slot) > 0;
   return progress.used == nullptr || !progress.used->has(slot);
 }
 
@@ -118,40 +105,269 @@ bool ObjectForm::is_endless(const ObjectProgress& progress) {
 }
 
 std::vector<Move> ObjectForm::moves(const ObjectProgress& progress, std::uint32_t slot) {
+  GUIDEWAY_DCHECK(owns(progress) && slot < table_.slots.size());
   if (is_plain(progress.rest)) return {{table_.slots[slot].value, progress.rest}};
-  Outlook ahead = outlook(progress);
+  ObjectSearch::Node node = search_.node_at(progress);
   if (const std::uint32_t end = std::min(slot, table_.ordered); progress.next < end) {
-    ahead.rest = formulas_.close(ahead.rest, progress.next, end - 1);
-    const std::span<const std::uint32_t> sums = spare_sums();
-    if (!sums.empty()) ahead.spare -= sums[end] - sums[progress.next];
+    node.rest = formulas_.close(node.rest, progress.next, end - 1);
+    const std::span<const std::uint32_t> sums = search_.spare_sums();
+    if (!sums.empty()) node.spare -= sums[end] - sums[progress.next];
   }
-  std::vector<Move> moves = divide(ahead, slot);
-  std::erase_if(moves, [&](const Move& move) { return !can_finish(take(ahead, slot, move)); });
+  std::vector<Move> moves = search_.divide(node, slot);
+  std::erase_if(
+      moves, [&](const Move& move) { return !search_.can_finish(search_.take(node, slot, move)); });
   return moves;
 }
 
 ObjectProgress ObjectForm::after(const ObjectProgress& progress, std::uint32_t slot,
                                  const Move& move) {
+  GUIDEWAY_DCHECK(owns(progress) && is_free(progress, slot));
+  GUIDEWAY_DCHECK(move.value->is_known_satisfiable() && formulas_.owns(move.rest));
   Arena& arena = normal_.workspace().arena;
   ObjectProgress result = progress;
   result.rest = move.rest;
   result.next = std::min(slot + 1, table_.ordered);
   result.required -= table_.slots[slot].required ? 1 : 0;
-  result.size = std::min(progress.size + 1, size_ceiling_);
-  if (slot >= table_.ordered && !is_class(slot)) {
-    grammar::BitTree* used = progress.used != nullptr
-                                 ? progress.used->copy(arena)
-                                 : grammar::BitTree::empty(arena, table_.named);
+  result.size = std::min(progress.size + 1, size_cap_);
+  if (slot >= table_.ordered && !table_.is_class(slot)) {
+    BitTree* used =
+        progress.used != nullptr ? progress.used->copy(arena) : BitTree::empty(arena, table_.named);
     used->assign(arena, slot, true);
     result.used = used;
     result.used_hash += hash_of(slot, slot);
     result.used_optional += table_.slots[slot].required ? 0 : 1;
-  } else if (is_class(slot) && table_.slots[slot].capacity < kPlenty) {
+  } else if (table_.is_class(slot) && table_.slots[slot].capacity < kPlenty) {
     const std::span<std::uint64_t> taken = arena.copy(progress.taken);
     ++taken[slot - table_.named];
     result.taken = taken;
   }
   return result;
+}
+
+// Works out one offer where the formula or the size matters.
+//
+// Only the slots that the formula mentions need a search each. Writing any other optional name
+// leaves the formula as it is, so those names differ only in how many slots they skip. Skipping
+// more never helps, so the ones that may come are all those before some cutoff, and one search
+// usually settles a whole run of them.
+class ObjectForm::OfferBuilder {
+ public:
+  OfferBuilder(ObjectForm& form, const ObjectProgress& progress)
+      : form_(form),
+        table_(form.table_),
+        search_(form.search_),
+        progress_(progress),
+        node_(search_.node_at(progress)),
+        sums_(search_.spare_sums()),
+        at_(progress.next),
+        cutoff_(table_.named) {}
+
+  // The names before `end` that may come. It skips the ordered ones in `node_` as it goes, so
+  // leads_on() can afterwards be asked about the classes, which come after them.
+  const BitTree* names(std::uint32_t end) {
+    std::vector<std::uint32_t> mentioned = mentioned_before(end);
+    auto slot = mentioned.begin();
+    for (; slot != mentioned.end() && *slot < table_.ordered; ++slot) pass(*slot);
+    if (at_ < end) pass_unmentioned(std::min(end, table_.ordered));
+    if (table_.ordered < end) judge_unordered({slot, mentioned.end()});
+
+    const BitTree* unmentioned =
+        form_.open_names({progress_.next, std::min(cutoff_, end), progress_.used});
+    if (overrides_.empty()) return unmentioned;
+    Arena& arena = form_.normal_.workspace().arena;
+    BitTree* all = unmentioned->copy(arena);
+    for (const auto& [name, may_come] : overrides_) all->assign(arena, name, may_come);
+    return all;
+  }
+
+  // Whether some value for the slot leaves an object that can be finished.
+  bool leads_on(std::uint32_t slot) {
+    return std::ranges::any_of(search_.divide(node_, slot), [&](const Move& move) {
+      return search_.can_finish(search_.take(node_, slot, move));
+    });
+  }
+
+ private:
+  // The slots that need a search of their own: those in the formula, and the required ordered name
+  // at which the offer stops, if there is one.
+  std::vector<std::uint32_t> mentioned_before(std::uint32_t end) {
+    std::vector<std::uint32_t> slots;
+    if (end == progress_.next) return slots;
+    for (const Formula* atom : form_.formulas_.atoms_at(progress_.rest, progress_.next, end - 1)) {
+      slots.push_back(static_cast<std::uint32_t>(atom->first_slot));
+    }
+    if (end <= table_.ordered && table_.slots[end - 1].required) slots.push_back(end - 1);
+    sort_distinct(slots);
+    return slots;
+  }
+
+  std::uint64_t spare_between(std::uint32_t first, std::uint32_t end) const {
+    return sums_.empty() ? 0 : sums_[end] - sums_[first];
+  }
+
+  // Whether an unmentioned name may come once so many spare keys are skipped. There must be such a
+  // name.
+  bool takes_unmentioned(std::uint64_t skipped) {
+    ObjectSearch::Node after = node_;
+    ++after.size;
+    if (table_.sizes_matter) after.spare -= skipped + 1;
+    return search_.can_finish(std::move(after));
+  }
+
+  // Judges the run of unmentioned names before an ordered slot, and then the slot itself.
+  void pass(std::uint32_t slot) {
+    pass_unmentioned(slot);
+    overrides_.emplace_back(slot, leads_on(slot));
+    if (!table_.slots[slot].required) search_.skip(node_, slot);
+    ++at_;
+  }
+
+  void pass_unmentioned(std::uint32_t end) {
+    const std::uint64_t spare = spare_between(at_, end);
+    const bool has_unmentioned = table_.sizes_matter ? spare > 0 : at_ < end;
+    if (has_unmentioned && at_ < cutoff_ && !takes_unmentioned(spare - 1)) {
+      cutoff_ = at_;
+      // The last name of the run may not come. An earlier one can do better only by leaving more
+      // spare keys, so the cutoff is found by bisection if sizes matter, and is here if not.
+      for (std::uint32_t last = table_.sizes_matter ? end : at_; cutoff_ < last;) {
+        const std::uint32_t middle = cutoff_ + (last - cutoff_) / 2;
+        const std::uint64_t skipped = spare_between(at_, middle);
+        if (skipped < spare && takes_unmentioned(skipped)) {
+          cutoff_ = middle + 1;
+        } else {
+          last = middle;
+        }
+      }
+    }
+    node_.spare -= spare;
+    at_ = end;
+  }
+
+  // Unordered names skip nothing, so one search settles all the unmentioned required ones, and
+  // another all the unmentioned optional ones.
+  void judge_unordered(std::span<const std::uint32_t> mentioned) {
+    std::uint64_t unmentioned =
+        spare_between(table_.ordered, table_.named) - progress_.used_optional;
+    for (const std::uint32_t slot : mentioned) unmentioned -= spare_between(slot, slot + 1);
+    const bool takes_required = search_.can_finish(node_);
+    const bool takes_all = cutoff_ == table_.named && takes_required &&
+                           (!table_.sizes_matter || unmentioned == 0 || takes_unmentioned(0));
+    if (!takes_all) cutoff_ = std::min(cutoff_, table_.ordered);
+    if (!takes_all && takes_required && progress_.required > 0) {
+      spend(table_.named / 8);
+      for (std::uint32_t slot = table_.ordered; slot < table_.named; ++slot) {
+        if (table_.slots[slot].required)
+          overrides_.emplace_back(slot, form_.is_free(progress_, slot));
+      }
+    }
+    for (const std::uint32_t slot : mentioned) overrides_.emplace_back(slot, leads_on(slot));
+  }
+
+  ObjectForm& form_;
+  const ObjectTable& table_;
+  ObjectSearch& search_;
+  const ObjectProgress& progress_;
+  ObjectSearch::Node node_;  // With the ordered slots before at_ skipped.
+  std::span<const std::uint32_t> sums_;
+  std::uint32_t at_;
+  std::uint32_t cutoff_;  // No unmentioned name from here on may come.
+  // Names that were judged singly, and whether each may come. A later entry overrules an earlier.
+  std::vector<std::pair<std::uint32_t, bool>> overrides_;
+};
+
+ObjectForm::Offer ObjectForm::offer(const ObjectProgress& progress) {
+  GUIDEWAY_DCHECK(owns(progress));
+  // No key may skip a required ordered name, so the offer ends at the next such name.
+  const std::uint32_t required =
+      progress.next < table_.ordered ? table_.slots[progress.next].next_required : table_.ordered;
+  const bool stops_early = required < table_.ordered;
+  const std::uint32_t end = stops_early ? required + 1 : table_.named;
+  std::optional<OfferBuilder> builder;
+  if (!is_plain(progress.rest)) builder.emplace(*this, progress);
+
+  Offer result;
+  if (builder || progress.next < end) {
+    result.names = builder ? builder->names(end) : open_names({progress.next, end, progress.used});
+    if (result.names->size() == 0) result.names = nullptr;
+  }
+  if (stops_early) return result;
+  const auto classes =
+      normal_.workspace().arena.array<std::uint32_t>(table_.slots.size() - table_.named);
+  spend(1 + classes.size() / 8);
+  std::size_t count = 0;
+  for (std::uint32_t slot = table_.named; slot < table_.slots.size(); ++slot) {
+    if (!is_free(progress, slot)) continue;
+    if (builder ? builder->leads_on(slot) : normal_.is_satisfiable(table_.slots[slot].value)) {
+      classes[count++] = slot;
+    }
+  }
+  result.classes = classes.first(count);
+  return result;
+}
+
+// While one output is written, each window is nearly the last one. So this edits a copy of the last
+// result, at the slots that have entered or left the range and those whose use has changed.
+const BitTree* ObjectForm::open_names(Window window) {
+  Arena& arena = normal_.workspace().arena;
+  const std::uint64_t assumptions = normal_.assumptions();
+  Window old = last_window_;
+  const bool overlaps = std::max(old.first, window.first) < std::min(old.end, window.end);
+  if (!overlaps) old = {window.first, window.first, window.used};
+  BitTree* names = overlaps ? old.names->copy(arena) : BitTree::empty(arena, table_.named);
+  const auto revise = [&](std::uint32_t slot) {
+    spend();
+    const bool is_open = window.first <= slot && slot < window.end &&
+                         (window.used == nullptr || !window.used->has(slot));
+    names->assign(arena, slot, is_open && normal_.is_satisfiable(table_.slots[slot].value));
+  };
+  for (const auto& [a, b] : {std::pair(old.first, window.first), std::pair(old.end, window.end)}) {
+    for (std::uint32_t slot = std::min(a, b); slot < std::max(a, b); ++slot) revise(slot);
+  }
+  BitTree::for_each_difference(old.used, window.used, revise);
+  window.names = names;
+  if (assumptions == normal_.assumptions() && window.first < window.end) last_window_ = window;
+  return names;
+}
+
+std::optional<std::uint32_t> ObjectForm::unavoidable_name(const ObjectProgress& progress,
+                                                          const Offer& offer) const {
+  if (progress.next < table_.ordered || progress.required == 0 || offer.names == nullptr) return {};
+  spend(table_.named / 16);
+  for (std::uint32_t slot = table_.ordered; slot < table_.named; ++slot) {
+    if (table_.slots[slot].required && offer.names->has(slot)) return slot;
+  }
+  return {};
+}
+
+ObjectForm::Offer ObjectForm::closing_offer(const ObjectProgress& progress, const Offer& offer) {
+  Arena& arena = normal_.workspace().arena;
+  BitTree* names = BitTree::empty(arena, table_.named);
+  if (const std::optional<std::uint32_t> slot = unavoidable_name(progress, offer)) {
+    names->assign(arena, *slot, true);
+    return {names};
+  }
+  // After a comma some key must come, even if none is needed.
+  if (may_need_more_keys(progress) || may_end(progress)) return offer;
+  std::vector<std::uint32_t> needed;
+  for (const Formula* atom : formulas_.atoms_at(progress.rest, 0, table_.slots.size())) {
+    needed.push_back(static_cast<std::uint32_t>(atom->first_slot));
+  }
+  if (progress.next < table_.ordered &&
+      table_.slots[progress.next].next_required < table_.ordered) {
+    needed.push_back(table_.slots[progress.next].next_required);
+  } else if (progress.required > 0) {
+    spend((table_.named - table_.ordered) / 8);
+    for (std::uint32_t slot = table_.ordered; slot < table_.named; ++slot) {
+      if (table_.slots[slot].required) needed.push_back(slot);
+    }
+  }
+  sort_distinct(needed);
+  std::erase_if(needed, [&](std::uint32_t slot) {
+    if (table_.is_class(slot)) return !std::ranges::binary_search(offer.classes, slot);
+    names->assign(arena, slot, offer.names != nullptr && offer.names->has(slot));
+    return true;
+  });
+  return {names->size() > 0 ? names : nullptr, arena.copy(needed)};
 }
 
 }  // namespace guideway::schema

@@ -1,132 +1,135 @@
 #pragma once
 
+// The objects of one branch of a shape, as an automaton over members that never enters a dead end.
+//
+// A state of the automaton is an ObjectProgress. Writing a member takes three calls:
+//
+//   1. offer() gives the slots from which the next key may come.
+//   2. moves() divides the values for the chosen slot into classes, by what each leaves of the
+//      formula.
+//   3. after() gives the progress once a value of the chosen class has been written.
+//
+// The automaton knows nothing of syntax, so JSON objects and XML parameters both walk it. It counts
+// the keys of a class but does not see their text; whoever writes the keys keeps them distinct.
+//
+// Invariant: from start(), and from any progress that those three steps lead to, some members
+// complete a valid object. A slot or a move is given only after ObjectSearch has shown that.
+//
+// Most forms are *plain*: the formula is true and sizes do not matter. Slots are then independent,
+// and is_satisfiable() has checked every required one, so any slot that has a value may be offered
+// with no search at all.
+//
+// Memory and threads are as for NormalForm, which makes the forms. Even the queries fill caches, so
+// every call needs the program's lock.
+
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "frontend/schema/normal/object_search.h"
 #include "frontend/schema/normal/object_table.h"
 #include "grammar/bit_tree.h"
 
 namespace guideway::schema {
 
 struct ObjectRules;
-class Witness;
 
-// How far an object has been written, but for the text of its unnamed keys.
-struct ObjectProgress {
-  const Formula* rest = nullptr;
-  std::uint32_t next = 0;                  // The first ordered slot that has not been passed.
-  std::uint32_t required = 0;              // How many required keys are still to come.
-  std::uint64_t size = 0;                  // It stops growing once it cannot matter.
-  const grammar::BitTree* used = nullptr;  // The slots of the unordered names so far, if any.
-  std::uint64_t used_hash = 0;
-  std::uint32_t used_optional = 0;            // How many of them are not required.
-  std::span<const std::uint64_t> taken = {};  // How many keys of each class; empty if all plenty.
-
-  bool operator==(const ObjectProgress& other) const;
-  std::uint64_t hash() const;
-};
-
-// The objects of one branch, as an automaton over members that never enters a dead end.
 class ObjectForm {
  public:
-  // The slots from which the next key may come.
+  // The slots from which the next key may come. Both parts lie in the arena.
   struct Offer {
-    const grammar::BitTree* names = nullptr;  // Null if there are none.
-    std::span<const std::uint32_t> classes = {};
+    const grammar::BitTree* names = nullptr;      // Null if there are none.
+    std::span<const std::uint32_t> classes = {};  // Sorted.
 
     bool is_empty() const { return names == nullptr && classes.empty(); }
   };
 
   ObjectForm(NormalForm& normal, const Branch& branch);
+  ObjectForm(const ObjectForm&) = delete;
+  ObjectForm& operator=(const ObjectForm&) = delete;
 
   const ObjectTable& table() const { return table_; }
-  // For whoever writes the objects as JSON.
+  // A cache for the states that write these objects as JSON. The form itself never reads it.
   ObjectRules*& json_rules() { return json_rules_; }
 
+  // Whether there is such an object. NormalForm::is_satisfiable() says when "no" is provisional.
   bool is_satisfiable();
+  // How many there are, whatever the order of their keys. The form must be satisfiable.
   Count count();
   bool is_closed_by_option() const { return table_.closed_by_option; }
 
-  // The rest is for satisfiable forms, and progress that they gave.
+  // All that follows needs a form that is_satisfiable() has approved, and progress that came from
+  // this form.
+
   const ObjectProgress& start() const { return start_; }
+
+  // Whether the object is valid if no member follows.
   bool may_end(const ObjectProgress& progress);
 
-  // It takes time only for the slots that the formula mentions, and for those in which the result
-  // differs from the one before.
+  // Exactly the slots after which the object can be finished. It takes time only for the slots that
+  // the formula mentions, and for those in which the result differs from the last call's.
   Offer offer(const ObjectProgress& progress);
 
-  // Enough of an offer for a shortest way to the end.
+  // A part of `offer` that still holds the first key of a shortest way to the end. It leaves out
+  // the keys that are neither required, nor in the formula, nor needed to make up the size.
   Offer closing_offer(const ObjectProgress& progress, const Offer& offer);
 
-  // Where keys may come in any order, a required name of the offer: it may as well come first.
+  // Where keys may come in any order, a required name of the offer. Every completion has that key
+  // somewhere and is as long with it first, so a search for the shortest need try no other.
   std::optional<std::uint32_t> unavoidable_name(const ObjectProgress& progress,
                                                 const Offer& offer) const;
 
-  // Whether there will always be plenty of members to add.
+  // Whether one more member can always be added, however many follow.
   bool is_endless(const ObjectProgress& progress);
 
-  std::uint64_t keys_left(std::span<const std::uint64_t> taken, std::uint64_t slot) const;
-
-  // False if a member that leaves the formula as it is can only put the end off.
-  bool may_need_more_keys(const ObjectProgress& progress) const {
-    return progress.rest->mentions_size ||
-           (sizes_matter_ && progress.size + progress.required < table_.min_size);
+  std::uint64_t keys_left(std::span<const std::uint64_t> taken, std::uint64_t slot) const {
+    return table_.keys_left(taken, slot);
   }
 
-  // The classes of values for a key from one of those slots.
+  // Whether optional members may be needed just for their number. If not, one that leaves the
+  // formula as it is brings the end no nearer.
+  bool may_need_more_keys(const ObjectProgress& progress) const {
+    return progress.rest->mentions_size ||
+           (table_.sizes_matter && progress.size + progress.required < table_.min_size);
+  }
+
+  // The classes of values for a key from an offered slot. They are disjoint and satisfiable, and
+  // the object can be finished after each.
   std::vector<Move> moves(const ObjectProgress& progress, std::uint32_t slot);
 
+  // The progress after a member from an offered slot, whose value is from one of its moves.
   ObjectProgress after(const ObjectProgress& progress, std::uint32_t slot, const Move& move);
 
  private:
-  class Search;
-  class Offering;
+  class OfferBuilder;
 
-  // The names of a range of slots that can be written, less those used.
+  // A range of named slots, less those in `used`.
   struct Window {
     std::uint32_t first = 0;
     std::uint32_t end = 0;
     const grammar::BitTree* used = nullptr;
-    const grammar::BitTree* names = nullptr;
+    const grammar::BitTree* names = nullptr;  // What open_names() returned for it.
   };
 
-  // What a search knows of the keys to come, leaving their order aside.
-  struct Outlook {
-    const Formula* rest;
-    std::uint64_t size;
-    std::uint64_t required;
-    std::uint64_t spare;  // Optional keys that can still be added. Zero unless sizes matter.
-    std::vector<std::uint64_t> taken;
-  };
-
-  bool is_class(std::uint64_t slot) const { return slot >= table_.named; }
-  bool is_plain(const Formula* rest) const { return rest->is_true() && !sizes_matter_; }
+  bool is_plain(const Formula* rest) const { return rest->is_true() && !table_.sizes_matter; }
+  // For debug checks: whether the progress could have come from this form.
+  bool owns(const ObjectProgress& progress) const;
+  // Whether the slot has a key that has been neither used nor passed.
   bool is_free(const ObjectProgress& progress, std::uint32_t slot) const;
-  std::uint64_t spare_keys(std::span<const std::uint64_t> taken, std::uint64_t slot);
-  // For each named slot, and their end: how many spare keys come before it. Empty unless sizes
-  // matter.
-  std::span<const std::uint32_t> spare_sums();
+  // The slots of the window that have some value to write.
   const grammar::BitTree* open_names(Window window);
-
-  Outlook outlook(const ObjectProgress& progress);
-  void skip(Outlook& outlook, std::uint64_t slot);
-  Outlook take(Outlook outlook, std::uint64_t slot, const Move& move);
-  std::vector<Move> divide(const Outlook& outlook, std::uint64_t slot);
-  bool can_finish(Outlook outlook);
   Count count_by_walking();
 
   NormalForm& normal_;
   Formulas formulas_;
   ObjectTable table_;
+  ObjectSearch search_;
   ObjectProgress start_;
-  Witness* witness_ = nullptr;
   Window last_window_;
-  std::span<const std::uint32_t> spare_sums_;
   ObjectRules* json_rules_ = nullptr;
-  bool sizes_matter_;
-  std::uint64_t size_ceiling_ = 1;
+  // ObjectProgress::size stops here, so that objects whose sizes no longer matter share states.
+  std::uint64_t size_cap_ = 1;
   bool known_satisfiable_ = false;
 };
 

@@ -1,4 +1,4 @@
-// Whether an object can still be finished: a search over the slots that its formula mentions.
+#include "frontend/schema/normal/object_search.h"
 
 #include <algorithm>
 #include <functional>
@@ -6,39 +6,42 @@
 #include <tuple>
 #include <utility>
 
-#include "frontend/schema/normal/object_form.h"
-#include "frontend/schema/normal/witness.h"
+#include "frontend/schema/normal/sat_model.h"
+#include "support/check.h"
 #include "support/metered.h"
 #include "support/work.h"
 
 namespace guideway::schema {
 
-class ObjectForm::Search {
+// One call of can_finish(): a depth-first search with an explicit stack.
+class ObjectSearch::Query {
  public:
-  explicit Search(ObjectForm& form)
-      : form_(form),
-        table_(form.table_),
-        by_formula_(!form.sizes_matter_ && form.start_.taken.empty()) {}
+  explicit Query(ObjectSearch& search)
+      : search_(search),
+        table_(search.table_),
+        by_formula_(!table_.sizes_matter && !table_.has_scarce_class) {}
 
-  bool run(Outlook start) {
+  bool run(Node start) {
     const Formula* goal = start.rest;
-    const std::uint64_t assumptions = form_.normal_.assumptions();
-    if (by_formula_ && goal->atoms == Formula::kManyAtoms && !form_.normal_.is_deciding()) {
-      Arena& arena = form_.normal_.workspace().arena;
-      if (form_.witness_ == nullptr) form_.witness_ = arena.make<Witness>(form_.normal_, table_);
-      witness_ = form_.witness_;
+    const std::uint64_t assumptions = search_.normal_.assumptions();
+    if (by_formula_ && goal->atoms == Formula::kManyAtoms && !search_.normal_.is_deciding()) {
+      Arena& arena = search_.normal_.workspace().arena;
+      if (search_.model_ == nullptr) search_.model_ = arena.make<SatModel>(search_.normal_, table_);
+      model_ = search_.model_;
     }
     bool found = reach(std::move(start), {});
     while (!found && !pending_.empty()) {
       const Pending next = std::move(pending_.back());
       pending_.pop_back();
       path_.resize(next.depth);
-      path_.push_back(next.choice);
-      found = expand(next.outlook);
+      path_.push_back(next.decision);
+      found = expand(next.node);
     }
-    if (by_formula_ && found) goal->outlook = Formula::Outlook::attainable;
-    if (by_formula_ && !found && assumptions == form_.normal_.assumptions()) {
-      for (const Key& key : seen_) std::get<0>(key)->outlook = Formula::Outlook::hopeless;
+    if (by_formula_ && found) goal->verdict = Formula::Verdict::satisfiable;
+    if (by_formula_ && !found && assumptions == search_.normal_.assumptions()) {
+      // The search was exhaustive and assumed nothing, so every formula that it met is
+      // unsatisfiable.
+      for (const Key& key : seen_) std::get<0>(key)->verdict = Formula::Verdict::unsatisfiable;
     }
     return found;
   }
@@ -47,105 +50,111 @@ class ObjectForm::Search {
   using Key = std::tuple<const Formula*, std::uint64_t, std::uint64_t, std::uint64_t,
                          std::vector<std::uint64_t>>;
 
-  // What was put in a slot: null for nothing.
-  struct Choice {
+  // What the search put in a slot. Null values leave the slot empty.
+  struct Decision {
     std::uint64_t slot = kNoLimit;
     Shape* values = nullptr;
   };
 
   struct Pending {
-    Outlook outlook;
-    Choice choice;
+    Node node;
+    Decision decision;
     std::size_t depth;
   };
 
-  // Returns whether the outlook is plainly good, and queues it if that is still open.
-  bool reach(Outlook outlook, Choice choice) {
-    if (!is_good(outlook, choice)) return false;
-    if (witness_ == nullptr) return true;
-    path_.push_back(choice);
-    for (const Choice& made : path_) {
-      if (made.slot != kNoLimit) witness_->fill(made.slot, made.values);
+  // Returns whether the object can plainly be finished from the node. If so, the decisions that led
+  // here become the model for the next query.
+  bool reach(Node node, Decision decision) {
+    if (!is_plainly_live(node, decision)) return false;
+    if (model_ == nullptr) return true;
+    path_.push_back(decision);
+    for (const Decision& made : path_) {
+      if (made.slot != kNoLimit) model_->fill(made.slot, made.values);
     }
     return true;
   }
 
-  bool is_good(Outlook& outlook, Choice choice) {
+  // Answers from caches and from counting where it can. If that leaves the question open, it queues
+  // the node, unless it was seen before, and returns false.
+  bool is_plainly_live(Node& node, Decision decision) {
     spend(4);
-    const Formula* rest = outlook.rest;
-    if (rest->is_false() || rest->outlook == Formula::Outlook::hopeless) return false;
-    if (rest->outlook == Formula::Outlook::attainable) return true;
-    if (form_.sizes_matter_) {
-      const std::uint64_t fewest = outlook.size + outlook.required;
+    const Formula* rest = node.rest;
+    if (rest->is_false() || rest->verdict == Formula::Verdict::unsatisfiable) return false;
+    if (rest->verdict == Formula::Verdict::satisfiable) return true;
+    if (table_.sizes_matter) {
+      const std::uint64_t fewest = node.size + node.required;
       const std::uint64_t least = std::max(fewest, table_.min_size);
-      const std::uint64_t most = std::min(fewest + outlook.spare, table_.max_size);
+      const std::uint64_t most = std::min(fewest + node.spare, table_.max_size);
       if (least > most) return false;
-      if (rest->urgent_slot == kNoLimit) return some_size_fits(rest, least, most);
+      if (rest->decision_slot == kNoLimit) return some_size_fits(rest, least, most);
       if (least == fewest && needs_no_more(rest, fewest)) return true;
     } else {
-      if (needs_no_more(rest, 0) || (witness_ != nullptr && witness_->satisfies(*rest)))
-        return true;
-      outlook.size = outlook.required = 0;
+      if (needs_no_more(rest, 0) || (model_ != nullptr && model_->satisfies(*rest))) return true;
+      node.size = node.required = 0;
     }
-    if (seen_.emplace(rest, outlook.size, outlook.required, outlook.spare, outlook.taken).second) {
+    if (seen_.emplace(rest, node.size, node.required, node.spare, node.taken).second) {
       spend(12);
-      pending_.push_back({std::move(outlook), choice, path_.size()});
+      pending_.push_back({std::move(node), decision, path_.size()});
     }
     return false;
   }
 
+  // Whether the formula holds if only the required keys follow, whatever their values are.
   bool needs_no_more(const Formula* rest, std::uint64_t size) {
-    return rest->urgent_slot >= Formula::kOptional && form_.formulas_.holds_at_end(rest, size);
+    return rest->decision_slot >= Formula::kOptional && search_.formulas_.holds_at_end(rest, size);
   }
 
+  // For a formula that speaks of the size alone. Its value changes only at the thresholds.
   bool some_size_fits(const Formula* rest, std::uint64_t least, std::uint64_t most) {
     const auto fits = [&](std::uint64_t size) {
-      return size >= least && size <= most && form_.formulas_.holds_at_end(rest, size);
+      return size >= least && size <= most && search_.formulas_.holds_at_end(rest, size);
     };
-    return fits(least) || std::ranges::any_of(table_.turning_sizes, fits);
+    return fits(least) || std::ranges::any_of(table_.size_thresholds, fits);
   }
 
-  bool expand(const Outlook& outlook) {
-    const std::uint64_t slot = witness_ != nullptr
-                                   ? witness_->culprit(*outlook.rest)
-                                   : outlook.rest->urgent_slot & ~Formula::kOptional;
-    const std::vector<Move> moves = form_.divide(outlook, slot);
-    const auto changes_nothing = [&](const Move& move) { return move.rest == outlook.rest; };
+  // Branches on one slot: it stays empty, or it gets a value of one of its classes.
+  bool expand(const Node& node) {
+    const std::uint64_t slot = model_ != nullptr ? model_->failing_slot(*node.rest)
+                                                 : node.rest->decision_slot & ~Formula::kOptional;
+    GUIDEWAY_DCHECK(slot < table_.slots.size());
+    const std::vector<Move> moves = search_.divide(node, slot);
+    const auto changes_nothing = [&](const Move& move) { return move.rest == node.rest; };
     if (!table_.slots[slot].required) {
-      Outlook skipped = outlook;
-      form_.skip(skipped, slot);
-      // Keys of a class that leave the formula as it is can still make up the size.
-      if (std::ranges::any_of(moves, changes_nothing)) skipped.spare = outlook.spare;
+      Node skipped = node;
+      search_.skip(skipped, slot);
+      // Keys of a class that leave the formula as it is are never tried, so they stay spare: they
+      // can still make up the size.
+      if (std::ranges::any_of(moves, changes_nothing)) skipped.spare = node.spare;
       if (reach(std::move(skipped), {slot})) return true;
     }
     return std::ranges::any_of(moves, [&](const Move& move) {
-      return !changes_nothing(move) && reach(form_.take(outlook, slot, move), {slot, move.value});
+      return !changes_nothing(move) && reach(search_.take(node, slot, move), {slot, move.value});
     });
   }
 
-  ObjectForm& form_;
+  ObjectSearch& search_;
   const ObjectTable& table_;
-  bool by_formula_;             // The answer depends on the formula alone, and is noted there.
-  Witness* witness_ = nullptr;  // Only for a large formula.
+  bool by_formula_;            // The answer depends on the formula alone, so it is cached there.
+  SatModel* model_ = nullptr;  // Only for a large formula.
   MeteredVector<Pending> pending_;
-  std::vector<Choice> path_;  // To the outlook in hand.
+  std::vector<Decision> path_;  // The decisions that led to the node being expanded.
   std::set<Key, std::less<>, Metered<Key>> seen_;
 };
 
-bool ObjectForm::can_finish(Outlook outlook) {
+bool ObjectSearch::can_finish(Node node) {
   const Nested nested;
-  return Search(*this).run(std::move(outlook));
+  return Query(*this).run(std::move(node));
 }
 
-std::uint64_t ObjectForm::spare_keys(std::span<const std::uint64_t> taken, std::uint64_t slot) {
+std::uint64_t ObjectSearch::spare_keys(std::span<const std::uint64_t> taken, std::uint64_t slot) {
   const Slot& entry = table_.slots[slot];
-  if (!sizes_matter_ || entry.required || !normal_.is_satisfiable(entry.value)) return 0;
-  return keys_left(taken, slot);
+  if (!table_.sizes_matter || entry.required || !normal_.is_satisfiable(entry.value)) return 0;
+  return table_.keys_left(taken, slot);
 }
 
-// While shapes are being decided, the sums may be too low, and are not kept.
-std::span<const std::uint32_t> ObjectForm::spare_sums() {
-  if (!sizes_matter_ || !spare_sums_.empty()) return spare_sums_;
+// A slot that looks empty under an assumption may not be, so such sums are not kept.
+std::span<const std::uint32_t> ObjectSearch::spare_sums() {
+  if (!table_.sizes_matter || !spare_sums_.empty()) return spare_sums_;
   const std::uint64_t assumptions = normal_.assumptions();
   spend(table_.named / 8);
   const auto sums = normal_.workspace().arena.array<std::uint32_t>(table_.named + 1);
@@ -156,13 +165,13 @@ std::span<const std::uint32_t> ObjectForm::spare_sums() {
   return sums;
 }
 
-ObjectForm::Outlook ObjectForm::outlook(const ObjectProgress& progress) {
-  Outlook result{progress.rest,
-                 progress.size,
-                 progress.required,
-                 0,
-                 {progress.taken.begin(), progress.taken.end()}};
-  if (!sizes_matter_) return result;
+ObjectSearch::Node ObjectSearch::node_at(const ObjectProgress& progress) {
+  Node result{progress.rest,
+              progress.size,
+              progress.required,
+              0,
+              {progress.taken.begin(), progress.taken.end()}};
+  if (!table_.sizes_matter) return result;
   const std::span<const std::uint32_t> sums = spare_sums();
   result.spare = sums.back() - sums[progress.next] - progress.used_optional;
   for (std::uint32_t slot = table_.named; slot < table_.slots.size(); ++slot) {
@@ -171,28 +180,30 @@ ObjectForm::Outlook ObjectForm::outlook(const ObjectProgress& progress) {
   return result;
 }
 
-void ObjectForm::skip(Outlook& outlook, std::uint64_t slot) {
-  outlook.rest = formulas_.close(outlook.rest, slot, slot);
-  outlook.spare -= spare_keys(outlook.taken, slot);
+void ObjectSearch::skip(Node& node, std::uint64_t slot) {
+  node.rest = formulas_.close(node.rest, slot, slot);
+  const std::uint64_t lost = spare_keys(node.taken, slot);
+  GUIDEWAY_DCHECK(lost <= node.spare || normal_.is_deciding());
+  node.spare -= lost;
 }
 
-std::vector<Move> ObjectForm::divide(const Outlook& outlook, std::uint64_t slot) {
-  return normal_.divide(formulas_, outlook.rest, slot, table_.slots[slot].value,
-                        keys_left(outlook.taken, slot) == 1);
+std::vector<Move> ObjectSearch::divide(const Node& node, std::uint64_t slot) {
+  return normal_.divide(formulas_, node.rest, slot, table_.slots[slot].value,
+                        table_.keys_left(node.taken, slot) == 1);
 }
 
-ObjectForm::Outlook ObjectForm::take(Outlook outlook, std::uint64_t slot, const Move& move) {
+ObjectSearch::Node ObjectSearch::take(Node node, std::uint64_t slot, const Move& move) {
   const Slot& entry = table_.slots[slot];
-  outlook.rest = move.rest;
-  if (!sizes_matter_ && !is_class(slot)) return outlook;
-  ++outlook.size;
+  node.rest = move.rest;
+  if (!table_.sizes_matter && !table_.is_class(slot)) return node;
+  ++node.size;
   if (entry.required) {
-    --outlook.required;
+    --node.required;
   } else if (entry.capacity < kPlenty) {
-    outlook.spare -= sizes_matter_ ? 1 : 0;
-    if (is_class(slot)) ++outlook.taken[slot - table_.named];
+    node.spare -= table_.sizes_matter ? 1 : 0;
+    if (table_.is_class(slot)) ++node.taken[slot - table_.named];
   }
-  return outlook;
+  return node;
 }
 
 }  // namespace guideway::schema

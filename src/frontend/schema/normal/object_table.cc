@@ -1,59 +1,144 @@
 #include "frontend/schema/normal/object_table.h"
 
 #include <algorithm>
-#include <bit>
 #include <optional>
 #include <set>
 #include <tuple>
+#include <utility>
 #include <vector>
 
-#include "frontend/schema/normal/key_classes.h"
-#include "frontend/schema/normal/rivals.h"
+#include "frontend/schema/normal/discriminator_index.h"
+#include "support/check.h"
+#include "support/flat_set.h"
 #include "support/hash.h"
 #include "support/work.h"
 
 namespace guideway::schema {
 namespace {
 
-// Named slots, in the order of their first mention.
+// A class of keys while the table is being built.
+struct KeyClass {
+  Slot slot;
+  // The languages of the `members` predicates that hold all of its keys.
+  std::vector<const regular::Expr*> within;
+};
+
+using Assertions = std::span<const Assertion>;
+using regular::Expr;
+
+// Refines the classes until each lies wholly inside or outside the language of each `members`
+// predicate. With `apply`, the predicates also narrow the values, and a class that can then hold no
+// value is dropped at once, which keeps the number of classes low.
+//
+// Splitting by one pattern at a time would be quadratic. Patterns seldom overlap, so a run of
+// disjoint ones is applied together, and a class finds those that it meets by halving the run.
+class ClassSplitter {
+ public:
+  ClassSplitter(NormalForm& normal, std::vector<KeyClass>& classes, bool apply)
+      : shapes_(normal.shapes()),
+        store_(normal.workspace().expressions),
+        classes_(classes),
+        apply_(apply) {}
+
+  void run(Assertions members) {
+    constexpr std::size_t kFew = 4;
+    if (members.empty()) return;
+    if (members.size() == 1 || (members.size() > kFew && are_disjoint(members)))
+      return split(members);
+    run(first_half(members));
+    run(second_half(members));
+  }
+
+ private:
+  static Assertions first_half(Assertions members) { return members.first(members.size() / 2); }
+  static Assertions second_half(Assertions members) { return members.subspan(members.size() / 2); }
+
+  const Expr* keys_of(Assertions members) {
+    if (members.size() == 1) return members.front().term->language;
+    std::vector<const Expr*> languages;
+    for (const Assertion assertion : members) languages.push_back(assertion.term->language);
+    return store_.either(languages);
+  }
+
+  bool are_disjoint(Assertions members) {
+    if (members.size() == 1) return true;
+    const Assertions first = first_half(members);
+    const Assertions second = second_half(members);
+    return are_disjoint(first) && are_disjoint(second) &&
+           store_.is_empty(store_.both(keys_of(first), keys_of(second)));
+  }
+
+  void split(Assertions members) {
+    const Expr* covered = keys_of(members);
+    std::vector<KeyClass> coarser;
+    coarser.swap(classes_);
+    for (KeyClass& whole : coarser) {
+      spend(1 + whole.within.size() / 8);
+      const Expr* keys = whole.slot.keys;
+      const Expr* outside =
+          covered == store_.anything() ? nullptr : store_.both(keys, store_.complement(covered));
+      if (outside == nullptr || store_.is_empty(outside)) {
+        add_parts(whole, keys, members);
+      } else if (const Expr* inside = store_.both(keys, covered); store_.is_empty(inside)) {
+        classes_.push_back(std::move(whole));
+      } else {
+        classes_.push_back(whole);
+        classes_.back().slot.keys = outside;
+        add_parts(whole, inside, members);
+      }
+    }
+  }
+
+  // `inside` is those of the class's keys that the predicates cover, of which there are some.
+  void add_parts(const KeyClass& whole, const Expr* inside, Assertions members) {
+    if (members.size() > 1) {
+      for (const Assertions half : {first_half(members), second_half(members)}) {
+        const Expr* keys = store_.both(whole.slot.keys, keys_of(half));
+        if (!store_.is_empty(keys)) add_parts(whole, keys, half);
+      }
+      return;
+    }
+    const Assertion assertion = members.front();
+    KeyClass part = whole;
+    part.slot.keys = inside;
+    part.within.push_back(assertion.term->language);
+    if (apply_)
+      part.slot.value = shapes_.refine(part.slot.value, assertion.about(assertion.term->value));
+    if (part.slot.value != shapes_.nothing()) classes_.push_back(std::move(part));
+  }
+
+  Shapes& shapes_;
+  regular::Store& store_;
+  std::vector<KeyClass>& classes_;
+  bool apply_;
+};
+
+// The named slots, numbered in the order of their first mention.
 class NamedSlots {
  public:
   std::vector<Slot> slots;
 
-  std::optional<std::uint32_t> find(std::string_view name) {
-    const std::uint32_t entry = table_.empty() ? 0 : entry_for(name);
-    return entry != 0 ? std::optional(entry - 1) : std::nullopt;
-  }
+  std::optional<std::uint32_t> find(std::string_view name) const { return numbers_.find(name); }
 
+  // The slot for a name. A new one starts with `anything` as its values.
   Slot& add(std::string_view name, Shape* anything) {
     spend();
-    reserve(slots.size() + 1);
-    std::uint32_t& entry = entry_for(name);
-    if (entry == 0) {
-      slots.push_back({.name = name, .value = anything});
-      entry = static_cast<std::uint32_t>(slots.size());
-    }
-    return slots[entry - 1];
+    const auto [number, is_new] = numbers_.number(name);
+    if (is_new) slots.push_back({.name = name, .value = anything});
+    return slots[number];
   }
 
-  void reserve(std::size_t count) {
-    if (2 * count <= table_.size()) return;
-    slots.reserve(2 * count);
-    table_.assign(std::bit_ceil(4 * count), 0);
-    for (std::uint32_t i = 0; i < slots.size(); ++i) entry_for(slots[i].name) = i + 1;
+  // Makes room for so many more, at least doubling the room if it must grow.
+  void make_room(std::size_t count) {
+    if (slots.size() + count > slots.capacity()) slots.reserve(2 * (slots.size() + count));
   }
 
  private:
-  std::uint32_t& entry_for(std::string_view name) {
-    for (std::uint64_t i = hash_of(name);; ++i) {
-      std::uint32_t& entry = table_[i & (table_.size() - 1)];
-      if (entry == 0 || slots[entry - 1].name == name) return entry;
-    }
-  }
-
-  std::vector<std::uint32_t> table_;  // A slot's number plus one.
+  FlatSet<std::string_view> numbers_;
 };
 
+// Makes the table of one branch. Every slot must exist before the formula is translated, since the
+// formula speaks of slots by number.
 class TableBuilder {
  public:
   TableBuilder(NormalForm& normal, Formulas& formulas, const Branch& branch)
@@ -67,10 +152,11 @@ class TableBuilder {
   ObjectTable run() {
     add_declared_names();
     for (const Assertion leaf : branch_.leaves) add_leaf(leaf);
-    split_classes(normal_, classes_, members_, true);
+    ClassSplitter(normal_, classes_, true).run(members_);
+    // negate_other_options() looks at the values of the tag.
     if (!branch_.choices.empty()) assign_values();
-    for (const Branch::Choice choice : branch_.choices) add_rivals(choice);
-    const std::vector<Assertion> other_leaves = survey_others();
+    for (const Branch::Choice choice : branch_.choices) negate_other_options(choice);
+    const std::vector<Assertion> other_leaves = formula_leaves();
     table_.closed_by_option = normal_.close_objects() && declares_keys_ && !speaks_of_others_;
     for (const Assertion leaf : other_leaves) make_room_for(leaf);
     if (table_.closed_by_option) classes_.clear();
@@ -87,7 +173,14 @@ class TableBuilder {
     table_.named = static_cast<std::uint32_t>(names_.slots.size());
     for (const KeyClass& key_class : classes_) names_.slots.push_back(key_class.slot);
     table_.slots = normal_.workspace().arena.copy(names_.slots);
-    table_.turning_sizes = normal_.workspace().arena.copy(turning_sizes_);
+    table_.size_thresholds = normal_.workspace().arena.copy(size_thresholds_);
+    table_.required =
+        static_cast<std::uint32_t>(std::ranges::count(table_.slots, true, &Slot::required));
+    table_.sizes_matter = table_.min_size > table_.required || table_.max_size != kNoLimit ||
+                          table_.formula->mentions_size;
+    table_.has_scarce_class = std::ranges::any_of(
+        classes_, [](const KeyClass& key_class) { return key_class.slot.capacity < kPlenty; });
+    GUIDEWAY_DCHECK(table_.ordered <= table_.named);
     return table_;
   }
 
@@ -97,7 +190,7 @@ class TableBuilder {
   void add_declared_names() {
     for (const Assertion leaf : branch_.leaves) {
       if (!leaf.is_written() || leaf.term->kind != Predicate::Kind::properties) continue;
-      names_.reserve(names_.slots.size() + leaf.term->properties.size());
+      names_.make_room(leaf.term->properties.size());
       for (const Property& property : leaf.term->properties) slot(property.name);
     }
     for (const Assertion leaf : branch_.leaves) {
@@ -107,28 +200,30 @@ class TableBuilder {
     if (!normal_.any_order()) table_.ordered = static_cast<std::uint32_t>(names_.slots.size());
   }
 
+  // close_objects closes an object whose author declared some keys and said nothing of the others.
   void note_wording(Assertion leaf) {
     declares_keys_ |= leaf.is_written() && leaf.term->kind == Predicate::Kind::properties;
     speaks_of_others_ |=
         leaf.holds && leaf.term->written && leaf.term->kind == Predicate::Kind::members;
   }
 
-  void add_leaf(Assertion claim) {
-    const Predicate& leaf = *claim.term;
-    note_wording(claim);
+  void add_leaf(Assertion assertion) {
+    const Predicate& leaf = *assertion.term;
+    note_wording(assertion);
     if (leaf.kind == Predicate::Kind::member_count) {
       table_.min_size = std::max(table_.min_size, leaf.min);
       table_.max_size = std::min(table_.max_size, leaf.max);
     } else if (leaf.kind == Predicate::Kind::members) {
       for (const std::string_view name : leaf.names) slot(name);
-      members_.push_back(claim);
-    } else if (!claim.is_written()) {
+      members_.push_back(assertion);
+    } else if (!assertion.is_written()) {
       for (const Property& property : leaf.properties) slot(property.name);
       for (const std::string_view name : leaf.names) slot(name).required = true;
     }
   }
 
-  // In order of appearance, which gives the order of keys inside the values.
+  // Gives each named slot its values. Predicates apply in their order of appearance, which gives
+  // the order of keys inside the values.
   void assign_values() {
     for (Slot& named : names_.slots) named.value = shapes_.anything();
     for (const Assertion leaf : branch_.leaves) {
@@ -144,51 +239,55 @@ class TableBuilder {
     }
   }
 
-  void add_rivals(Branch::Choice choice) {
-    const Rivals& rivals = Rivals::of(normal_, *choice.term);
-    const std::optional<std::uint32_t> tag = names_.find(rivals.key);
+  // One option of a `oneOf` holds in this branch, so the formula must say that the others fail.
+  // Those that a required tag already rules out need not be mentioned.
+  void negate_other_options(Branch::Choice choice) {
+    const DiscriminatorIndex& index = DiscriminatorIndex::of(normal_, *choice.one);
+    const std::optional<std::uint32_t> tag = names_.find(index.key);
     Shape* tags = tag && names_.slots[*tag].required ? names_.slots[*tag].value : nullptr;
-    for (const std::size_t option : rivals.possible(normal_, *choice.term, tags)) {
-      if (option != choice.chosen) others_.push_back({choice.term->parts[option], false});
+    for (const std::size_t option : index.possible(normal_, *choice.one, tags)) {
+      if (option != choice.chosen) others_.push_back({choice.one->parts[option], false});
     }
   }
 
-  // The terms without parts that the formula will speak of. Those inside negations and conditions
-  // are silent.
-  std::vector<Assertion> survey_others() {
+  // The predicates without parts that the formula will speak of, each with the sign under which it
+  // occurs. Those inside negations and conditions are silent.
+  std::vector<Assertion> formula_leaves() {
     std::vector<Assertion> leaves;
     std::vector<Assertion> pending(others_.rbegin(), others_.rend());
     std::set<std::tuple<const Predicate*, bool, bool>> seen;
     while (!pending.empty()) {
       spend();
-      Assertion claim = pending.back();
+      Assertion assertion = pending.back();
       pending.pop_back();
-      const Predicate& term =
-          *(claim.term = shapes_.without_values(claim.term, json::Kind::object));
-      const bool is_constant = !shapes_.may_hold(claim, json::Kind::object) ||
-                               !shapes_.may_hold(!claim, json::Kind::object);
-      claim.silent |= !claim.holds || (term.kind == Predicate::Kind::any && !term.written);
-      if (is_constant || !seen.emplace(&term, claim.holds, claim.silent).second) continue;
-      if (term.kind == Predicate::Kind::negation) claim = !claim;
-      for (const Predicate* part : term.parts) pending.push_back(claim.about(part));
-      if (!term.parts.empty()) continue;
-      note_wording(claim);
-      leaves.push_back(claim);
+      const Predicate& predicate =
+          *(assertion.term = shapes_.without_values(assertion.term, json::Kind::object));
+      const bool is_constant = !shapes_.may_hold(assertion, json::Kind::object) ||
+                               !shapes_.may_hold(!assertion, json::Kind::object);
+      assertion.silent |=
+          !assertion.holds || (predicate.kind == Predicate::Kind::any && !predicate.written);
+      if (is_constant || !seen.emplace(&predicate, assertion.holds, assertion.silent).second)
+        continue;
+      if (predicate.kind == Predicate::Kind::negation) assertion = !assertion;
+      for (const Predicate* part : predicate.parts) pending.push_back(assertion.about(part));
+      if (!predicate.parts.empty()) continue;
+      note_wording(assertion);
+      leaves.push_back(assertion);
     }
     return leaves;
   }
 
-  // Gives a slot to each of the term's names and classes, unless it cannot occur. A closed object
-  // admits only the names that some term would like to see.
+  // Gives a slot to each of the predicate's names and classes, unless it cannot occur. A closed
+  // object admits only the names that some predicate would like to see.
   void make_room_for(Assertion leaf) {
     if (leaf.term->kind == Predicate::Kind::members)
-      split_classes(normal_, classes_, {&leaf, 1}, false);
+      ClassSplitter(normal_, classes_, false).run({&leaf, 1});
     if (classes_.empty() || (table_.closed_by_option && !leaf.holds)) return;
     for (const Property& property : leaf.term->properties) slot(property.name);
     for (const std::string_view name : leaf.term->names) slot(name);
   }
 
-  // Calls visit(number) for each named slot that a `members` term covers.
+  // Calls visit(number) for each named slot that a `members` predicate covers.
   template <typename Visit>
   void for_each_covered_name(const Predicate& members, Visit visit) {
     std::vector<bool> exempt(names_.slots.size());
@@ -205,6 +304,7 @@ class TableBuilder {
     return keys == store_.anything() || store_.matches(keys, name);
   }
 
+  // Counts the keys of each class, less those that have named slots, and drops the empty classes.
   void measure_classes() {
     for (KeyClass& key_class : classes_) {
       Slot& slot = key_class.slot;
@@ -216,27 +316,28 @@ class TableBuilder {
     std::erase_if(classes_, [](const KeyClass& key_class) { return key_class.slot.capacity == 0; });
   }
 
-  // That every member in the slot satisfies the term.
-  const Formula* every(const Slot& slot, std::size_t number, const Predicate* term) {
-    if (shapes_.refine(slot.value, {term, false}) == shapes_.nothing()) {
+  // The formula that says that every member in the slot satisfies the predicate.
+  const Formula* every(const Slot& slot, std::size_t number, const Predicate* predicate) {
+    if (shapes_.refine(slot.value, {predicate, false}) == shapes_.nothing()) {
       return formulas_.constant(true);
     }
-    if (slot.required && shapes_.refine(slot.value, {term}) == shapes_.nothing()) {
+    if (slot.required && shapes_.refine(slot.value, {predicate}) == shapes_.nothing()) {
       return formulas_.constant(false);
     }
-    return formulas_.failures(number, number, {term}, 0, slot.required);
+    return formulas_.failures(number, number, {predicate}, 0, slot.required);
   }
 
-  const Formula* every(std::string_view name, const Predicate* term) {
+  const Formula* every(std::string_view name, const Predicate* predicate) {
     const std::optional<std::uint32_t> number = names_.find(name);
-    return number ? every(names_.slots[*number], *number, term) : formulas_.constant(true);
+    return number ? every(names_.slots[*number], *number, predicate) : formulas_.constant(true);
   }
 
   const Formula* size_at_most(std::uint64_t size) {
-    if (size != kNoLimit) turning_sizes_.push_back(size + 1);
+    if (size != kNoLimit) size_thresholds_.push_back(size + 1);
     return formulas_.size_at_most(size);
   }
 
+  // The formula for a predicate about objects that has no parts.
   const Formula* translate(const Predicate& leaf) {
     std::vector<const Formula*> parts;
     if (leaf.kind == Predicate::Kind::properties) {
@@ -245,7 +346,8 @@ class TableBuilder {
       }
     } else if (leaf.kind == Predicate::Kind::required) {
       for (const std::string_view name : leaf.names) {
-        parts.push_back(formulas_.negate(every(name, shapes_.false_term())));
+        // A key is present unless every member with that key satisfies "false".
+        parts.push_back(formulas_.negate(every(name, shapes_.false_predicate())));
       }
     } else if (leaf.kind == Predicate::Kind::member_count) {
       parts.push_back(size_at_most(leaf.max));
@@ -272,12 +374,27 @@ class TableBuilder {
   NamedSlots names_;
   std::vector<Assertion> members_;
   std::vector<KeyClass> classes_ = {{{.keys = store_.anything(), .value = shapes_.anything()}, {}}};
-  std::vector<std::uint64_t> turning_sizes_;
+  std::vector<std::uint64_t> size_thresholds_;
   bool declares_keys_ = false;
   bool speaks_of_others_ = false;
 };
 
 }  // namespace
+
+bool ObjectProgress::operator==(const ObjectProgress& other) const {
+  bool equal = rest == other.rest && next == other.next && size == other.size &&
+               used_hash == other.used_hash && std::ranges::equal(taken, other.taken);
+  if (equal) {
+    grammar::BitTree::for_each_difference(used, other.used, [&](std::uint32_t) { equal = false; });
+  }
+  return equal;
+}
+
+std::uint64_t ObjectProgress::hash() const {
+  std::uint64_t hash = hash_of(rest, next, size, used_hash);
+  for (const std::uint64_t count : taken) hash = hash_mix(hash, count);
+  return hash;
+}
 
 ObjectTable make_object_table(NormalForm& normal, Formulas& formulas, const Branch& branch) {
   return TableBuilder(normal, formulas, branch).run();

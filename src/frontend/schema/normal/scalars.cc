@@ -14,7 +14,8 @@ namespace {
 
 using Exception = StringSet::Exception;
 
-// Works on regular::Store and number::Store alike. Halving keeps long lists near linear.
+// Applies a connective to sets of a regular::Store or a number::Store. It halves the list of parts,
+// which keeps the work on a long list near linear.
 template <typename Store, typename Set>
 class Connectives {
  public:
@@ -90,8 +91,8 @@ std::string_view spell(Arena& arena, std::string_view text) {
   return {spelled.data(), spelled.size()};
 }
 
-Location Scalars::locate(const Predicate& term) const {
-  return {term.source != nullptr ? json::pointer_to(document_, *term.source) : ""};
+Location Scalars::locate(const Predicate& predicate) const {
+  return {predicate.source != nullptr ? json::pointer_to(document_, *predicate.source) : ""};
 }
 
 const StringSet& Scalars::strings(Shape& shape) {
@@ -99,7 +100,9 @@ const StringSet& Scalars::strings(Shape& shape) {
     std::vector<const StringSet*> parts;
     if (shape.may_be(json::Kind::string)) {
       for (const Shape* part = &shape; part->before != nullptr; part = part->before) {
-        // Only of a list is the result the same whether or not it is known.
+        // The cached result for a prefix of the shape is used only if it is a plain list. A
+        // language would be combined in another order, and so would depend on what was asked
+        // before.
         if (part->strings != nullptr &&
             part->strings->language == workspace_.expressions.nothing()) {
           parts.push_back(part->strings);
@@ -114,21 +117,21 @@ const StringSet& Scalars::strings(Shape& shape) {
   return *shape.strings;
 }
 
-const StringSet* Scalars::strings(Assertion claim) {
-  const StringSet*& known = shapes_.facts(claim.term).strings;
-  if (known == nullptr) known = strings_of(*claim.term);
-  return claim.holds ? known : combine(Predicate::Kind::negation, {&known, 1});
+const StringSet* Scalars::strings(Assertion assertion) {
+  const StringSet*& known = shapes_.facts(assertion.term).strings;
+  if (known == nullptr) known = strings_of(*assertion.term);
+  return assertion.holds ? known : combine(Predicate::Kind::negation, {&known, 1});
 }
 
-const StringSet* Scalars::strings_of(const Predicate& term) {
+const StringSet* Scalars::strings_of(const Predicate& predicate) {
   Arena& arena = workspace_.arena;
-  if (!shapes_.may_hold({&term, true}, json::Kind::string))
+  if (!shapes_.may_hold({&predicate, true}, json::Kind::string))
     return combine(Predicate::Kind::any, {});
-  if (!shapes_.may_hold({&term, false}, json::Kind::string))
+  if (!shapes_.may_hold({&predicate, false}, json::Kind::string))
     return combine(Predicate::Kind::all, {});
-  if (term.kind == Predicate::Kind::string) return arena.make<StringSet>(term.language);
-  if (term.kind == Predicate::Kind::values) {
-    std::vector<std::string_view> texts = texts_of(term.values, json::Kind::string);
+  if (predicate.kind == Predicate::Kind::string) return arena.make<StringSet>(predicate.language);
+  if (predicate.kind == Predicate::Kind::values) {
+    std::vector<std::string_view> texts = texts_of(predicate.values, json::Kind::string);
     sort_distinct(texts);
     const std::span<Exception> members = arena.array<Exception>(texts.size());
     for (std::size_t i = 0; i < texts.size(); ++i) members[i] = {texts[i], true};
@@ -136,14 +139,16 @@ const StringSet* Scalars::strings_of(const Predicate& term) {
   }
   const Nested nested;
   std::vector<const StringSet*> parts;
-  for (const Predicate* part : term.parts) {
+  for (const Predicate* part : predicate.parts) {
     const bool matters =
-        shapes_.may_hold({part, term.kind != Predicate::Kind::all}, json::Kind::string);
+        shapes_.may_hold({part, predicate.kind != Predicate::Kind::all}, json::Kind::string);
     if (matters) parts.push_back(strings({part}));
   }
-  return combine(term.kind, parts);
+  return combine(predicate.kind, parts);
 }
 
+// The connective applies to the languages. Then each string that is an exception in any part is
+// judged singly, and stays an exception if the new language is wrong about it.
 const StringSet* Scalars::combine(Predicate::Kind kind, std::span<const StringSet* const> parts) {
   if (parts.size() == 1 && kind != Predicate::Kind::negation) return parts.front();
   regular::Store& store = workspace_.expressions;
@@ -191,37 +196,37 @@ const number::Set* Scalars::numbers(Shape& shape) {
   return shape.numbers;
 }
 
-const number::Set* Scalars::numbers(Assertion claim) {
-  const number::Set*& known = shapes_.facts(claim.term).numbers;
-  if (known == nullptr) known = numbers_of(*claim.term);
-  return claim.holds ? known : workspace_.numbers.complement(known);
+const number::Set* Scalars::numbers(Assertion assertion) {
+  const number::Set*& known = shapes_.facts(assertion.term).numbers;
+  if (known == nullptr) known = numbers_of(*assertion.term);
+  return assertion.holds ? known : workspace_.numbers.complement(known);
 }
 
-const number::Set* Scalars::numbers_of(const Predicate& term) {
+const number::Set* Scalars::numbers_of(const Predicate& predicate) {
   number::Store& store = workspace_.numbers;
-  if (!shapes_.may_hold({&term, true}, json::Kind::number)) return store.nothing();
-  if (!shapes_.may_hold({&term, false}, json::Kind::number)) return store.anything();
-  if (term.kind == Predicate::Kind::number) return term.numbers;
-  if (term.kind == Predicate::Kind::values)
-    return store.values(texts_of(term.values, json::Kind::number));
+  if (!shapes_.may_hold({&predicate, true}, json::Kind::number)) return store.nothing();
+  if (!shapes_.may_hold({&predicate, false}, json::Kind::number)) return store.anything();
+  if (predicate.kind == Predicate::Kind::number) return predicate.numbers;
+  if (predicate.kind == Predicate::Kind::values)
+    return store.values(texts_of(predicate.values, json::Kind::number));
   const Nested nested;
   std::vector<const number::Set*> parts;
-  for (const Predicate* part : term.parts) {
+  for (const Predicate* part : predicate.parts) {
     const bool matters =
-        shapes_.may_hold({part, term.kind != Predicate::Kind::all}, json::Kind::number);
+        shapes_.may_hold({part, predicate.kind != Predicate::Kind::all}, json::Kind::number);
     if (matters) parts.push_back(numbers({part}));
   }
-  return NumberSets(store).apply(term.kind, parts);
+  return NumberSets(store).apply(predicate.kind, parts);
 }
 
 std::uint64_t Scalars::count_unlisted(const StringSet& strings, std::uint64_t cap) {
   regular::Store& store = workspace_.expressions;
   if (strings.language == store.nothing()) return 0;
   if (strings.language == store.anything()) return cap;
-  const auto barred = static_cast<std::uint64_t>(
+  const auto excluded = static_cast<std::uint64_t>(
       std::ranges::count(strings.exceptions, false, &Exception::is_member));
-  if (cap + barred == 1) return store.is_empty(strings.language) ? 0 : 1;
-  return store.count(strings.language, cap + barred) - barred;
+  if (cap + excluded == 1) return store.is_empty(strings.language) ? 0 : 1;
+  return store.count(strings.language, cap + excluded) - excluded;
 }
 
 std::uint64_t Scalars::count(Shape& shape, std::uint64_t cap) {
@@ -240,21 +245,21 @@ std::uint64_t Scalars::count(Shape& shape, std::uint64_t cap) {
   return std::min(total, cap);
 }
 
-bool Scalars::list(Shape& shape, std::vector<std::string_view>& words) {
-  if (shape.may_be(json::Kind::null)) words.emplace_back("null");
-  if (shape.may_be(json::Kind::boolean)) words.emplace_back("false");
-  if ((shape.sorts & kTrueSort) != 0) words.emplace_back("true");
+bool Scalars::list(Shape& shape, std::vector<std::string_view>& literals) {
+  if (shape.may_be(json::Kind::null)) literals.emplace_back("null");
+  if (shape.may_be(json::Kind::boolean)) literals.emplace_back("false");
+  if ((shape.sorts & kTrueSort) != 0) literals.emplace_back("true");
   bool complete = !shape.may_be(json::Kind::array) && !shape.may_be(json::Kind::object);
   if (shape.may_be(json::Kind::string)) {
     const StringSet& set = strings(shape);
     for (const Exception& exception : set.exceptions) {
-      if (exception.is_member) words.push_back(spell(workspace_.arena, exception.text));
+      if (exception.is_member) literals.push_back(spell(workspace_.arena, exception.text));
     }
     complete &= set.language == workspace_.expressions.nothing();
   }
   if (shape.may_be(json::Kind::number)) {
     const auto listed = workspace_.numbers.listed_spellings(numbers(shape));
-    if (listed) words.insert(words.end(), listed->begin(), listed->end());
+    if (listed) literals.insert(literals.end(), listed->begin(), listed->end());
     complete &= listed.has_value();
   }
   return complete;

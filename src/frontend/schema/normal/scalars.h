@@ -11,7 +11,8 @@
 
 namespace guideway::schema {
 
-// A regular language with some exceptions, which keep enums out of the shared store.
+// A set of strings: a regular language, with some strings added or taken out. The strings of an
+// enum are such exceptions, so they stay with their constraint and never fill the shared store.
 struct StringSet {
   struct Exception {
     std::string_view text;
@@ -22,14 +23,16 @@ struct StringSet {
   std::span<const Exception> exceptions = {};  // Sorted.
 };
 
-// The strings and the numbers in shapes.
+// Works out the strings and the numbers of shapes. Both kinds of set are closed under and, or and
+// not, so this is a plain recursion over the predicates, whose results are kept on them and on the
+// shapes.
 class Scalars {
  public:
   Scalars(grammar::Workspace& workspace, Shapes& shapes, const json::Value& document)
       : workspace_(workspace), shapes_(shapes), document_(document) {}
 
-  // Where the term is in the document, or else the root.
-  Location locate(const Predicate& term) const;
+  // Where the predicate is in the document, or else the root.
+  Location locate(const Predicate& predicate) const;
 
   const StringSet& strings(Shape& shape);
   const number::Set* numbers(Shape& shape);
@@ -37,19 +40,19 @@ class Scalars {
   // How many strings the language gives, once its exceptions are taken out, or `cap` if more.
   std::uint64_t count_unlisted(const StringSet& strings, std::uint64_t cap);
 
-  // How many members are neither arrays nor objects, or `cap` if more.
+  // How many values are neither arrays nor objects, or `cap` if more.
   std::uint64_t count(Shape& shape, std::uint64_t cap);
 
-  // Appends the text of each member that is best kept as a word: null, the booleans, and the
-  // strings and integers of enums. Returns whether the shape plainly has no other member.
-  bool list(Shape& shape, std::vector<std::string_view>& words);
+  // Appends the JSON text of each value that is best kept as a literal: null, the booleans, and the
+  // strings and integers of enums. Returns true only if the shape has no other value.
+  bool list(Shape& shape, std::vector<std::string_view>& literals);
 
  private:
-  const StringSet* strings(Assertion claim);
-  const StringSet* strings_of(const Predicate& term);
+  const StringSet* strings(Assertion assertion);
+  const StringSet* strings_of(const Predicate& predicate);
   const StringSet* combine(Predicate::Kind kind, std::span<const StringSet* const> parts);
-  const number::Set* numbers(Assertion claim);
-  const number::Set* numbers_of(const Predicate& term);
+  const number::Set* numbers(Assertion assertion);
+  const number::Set* numbers_of(const Predicate& predicate);
 
   grammar::Workspace& workspace_;
   Shapes& shapes_;

@@ -12,7 +12,7 @@ Sorts sort_of(const json::Value& value) {
   return value.kind == json::Kind::boolean && value.boolean ? kTrueSort : type_bit(value.kind);
 }
 
-// The type of which a term without parts speaks.
+// The type of which a predicate without parts speaks.
 json::Kind subject_of(Predicate::Kind kind) {
   switch (kind) {
     case Predicate::Kind::string:
@@ -45,12 +45,12 @@ Sorts other_than(Sorts sorts) { return kAllSorts & ~sorts; }
 }  // namespace
 
 std::vector<Assertion> Shape::claims() const {
-  std::vector<Assertion> claims;
+  std::vector<Assertion> assertions;
   for (const Shape* shape = this; shape->before != nullptr; shape = shape->before) {
-    claims.push_back(shape->last);
+    assertions.push_back(shape->last);
   }
-  std::ranges::reverse(claims);
-  return claims;
+  std::ranges::reverse(assertions);
+  return assertions;
 }
 
 Shapes::Shapes(Arena& arena, regular::Store& expressions)
@@ -60,80 +60,82 @@ Shapes::Shapes(Arena& arena, regular::Store& expressions)
       nothing_{.sorts = 0, .verdict = Shape::Verdict::empty},
       false_{.kind = Predicate::Kind::any} {}
 
-Shape* Shapes::refine(Shape* shape, Assertion claim) {
-  PredicateFacts& known = facts(claim.term);
-  const Sorts sorts = shape->sorts & known.sorts[claim.holds ? 1 : 0];
+Shape* Shapes::refine(Shape* shape, Assertion assertion) {
+  PredicateFacts& known = facts(assertion.term);
+  const Sorts sorts = shape->sorts & known.sorts[assertion.holds ? 1 : 0];
   if (sorts == 0) return nothing();
-  if ((shape->sorts & known.sorts[claim.holds ? 0 : 1]) == 0) return shape;
+  if ((shape->sorts & known.sorts[assertion.holds ? 0 : 1]) == 0) return shape;
   const auto make = [&] {
-    known.is_claimed = true;
-    return arena_.make<Shape>(shape, claim, sorts);
+    known.is_asserted = true;
+    return arena_.make<Shape>(shape, assertion, sorts);
   };
-  if (shape == anything() && claim.holds && !claim.silent) {
+  if (shape == anything() && assertion.holds && !assertion.silent) {
     if (known.shape == nullptr) known.shape = make();
     return known.shape;
   }
   spend();
-  const std::uint64_t hash = hash_of(shape, claim.term, claim.holds);
+  const std::uint64_t hash = hash_of(shape, assertion.term, assertion.holds);
   const auto matches = [&](const Shape& other) {
-    return other.before == shape && other.last == claim;
+    return other.before == shape && other.last == assertion;
   };
   if (Shape* refined = refined_.find(hash, matches)) return refined;
-  for (const Shape* old = shape; known.is_claimed && old->before != nullptr; old = old->before) {
+  for (const Shape* old = shape; known.is_asserted && old->before != nullptr; old = old->before) {
     spend();
-    if (old->last.term == claim.term) return old->last.holds == claim.holds ? shape : nothing();
+    if (old->last.term == assertion.term)
+      return old->last.holds == assertion.holds ? shape : nothing();
   }
   spend(2);
   return refined_.insert(hash, make());
 }
 
-PredicateFacts& Shapes::learn(const Predicate* term) {
+PredicateFacts& Shapes::derive_facts(const Predicate* predicate) {
   PredicateFacts facts;
   auto& [fails, holds] = facts.sorts;
-  switch (term->kind) {
+  switch (predicate->kind) {
     case Predicate::Kind::all:
     case Predicate::Kind::any:
     case Predicate::Kind::one:
     case Predicate::Kind::negation:
-      learn_from_parts(*term, facts);
+      derive_from_parts(*predicate, facts);
       break;
     case Predicate::Kind::types:
-      holds = term->types | ((term->types & type_bit(json::Kind::boolean)) != 0 ? kTrueSort : 0);
+      holds = predicate->types |
+              ((predicate->types & type_bit(json::Kind::boolean)) != 0 ? kTrueSort : 0);
       fails = other_than(holds);
       break;
     case Predicate::Kind::values:
-      for (const json::Value& value : term->values) holds |= sort_of(value);
+      for (const json::Value& value : predicate->values) holds |= sort_of(value);
       fails = other_than(holds & kConstantSorts);
       facts.declares_keys = (holds & type_bit(json::Kind::object)) != 0;
       break;
     default:
       holds = kAllSorts;
-      fails = type_bit(subject_of(term->kind));
-      facts.declares_keys = term->kind == Predicate::Kind::properties && term->written;
+      fails = type_bit(subject_of(predicate->kind));
+      facts.declares_keys = predicate->kind == Predicate::Kind::properties && predicate->written;
   }
-  term->facts = arena_.make<PredicateFacts>(facts);
-  return *term->facts;
+  predicate->facts = arena_.make<PredicateFacts>(facts);
+  return *predicate->facts;
 }
 
-void Shapes::learn_from_parts(const Predicate& term, PredicateFacts& result) {
+void Shapes::derive_from_parts(const Predicate& predicate, PredicateFacts& result) {
   const Nested nested;
   Overlap possible;
   Overlap certain;
   Sorts all_possible = kAllSorts;
   Sorts any_fails = 0;
-  for (const Predicate* part : term.parts) {
+  for (const Predicate* part : predicate.parts) {
     const PredicateFacts& known = facts(part);
     possible.add(known.sorts[1]);
     certain.add(other_than(known.sorts[0]));
     all_possible &= known.sorts[1];
     any_fails |= known.sorts[0];
-    result.declares_keys |= known.declares_keys && term.kind != Predicate::Kind::negation;
+    result.declares_keys |= known.declares_keys && predicate.kind != Predicate::Kind::negation;
   }
-  if (term.kind == Predicate::Kind::all) {
+  if (predicate.kind == Predicate::Kind::all) {
     result.sorts = {any_fails, all_possible};
-  } else if (term.kind == Predicate::Kind::any) {
+  } else if (predicate.kind == Predicate::Kind::any) {
     result.sorts = {other_than(certain.once), possible.once};
-  } else if (term.kind == Predicate::Kind::one) {
+  } else if (predicate.kind == Predicate::Kind::one) {
     result.sorts = {other_than(certain.once & other_than(possible.twice)),
                     static_cast<Sorts>(possible.once & other_than(certain.twice))};
   } else {
@@ -141,12 +143,12 @@ void Shapes::learn_from_parts(const Predicate& term, PredicateFacts& result) {
   }
 }
 
-const Predicate* Shapes::without_values(const Predicate* term, json::Kind kind) {
-  if (term->kind != Predicate::Kind::values) return term;
-  const Predicate*& result = facts(term).spelled_out[kind == json::Kind::object ? 1 : 0];
+const Predicate* Shapes::without_values(const Predicate* predicate, json::Kind kind) {
+  if (predicate->kind != Predicate::Kind::values) return predicate;
+  const Predicate*& result = facts(predicate).spelled_out[kind == json::Kind::object ? 1 : 0];
   if (result == nullptr) {
     std::vector<const Predicate*> options;
-    for (const json::Value& value : term->values) {
+    for (const json::Value& value : predicate->values) {
       if (value.kind == kind) options.push_back(equal_to(value));
     }
     result = add({.kind = Predicate::Kind::any, .written = true, .parts = arena_.copy(options)});
@@ -181,7 +183,7 @@ const Predicate* Shapes::equal_to(const json::Value& container) {
                 .written = true,
                 .names = names,
                 .language = expressions_.anything(),
-                .value = false_term()})};
+                .value = false_predicate()})};
   return add({.parts = arena_.copy(parts)});
 }
 

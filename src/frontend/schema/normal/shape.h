@@ -14,43 +14,56 @@ namespace guideway::schema {
 
 class ArrayForm;
 class ObjectForm;
-struct Rivals;
+struct DiscriminatorIndex;
 struct StringSet;
 class ValueState;
 
-// Types, with the booleans apart: Kind::boolean stands for false, and this bit for true.
+// A set of sorts. These are the JSON types, except that the booleans are apart: the bit of
+// Kind::boolean stands for false, and kTrueSort for true. The three constant sorts have one value
+// each.
 using Sorts = std::uint8_t;
 inline constexpr Sorts kTrueSort = 0x40;
 inline constexpr Sorts kAllSorts = kAllTypes | kTrueSort;
 inline constexpr Sorts kConstantSorts =
     type_bit(json::Kind::null) | type_bit(json::Kind::boolean) | kTrueSort;
 
-// That a term holds, or that it fails.
+// That a predicate holds, or that it fails: what logic calls a literal.
 struct Assertion {
   const Predicate* term;
   bool holds = true;
-  // It only sorts values into classes, as a condition does. Its keys take no place in the order of
-  // keys, and close no object.
+  // Set where the predicate only sorts values into classes, as the `if` of a condition does. Its
+  // keys then take no place in the order of keys, and close_objects does not count them as
+  // declared.
   bool silent = false;
 
   bool operator==(const Assertion&) const = default;
   Assertion operator!() const { return {term, !holds, silent}; }
+  // The same assertion, made of another predicate.
   Assertion about(const Predicate* part) const { return {part, holds, silent}; }
-  // Whether it holds in the author's own words.
+  // Whether Predicate::written applies.
   bool is_written() const { return term->written && !silent; }
 };
 
-// The values that meet a list of claims. Shapes are interned, and closed under "and" and "not";
-// "or" is in the terms. Everything past `sorts` is worked out on demand.
+// The values that meet a conjunction of assertions, kept as a linked list in the order in which
+// they were added. That order gives the order of keys, so two shapes may have the same values.
+//
+// Shapes are interned by Shapes::refine(). The fields after `sorts` are caches, which Scalars,
+// NormalForm and the states fill on demand under the program's lock.
 struct Shape {
-  enum class Verdict : std::uint8_t { unknown, deciding, empty_so_far, empty, satisfiable };
+  enum class Verdict : std::uint8_t {
+    unknown,
+    deciding,      // NormalForm::is_satisfiable() is working on it.
+    empty_so_far,  // Empty if the shapes that are still being decided are.
+    empty,
+    satisfiable,
+  };
 
-  const Shape* before = nullptr;  // The shape of all the claims but the last.
+  const Shape* before = nullptr;  // The shape of all the assertions but the last.
   Assertion last = {};
-  Sorts sorts = kAllSorts;  // Those that a member might have. Exact for null, true and false.
+  Sorts sorts = kAllSorts;  // Those that a value might have. Exact for the constant sorts.
 
   Verdict verdict = Verdict::unknown;
-  bool assumed_empty = false;
+  bool assumed_empty = false;  // It has been asked about while it was being decided.
   bool counted = false;
   bool recounted = false;  // Its count has been asked for while it was being counted.
   bool has_exact_count = false;
@@ -61,57 +74,67 @@ struct Shape {
   std::optional<std::span<ArrayForm* const>> arrays = {};
   ValueState* state = nullptr;
 
+  // It decides nothing, so it is false for a shape that has not been asked about.
+  bool is_known_satisfiable() const { return verdict == Verdict::satisfiable; }
   bool may_be(json::Kind kind) const { return (sorts & type_bit(kind)) != 0; }
 
   // Oldest first.
   std::vector<Assertion> claims() const;
 };
 
+// What has been worked out about one predicate. The first two fields are always set, and the rest
+// are caches.
 struct PredicateFacts {
-  // For each truth value, the sorts of the values that might give the term that value.
+  // For each truth value, the sorts of the values that might give the predicate that value.
   std::array<Sorts, 2> sorts = {};
-  bool declares_keys = false;
-  // These spare a search for the term where it cannot be.
-  bool is_claimed = false;      // By some shape.
-  std::uint32_t opened_in = 0;  // The latest split into branches that looked at its parts.
-  Shape* shape = nullptr;
+  bool declares_keys = false;  // It gives some keys a place in the order of keys.
+  // Whether any shape asserts it. If none does, refine() need not look for it in a shape's list.
+  bool is_asserted = false;
+  // The latest split into branches that looked at its parts, which spares that split a like search.
+  std::uint32_t opened_in = 0;
+  Shape* shape = nullptr;  // The shape of this predicate alone.
   const StringSet* strings = nullptr;
   const number::Set* numbers = nullptr;
-  std::array<const Predicate*, 2> spelled_out = {};  // A `values` term's arrays, then its objects.
-  const Rivals* rivals = nullptr;
+  // What without_values() gave for arrays, and for objects.
+  std::array<const Predicate*, 2> spelled_out = {};
+  const DiscriminatorIndex* discriminator = nullptr;
 };
 
+// Makes and interns the shapes of one schema, in the arena.
 class Shapes {
  public:
   Shapes(Arena& arena, regular::Store& expressions);
 
   Shape* anything() { return &anything_; }
   Shape* nothing() { return &nothing_; }
-  const Predicate* false_term() const { return &false_; }
+  const Predicate* false_predicate() const { return &false_; }
 
-  // The members of `shape` that meet the claim.
-  Shape* refine(Shape* shape, Assertion claim);
+  // The values of `shape` that meet the assertion. It returns nothing(), or `shape` itself, where
+  // the sorts or an earlier assertion of the same predicate settle the matter. Any other result may
+  // still be empty, which only NormalForm::is_satisfiable() can tell.
+  Shape* refine(Shape* shape, Assertion assertion);
 
-  PredicateFacts& facts(const Predicate* term) {
-    return term->facts != nullptr ? *term->facts : learn(term);
+  PredicateFacts& facts(const Predicate* predicate) {
+    return predicate->facts != nullptr ? *predicate->facts : derive_facts(predicate);
   }
 
-  // A number for a split into branches, other than zero and the last.
+  // A new number for PredicateFacts::opened_in.
   std::uint32_t new_split() { return ++splits_; }
 
-  // False only if no value of the kind meets the claim.
-  bool may_hold(Assertion claim, json::Kind kind) {
-    return (facts(claim.term).sorts[claim.holds ? 1 : 0] & type_bit(kind)) != 0;
+  // False only if no value of the kind meets the assertion.
+  bool may_hold(Assertion assertion, json::Kind kind) {
+    return (facts(assertion.term).sorts[assertion.holds ? 1 : 0] & type_bit(kind)) != 0;
   }
 
-  // A term that says the same of arrays, or of objects, and is not a list of values.
-  const Predicate* without_values(const Predicate* term, json::Kind kind);
+  // For a `values` predicate, one that says the same of arrays, or of objects, item by item or
+  // member by member. Any other predicate is returned as it is.
+  const Predicate* without_values(const Predicate* predicate, json::Kind kind);
 
  private:
-  PredicateFacts& learn(const Predicate* term);
-  void learn_from_parts(const Predicate& term, PredicateFacts& result);
+  PredicateFacts& derive_facts(const Predicate* predicate);
+  void derive_from_parts(const Predicate& predicate, PredicateFacts& result);
   const Predicate* equal_to(const json::Value& container);
-  const Predicate* add(const Predicate& term) { return arena_.make<Predicate>(term); }
+  const Predicate* add(const Predicate& predicate) { return arena_.make<Predicate>(predicate); }
 
   Arena& arena_;
   regular::Store& expressions_;

@@ -1,35 +1,36 @@
-#include "frontend/schema/normal/rivals.h"
+#include "frontend/schema/normal/discriminator_index.h"
 
 #include <algorithm>
 #include <map>
 #include <numeric>
 
+#include "support/check.h"
 #include "support/sorted.h"
 #include "support/work.h"
 
 namespace guideway::schema {
 namespace {
 
-// What the term says of named keys, as far as it is a plain conjunction.
-std::vector<Property> plain_properties(const Predicate& term) {
-  constexpr std::size_t kMostTerms = 256;  // Knowing less only costs speed.
+// What the predicate says of named keys, as far as it is a plain conjunction.
+std::vector<Property> plain_properties(const Predicate& predicate) {
+  constexpr std::size_t kMostPredicates = 256;  // Knowing less only costs speed.
   std::vector<Property> properties;
-  std::vector<const Predicate*> terms = {&term};
-  for (std::size_t i = 0; i < std::min(terms.size(), kMostTerms); ++i) {
-    const Predicate& part = *terms[i];
+  std::vector<const Predicate*> predicates = {&predicate};
+  for (std::size_t i = 0; i < std::min(predicates.size(), kMostPredicates); ++i) {
+    const Predicate& part = *predicates[i];
     if (part.kind == Predicate::Kind::all)
-      terms.insert(terms.end(), part.parts.begin(), part.parts.end());
+      predicates.insert(predicates.end(), part.parts.begin(), part.parts.end());
     properties.insert(properties.end(), part.properties.begin(), part.properties.end());
   }
-  spend(terms.size() + properties.size());
+  spend(predicates.size() + properties.size());
   return properties;
 }
 
 }  // namespace
 
-const Rivals& Rivals::of(NormalForm& normal, const Predicate& one) {
+const DiscriminatorIndex& DiscriminatorIndex::of(NormalForm& normal, const Predicate& one) {
   Shapes& shapes = normal.shapes();
-  const Rivals*& known = shapes.facts(&one).rivals;
+  const DiscriminatorIndex*& known = shapes.facts(&one).discriminator;
   if (known != nullptr) return *known;
 
   std::map<std::string_view, std::vector<Entry>> entries_by_key;
@@ -45,7 +46,8 @@ const Rivals& Rivals::of(NormalForm& normal, const Predicate& one) {
     }
   }
 
-  Rivals best;
+  // The best key is the one at which the most options are the first to allow some tag.
+  DiscriminatorIndex best;
   std::size_t most_told_apart = 0;
   for (auto& [key, entries] : entries_by_key) {
     sort_distinct(entries);
@@ -66,22 +68,24 @@ const Rivals& Rivals::of(NormalForm& normal, const Predicate& one) {
     if (!is_tagged[option]) untagged.push_back(option);
   }
   Arena& arena = normal.workspace().arena;
-  known = arena.make<Rivals>(best.key, arena.copy(best.tagged), arena.copy(untagged));
+  known = arena.make<DiscriminatorIndex>(best.key, arena.copy(best.tagged), arena.copy(untagged));
   return *known;
 }
 
-std::vector<std::size_t> Rivals::possible(NormalForm& normal, const Predicate& one,
-                                          Shape* tags) const {
-  std::vector<std::string_view> words;
-  if (tags == nullptr || !normal.scalars().list(*tags, words)) {
+std::vector<std::size_t> DiscriminatorIndex::possible(NormalForm& normal, const Predicate& one,
+                                                      Shape* tags) const {
+  GUIDEWAY_DCHECK(one.kind == Predicate::Kind::one && one.facts->discriminator == this);
+  std::vector<std::string_view> literals;
+  if (tags == nullptr || !normal.scalars().list(*tags, literals)) {
     std::vector<std::size_t> all(one.parts.size());
     std::iota(all.begin(), all.end(), 0);
     return all;
   }
   std::vector<std::size_t> options(untagged.begin(), untagged.end());
-  for (const std::string_view word : words) {
-    auto entry = std::ranges::lower_bound(tagged, word, {}, &Entry::tag);
-    for (; entry != tagged.end() && entry->tag == word; ++entry) options.push_back(entry->option);
+  for (const std::string_view literal : literals) {
+    auto entry = std::ranges::lower_bound(tagged, literal, {}, &Entry::tag);
+    for (; entry != tagged.end() && entry->tag == literal; ++entry)
+      options.push_back(entry->option);
   }
   sort_distinct(options);
   return options;
