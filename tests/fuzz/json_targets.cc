@@ -42,8 +42,8 @@ bool generates_all(std::string_view schema, const JsonSchemaOptions& options) {
          !RE2::PartialMatch(std::string(schema), margins);
 }
 
-// The oracle evaluates the reader's terms, so this checks all that comes after the reader. There is
-// no constraint if the schema was found unsatisfiable.
+// The oracle evaluates the reader's predicates, so this checks all that comes after the reader.
+// There is no constraint if the schema was found unsatisfiable.
 void compare_with_terms(std::string_view schema, const JsonSchemaOptions& options,
                         const std::optional<Constraint>& constraint, Trial& trial) {
   // A lenient compile may leave out more than its reader does.

@@ -115,7 +115,7 @@ TEST(ReaderApproximation, ATaggedUnionStaysAsItIs) {
   ReadSchema schema(R"({"oneOf": [
       {"properties": {"tag": {"const": "a"}, "to": {"format": "email"}}, "required": ["tag"]},
       {"properties": {"tag": {"const": "b"}, "to": {"format": "email"}}, "required": ["tag"]}]})");
-  EXPECT_EQ(schema.term()->parts.front()->kind, schema::Predicate::Kind::one);
+  EXPECT_EQ(schema.predicate()->parts.front()->kind, schema::Predicate::Kind::one);
 }
 
 }  // namespace

@@ -116,7 +116,8 @@ bool fails_as_regex(const json::Value& test) {
          reasons.find("is not a 'regex'") != std::string::npos;
 }
 
-// Draft 4 says that 1.0 is no integer. Terms are about values, and integers are spelled as digits.
+// Draft 4 says that 1.0 is no integer. Predicates are about values, and integers are spelled as
+// digits.
 bool has_integer_with_fraction(const json::Value& value) {
   if (value.kind == json::Kind::number) return value.text().ends_with(".0");
   if (value.kind == json::Kind::array) {

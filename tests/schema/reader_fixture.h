@@ -6,12 +6,12 @@
 
 #include "frontend/schema/reader/reader.h"
 #include "guideway/error.h"
-#include "support/term_evaluator.h"
+#include "support/predicate_evaluator.h"
 #include "support/work.h"
 
 namespace guideway::test {
 
-// A schema that has been read, with the memory that its terms need.
+// A schema that has been read, with the memory that its predicates need.
 class ReadSchema {
  public:
   explicit ReadSchema(const json::Value& root, const JsonSchemaOptions& options = {}) {
@@ -22,13 +22,13 @@ class ReadSchema {
   }
 
   bool accepts(const json::Value& value) {
-    return TermEvaluator(expressions_, numbers_).holds(term_, value);
+    return PredicateEvaluator(expressions_, numbers_).holds(predicate_, value);
   }
   bool accepts(std::string_view text) {
     return accepts(json::parse(text, arena_, limits_.nesting));
   }
 
-  const schema::Predicate* term() const { return term_; }
+  const schema::Predicate* predicate() const { return predicate_; }
   const std::vector<Unenforced>& unenforced() const { return unenforced_; }
 
  private:
@@ -42,7 +42,7 @@ class ReadSchema {
     grammar::Workspace workspace{arena_, expressions_, numbers_, terminals_, vocabulary_, limits_};
     WorkScope scope("compile_work", limits_.compile_work, limits_.nesting);
     schema::SetNotes sets;
-    term_ = schema::read_schema(root, options, workspace, sets);
+    predicate_ = schema::read_schema(root, options, workspace, sets);
     unenforced_ = workspace.unenforced;
   }
 
@@ -52,7 +52,7 @@ class ReadSchema {
   terminal::Store terminals_{expressions_, numbers_};
   Vocabulary vocabulary_ = unused_vocabulary();
   Arena arena_;
-  const schema::Predicate* term_ = nullptr;
+  const schema::Predicate* predicate_ = nullptr;
   std::vector<Unenforced> unenforced_;
 };
 

@@ -193,46 +193,46 @@ std::string chain(int length, std::string_view before, std::string_view after) {
 TEST(ReaderReferences, LongChainsNeedNoStack) {
   check(chain(10'000, R"({"type": "array", "items": )", "}"), {"[[[]]]"}, {"[[null]]"});
   ReadSchema aliases(chain(10'000, "", ""));
-  EXPECT_EQ(aliases.term()->parts.front()->kind, Kind::types);
+  EXPECT_EQ(aliases.predicate()->parts.front()->kind, Kind::types);
 }
 
-TEST(ReaderReferences, ASubschemaIsOneTerm) {
+TEST(ReaderReferences, ASubschemaIsOnePredicate) {
   ReadSchema schema(R"({"properties": {"a": {"$ref": "#/properties/b"}, "b": {"minimum": 1},
                         "c": {"$ref": "#/properties/b"}}})");
-  auto properties = schema.term()->parts.front()->properties;
+  auto properties = schema.predicate()->parts.front()->properties;
   EXPECT_EQ(properties[0].value, properties[1].value);
   EXPECT_EQ(properties[2].value, properties[1].value);
 }
 
-TEST(ReaderTerms, BareTypesAreShared) {
+TEST(ReaderPredicates, BareTypesAreShared) {
   for (std::string type : {R"({"type": "integer"})", R"({"type": ["null", "string"]})"}) {
     ReadSchema schema(R"({"anyOf": [)" + type + "," + type + "]}");
-    auto branches = schema.term()->parts.front()->parts;
+    auto branches = schema.predicate()->parts.front()->parts;
     EXPECT_EQ(branches[0], branches[1]);
   }
 }
 
-TEST(ReaderTerms, PartsKeepTheOrderOfTheSource) {
+TEST(ReaderPredicates, PartsKeepTheOrderOfTheSource) {
   ReadSchema schema(R"({"oneOf": [{}, {}], "required": ["a"], "allOf": [{"anyOf": [{}, {}]}],
                         "properties": {"a": {}}, "additionalProperties": true})");
   std::vector<Kind> kinds;
-  for (const schema::Predicate* part : schema.term()->parts) {
+  for (const schema::Predicate* part : schema.predicate()->parts) {
     kinds.push_back(part->kind);
     EXPECT_TRUE(part->written);
   }
   EXPECT_EQ(kinds, (std::vector{Kind::one, Kind::required, Kind::any, Kind::properties}));
 }
 
-TEST(ReaderTerms, ClosingObjectsKeepsWhatTheAuthorOpened) {
+TEST(ReaderPredicates, ClosingObjectsKeepsWhatTheAuthorOpened) {
   JsonSchemaOptions options;
   options.close_objects = true;
   for (const char* text : {R"({"additionalProperties": true})", R"({"unevaluatedProperties": {}})",
                            R"({"patternProperties": {"a": true}})"}) {
-    EXPECT_TRUE(ReadSchema(text).term()->parts.empty());
+    EXPECT_TRUE(ReadSchema(text).predicate()->parts.empty());
     ReadSchema schema(text, options);
-    ASSERT_EQ(schema.term()->parts.size(), 1U);
-    EXPECT_EQ(schema.term()->parts.front()->kind, Kind::members);
-    EXPECT_TRUE(schema.term()->parts.front()->written);
+    ASSERT_EQ(schema.predicate()->parts.size(), 1U);
+    EXPECT_EQ(schema.predicate()->parts.front()->kind, Kind::members);
+    EXPECT_TRUE(schema.predicate()->parts.front()->written);
   }
 }
 

@@ -212,7 +212,7 @@ const Expr* language(Store& store, std::string_view name, Bound bound) {
                                            regex::full_match(store, "[Tt]"),
                                            language(store, "time", bound)});
         }
-        const auto* format = std::ranges::find(kFormats, name, &Format::name);
+        const auto format = std::ranges::find(kFormats, name, &Format::name);
         if (format == kFormats.end()) return nullptr;
         if (bound == Bound::superset) {
           return format->superset != nullptr ? regex::full_match(store, format->superset())

@@ -1,5 +1,11 @@
 #pragma once
 
+// The values of the `format` keyword, as regular languages.
+//
+// To add one, add a row to kFormats in formats.cc and list it in docs/json-schema.md. The row's
+// first pattern must match only valid strings. If it leaves any valid string out, the row needs a
+// second pattern that matches them all, or `not` over the format would let a valid string through.
+
 #include <string_view>
 
 #include "regular/store.h"

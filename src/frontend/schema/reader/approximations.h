@@ -4,49 +4,54 @@
 #include <unordered_map>
 #include <vector>
 
-#include "frontend/schema/reader/terms.h"
+#include "frontend/schema/reader/predicate_factory.h"
 #include "regular/store.h"
 
 namespace guideway::schema::reader {
 
-// Some terms only approximate their keyword, and must err to one side: a format's language to fewer
-// strings, and what a lenient read leaves out to more values. Under negation they must err the
-// other way, so each has a twin that stands in for it there.
+// Keeps inexact predicates on the safe side, wherever they are used.
+//
+// Some predicates only approximate their keyword, and must err in one direction. A format's
+// language errs to fewer strings, so that every output is valid. What a lenient read leaves out
+// errs to more values, so that no valid output is lost. A negation would reverse the error, so each
+// such predicate has a *dual* that errs the other way, and that takes its place under an odd number
+// of negations.
 class Approximations {
  public:
-  Approximations(Terms& terms, regular::Store& expressions)
-      : terms_(terms), expressions_(expressions) {}
+  Approximations(PredicateFactory& factory, regular::Store& expressions)
+      : factory_(factory), expressions_(expressions) {}
 
-  // True, with a twin that is false.
+  // For a keyword that is left out: true, with a dual that is false.
   const Predicate* unknown();
 
-  // The twin is the same term with another language.
-  void add(const Predicate* term, const regular::Expr* negated_language);
+  // Gives a predicate a dual that is the same but for its language.
+  void add(const Predicate* predicate, const regular::Expr* negated_language);
 
-  // For a string term whose language is the format's within `exact`.
-  void add_format(const Predicate* term, const regular::Expr* exact, std::string_view name);
+  // The same for a `string` predicate whose language is the format's, intersected with `exact`.
+  void add_format(const Predicate* predicate, const regular::Expr* exact, std::string_view name);
 
-  // The term's twin, or else the term.
-  const Predicate* when_negated(const Predicate* term);
+  // The predicate's dual, or else the predicate.
+  const Predicate* when_negated(const Predicate* predicate);
 
-  // Rewrites the finished terms in place, so that twins stand wherever they are negated.
-  void orient();
+  // Rewrites the finished predicates in place, so that duals stand wherever they are negated. Call
+  // it once, last.
+  void apply_polarity();
 
  private:
   struct Format {
-    const Predicate* term;
+    const Predicate* predicate;
     const regular::Expr* exact;
     std::string_view name;
   };
 
-  // Most schemas negate nothing, so the twins of formats are made late.
-  void add_twins_of_formats();
+  // Most schemas negate nothing, so the duals of formats are made late.
+  void add_duals_of_formats();
 
-  Terms& terms_;
+  PredicateFactory& factory_;
   regular::Store& expressions_;
   const Predicate* unknown_ = nullptr;
   std::vector<Format> formats_;
-  std::unordered_map<const Predicate*, const Predicate*> twins_;
+  std::unordered_map<const Predicate*, const Predicate*> duals_;
 };
 
 }  // namespace guideway::schema::reader

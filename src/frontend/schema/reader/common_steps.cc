@@ -15,7 +15,7 @@ namespace guideway::schema::reader {
 namespace {
 
 // Makes `common` a multiple of the step's significand, unless that would not fit.
-bool admit(std::uint64_t& common, const StepTerm& step) {
+bool admit(std::uint64_t& common, const StepPredicate& step) {
   Arena scratch;
   const number::Step own = number::Step::of(number::parse_decimal(step.step->text(), scratch));
   const std::optional<std::uint64_t> next =
@@ -24,51 +24,55 @@ bool admit(std::uint64_t& common, const StepTerm& step) {
   return next.has_value();
 }
 
-// Visits each set of terms that may speak of one value.
-class Meetings {
+// Visits each group of predicates that may speak of one value: the root with all its parts, then
+// for each key or index the predicates that those give it, and so on. It takes alternatives
+// together, so it may find steps in conflict that no single value meets.
+class GroupSearch {
  public:
-  explicit Meetings(std::span<const StepTerm> steps) {
-    for (const StepTerm& step : steps) steps_[step.term] = &step;
+  explicit GroupSearch(std::span<const StepPredicate> steps) {
+    for (const StepPredicate& step : steps) steps_[step.predicate] = &step;
   }
 
-  std::vector<StepTerm> run(const Predicate& root) {
-    // Meeting adds to the list.
-    for (reach({&root}); met_ < meetings_.size();) meet(meetings_[met_++]);
+  std::vector<StepPredicate> run(const Predicate& root) {
+    // A visit adds to the list.
+    for (reach({&root}); visited_ < groups_.size();) visit(groups_[visited_++]);
     return excess_;
   }
 
  private:
-  using Terms = std::vector<const Predicate*>;
+  using Group = std::vector<const Predicate*>;
 
-  void reach(Terms terms) {
-    spend(8 + 2 * terms.size());
-    Terms key = terms;
+  void reach(Group predicates) {
+    spend(8 + 2 * predicates.size());
+    Group key = predicates;
     std::ranges::sort(key);
     key.erase(std::unique(key.begin(), key.end()), key.end());
-    if (!key.empty() && known_.insert(std::move(key)).second) meetings_.push_back(std::move(terms));
+    if (!key.empty() && known_.insert(std::move(key)).second)
+      groups_.push_back(std::move(predicates));
   }
 
-  void meet(Terms terms) {
+  void visit(Group predicates) {
     std::unordered_set<const Predicate*> seen;
     std::uint64_t common = 1;
-    std::map<std::string_view, Terms> by_name;
-    std::map<std::uint64_t, Terms> by_index;
-    Terms any_member;
-    Terms any_item;
-    for (std::size_t i = 0; i < terms.size(); ++i) {
-      const Predicate& term = *terms[i];
-      if (!seen.insert(&term).second) continue;
-      spend(4 * (1 + term.properties.size()) + term.parts.size());
-      terms.insert(terms.end(), term.parts.begin(), term.parts.end());
-      for (const Property& property : term.properties)
+    std::map<std::string_view, Group> by_name;
+    std::map<std::uint64_t, Group> by_index;
+    Group any_member;
+    Group any_item;
+    for (std::size_t i = 0; i < predicates.size(); ++i) {
+      const Predicate& predicate = *predicates[i];
+      if (!seen.insert(&predicate).second) continue;
+      spend(4 * (1 + predicate.properties.size()) + predicate.parts.size());
+      predicates.insert(predicates.end(), predicate.parts.begin(), predicate.parts.end());
+      for (const Property& property : predicate.properties)
         by_name[property.name].push_back(property.value);
-      if (term.kind == Predicate::Kind::members) {
-        any_member.push_back(term.value);
-      } else if (term.value != nullptr) {
-        const bool is_single = term.kind == Predicate::Kind::items && term.min == term.max;
-        (is_single ? by_index[term.min] : any_item).push_back(term.value);
+      if (predicate.kind == Predicate::Kind::members) {
+        any_member.push_back(predicate.value);
+      } else if (predicate.value != nullptr) {
+        const bool is_single =
+            predicate.kind == Predicate::Kind::items && predicate.min == predicate.max;
+        (is_single ? by_index[predicate.min] : any_item).push_back(predicate.value);
       }
-      if (const auto step = steps_.find(&term);
+      if (const auto step = steps_.find(&predicate);
           step != steps_.end() && !admit(common, *step->second)) {
         excess_.push_back(*step->second);
         steps_.erase(step);
@@ -79,28 +83,29 @@ class Meetings {
   }
 
   template <typename Key>
-  void reach_each(std::map<Key, Terms>& by_key, const Terms& at_any_key) {
+  void reach_each(std::map<Key, Group>& by_key, const Group& at_any_key) {
     reach(at_any_key);
-    for (auto& [key, terms] : by_key) {
-      terms.insert(terms.end(), at_any_key.begin(), at_any_key.end());
-      reach(std::move(terms));
+    for (auto& [key, predicates] : by_key) {
+      predicates.insert(predicates.end(), at_any_key.begin(), at_any_key.end());
+      reach(std::move(predicates));
     }
   }
 
-  std::unordered_map<const Predicate*, const StepTerm*> steps_;  // Those not yet left out.
-  std::set<Terms> known_;
-  std::vector<Terms> meetings_;
-  std::size_t met_ = 0;
-  std::vector<StepTerm> excess_;
+  std::unordered_map<const Predicate*, const StepPredicate*> steps_;  // Those not yet left out.
+  std::set<Group> known_;
+  std::vector<Group> groups_;
+  std::size_t visited_ = 0;
+  std::vector<StepPredicate> excess_;
 };
 
 }  // namespace
 
-std::vector<StepTerm> find_excess_steps(const Predicate& root, std::span<const StepTerm> steps) {
+std::vector<StepPredicate> find_excess_steps(const Predicate& root,
+                                             std::span<const StepPredicate> steps) {
   std::uint64_t common = 1;
-  const auto fits = [&](const StepTerm& step) { return admit(common, step); };
+  const auto fits = [&](const StepPredicate& step) { return admit(common, step); };
   if (steps.size() < 2 || std::ranges::all_of(steps, fits)) return {};
-  return Meetings(steps).run(root);
+  return GroupSearch(steps).run(root);
 }
 
 }  // namespace guideway::schema::reader

@@ -7,15 +7,16 @@
 
 namespace guideway::schema::reader {
 
-// A number term with a multipleOf.
-struct StepTerm {
-  Predicate* term;
+// A number predicate with a multipleOf, whose value is its *step*.
+struct StepPredicate {
+  Predicate* predicate;
   const json::Value* step;
-  const number::Set* bounds;  // The term's numbers but for the step.
+  const number::Set* bounds;  // The predicate's numbers but for the step.
 };
 
 // Steps that may apply to one value need a common multiple that fits 64 bits. Returns the steps to
 // leave out so that all the others have one.
-std::vector<StepTerm> find_excess_steps(const Predicate& root, std::span<const StepTerm> steps);
+std::vector<StepPredicate> find_excess_steps(const Predicate& root,
+                                             std::span<const StepPredicate> steps);
 
 }  // namespace guideway::schema::reader

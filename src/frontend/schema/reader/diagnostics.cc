@@ -79,9 +79,9 @@ void Diagnostics::add_document(std::string_view uri, const json::Value& root) {
 }
 
 void Diagnostics::fail(ErrorCode code, const json::Value& where, std::string message) const {
-  std::vector<Unenforced> placed;
-  place({{&where, std::move(message)}}, placed);
-  throw Error(code, placed.at(0).reason, {.pointer = placed.at(0).pointer});
+  std::vector<Unenforced> located;
+  locate({{&where, std::move(message)}}, located);
+  throw Error(code, located.at(0).reason, {.pointer = located.at(0).pointer});
 }
 
 void Diagnostics::malformed(const json::Value& where, std::string_view subject,
@@ -99,11 +99,11 @@ void Diagnostics::note(const json::Value& where, std::string reason) {
 }
 
 void Diagnostics::report(std::vector<Unenforced>& list) {
-  if (!notes_.empty()) place(std::exchange(notes_, {}), list);
+  if (!notes_.empty()) locate(std::exchange(notes_, {}), list);
 }
 
 // The walk is only as deep as json::parse has allowed.
-void Diagnostics::place(std::vector<Remark> remarks, std::vector<Unenforced>& list) const {
+void Diagnostics::locate(std::vector<Remark> remarks, std::vector<Unenforced>& list) const {
   Locator locator(std::move(remarks), list);
   locator.search({.uri = {}, .root = &root_});
   for (const Document& document : documents_) locator.search(document);

@@ -48,7 +48,7 @@ class Diagnostics {
 
   [[noreturn]] void malformed(const json::Value& where, std::string_view subject,
                               std::string_view expected) const;
-  void place(std::vector<Remark> remarks, std::vector<Unenforced>& list) const;
+  void locate(std::vector<Remark> remarks, std::vector<Unenforced>& list) const;
 
   const json::Value& root_;
   bool lenient_;

@@ -30,7 +30,7 @@ class DynamicScopes {
   }
 
   // Where a dynamic reference leads, given where it would lead as a plain one.
-  Place redirect(Place target, std::string_view name, Scope scope);
+  SchemaRef redirect(SchemaRef target, std::string_view name, Scope scope);
 
   // Starts to track the names met since the last call, and returns whether there were any. If so,
   // all earlier scopes are void.
@@ -44,7 +44,7 @@ class DynamicScopes {
   Resources& resources_;
   std::map<std::string, std::size_t, std::less<>> names_;  // Numbered as they were met.
   std::size_t tracked_ = 0;
-  std::vector<std::vector<Place>> places_;  // By scope, then by name.
+  std::vector<std::vector<SchemaRef>> targets_;  // By scope, then by name.
   std::map<Anchors, Scope> scopes_;
   std::map<std::pair<Scope, const Resource*>, Scope> entered_;
 };

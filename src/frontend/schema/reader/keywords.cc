@@ -27,6 +27,7 @@ constexpr std::uint8_t first_slot(std::string_view name) {
                                    static_cast<std::size_t>(name[0] * 11 + name[1] * 3));
 }
 
+// A hash table of the names with linear probing, built at compile time.
 constexpr std::array<std::uint8_t, 256> kSlots = [] {
   std::array<std::uint8_t, 256> slots{};
   slots.fill(kFree);
@@ -56,7 +57,7 @@ Keywords::Keywords(const json::Value& schema) {
   for (std::uint32_t i = 0; i < schema.size; ++i) {
     if (std::optional<Keyword> keyword = find_keyword(members_[i].key)) {
       present_ |= set_of(*keyword);
-      places_[static_cast<std::size_t>(*keyword)] = i;
+      positions_[static_cast<std::size_t>(*keyword)] = i;
       order_[count_++] = *keyword;
     }
   }
@@ -65,7 +66,7 @@ Keywords::Keywords(const json::Value& schema) {
 std::size_t Keywords::reading_work() const {
   std::size_t bytes = 0;
   for (Keyword keyword : in_order()) {
-    const json::Value& value = members_[places_[static_cast<std::size_t>(keyword)]].value;
+    const json::Value& value = members_[positions_[static_cast<std::size_t>(keyword)]].value;
     bytes += value.size;
     if (value.kind != json::Kind::object) continue;
     for (const json::Member& member : value.members()) bytes += 4 + member.key.size();

@@ -11,7 +11,8 @@
 
 namespace guideway::schema::reader {
 
-// The keywords that identify a schema or assert something, in any draft.
+// The keywords that identify a schema or assert something, in any draft. Their order matters: it is
+// that of kNames in keywords.cc, and range_of() follows it. reader.h says how to add one.
 enum class Keyword : std::uint8_t {
   schema,
   id,
@@ -77,6 +78,7 @@ inline constexpr std::size_t kKeywordCount = static_cast<std::size_t>(Keyword::d
 
 // One bit for each Keyword.
 using KeywordSet = std::uint64_t;
+static_assert(kKeywordCount <= 64);
 
 template <typename... Each>
 constexpr KeywordSet set_of(Each... keywords) {
@@ -100,7 +102,7 @@ class Keywords {
 
   // Null if the keyword is absent.
   const json::Value* operator[](Keyword keyword) const {
-    return has(set_of(keyword)) ? &members_[places_[static_cast<std::size_t>(keyword)]].value
+    return has(set_of(keyword)) ? &members_[positions_[static_cast<std::size_t>(keyword)]].value
                                 : nullptr;
   }
   bool has(KeywordSet some) const { return (present_ & some) != 0; }
@@ -117,7 +119,8 @@ class Keywords {
   const json::Member* members_ = nullptr;
   KeywordSet present_ = 0;
   std::size_t count_ = 0;
-  std::array<std::uint32_t, kKeywordCount> places_;  // Set only where present_ says so.
+  // By keyword: its index in members_. Set only where present_ says so.
+  std::array<std::uint32_t, kKeywordCount> positions_;
   std::array<Keyword, kKeywordCount> order_;
 };
 

@@ -48,15 +48,15 @@ bool Overlaps::possible(const Predicate* a, const Predicate* b, Types types, int
   return !members_clash(first, second, depth) && !members_clash(second, first, depth);
 }
 
-Types Overlaps::shared_types(std::span<const Predicate* const> terms) {
+Types Overlaps::shared_types(std::span<const Predicate* const> predicates) {
   Types seen = 0;
   Types shared = 0;
   std::vector<const Predicate*> objects;
-  for (const Predicate* term : terms) {
-    Types types = outline_of(term).types;
+  for (const Predicate* predicate : predicates) {
+    Types types = outline_of(predicate).types;
     shared |= seen & types;
     seen |= types;
-    if ((types & kObjectBit) != 0) objects.push_back(term);
+    if ((types & kObjectBit) != 0) objects.push_back(predicate);
   }
   if ((shared & kObjectBit) == 0) return shared;
   for (std::string_view name : outline_of(objects.front()).required) {
@@ -66,10 +66,10 @@ Types Overlaps::shared_types(std::span<const Predicate* const> terms) {
 }
 
 // Whether all require the member, and list values for it that no other lists.
-bool Overlaps::are_tagged_by(std::span<const Predicate* const> terms, std::string_view name) {
+bool Overlaps::are_tagged_by(std::span<const Predicate* const> predicates, std::string_view name) {
   std::unordered_set<std::string_view> tags;
-  for (const Predicate* term : terms) {
-    const Outline& outline = outline_of(term);
+  for (const Predicate* predicate : predicates) {
+    const Outline& outline = outline_of(predicate);
     spend(1 + outline.required.size() / 8);
     const Predicate* tag =
         std::ranges::count(outline.required, name) != 0 ? member(outline, name) : nullptr;
@@ -94,12 +94,12 @@ bool Overlaps::members_clash(const Outline& a, const Outline& b, int depth) {
   });
 }
 
-// A term that the member must satisfy, if any is known. Later ones tend to be narrower.
+// A predicate that the member must satisfy, if any is known. Later ones tend to be narrower.
 const Predicate* Overlaps::member(const Outline& outline, std::string_view name) const {
   const Predicate* found = nullptr;
-  for (const Predicate* term : outline.properties) {
-    spend(1 + term->properties.size() / 8);
-    for (const Property& property : term->properties) {
+  for (const Predicate* predicate : outline.properties) {
+    spend(1 + predicate->properties.size() / 8);
+    for (const Property& property : predicate->properties) {
       if (property.name == name) found = property.value;
     }
   }
@@ -108,33 +108,34 @@ const Predicate* Overlaps::member(const Outline& outline, std::string_view name)
   return std::find(allowed.begin(), allowed.end(), name) == allowed.end() ? never_ : nullptr;
 }
 
-const Overlaps::Outline& Overlaps::outline_of(const Predicate* term) {
-  auto [entry, is_new] = outlines_.try_emplace(term);
-  if (is_new) add(term, entry->second, kDeepestConjunction);
+const Overlaps::Outline& Overlaps::outline_of(const Predicate* predicate) {
+  auto [entry, is_new] = outlines_.try_emplace(predicate);
+  if (is_new) add(predicate, entry->second, kDeepestConjunction);
   return entry->second;
 }
 
-void Overlaps::add(const Predicate* term, Outline& outline, int depth) const {
-  spend(1 + term->names.size() + term->values.size());
-  if (term == never_) outline.types = 0;
-  if (term->kind == Kind::types) outline.types &= term->types;
-  if (term->kind == Kind::properties) outline.properties.push_back(term);
-  if (term->kind == Kind::required) {
-    outline.required.insert(outline.required.end(), term->names.begin(), term->names.end());
+void Overlaps::add(const Predicate* predicate, Outline& outline, int depth) const {
+  spend(1 + predicate->names.size() + predicate->values.size());
+  if (predicate == never_) outline.types = 0;
+  if (predicate->kind == Kind::types) outline.types &= predicate->types;
+  if (predicate->kind == Kind::properties) outline.properties.push_back(predicate);
+  if (predicate->kind == Kind::required) {
+    outline.required.insert(outline.required.end(), predicate->names.begin(),
+                            predicate->names.end());
   }
-  if (term->kind == Kind::values) {
+  if (predicate->kind == Kind::values) {
     Types listed = 0;
-    for (const json::Value& value : term->values) listed |= type_bit(value.kind);
+    for (const json::Value& value : predicate->values) listed |= type_bit(value.kind);
     outline.types &= listed;
-    outline.values = term;
+    outline.values = predicate;
   }
   // Only propertyNames makes an unwritten one, and its language may be an approximation.
-  if (term->kind == Kind::members && term->written && term->value == never_ &&
-      term->language == any_key_) {
-    outline.closed = term;
+  if (predicate->kind == Kind::members && predicate->written && predicate->value == never_ &&
+      predicate->language == any_key_) {
+    outline.closed = predicate;
   }
-  if (term->kind == Kind::all && depth > 0) {
-    for (const Predicate* part : term->parts) add(part, outline, depth - 1);
+  if (predicate->kind == Kind::all && depth > 0) {
+    for (const Predicate* part : predicate->parts) add(part, outline, depth - 1);
   }
 }
 

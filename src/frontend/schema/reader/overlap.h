@@ -9,8 +9,9 @@
 
 namespace guideway::schema::reader {
 
-// Sees at a glance that two terms exclude each other: by type, by listed values, or by a required
-// member, as in a tagged union. It relies on no term that may be an approximation.
+// A quick and incomplete test of whether two predicates exclude each other: by type, by listed
+// values, or by a required member, as in a tagged union. It relies on no predicate that may be an
+// approximation, so its answers hold for duals too.
 class Overlaps {
  public:
   Overlaps(const Predicate* never, const regular::Expr* any_key)
@@ -21,25 +22,25 @@ class Overlaps {
     return possible(a, b, types, 2);
   }
 
-  // The types of value that two of the terms might share. It takes time in proportion to them.
-  Types shared_types(std::span<const Predicate* const> terms);
+  // The types of value that two of the predicates might share. It takes time in proportion to them.
+  Types shared_types(std::span<const Predicate* const> predicates);
 
  private:
-  // Some of what a term asserts without condition.
+  // Some of what a predicate asserts without condition.
   struct Outline {
     Types types = kAllTypes;
     const Predicate* values = nullptr;
-    const Predicate* closed = nullptr;  // A members term that forbids all but its names.
+    const Predicate* closed = nullptr;  // A members predicate that forbids all but its names.
     std::vector<std::string_view> required;
     std::vector<const Predicate*> properties;
   };
 
   bool possible(const Predicate* a, const Predicate* b, Types types, int depth);
-  bool are_tagged_by(std::span<const Predicate* const> terms, std::string_view name);
+  bool are_tagged_by(std::span<const Predicate* const> predicates, std::string_view name);
   bool members_clash(const Outline& a, const Outline& b, int depth);
   const Predicate* member(const Outline& outline, std::string_view name) const;
-  const Outline& outline_of(const Predicate* term);
-  void add(const Predicate* term, Outline& outline, int depth) const;
+  const Outline& outline_of(const Predicate* predicate);
+  void add(const Predicate* predicate, Outline& outline, int depth) const;
 
   const Predicate* never_;
   const regular::Expr* any_key_;

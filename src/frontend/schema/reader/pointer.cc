@@ -3,7 +3,6 @@
 #include <charconv>
 #include <string>
 
-#include "support/hash.h"
 #include "support/work.h"
 
 namespace guideway::schema::reader {
@@ -43,23 +42,14 @@ const json::Value* PointerIndex::step(const json::Value& from, std::string_view&
 const json::Value* PointerIndex::member(const json::Value& object, std::string_view key) {
   if (object.kind != json::Kind::object) return nullptr;
   if (object.size <= kWidestUnhashed) return object.find(key);
-  hash_members(object);
-  const Entry* found = entries_.find(hash_of(&object, key), [&](const Entry& entry) {
-    return entry.object == &object && entry.member != nullptr && entry.member->key == key;
+  hashed_.get(&object, [&] {
+    spend(object.size);
+    for (const json::Member& each : object.members())
+      members_.insert({&object, each.key}, &each.value);
+    return true;
   });
-  return found != nullptr ? &found->member->value : nullptr;
-}
-
-void PointerIndex::hash_members(const json::Value& object) {
-  const auto is_mark = [&](const Entry& entry) {
-    return entry.object == &object && entry.member == nullptr;
-  };
-  if (entries_.find(hash_of(&object), is_mark) != nullptr) return;
-  spend(object.size);
-  entries_.insert(hash_of(&object), arena_.make<Entry>(&object, nullptr));
-  for (const json::Member& each : object.members()) {
-    entries_.insert(hash_of(&object, each.key), arena_.make<Entry>(&object, &each));
-  }
+  const json::Value* const* found = members_.find({&object, key});
+  return found != nullptr ? *found : nullptr;
 }
 
 }  // namespace guideway::schema::reader

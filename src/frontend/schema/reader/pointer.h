@@ -1,17 +1,18 @@
 #pragma once
 
 #include <string_view>
+#include <utility>
 
 #include "json/value.h"
 #include "support/arena.h"
-#include "support/intern_table.h"
+#include "support/memo.h"
 
 namespace guideway::schema::reader {
 
 // Follows JSON Pointers in constant time a step: a wide object is hashed on first use.
 class PointerIndex {
  public:
-  explicit PointerIndex(Arena& arena) : arena_(arena), entries_(arena) {}
+  explicit PointerIndex(Arena& arena) : hashed_(arena), members_(arena) {}
 
   // Takes the first step of a pointer that starts with "/", and removes it. Null if it leads
   // nowhere.
@@ -21,15 +22,8 @@ class PointerIndex {
   const json::Value* member(const json::Value& object, std::string_view key);
 
  private:
-  struct Entry {
-    const json::Value* object;
-    const json::Member* member;  // Null in the entry which says that the object is hashed.
-  };
-
-  void hash_members(const json::Value& object);
-
-  Arena& arena_;
-  InternTable<Entry> entries_;
+  Memo<const json::Value*, bool> hashed_;  // The objects whose members are in members_.
+  Memo<std::pair<const json::Value*, std::string_view>, const json::Value*> members_;
 };
 
 }  // namespace guideway::schema::reader

@@ -10,13 +10,14 @@ const Predicate* read_schema(const json::Value& root, const JsonSchemaOptions& o
   reader::Diagnostics diagnostics(root, options.lenient);
   reader::Resources resources(root, options, workspace, scratch, diagnostics);
   reader::DynamicScopes scopes(resources);
-  const Predicate* term = nullptr;
+  const Predicate* predicate = nullptr;
+  // A pass that meets a new name of a dynamic reference must be repeated with that name tracked.
   do {
-    term =
+    predicate =
         reader::Lowering(options, workspace, scratch, diagnostics, resources, scopes, sets).run();
-  } while (term == nullptr);
+  } while (predicate == nullptr);
   diagnostics.report(workspace.unenforced);
-  return term;
+  return predicate;
 }
 
 }  // namespace guideway::schema

@@ -1,7 +1,6 @@
 #include "frontend/schema/reader/resources.h"
 
 #include "frontend/schema/reader/uri.h"
-#include "support/hash.h"
 #include "support/text.h"
 #include "support/work.h"
 
@@ -28,17 +27,17 @@ Holds what_is_in(std::string_view key) {
   return (set_of(*keyword) & kMaps) != 0 ? Holds::named_schemas : Holds::schemas;
 }
 
-// The first strict claim on a name stands, or else the first loose one.
+// A name keeps its first binding that is not loose, or else its first loose one.
 template <typename Map>
-void claim(Map& names, const typename Map::key_type& name, Place place, bool loose) {
-  auto& named = names.try_emplace(name, typename Map::mapped_type{place, loose}).first->second;
-  if (named.loose && !loose) named = {place, loose};
+void bind_name(Map& names, const typename Map::key_type& name, SchemaRef ref, bool loose) {
+  auto& named = names.try_emplace(name, typename Map::mapped_type{ref, loose}).first->second;
+  if (named.loose && !loose) named = {ref, loose};
 }
 
 template <typename Map>
-Place look_up(const Map& names, const typename Map::key_type& name) {
+SchemaRef look_up(const Map& names, const typename Map::key_type& name) {
   auto found = names.find(name);
-  return found != names.end() ? found->second.place : Place();
+  return found != names.end() ? found->second.ref : SchemaRef();
 }
 
 }  // namespace
@@ -50,7 +49,8 @@ Resources::Resources(const json::Value& root, const JsonSchemaOptions& options,
       scratch_(scratch),
       diagnostics_(diagnostics),
       pointers_(scratch),
-      resources_(scratch) {
+      resources_(scratch),
+      passed_(scratch) {
   root_ = open(root, "", Dialect(Draft::unstated));
 }
 
@@ -76,9 +76,8 @@ Resource* Resources::enter(const json::Value& schema, const Keywords& keywords, 
   std::string_view id = text_of(keywords[dialect.id_keyword()]);
   if (id.empty()) id = text_of(keywords[outer->dialect.id_keyword()]);
   if (without_fragment(id).empty()) return outer;
-  return resources_.intern(
-      hash_of(&schema), [&](const Resource& resource) { return resource.root == &schema; },
-      [&] { return scratch_.make<Resource>(&schema, outer, dialect, id); });
+  return resources_.get(&schema,
+                        [&] { return scratch_.make<Resource>(&schema, outer, dialect, id); });
 }
 
 // A metaschema that the caller supplies names a draft, and may choose among its vocabularies.
@@ -130,14 +129,14 @@ const json::Value* Resources::supplied(std::string_view uri) {
 }
 
 // A document that names no draft has the draft of the schema being compiled.
-Place Resources::load(std::string_view uri) {
+SchemaRef Resources::load(std::string_view uri) {
   auto known = by_uri_.find(uri);
   const json::Value* root = known == by_uri_.end() || known->second.loose ? supplied(uri) : nullptr;
   if (root == nullptr) return look_up(by_uri_, uri);
-  Place place{root, open(*root, uri, root_->dialect)};
-  claim(by_uri_, uri, place, false);
-  scan_document_of(place.resource);
-  return place;
+  SchemaRef ref{root, open(*root, uri, root_->dialect)};
+  bind_name(by_uri_, uri, ref, false);
+  scan_document_of(ref.resource);
+  return ref;
 }
 
 std::string_view Resources::resolved(std::string_view base, std::string_view reference) {
@@ -154,7 +153,6 @@ std::string_view Resources::uri_of(Resource* resource) {
   return *resource->uri;
 }
 
-// An identifier that repeats the URI around it, as "main.json#/properties/a" does, starts nothing.
 Resource* Resources::home_of(Resource* resource) {
   if (resource->outer == nullptr) return resource;
   if (resource->home == nullptr) {
@@ -165,29 +163,29 @@ Resource* Resources::home_of(Resource* resource) {
   return resource->home;
 }
 
-Place Resources::resolve(std::string_view reference, Resource* from) {
+SchemaRef Resources::resolve(std::string_view reference, Resource* from) {
   std::string_view fragment = fragment_of(reference);
   if (fragment.find('%') != std::string_view::npos) {
     fragment = scratch_.copy_text(percent_decode(fragment));
   }
   std::string_view address = without_fragment(reference);
   if (!address.empty()) {
-    Place start = find_resource(address, from);
+    SchemaRef start = find_resource(address, from);
     return start ? find_fragment(start, fragment) : start;
   }
   // Authors who give subschemas identifiers often still mean the whole document by "#".
   for (Resource* resource = home_of(from); resource != nullptr; resource = resource->outer) {
-    if (Place place = find_fragment({resource->root, resource}, fragment)) return place;
+    if (SchemaRef ref = find_fragment({resource->root, resource}, fragment)) return ref;
   }
   return {};
 }
 
-Place Resources::find_resource(std::string_view address, Resource* from) {
+SchemaRef Resources::find_resource(std::string_view address, Resource* from) {
   std::string_view uri = resolved(uri_of(from), address);
   if (Resource* home = home_of(from); uri == uri_of(home)) return {home->root, home};
   scan_document_of(root_);
-  if (Place place = load(uri)) return place;
-  if (Place place = load(resolved("", address))) return place;
+  if (SchemaRef ref = load(uri)) return ref;
+  if (SchemaRef ref = load(resolved("", address))) return ref;
   // It may yet be an identifier inside a document that was supplied under another name.
   if (!all_loaded_) {
     all_loaded_ = true;
@@ -196,38 +194,36 @@ Place Resources::find_resource(std::string_view address, Resource* from) {
   return look_up(by_uri_, uri);
 }
 
-Place Resources::find_fragment(Place start, std::string_view fragment) {
+SchemaRef Resources::find_fragment(SchemaRef start, std::string_view fragment) {
   if (fragment.empty()) return start;
   if (fragment.starts_with('/')) {
-    if (Place place = follow(start, fragment)) return place;
+    if (SchemaRef ref = follow(start, fragment)) return ref;
   }
   return find_anchor(start.resource, fragment, false);
 }
 
-Place Resources::follow(Place start, std::string_view pointer) {
-  Place place = start;
+SchemaRef Resources::follow(SchemaRef start, std::string_view pointer) {
+  SchemaRef ref = start;
   while (!pointer.empty()) {
-    place.schema = pointers_.step(*place.schema, pointer);
-    if (!place) return {};
-    if (!text_of(pointers_.member(*place.schema, "$id")).empty() ||
-        !text_of(pointers_.member(*place.schema, "id")).empty()) {
-      Resource*& inner = passed_[{place.schema, place.resource}];
-      if (inner == nullptr) {
-        spend(8 + place.schema->size);
-        inner = enter(*place.schema, Keywords(*place.schema), place.resource);
-      }
-      place.resource = inner;
+    ref.schema = pointers_.step(*ref.schema, pointer);
+    if (!ref) return {};
+    if (!text_of(pointers_.member(*ref.schema, "$id")).empty() ||
+        !text_of(pointers_.member(*ref.schema, "id")).empty()) {
+      ref.resource = passed_.get({ref.schema, ref.resource}, [&] {
+        spend(8 + ref.schema->size);
+        return enter(*ref.schema, Keywords(*ref.schema), ref.resource);
+      });
     }
   }
-  return place;
+  return ref;
 }
 
-Place Resources::find_anchor(Resource* resource, std::string_view name, bool dynamic) {
+SchemaRef Resources::find_anchor(Resource* resource, std::string_view name, bool dynamic) {
   scan_document_of(resource);
   return look_up(anchors_, {home_of(resource), name, dynamic});
 }
 
-Place Resources::dynamic_anchor(Resource* resource, std::string_view name) {
+SchemaRef Resources::dynamic_anchor(Resource* resource, std::string_view name) {
   return find_anchor(resource, name, true);
 }
 
@@ -268,20 +264,20 @@ void Resources::scan(const json::Value& value, Resource* outer, bool loose) {
   }
 }
 
-void Resources::register_names(Place place, const Keywords& keywords, bool loose) {
-  bool is_root = place.resource->root == place.schema;
-  if (is_root) claim(by_uri_, uri_of(place.resource), place, loose);
+void Resources::register_names(SchemaRef ref, const Keywords& keywords, bool loose) {
+  bool is_root = ref.resource->root == ref.schema;
+  if (is_root) bind_name(by_uri_, uri_of(ref.resource), ref, loose);
   if (!keywords.has(kIdentifiers)) return;
-  const Dialect& dialect = place.resource->dialect;
-  Resource* home = home_of(place.resource);
+  const Dialect& dialect = ref.resource->dialect;
+  Resource* home = home_of(ref.resource);
   auto add_anchor = [&](std::string_view name, bool dynamic, bool is_loose) {
-    if (!name.empty()) claim(anchors_, {home, name, dynamic}, place, is_loose);
+    if (!name.empty()) bind_name(anchors_, {home, name, dynamic}, ref, is_loose);
   };
   for (Keyword spelling : {Keyword::id, Keyword::draft4_id}) {
     std::string_view id = text_of(keywords[spelling]);
     add_anchor(fragment_of(id), false, loose || spelling != dialect.id_keyword());
     if (!is_root && !without_fragment(id).empty()) {
-      claim(by_uri_, resolved(uri_of(place.resource), id), place, true);
+      bind_name(by_uri_, resolved(uri_of(ref.resource), id), ref, true);
     }
   }
   add_anchor(text_of(keywords[Keyword::anchor]), false, loose);
@@ -289,7 +285,7 @@ void Resources::register_names(Place place, const Keywords& keywords, bool loose
   add_anchor(text_of(keywords[Keyword::dynamic_anchor]), true, loose);
   const json::Value* recursive = keywords[Keyword::recursive_anchor];
   if (is_root && recursive != nullptr && recursive->boolean) {
-    claim(anchors_, {home, "", true}, place, loose);
+    bind_name(anchors_, {home, "", true}, ref, loose);
   }
 }
 

@@ -14,7 +14,7 @@
 #include "frontend/schema/reader/pointer.h"
 #include "grammar/workspace.h"
 #include "guideway/json_options.h"
-#include "support/intern_table.h"
+#include "support/memo.h"
 
 namespace guideway::schema::reader {
 
@@ -25,12 +25,13 @@ struct Resource {
   Dialect dialect;
   std::string_view id;                       // As written.
   std::optional<std::string_view> uri = {};  // Resolved, once a reference has needed it.
-  Resource* home = nullptr;                  // Likewise.
+  Resource* home = nullptr;                  // What home_of() gave, once it was needed.
   bool scanned = false;                      // Whether a document's names are registered.
 };
 
-// A schema, and the innermost resource that holds it or that it is.
-struct Place {
+// A reference to a subschema: its JSON, and the innermost resource that holds it or that it is. The
+// resource gives it its dialect and the base for its own references.
+struct SchemaRef {
   const json::Value* schema = nullptr;
   Resource* resource = nullptr;
 
@@ -44,52 +45,55 @@ class Resources {
   Resources(const json::Value& root, const JsonSchemaOptions& options,
             grammar::Workspace& workspace, Arena& scratch, Diagnostics& diagnostics);
 
-  Place root() const { return {root_->root, root_}; }
+  SchemaRef root() const { return {root_->root, root_}; }
 
   // The resource of a schema, with these keywords, that lies in `outer`.
   Resource* enter(const json::Value& schema, const Keywords& keywords, Resource* outer);
 
   // What a reference in the resource names, if anything.
-  Place resolve(std::string_view reference, Resource* from);
+  SchemaRef resolve(std::string_view reference, Resource* from);
 
   // Why resolve() found nothing.
   std::string explain_failure(std::string_view reference, Resource* from);
 
   // The resource's schema with this $dynamicAnchor, if any. The empty name is $recursiveAnchor.
-  Place dynamic_anchor(Resource* resource, std::string_view name);
+  SchemaRef dynamic_anchor(Resource* resource, std::string_view name);
 
  private:
   // A name that the specification does not recognise where it stands is `loose`. It serves only
   // references that would otherwise fail.
   struct Named {
-    Place place;
+    SchemaRef ref;
     bool loose;
   };
   using AnchorKey = std::tuple<const Resource*, std::string_view, bool /* dynamic */>;
 
   Resource* open(const json::Value& root, std::string_view uri, Dialect fallback);
   Dialect dialect_of(const json::Value* metaschema, Dialect fallback);
+  // The document with this URI in options.documents, parsed on first use. Null if there is none.
   const json::Value* supplied(std::string_view uri);
-  Place load(std::string_view uri);
+  SchemaRef load(std::string_view uri);
 
   std::string_view uri_of(Resource* resource);
   std::string_view resolved(std::string_view base, std::string_view reference);
+  // The resource to which the anchors in this one belong: itself, unless its identifier only
+  // repeats the URI around it, as "main.json#/properties/a" does.
   Resource* home_of(Resource* resource);
-  Place find_resource(std::string_view address, Resource* from);
-  Place find_fragment(Place start, std::string_view fragment);
-  Place follow(Place start, std::string_view pointer);
-  Place find_anchor(Resource* resource, std::string_view name, bool dynamic);
+  SchemaRef find_resource(std::string_view address, Resource* from);
+  SchemaRef find_fragment(SchemaRef start, std::string_view fragment);
+  SchemaRef follow(SchemaRef start, std::string_view pointer);
+  SchemaRef find_anchor(Resource* resource, std::string_view name, bool dynamic);
 
   void scan_document_of(Resource* resource);
   void scan(const json::Value& value, Resource* outer, bool loose);
-  void register_names(Place place, const Keywords& keywords, bool loose);
+  void register_names(SchemaRef ref, const Keywords& keywords, bool loose);
 
   const JsonSchemaOptions& options_;
   grammar::Workspace& workspace_;
   Arena& scratch_;
   Diagnostics& diagnostics_;
   PointerIndex pointers_;
-  InternTable<Resource> resources_;  // By their roots.
+  Memo<const json::Value*, Resource*> resources_;  // By their roots.
 
   struct Supplied {
     const std::string* text;
@@ -99,7 +103,7 @@ class Resources {
   std::map<std::string_view, Named> by_uri_;
   std::map<AnchorKey, Named> anchors_;
   // What enter() gave for the schemas with identifiers that pointers have passed through.
-  std::map<std::pair<const json::Value*, const Resource*>, Resource*> passed_;
+  Memo<std::pair<const json::Value*, const Resource*>, Resource*> passed_;
   bool all_loaded_ = false;
   Resource* root_ = nullptr;
 };

@@ -9,18 +9,19 @@
 
 namespace guideway::schema::reader {
 
-// The strings that satisfy a term, as one language.
+// The strings that satisfy a predicate, as one language.
 class StringLanguages {
  public:
   StringLanguages(regular::Store& expressions, Approximations& approximations)
       : expressions_(expressions), approximations_(approximations) {}
 
-  // `negated` picks the side from which approximations are taken.
-  const regular::Expr* of(const Predicate* term, bool negated);
+  // If the result will be negated, `negated` says so, and approximations are replaced by their
+  // duals.
+  const regular::Expr* of(const Predicate* predicate, bool negated);
 
  private:
-  const regular::Expr* compute(const Predicate* term, bool negated);
-  const regular::Expr* exactly_one(const Predicate* term, bool negated);
+  const regular::Expr* compute(const Predicate* predicate, bool negated);
+  const regular::Expr* exactly_one(const Predicate* predicate, bool negated);
 
   regular::Store& expressions_;
   Approximations& approximations_;

@@ -9,16 +9,18 @@ namespace {
 
 using Visit = Subschema::Visit;
 
-bool is_alias(const Predicate* term) {
-  return term != nullptr && term->kind == Predicate::Kind::all && term->parts.size() == 1;
+bool is_alias(const Predicate* predicate) {
+  return predicate != nullptr && predicate->kind == Predicate::Kind::all &&
+         predicate->parts.size() == 1;
 }
 
-// All that it applies is finished, so one hop reaches the end of a chain.
+// All that the subschema applies is finished, so one hop reaches the end of a chain of references.
 void finish(Subschema& subschema, std::size_t rank) {
   subschema.visit = Visit::finished;
   subschema.rank = rank;
-  Predicate* term = subschema.promised;
-  if (is_alias(term) && is_alias(term->parts.front())) term->parts = term->parts.front()->parts;
+  Predicate* predicate = subschema.placeholder;
+  if (is_alias(predicate) && is_alias(predicate->parts.front()))
+    predicate->parts = predicate->parts.front()->parts;
 }
 
 }  // namespace

@@ -14,7 +14,8 @@ struct Subschema;
 // One schema applies another to the very same value, as allOf and $ref do.
 struct Application {
   Subschema* target;  // Null for a reference that a lenient read has left out.
-  // Given that the applying schema holds: when the target's evaluated keys and items count.
+  // Given that the applying schema holds, the keys and items that the target evaluates count as
+  // evaluated when this holds too.
   const Predicate* condition;
   const json::Value* source;
   const Application* next;
@@ -24,11 +25,11 @@ struct Application {
 struct Subschema {
   enum class Visit : std::uint8_t { none, started, finished };
 
-  Place place;
+  SchemaRef ref;
   Scope scope;
-  const Predicate* term = nullptr;
-  // Set if the term was asked for before it was read: an `all` whose parts come later.
-  Predicate* promised = nullptr;
+  const Predicate* predicate = nullptr;
+  // Set if the predicate was asked for before it was read: an `all` whose parts come later.
+  Predicate* placeholder = nullptr;
   const Application* applications = nullptr;
 
   // What it evaluates by itself, for unevaluatedProperties and unevaluatedItems.
@@ -46,8 +47,9 @@ struct Subschema {
   std::size_t rank = 0;  // Higher than that of all it applies.
 };
 
-// Ranks `start` and all that it applies, counting on from `next_rank`, and points promised terms
-// past chains of mere references. Throws if a schema applies itself.
+// Sorts `start` and all that it applies topologically, giving out ranks from `next_rank` on. It
+// also points placeholders past chains of mere references. Throws if a schema applies itself, which
+// would be a cycle that never descends into the value.
 void rank_applications(Subschema& start, std::size_t& next_rank, const Diagnostics& diagnostics);
 
 }  // namespace guideway::schema::reader

@@ -4,17 +4,25 @@
 #include <vector>
 
 #include "frontend/schema/reader/approximations.h"
+#include "frontend/schema/reader/predicate_factory.h"
 #include "frontend/schema/reader/subschema.h"
-#include "frontend/schema/reader/terms.h"
 
 namespace guideway::schema::reader {
 
-// Says what unevaluatedProperties and unevaluatedItems say in the other terms. Each result is exact
-// for the values that satisfy the rest of `owner`, which must be ranked.
+// Expresses unevaluatedProperties and unevaluatedItems in the other kinds of predicate.
+//
+// A key is *evaluated* if `owner`, or a schema that it applies to the same value and that holds,
+// has a keyword about that key. So for each key there is a condition under which it is evaluated,
+// and the result says: either that condition holds, or the member satisfies `value`. Items are
+// alike.
+//
+// Each result is exact for the values that satisfy the rest of `owner`, which rank_applications()
+// must have ranked.
 class Unevaluated {
  public:
-  Unevaluated(Terms& terms, regular::Store& expressions, Approximations& approximations)
-      : terms_(terms), expressions_(expressions), approximations_(approximations) {}
+  Unevaluated(PredicateFactory& factory, regular::Store& expressions,
+              Approximations& approximations)
+      : factory_(factory), expressions_(expressions), approximations_(approximations) {}
 
   const Predicate* properties(const Subschema& owner, const Predicate* value,
                               const json::Value* source);
@@ -44,7 +52,7 @@ class Unevaluated {
   const Predicate* items_from(std::uint64_t first, const Predicate* value,
                               std::span<const Evaluator> containing);
 
-  Terms& terms_;
+  PredicateFactory& factory_;
   regular::Store& expressions_;
   Approximations& approximations_;
   const json::Value* source_ = nullptr;

@@ -15,18 +15,18 @@
 
 namespace guideway::test {
 
-// Decides whether a value satisfies a term, straight from the comments in term.h.
-class TermEvaluator {
+// Decides whether a value satisfies a predicate, straight from the comments in predicate.h.
+class PredicateEvaluator {
  public:
-  TermEvaluator(regular::Store& expressions, number::Store& numbers)
+  PredicateEvaluator(regular::Store& expressions, number::Store& numbers)
       : expressions_(expressions), numbers_(numbers) {}
 
-  bool holds(const schema::Predicate* term, const json::Value& value) const {
+  bool holds(const schema::Predicate* predicate, const json::Value& value) const {
     using Kind = schema::Predicate::Kind;
     spend();
     auto part_holds = [&](const schema::Predicate* part) { return holds(part, value); };
-    auto parts = term->parts;
-    switch (term->kind) {
+    auto parts = predicate->parts;
+    switch (predicate->kind) {
       case Kind::all:
         return std::all_of(parts.begin(), parts.end(), part_holds);
       case Kind::any:
@@ -36,27 +36,27 @@ class TermEvaluator {
       case Kind::negation:
         return !part_holds(parts.front());
       case Kind::types:
-        return (term->types & schema::type_bit(value.kind)) != 0;
+        return (predicate->types & schema::type_bit(value.kind)) != 0;
       case Kind::values:
-        return std::any_of(term->values.begin(), term->values.end(),
+        return std::any_of(predicate->values.begin(), predicate->values.end(),
                            [&](const json::Value& listed) { return equal(listed, value); });
       case Kind::string:
         return value.kind != json::Kind::string ||
-               expressions_.matches(term->language, value.text());
+               expressions_.matches(predicate->language, value.text());
       case Kind::number:
-        return value.kind != json::Kind::number || is_in(term->numbers, value.text());
+        return value.kind != json::Kind::number || is_in(predicate->numbers, value.text());
       case Kind::properties:
       case Kind::required:
       case Kind::members:
       case Kind::member_count:
-        return value.kind != json::Kind::object || object_holds(*term, value);
+        return value.kind != json::Kind::object || object_holds(*predicate, value);
       case Kind::items:
       case Kind::contains:
       case Kind::item_count:
       case Kind::unique:
         break;
     }
-    return value.kind != json::Kind::array || array_holds(*term, value);
+    return value.kind != json::Kind::array || array_holds(*predicate, value);
   }
 
   // JSON equality: numbers by value, and members in any order.
@@ -107,41 +107,44 @@ class TermEvaluator {
     return numbers_.both(set, numbers_.values({&number, 1})) != numbers_.nothing();
   }
 
-  static bool within(const schema::Predicate& term, std::uint64_t n) {
-    return term.min <= n && n <= term.max;
+  static bool within(const schema::Predicate& predicate, std::uint64_t n) {
+    return predicate.min <= n && n <= predicate.max;
   }
 
-  bool object_holds(const schema::Predicate& term, const json::Value& object) const {
+  bool object_holds(const schema::Predicate& predicate, const json::Value& object) const {
     using Kind = schema::Predicate::Kind;
-    if (term.kind == Kind::member_count) return within(term, object.size);
-    if (term.kind == Kind::required) {
-      return std::all_of(term.names.begin(), term.names.end(),
+    if (predicate.kind == Kind::member_count) return within(predicate, object.size);
+    if (predicate.kind == Kind::required) {
+      return std::all_of(predicate.names.begin(), predicate.names.end(),
                          [&](std::string_view name) { return object.find(name) != nullptr; });
     }
     for (const json::Member& member : object.members()) {
-      for (const schema::Property& property : term.properties) {
+      for (const schema::Property& property : predicate.properties) {
         if (property.name == member.key && !holds(property.value, member.value)) return false;
       }
-      bool covered = term.kind == Kind::members &&
-                     std::count(term.names.begin(), term.names.end(), member.key) == 0 &&
-                     expressions_.matches(term.language, member.key);
-      if (covered && !holds(term.value, member.value)) return false;
+      bool covered = predicate.kind == Kind::members &&
+                     std::count(predicate.names.begin(), predicate.names.end(), member.key) == 0 &&
+                     expressions_.matches(predicate.language, member.key);
+      if (covered && !holds(predicate.value, member.value)) return false;
     }
     return true;
   }
 
-  bool array_holds(const schema::Predicate& term, const json::Value& array) const {
+  bool array_holds(const schema::Predicate& predicate, const json::Value& array) const {
     using Kind = schema::Predicate::Kind;
     auto items = array.items();
-    if (term.kind == Kind::item_count) return within(term, items.size());
-    if (term.kind == Kind::contains) {
-      return within(term, std::count_if(items.begin(), items.end(), [&](const json::Value& item) {
-                      return holds(term.value, item);
+    if (predicate.kind == Kind::item_count) return within(predicate, items.size());
+    if (predicate.kind == Kind::contains) {
+      return within(predicate,
+                    std::count_if(items.begin(), items.end(), [&](const json::Value& item) {
+                      return holds(predicate.value, item);
                     }));
     }
     for (std::size_t i = 0; i < items.size(); ++i) {
-      if (term.kind == Kind::items && within(term, i) && !holds(term.value, items[i])) return false;
-      for (std::size_t j = 0; term.kind == Kind::unique && j < i; ++j) {
+      if (predicate.kind == Kind::items && within(predicate, i) &&
+          !holds(predicate.value, items[i]))
+        return false;
+      for (std::size_t j = 0; predicate.kind == Kind::unique && j < i; ++j) {
         if (equal(items[i], items[j])) return false;
       }
     }

@@ -1,4 +1,4 @@
-#include "frontend/schema/reader/terms.h"
+#include "frontend/schema/reader/predicate_factory.h"
 
 #include <algorithm>
 
@@ -8,7 +8,7 @@ namespace guideway::schema::reader {
 
 using Kind = Predicate::Kind;
 
-Terms::Terms(Arena& arena)
+PredicateFactory::PredicateFactory(Arena& arena)
     : arena_(arena),
       always_(arena.make<Predicate>(Predicate{.kind = Kind::all})),
       never_(arena.make<Predicate>(Predicate{.kind = Kind::any})) {
@@ -16,31 +16,32 @@ Terms::Terms(Arena& arena)
   types_.back() = always_;
 }
 
-Predicate* Terms::make(const Predicate& term) {
+Predicate* PredicateFactory::make(const Predicate& predicate) {
   spend(sizeof(Predicate) / sizeof(void*));  // So that the limit on work bounds memory too.
-  Predicate* made = arena_.make<Predicate>(term);
-  if (term.kind == Kind::negation || term.kind == Kind::one ||
-      (term.kind == Kind::contains && term.max != kNoLimit)) {
+  Predicate* made = arena_.make<Predicate>(predicate);
+  if (predicate.kind == Kind::negation || predicate.kind == Kind::one ||
+      (predicate.kind == Kind::contains && predicate.max != kNoLimit)) {
     negating_.push_back(made);
   }
   return made;
 }
 
-const Predicate* Terms::types(Types types) {
-  const Predicate*& term = types_[types];
-  if (term == nullptr) term = make({.kind = Kind::types, .types = types});
-  return term;
+const Predicate* PredicateFactory::types(Types types) {
+  const Predicate*& predicate = types_[types];
+  if (predicate == nullptr) predicate = make({.kind = Kind::types, .types = types});
+  return predicate;
 }
 
-const Predicate* Terms::all(TermList parts, const json::Value* source) {
+const Predicate* PredicateFactory::all(PredicateList parts, const json::Value* source) {
   return combine(Kind::all, parts, source);
 }
 
-const Predicate* Terms::any(TermList parts, const json::Value* source) {
+const Predicate* PredicateFactory::any(PredicateList parts, const json::Value* source) {
   return combine(Kind::any, parts, source);
 }
 
-const Predicate* Terms::combine(Kind kind, TermList parts, const json::Value* source) {
+const Predicate* PredicateFactory::combine(Kind kind, PredicateList parts,
+                                           const json::Value* source) {
   const Predicate* neutral = kind == Kind::all ? always_ : never_;
   const Predicate* decisive = kind == Kind::all ? never_ : always_;
   spend(parts.size());
@@ -58,14 +59,15 @@ const Predicate* Terms::combine(Kind kind, TermList parts, const json::Value* so
   return make({.kind = kind, .parts = kept, .source = source});
 }
 
-const Predicate* Terms::negation(const Predicate* term, const json::Value* source) {
-  if (term == always_) return never_;
-  if (term == never_) return always_;
-  return make({.kind = Kind::negation, .parts = arena_.copy(std::array{term}), .source = source});
+const Predicate* PredicateFactory::negation(const Predicate* predicate, const json::Value* source) {
+  if (predicate == always_) return never_;
+  if (predicate == never_) return always_;
+  return make(
+      {.kind = Kind::negation, .parts = arena_.copy(std::array{predicate}), .source = source});
 }
 
-const Predicate* Terms::items(std::uint64_t first, std::uint64_t last, const Predicate* value,
-                              const json::Value* source) {
+const Predicate* PredicateFactory::items(std::uint64_t first, std::uint64_t last,
+                                         const Predicate* value, const json::Value* source) {
   if (value == always_) return always_;
   return make({.kind = Kind::items, .value = value, .min = first, .max = last, .source = source});
 }

@@ -9,42 +9,43 @@
 
 namespace guideway::schema::reader {
 
-using TermList = std::span<const Predicate* const>;
+using PredicateList = std::span<const Predicate* const>;
 
-// Makes terms. Its combinations are the synthesised kind, which take no place in the order of keys,
-// and they fold true and false away.
-class Terms {
+// Makes predicates, in the arena. The combinations that it makes fold true and false away, and are
+// not `written`, so they have no say in the order of keys.
+class PredicateFactory {
  public:
-  explicit Terms(Arena& arena);
+  explicit PredicateFactory(Arena& arena);
 
-  Predicate* make(const Predicate& term);
+  Predicate* make(const Predicate& predicate);
 
   // Shared, and so without a source.
   const Predicate* types(Types types);
   const Predicate* always() const { return always_; }
   const Predicate* never() const { return never_; }
 
-  const Predicate* all(TermList parts, const json::Value* source);
-  const Predicate* any(TermList parts, const json::Value* source);
+  const Predicate* all(PredicateList parts, const json::Value* source);
+  const Predicate* any(PredicateList parts, const json::Value* source);
   const Predicate* both(const Predicate* a, const Predicate* b, const json::Value* source) {
     return all(std::array{a, b}, source);
   }
   const Predicate* either(const Predicate* a, const Predicate* b, const json::Value* source) {
     return any(std::array{a, b}, source);
   }
-  const Predicate* negation(const Predicate* term, const json::Value* source);
+  const Predicate* negation(const Predicate* predicate, const json::Value* source);
 
   // Each item from index `first` to `last` satisfies `value`.
   const Predicate* items(std::uint64_t first, std::uint64_t last, const Predicate* value,
                          const json::Value* source);
 
-  // Every term made so far that can fail because a part holds.
+  // Every predicate made so far that can fail because something inside it holds: negations, `one`,
+  // and `contains` with a maximum.
   std::span<Predicate* const> negating() const { return negating_; }
 
   Arena& arena() { return arena_; }
 
  private:
-  const Predicate* combine(Predicate::Kind kind, TermList parts, const json::Value* source);
+  const Predicate* combine(Predicate::Kind kind, PredicateList parts, const json::Value* source);
 
   Arena& arena_;
   const Predicate* always_;
