@@ -1,8 +1,9 @@
 #include "api/composition.h"
-#include "frontend/agent/markers.h"
 #include "frontend/agent/request.h"
 #include "frontend/agent/structural_tag.h"
 #include "frontend/agent/tools.h"
+#include "frontend/agent/turn_reader.h"
+#include "frontend/compose/markers.h"
 #include "support/work.h"
 
 namespace guideway {
@@ -17,7 +18,7 @@ void check_documents(const Compiler::Impl& compiler, const JsonSchemaOptions& op
 Constraint Compiler::reasoning(const Constraint& answer, const ReasoningOptions& options) const {
   return compose(*impl_,
                  RequestKey("reasoning", options.format, options.thinking, options.max_tokens),
-                 {&answer, 1}, [&](const std::vector<agent::Part>& parts) {
+                 {&answer, 1}, [&](const std::vector<composition::Part>& parts) {
                    return agent::after_reasoning(parts[0], options, vocabulary());
                  });
 }
@@ -44,7 +45,7 @@ Reply Compiler::read_reply(std::string_view output, std::string_view tools,
 
 Reply Compiler::read_reply(const std::vector<TokenId>& output, std::string_view tools,
                            const ToolFormat& format, const ToolOptions& options) const {
-  const agent::Markers markers(vocabulary(), format.token_ids);
+  const composition::Markers markers(vocabulary(), format.token_ids);
   std::string text;
   for (const TokenId token : output) text += markers.spelling(token);
   if (vocabulary().strips_leading_space() && text.starts_with(' ')) text.erase(0, 1);

@@ -5,8 +5,9 @@
 #include <string>
 #include <utility>
 
-#include "frontend/agent/markers.h"
 #include "frontend/banned/banned.h"
+#include "frontend/compose/lower.h"
+#include "frontend/compose/markers.h"
 #include "guideway/error.h"
 #include "support/text.h"
 #include "support/work.h"
@@ -20,11 +21,11 @@ constexpr std::size_t kDeepestBuiltAtOnce = 8;
 
 // The recipe of a constraint that is an expression.
 struct Composite {
-  agent::Part root;
+  composition::Part root;
   std::size_t depth;  // How many calls deep it is.
 
   grammar::RuleState* operator()(grammar::Workspace& workspace) const {
-    return agent::lower(*root, workspace);
+    return composition::lower(*root, workspace);
   }
 };
 
@@ -74,14 +75,14 @@ std::uint32_t repeat_count(std::size_t count) {
 }  // namespace
 
 Constraint compile_expression(Compiler::Impl& compiler, RequestKey key,
-                              const std::function<agent::Part()>& write) {
+                              const std::function<composition::Part()>& write) {
   return compiler.cached(std::move(key), [&] { return compiler.compile(Composite{write(), 1}); });
 }
 
 Constraint compose(Compiler::Impl& compiler, RequestKey key, Span<const Constraint> parts,
-                   const std::function<agent::Part(std::vector<agent::Part>)>& join) {
+                   const std::function<composition::Part(std::vector<composition::Part>)>& join) {
   const Limits& limits = compiler.limits();
-  std::vector<agent::Part> expressions;
+  std::vector<composition::Part> expressions;
   std::size_t depth = 1;
   for (const Constraint& part : parts) {
     const std::shared_ptr<Constraint::Impl>& impl = part.impl();
@@ -92,7 +93,7 @@ Constraint compose(Compiler::Impl& compiler, RequestKey key, Span<const Constrai
       expressions.push_back(composite->root);
     } else {
       expressions.push_back(
-          agent::embed(std::shared_ptr<const agent::Recipe>(impl, &impl->recipe())));
+          composition::embed(std::shared_ptr<const composition::Recipe>(impl, &impl->recipe())));
     }
   }
   Composite whole = [&] {
@@ -105,34 +106,34 @@ Constraint compose(Compiler::Impl& compiler, RequestKey key, Span<const Constrai
 }
 
 Constraint Compiler::sequence(const std::vector<Constraint>& parts) const {
-  return compose(*impl_, RequestKey("sequence"), parts, agent::sequence);
+  return compose(*impl_, RequestKey("sequence"), parts, composition::sequence);
 }
 
 Constraint Compiler::alternative(const std::vector<Constraint>& options) const {
   if (options.empty()) throw Error(ErrorCode::unsatisfiable, "there is nothing to choose from");
-  return compose(*impl_, RequestKey("alternative"), options, agent::choice);
+  return compose(*impl_, RequestKey("alternative"), options, composition::choice);
 }
 
 Constraint Compiler::repeat(const Constraint& body, std::size_t min,
                             std::optional<std::size_t> max) const {
   if (max && min > *max) throw Error(ErrorCode::invalid_argument, "min is greater than max");
   return compose(*impl_, RequestKey("repeat", min, max), {&body, 1},
-                 [&](const std::vector<agent::Part>& parts) {
-                   return agent::repeat(parts[0], repeat_count(min),
-                                        max ? repeat_count(*max) : regular::kUnbounded);
+                 [&](const std::vector<composition::Part>& parts) {
+                   return composition::repeat(parts[0], repeat_count(min),
+                                              max ? repeat_count(*max) : regular::kUnbounded);
                  });
 }
 
 Constraint Compiler::literal(std::string_view text) const {
   check_text(*impl_, text);
   return compile_expression(*impl_, RequestKey("literal", text),
-                            [&] { return agent::literal(std::string(text)); });
+                            [&] { return composition::literal(std::string(text)); });
 }
 
 Constraint Compiler::marker(std::string_view text) const {
   check_text(*impl_, text);
   return compile_expression(*impl_, RequestKey("marker", text),
-                            [&] { return agent::Markers(vocabulary()).marked(text); });
+                            [&] { return composition::Markers(vocabulary()).marked(text); });
 }
 
 Constraint Compiler::special_token(TokenId token) const {
@@ -140,7 +141,7 @@ Constraint Compiler::special_token(TokenId token) const {
     throw Error(ErrorCode::invalid_argument, "token " + std::to_string(token) + " is padding");
   }
   return compile_expression(*impl_, RequestKey("special_token", token),
-                            [&] { return agent::tokens({token}); });
+                            [&] { return composition::tokens({token}); });
 }
 
 Constraint Compiler::special_token(std::string_view name) const {
@@ -156,8 +157,9 @@ Constraint Compiler::free_text(const std::vector<std::string>& until,
     check_text(*impl_, text);
     if (text.empty()) throw Error(ErrorCode::invalid_argument, "a marker cannot be empty");
   }
-  return compile_expression(*impl_, RequestKey("free_text", until, max_tokens),
-                            [&] { return agent::Markers(vocabulary()).until(until, max_tokens); });
+  return compile_expression(*impl_, RequestKey("free_text", until, max_tokens), [&] {
+    return composition::Markers(vocabulary()).until(until, max_tokens);
+  });
 }
 
 Constraint Compiler::ban_words(const std::vector<std::string>& words, const Constraint& within,

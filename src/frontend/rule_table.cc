@@ -1,6 +1,5 @@
 #include "frontend/rule_table.h"
 
-#include "support/hash.h"
 #include "support/text.h"
 #include "support/work.h"
 
@@ -8,13 +7,9 @@ namespace guideway::frontend {
 
 RuleTable::Rule& RuleTable::find_or_add(std::string_view name, std::size_t offset) {
   spend(4);
-  return *by_name_.intern(
-      hash_of(name), [&](const Rule& rule) { return rule.name == name; },
-      [&] {
-        Rule* rule = scratch_.make<Rule>(name, builder_.rule(), offset, false);
-        in_order_.push_back(rule);
-        return rule;
-      });
+  const auto [number, is_new] = names_.number(name);
+  if (is_new) rules_.push_back({builder_.rule(), offset, false});
+  return rules_[number];
 }
 
 grammar::Node* RuleTable::use(std::string_view name, std::size_t offset) {
@@ -30,8 +25,8 @@ void RuleTable::define(std::string_view name, std::size_t offset, grammar::Node*
 }
 
 grammar::Node* RuleTable::start(std::string_view name) {
-  for (const Rule* rule : in_order_) {
-    if (!rule->defined) scanner_.fail_undefined(rule->name, rule->offset);
+  for (std::uint32_t i = 0; i < rules_.size(); ++i) {
+    if (!rules_[i].defined) scanner_.fail_undefined(names_[i], rules_[i].offset);
   }
   const Rule& rule = find_or_add(name, 0);
   if (!rule.defined) scanner_.fail(0, "the grammar has no rule " + quote(name) + " to start from");

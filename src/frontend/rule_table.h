@@ -5,8 +5,7 @@
 
 #include "frontend/scanner.h"
 #include "grammar/builder.h"
-#include "support/arena.h"
-#include "support/intern_table.h"
+#include "support/flat_set.h"
 #include "support/metered.h"
 
 namespace guideway::frontend {
@@ -16,7 +15,7 @@ namespace guideway::frontend {
 class RuleTable {
  public:
   RuleTable(grammar::Builder& builder, const Scanner& scanner)
-      : builder_(builder), scanner_(scanner), by_name_(scratch_) {}
+      : builder_(builder), scanner_(scanner) {}
 
   grammar::Node* use(std::string_view name, std::size_t offset);
 
@@ -28,19 +27,18 @@ class RuleTable {
 
  private:
   struct Rule {
-    std::string_view name;
     grammar::Node* node;
     std::size_t offset;  // Of the definition, or else of the first use.
     bool defined;
   };
 
+  // The reference lasts until the next call.
   Rule& find_or_add(std::string_view name, std::size_t offset);
 
   grammar::Builder& builder_;
   const Scanner& scanner_;
-  Arena scratch_;
-  InternTable<Rule> by_name_;
-  MeteredVector<const Rule*> in_order_;
+  FlatSet<std::string_view> names_;  // Numbered in the order of their first mention.
+  MeteredVector<Rule> rules_;        // By those numbers.
 };
 
 }  // namespace guideway::frontend

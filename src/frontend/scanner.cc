@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "frontend/regex/regex.h"
 #include "frontend/regex/unicode.h"
 #include "regular/store.h"
 #include "support/text.h"
@@ -121,13 +122,14 @@ std::string_view Scanner::read_string() {
   string_.clear();
   while (!take("\"")) {
     if (at_end()) fail(start, "the string is not closed");
-    const std::size_t place = offset_;
+    const std::size_t char_start = offset_;
     if (peek() != '\\' && peek() != '\r') {
       string_ += source_[offset_++];
       continue;
     }
     const char32_t c = read_char();
-    if (is_surrogate(c)) fail(place, quote(since(place)) + " is half of a surrogate pair");
+    if (is_surrogate(c))
+      fail(char_start, quote(since(char_start)) + " is half of a surrogate pair");
     append_utf8(string_, c);
   }
   return string_;
@@ -226,6 +228,22 @@ void Scanner::fail_within(std::size_t offset, const Error& error) const {
 
 void Scanner::refuse(std::size_t offset, const std::string& feature) const {
   fail(offset, feature + " is not supported", ErrorCode::unsupported);
+}
+
+const regular::Expr* compile_regex(regular::Store& expressions, std::string_view pattern,
+                                   std::string_view flags, const Scanner& scanner,
+                                   std::size_t offset) {
+  if (flags.find_first_not_of("imsxu") != std::string_view::npos) {
+    scanner.refuse(offset, "the regex flag list " + quote(flags));
+  }
+  const auto has = [&](char flag) { return flags.find(flag) != std::string_view::npos; };
+  try {
+    return regex::full_match(
+        expressions, pattern,
+        {.ignore_case = has('i'), .multiline = has('m'), .dot_all = has('s'), .verbose = has('x')});
+  } catch (const Error& error) {
+    scanner.fail(offset, error.message() + " in the regex " + quote(pattern), error.code());
+  }
 }
 
 }  // namespace guideway::frontend

@@ -8,6 +8,7 @@
 #include "guideway/error.h"
 #include "guideway/token.h"
 #include "guideway/vocabulary.h"
+#include "regular/store.h"
 #include "support/text.h"
 
 namespace guideway::frontend {
@@ -102,5 +103,10 @@ class Scanner {
   std::size_t offset_ = 0;
   std::string string_;
 };
+
+// A regex inside a grammar, with its flags as letters. Its faults are reported at `offset`.
+const regular::Expr* compile_regex(regular::Store& expressions, std::string_view pattern,
+                                   std::string_view flags, const Scanner& scanner,
+                                   std::size_t offset);
 
 }  // namespace guideway::frontend

@@ -23,10 +23,10 @@ TEST(Composition, JoinsConstraintsOfEveryKind) {
   expect_language(c.repeat(c.literal("ab")), {"", "ababab"}, {"aba"});
 }
 
-TEST(Composition, ReadsOptionsThatStartWithTheSameWords) {
+TEST(Composition, ReadsOptionsThatStartWithTheSameLiteral) {
   const Compiler& c = compiler();
-  const auto option = [&](const char* word, const char* pattern) {
-    return c.sequence({c.literal(word), c.regex(pattern)});
+  const auto option = [&](const char* start, const char* pattern) {
+    return c.sequence({c.literal(start), c.regex(pattern)});
   };
   const Constraint any = c.alternative(
       {option("a", "1"), option("ab", "2"), option("a", "3?"), option("b", "4"), c.regex("z")});

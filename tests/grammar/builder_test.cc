@@ -16,7 +16,7 @@ namespace {
 struct Shape {
   std::set<RuleState*> states;
   std::set<const terminal::DfaState*> terminals;
-  std::set<const LiteralTrie*> word_lists;
+  std::set<const LiteralTrie*> tries;
   std::size_t calls = 0;
 };
 
@@ -30,7 +30,7 @@ Shape explore(RuleState* start) {
     for (const Edge& edge : state->body().edges) {
       pending.insert(pending.end(), {edge.next, edge.callee});
       if (edge.kind == Edge::Kind::terminal) shape.terminals.insert(edge.terminal);
-      if (edge.kind == Edge::Kind::literals) shape.word_lists.insert(edge.words);
+      if (edge.kind == Edge::Kind::literals) shape.tries.insert(edge.words);
       if (edge.kind == Edge::Kind::call) ++shape.calls;
     }
   }
@@ -118,13 +118,13 @@ TEST_F(BuilderTest, CharactersBesideRecursionAreReadInRuns) {
   }
 }
 
-TEST_F(BuilderTest, WordsAreOneTrie) {
+TEST_F(BuilderTest, LiteralsAreOneTrie) {
   Builder builder(workspace);
-  const std::array<std::string_view, 4> words = {"red", "", "green", "red"};
-  const Shape shape = explore(builder.finish(builder.literals(words)));
+  const std::array<std::string_view, 4> texts = {"red", "", "green", "red"};
+  const Shape shape = explore(builder.finish(builder.literals(texts)));
   EXPECT_TRUE(shape.terminals.empty());
-  ASSERT_EQ(shape.word_lists.size(), 1U);
-  EXPECT_EQ((*shape.word_lists.begin())->end_literal, 3U);
+  ASSERT_EQ(shape.tries.size(), 1U);
+  EXPECT_EQ((*shape.tries.begin())->end_literal, 3U);
 }
 
 TEST_F(BuilderTest, LookaroundKeepsItsOwnTerminal) {

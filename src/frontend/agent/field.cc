@@ -9,6 +9,9 @@
 
 namespace guideway::agent {
 
+using composition::embed;
+using composition::Part;
+
 Field::Field(std::shared_ptr<Arena> arena, const json::Value* value, std::string pointer)
     : arena_(std::move(arena)), value_(value), pointer_(std::move(pointer)) {
   spend(1 + pointer_.size() / 64);

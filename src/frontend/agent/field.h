@@ -10,14 +10,14 @@
 #include <string_view>
 #include <vector>
 
-#include "frontend/agent/expression.h"
+#include "frontend/compose/expression.h"
 #include "guideway/error.h"
 #include "json/value.h"
 
 namespace guideway::agent {
 
-// A value in a JSON request, with its place. It keeps the whole request alive. A call that finds
-// the wrong type throws a syntax error with the value's pointer.
+// A value in a JSON request, with its JSON Pointer. It keeps the whole request alive. A call that
+// finds the wrong type throws a syntax error with the value's pointer.
 class Field {
  public:
   static Field parse(std::string_view text, const Limits& limits);
@@ -53,7 +53,7 @@ class Field {
 
   // What `frontend` makes of this value. Its faults and notes get pointers from the request's root.
   using Frontend = std::function<grammar::RuleState*(const json::Value&, grammar::Workspace&)>;
-  Part compiled(Frontend frontend) const;
+  composition::Part compiled(Frontend frontend) const;
 
  private:
   Field(std::shared_ptr<Arena> arena, const json::Value* value, std::string pointer);

@@ -9,11 +9,11 @@
 namespace guideway::agent {
 namespace {
 
-using Slot = Template::Slot;
+using Placeholder = Template::Placeholder;
 
 Template text_template(std::string_view source, std::string_view role) {
-  Template result(source, role, {{Slot::text}});
-  if (!result.between(1).empty() && lead_of(result.between(1)).empty()) {
+  Template result(source, role, {{Placeholder::text}});
+  if (!result.between(1).empty() && fixed_prefix(result.between(1)).empty()) {
     result.fail("needs fixed text, or nothing, after ${text}");
   }
   return result;
@@ -21,9 +21,10 @@ Template text_template(std::string_view source, std::string_view role) {
 
 Template call_template(std::string_view source) {
   Template call(source, "call",
-                {{Slot::name, Slot::json_name}, {Slot::arguments, Slot::parameters}},
-                {Slot::space, Slot::id});
-  if (call.slot(0) == Slot::name && lead_of(call.between(1)).empty()) {
+                {{Placeholder::name, Placeholder::json_name},
+                 {Placeholder::arguments, Placeholder::parameters}},
+                {Placeholder::space, Placeholder::id});
+  if (call.placeholder(0) == Placeholder::name && fixed_prefix(call.between(1)).empty()) {
     call.fail("needs fixed text after ${name}");
   }
   return call;
@@ -57,7 +58,7 @@ Format::Format(const ToolFormat& source, const Vocabulary& vocabulary)
   check_marker_list(data.stops, "stop");
   for (const std::string& call : data.calls) {
     calls.push_back(call_template(call));
-    if (calls.back().slot(1) == Slot::parameters) tags = member_tags(data.parameter);
+    if (calls.back().placeholder(1) == Placeholder::parameters) tags = member_tags(data.parameter);
   }
   if (!data.reasoning.empty()) reasoning = reasoning_template(data.reasoning);
   for (const std::string& opening : openings()) {
@@ -70,11 +71,11 @@ Format::Format(const ToolFormat& source, const Vocabulary& vocabulary)
 }
 
 std::vector<std::string> Format::openings() const {
-  if (!begin.steps().empty()) return {lead_of(begin.steps())};
-  std::vector<std::string> leads;
-  leads.reserve(calls.size());
-  for (const Template& call : calls) leads.push_back(lead_of(call.steps()));
-  return leads;
+  if (!begin.segments().empty()) return {fixed_prefix(begin.segments())};
+  std::vector<std::string> prefixes;
+  prefixes.reserve(calls.size());
+  for (const Template& call : calls) prefixes.push_back(fixed_prefix(call.segments()));
+  return prefixes;
 }
 
 }  // namespace guideway::agent

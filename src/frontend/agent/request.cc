@@ -11,6 +11,10 @@
 #include "support/text.h"
 
 namespace guideway::agent {
+
+using composition::open_text;
+using composition::Part;
+
 namespace {
 
 Part schema_part(const Field& schema, const JsonSchemaOptions& options) {

@@ -6,7 +6,7 @@
 namespace guideway::agent {
 
 // An OpenAI `response_format`, or a vLLM `structured_outputs` object.
-Part read_request(const Field& root, JsonSchemaOptions options, const Vocabulary& vocabulary,
-                  const Limits& limits);
+composition::Part read_request(const Field& root, JsonSchemaOptions options,
+                               const Vocabulary& vocabulary, const Limits& limits);
 
 }  // namespace guideway::agent

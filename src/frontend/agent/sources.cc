@@ -3,13 +3,16 @@
 #include <array>
 #include <utility>
 
-#include "frontend/agent/free_text.h"
 #include "frontend/agent/template.h"
+#include "frontend/compose/free_text.h"
 #include "frontend/regex/compile.h"
 #include "frontend/schema/schema.h"
 
 namespace guideway::agent {
 
+using composition::embed;
+using composition::FreeTextLanguage;
+using composition::Part;
 using grammar::Workspace;
 
 Part constant_regex(std::string_view pattern) {
@@ -38,10 +41,10 @@ Part json_object(const Field& schema, SchemaOptions options) {
 }
 
 schema::MemberTags member_tags(std::string_view source) {
-  const Template parameter(source, "parameter", {{Template::Slot::key}, {Template::Slot::value}},
-                           {});
-  schema::MemberTags tags{lead_of(parameter.between(0)), lead_of(parameter.between(1)),
-                          lead_of(parameter.between(2))};
+  const Template parameter(source, "parameter",
+                           {{Template::Placeholder::key}, {Template::Placeholder::value}}, {});
+  schema::MemberTags tags{fixed_prefix(parameter.between(0)), fixed_prefix(parameter.between(1)),
+                          fixed_prefix(parameter.between(2))};
   if (!tags.are_distinctive()) {
     parameter.fail("needs ASCII tags with no backslash around ${key} and after ${value}");
   }
@@ -51,7 +54,7 @@ schema::MemberTags member_tags(std::string_view source) {
 Part tagged_object(const Field& schema, SchemaOptions options, const schema::MemberTags& tags) {
   return schema.compiled(
       [options = std::move(options), tags](const json::Value& value, Workspace& workspace) {
-        const Unmarked strings(workspace.expressions, {tags.closing_tag()});
+        const FreeTextLanguage strings(workspace.expressions, {tags.closing_tag()});
         return schema::compile_tagged(value, *options, tags,
                                       strings.before(std::array{tags.shortest_end()}), workspace);
       });

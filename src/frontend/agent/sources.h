@@ -16,20 +16,21 @@ using TextFrontend = grammar::RuleState* (*)(std::string_view, grammar::Workspac
 // How Qwen3-Coder writes an argument.
 inline constexpr std::string_view kQwenParameter = "<parameter=${key}>\n${value}\n</parameter>\n";
 
-// The pattern must be a constant.
-Part constant_regex(std::string_view pattern);
+// The pattern is not copied, so it must be a constant.
+composition::Part constant_regex(std::string_view pattern);
 
 // A string that holds a regex or a grammar.
-Part text_source(const Field& source, TextFrontend frontend);
+composition::Part text_source(const Field& source, TextFrontend frontend);
 
 // Any value of a schema, or only its objects, as JSON.
-Part json_value(const Field& schema, SchemaOptions options);
-Part json_object(const Field& schema, SchemaOptions options);
+composition::Part json_value(const Field& schema, SchemaOptions options);
+composition::Part json_object(const Field& schema, SchemaOptions options);
 
 // The tags of a template with ${key} and ${value}.
 schema::MemberTags member_tags(std::string_view source);
 
 // The objects of a schema, as tagged members.
-Part tagged_object(const Field& schema, SchemaOptions options, const schema::MemberTags& tags);
+composition::Part tagged_object(const Field& schema, SchemaOptions options,
+                                const schema::MemberTags& tags);
 
 }  // namespace guideway::agent

@@ -4,9 +4,9 @@
 #include <span>
 #include <utility>
 
-#include "frontend/agent/markers.h"
-#include "frontend/agent/prefixes.h"
 #include "frontend/agent/sources.h"
+#include "frontend/compose/markers.h"
+#include "frontend/compose/prefix_set.h"
 #include "frontend/ebnf/ebnf.h"
 #include "frontend/lark/lark.h"
 #include "frontend/regex/compile.h"
@@ -15,6 +15,21 @@
 #include "support/work.h"
 
 namespace guideway::agent {
+
+using composition::choice;
+using composition::free_text;
+using composition::FreeText;
+using composition::literal;
+using composition::Markers;
+using composition::Opening;
+using composition::optional;
+using composition::Part;
+using composition::PrefixSet;
+using composition::repeat;
+using composition::separated;
+using composition::sequence;
+using composition::tokens;
+
 namespace {
 
 constexpr std::uint32_t kAny = regular::kUnbounded;
@@ -23,7 +38,8 @@ constexpr std::uint32_t kAny = regular::kUnbounded;
 struct Scope {
   std::span<const std::string> ends;    // Those of the innermost tag: free text holds none of them.
   std::span<const TokenId> end_tokens;  // Likewise for free tokens.
-  std::span<const std::string> leads;   // What comes right after the format, if that is known.
+  // What comes right after the format starts with one of these. Empty if that is not known.
+  std::span<const std::string> next_prefixes;
 
   Scope before(std::span<const std::string> texts) const { return {ends, end_tokens, texts}; }
 };
@@ -166,13 +182,13 @@ class TagReader {
     for (std::size_t i = 0; i < elements.size(); ++i) {
       const bool is_last = i + 1 == elements.size();
       parts.push_back(
-          format(elements[i], is_last ? scope : scope.before(leads_of(elements[i + 1]))));
+          format(elements[i], is_last ? scope : scope.before(prefixes_of(elements[i + 1]))));
     }
     return sequence(std::move(parts));
   }
 
   // The fixed text that a format plainly starts with.
-  static std::vector<std::string> leads_of(const Field& field) {
+  static std::vector<std::string> prefixes_of(const Field& field) {
     const std::string type = type_of(field);
     if (type != "const_string" && type != "tag") return {};
     const Field start = field.at(type == "tag" ? "begin" : "value");
@@ -212,7 +228,8 @@ class TagReader {
     return opened(field, format(field.at("content"), endings.inside(outer)), endings.part);
   }
 
-  // This and the next two are apart so that the recursion does not hold their large frames.
+  // This and the next two are kept out of line so that the recursion does not hold their large
+  // frames.
   [[gnu::noinline]] Endings endings_of(const Field& field) const {
     field.allow_only({"type", "begin", "content", "end"});
     if (type_of(field) != "tag") field.at("type").fail(ErrorCode::syntax, R"(expected "tag")");
@@ -274,9 +291,9 @@ class TagReader {
     std::vector<std::string> triggers;
     for (const Field& item : field.at("triggers").items()) triggers.push_back(item.nonempty_text());
     FreeText::Exit exit{any_tag(tags), {}, !field.flag("stop_after_first")};
-    const Prefixes starts({triggers.begin(), triggers.end()});
+    const PrefixSet starts({triggers.begin(), triggers.end()});
     for (const Tag& item : tags) {
-      if (!starts.one_starts(exit.leads.emplace_back(item.opening.text))) {
+      if (!starts.has_prefix_of(exit.prefixes.emplace_back(item.opening.text))) {
         item.begin.fail(ErrorCode::syntax, "the tag's begin starts with none of the triggers");
       }
     }
@@ -300,15 +317,16 @@ class TagReader {
   Part dispatch(const Field& field, const Scope& scope) {
     field.allow_only({"type", "rules", "loop", "excludes"});
     FreeText text = text_in(field, scope);
-    std::vector<std::string> leads;
+    std::vector<std::string> prefixes;
     std::vector<Opening> openings;
     for (const Field& rule : field.nonempty_list("rules")) {
       const std::vector<Field> pair = pair_in(rule);
-      leads.push_back(pair[0].nonempty_text());
-      openings.push_back({leads.back(), format(pair[1], scope.before({}))});
+      prefixes.push_back(pair[0].nonempty_text());
+      openings.push_back({prefixes.back(), format(pair[1], scope.before({}))});
     }
-    text.markers.insert(text.markers.end(), leads.begin(), leads.end());
-    text.exits.push_back({markers_.any_of(openings), std::move(leads), field.flag("loop", true)});
+    text.markers.insert(text.markers.end(), prefixes.begin(), prefixes.end());
+    text.exits.push_back(
+        {markers_.any_of(openings), std::move(prefixes), field.flag("loop", true)});
     return free_text(std::move(text));
   }
 
@@ -368,7 +386,7 @@ class TagReader {
   // Free text that may run to the end of the format.
   static FreeText text_in(const Field& field, const Scope& scope) {
     FreeText text{{scope.ends.begin(), scope.ends.end()},
-                  {{literal(""), {scope.leads.begin(), scope.leads.end()}}}};
+                  {{literal(""), {scope.next_prefixes.begin(), scope.next_prefixes.end()}}}};
     for (const Field& item : field.list("excludes")) text.markers.push_back(item.nonempty_text());
     return text;
   }

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "frontend/agent/markers.h"
+#include "frontend/compose/markers.h"
 
 namespace guideway::agent {
 
@@ -18,11 +18,11 @@ inline constexpr std::string_view kSpacePattern = R"([ \t\n\r]{0,8})";
 inline constexpr std::string_view kIdPattern = "[0-9A-Za-z]{9}";
 inline constexpr std::size_t kIdLength = 9;
 
-// A text of a format, cut at its ${placeholders}. It drives both writing and reading.
+// A text of a format, cut into segments at its ${placeholders}. It drives both writing and reading.
 class Template {
  public:
-  enum class Slot : std::uint8_t {
-    fixed,  // Marked text.
+  enum class Placeholder : std::uint8_t {
+    none,  // The segment is fixed text, which is read as marked text.
     space,
     id,
     name,
@@ -33,24 +33,28 @@ class Template {
     value,
     text,
   };
-  struct Step {
-    Slot slot;
+  struct Segment {
+    Placeholder placeholder;
     std::string text = {};
   };
-  using Steps = std::span<const Step>;
-  using Slots = std::initializer_list<Slot>;
+  using Segments = std::span<const Segment>;
+  using Placeholders = std::initializer_list<Placeholder>;
 
-  // The source must have one slot from each of `required`, in that order, and besides those only
-  // slots from `free`. `role` names it in errors.
-  Template(std::string_view source, std::string_view role, std::initializer_list<Slots> required,
-           Slots free = {Slot::space});
+  // The source must have one placeholder from each of `required`, in that order, and besides those
+  // only placeholders from `free`. `role` names it in errors.
+  Template(std::string_view source, std::string_view role,
+           std::initializer_list<Placeholders> required, Placeholders free = {Placeholder::space});
 
-  Steps steps() const { return steps_; }
+  Segments segments() const { return segments_; }
 
-  // The slot that was found for a requirement, and the steps between it and the one before it.
-  // between() may also be asked for the steps after the last one.
-  Slot slot(std::size_t requirement) const { return steps_[places_[requirement]].slot; }
-  Steps between(std::size_t requirement) const;
+  // The placeholder that was found for an element of `required`.
+  Placeholder placeholder(std::size_t requirement) const {
+    return segments_[positions_[requirement]].placeholder;
+  }
+
+  // The required placeholders cut the template into runs, and this is the run before one of them.
+  // In "<think>${text}</think>", between(0) is "<think>" and between(1) is "</think>".
+  Segments between(std::size_t requirement) const;
 
   [[noreturn]] void fail(std::string_view problem) const;
 
@@ -58,14 +62,14 @@ class Template {
   void cut(std::string_view source);
 
   std::string title_;
-  std::vector<Step> steps_;
-  std::vector<std::size_t> places_;
+  std::vector<Segment> segments_;
+  std::vector<std::size_t> positions_;  // Of the required placeholders, in segments_.
 };
 
-// The fixed text that the steps start with. It may be empty.
-std::string lead_of(Template::Steps steps);
+// The fixed text that the segments start with. It may be empty.
+std::string fixed_prefix(Template::Segments segments);
 
-// For steps that are fixed text, ${space} or ${id}.
-Part part_of(Template::Steps steps, const Markers& markers);
+// The expression for segments that are fixed text, ${space} or ${id}.
+composition::Part part_of(Template::Segments segments, const composition::Markers& markers);
 
 }  // namespace guideway::agent

@@ -10,13 +10,27 @@
 #include "support/text.h"
 
 namespace guideway::agent {
+
+using composition::choice;
+using composition::excluding;
+using composition::free_text;
+using composition::FreeText;
+using composition::literal;
+using composition::Markers;
+using composition::Opening;
+using composition::optional;
+using composition::Part;
+using composition::separated;
+using composition::sequence;
+using composition::tokens;
+
 namespace {
 
 // The ${text} of a template and all that follows it. `text` may have markers of its own.
 FreeText closed_by_template(const Template& form, FreeText text, const Markers& markers) {
-  const std::string lead = lead_of(form.between(1));
-  text.markers.push_back(markers.first_marker(lead));
-  text.exits.push_back({part_of(form.between(1), markers), {lead}});
+  const std::string prefix = fixed_prefix(form.between(1));
+  text.markers.push_back(markers.first_marker(prefix));
+  text.exits.push_back({part_of(form.between(1), markers), {prefix}});
   return text;
 }
 
@@ -26,15 +40,16 @@ Part with_thinking(Part answer, const Template& form, Thinking mode, FreeText te
   Part block = free_text(closed_by_template(form, std::move(text), markers));
   if (mode != Thinking::started) block = sequence({part_of(form.between(0), markers), block});
   if (mode == Thinking::optional) {
-    const std::string opening = lead_of(form.steps());
+    const std::string opening = fixed_prefix(form.segments());
     if (opening.empty()) form.fail("must start with fixed text, since thinking is optional");
     // Otherwise the block could be read as the answer's free text, and escape its budget.
-    answer = barring(std::move(answer), opening);
+    answer = excluding(std::move(answer), opening);
     block = optional(std::move(block));
   }
   return sequence({std::move(block), std::move(answer)});
 }
 
+// Makes the expression for a turn. TurnReader must follow the templates in the same way.
 class TurnWriter {
  public:
   TurnWriter(const Format& format, const ToolOptions& options, ToolList tools)
@@ -60,9 +75,9 @@ class TurnWriter {
     if (options_.tool_choice != ToolChoice::automatic) return all_calls;
     const Template& preamble = format_.preamble;
     const FreeText::Exit opening{all_calls, format_.openings()};
-    const bool is_bare = preamble.steps().size() == 1;
+    const bool is_bare = preamble.segments().size() == 1;
     // One run of free text serves both ends where it can, which halves the matcher's work.
-    if (is_bare && format_.answer.steps().size() == 1) return answer({opening});
+    if (is_bare && format_.answer.segments().size() == 1) return answer({opening});
     const FreeText text{format_.data.triggers};
     Part before =
         preamble.between(1).empty()
@@ -90,6 +105,7 @@ class TurnWriter {
     }
   }
 
+  // A reply with no calls. Its free text may also be left by `other_exits`.
   Part answer(std::vector<FreeText::Exit> other_exits) const {
     const Template& form = format_.answer;
     FreeText text{format_.data.triggers, std::move(other_exits)};
@@ -113,30 +129,31 @@ class TurnWriter {
   Part calls() {
     std::vector<Opening> forms;
     for (const Template& form : format_.calls) {
-      const std::string lead = lead_of(form.steps());
-      const Template::Steps rest = form.between(0).subspan(lead.empty() ? 0 : 1);
-      forms.push_back({lead, sequence({part_of(rest, markers_), from_name(form),
-                                       part_of(form.between(2), markers_)})});
+      const std::string prefix = fixed_prefix(form.segments());
+      const Template::Segments rest = form.between(0).subspan(prefix.empty() ? 0 : 1);
+      forms.push_back({prefix, sequence({part_of(rest, markers_), from_name(form),
+                                         part_of(form.between(2), markers_)})});
     }
     const bool only_one = !options_.parallel || !format_.data.parallel ||
                           options_.tool_choice == ToolChoice::function;
-    return sequence(
-        {part_of(format_.begin.steps(), markers_),
-         separated(markers_.any_of(forms), part_of(format_.separator.steps(), markers_), only_one),
-         part_of(format_.end.steps(), markers_), stop()});
+    return sequence({part_of(format_.begin.segments(), markers_),
+                     separated(markers_.any_of(forms),
+                               part_of(format_.separator.segments(), markers_), only_one),
+                     part_of(format_.end.segments(), markers_), stop()});
   }
 
   // From a call's name to the end of its arguments.
   Part from_name(const Template& form) {
     const Part middle = part_of(form.between(1), markers_);
-    const std::string after_name = lead_of(form.between(1));
-    const bool is_raw = form.slot(0) == Template::Slot::name;
-    const std::vector<Part>& all_arguments = arguments(form.slot(1));
+    const std::string after_name = fixed_prefix(form.between(1));
+    const bool is_raw = form.placeholder(0) == Template::Placeholder::name;
+    const std::vector<Part>& all_arguments = arguments(form.placeholder(1));
     std::vector<Part> options;
     options.reserve(tools_.size());
     for (const auto& [name, tool] : tools_) {
       if (is_raw) check_raw_name(tool.name, after_name);
-      // The nesting keeps the name a word of its own.
+      // The nesting keeps the name a literal of its own, so that the builder puts all names in one
+      // trie.
       options.push_back(sequence({literal(is_raw ? std::string(name) : json::spell(name)),
                                   sequence({middle, all_arguments[options.size()]})}));
     }
@@ -159,12 +176,12 @@ class TurnWriter {
     }
   }
 
-  // For each tool, in order.
-  const std::vector<Part>& arguments(Template::Slot slot) {
-    std::vector<Part>& parts = arguments_[slot];
+  // The arguments of each tool, in order. All the call templates share them.
+  const std::vector<Part>& arguments(Template::Placeholder placeholder) {
+    std::vector<Part>& parts = arguments_[placeholder];
     if (!parts.empty()) return parts;
     for (const auto& [name, tool] : tools_) {
-      parts.push_back(slot == Template::Slot::parameters && format_.tags
+      parts.push_back(placeholder == Template::Placeholder::parameters && format_.tags
                           ? tagged_object(tool.parameters, schema_options_, *format_.tags)
                           : json_object(tool.parameters, schema_options_));
     }
@@ -176,7 +193,7 @@ class TurnWriter {
   const ToolOptions& options_;
   SchemaOptions schema_options_;
   ToolList tools_;
-  std::map<Template::Slot, std::vector<Part>> arguments_;
+  std::map<Template::Placeholder, std::vector<Part>> arguments_;
 };
 
 }  // namespace

@@ -1,10 +1,11 @@
+#include "frontend/agent/turn_reader.h"
+
 #include <algorithm>
 #include <optional>
 #include <utility>
 
 #include "frontend/agent/format.h"
 #include "frontend/agent/tool_list.h"
-#include "frontend/agent/tools.h"
 #include "json/tail.h"
 #include "support/text.h"
 #include "support/work.h"
@@ -42,7 +43,7 @@ class TurnReader {
   }
 
  private:
-  using Slot = Template::Slot;
+  using Placeholder = Template::Placeholder;
 
   static std::string_view without_stops(std::string_view output, const Format& format) {
     const auto drop = [&](std::string_view name) {
@@ -83,15 +84,16 @@ class TurnReader {
     return false;
   }
 
-  bool read_steps(Template::Steps steps, ToolCall* call = nullptr) {
-    return std::ranges::all_of(steps, [&](const Template::Step& step) {
-      if (step.slot == Slot::space) {
+  bool read_segments(Template::Segments segments, ToolCall* call = nullptr) {
+    return std::ranges::all_of(segments, [&](const Template::Segment& segment) {
+      if (segment.placeholder == Placeholder::space) {
         take(rest().find_first_not_of(kSpaces));
         return true;
       }
-      if (step.slot == Slot::id) return (call->id = take(kIdLength)).size() == kIdLength;
+      if (segment.placeholder == Placeholder::id)
+        return (call->id = take(kIdLength)).size() == kIdLength;
       // Engines often drop the token that stopped the output.
-      return skip(step.text) || (at_end() && format_.markers.control_token(step.text));
+      return skip(segment.text) || (at_end() && format_.markers.control_token(segment.text));
     });
   }
 
@@ -99,29 +101,29 @@ class TurnReader {
     if (!format_.reasoning || options_.thinking == Thinking::off) return true;
     const Template& form = *format_.reasoning;
     if (options_.thinking != Thinking::started &&
-        !attempt([&] { return read_steps(form.between(0)); })) {
+        !attempt([&] { return read_segments(form.between(0)); })) {
       return options_.thinking == Thinking::optional;
     }
-    reply_.reasoning = take(rest().find(lead_of(form.between(1))));
-    return read_steps(form.between(1));
+    reply_.reasoning = take(rest().find(fixed_prefix(form.between(1))));
+    return read_segments(form.between(1));
   }
 
   bool read_text(const Template& form) {
-    if (!read_steps(form.between(0))) return false;
+    if (!read_segments(form.between(0))) return false;
     std::size_t length =
-        form.between(1).empty() ? rest().size() : rest().find(lead_of(form.between(1)));
+        form.between(1).empty() ? rest().size() : rest().find(fixed_prefix(form.between(1)));
     for (const std::string& trigger : format_.data.triggers) {
       length = std::min(length, rest().find(trigger));
     }
     reply_.content = take(length);
-    return read_steps(form.between(1));
+    return read_segments(form.between(1));
   }
 
   bool read_calls() {
-    if (!read_steps(format_.begin.steps()) || !read_call()) return false;
-    while (attempt([&] { return read_steps(format_.separator.steps()) && read_call(); })) {
+    if (!read_segments(format_.begin.segments()) || !read_call()) return false;
+    while (attempt([&] { return read_segments(format_.separator.segments()) && read_call(); })) {
     }
-    return read_steps(format_.end.steps());
+    return read_segments(format_.end.segments());
   }
 
   bool read_call() {
@@ -131,20 +133,21 @@ class TurnReader {
   }
 
   bool read_call(const Template& form, ToolCall& call) {
-    if (!read_steps(form.between(0), &call)) return false;
+    if (!read_segments(form.between(0), &call)) return false;
     const Tool* tool = read_name(form);
-    if (tool == nullptr || !read_steps(form.between(1), &call)) return false;
+    if (tool == nullptr || !read_segments(form.between(1), &call)) return false;
     call.name = tool->name.text();
-    const bool has_arguments =
-        form.slot(1) == Slot::parameters ? read_parameters(*tool, call) : read_arguments(call);
-    return has_arguments && read_steps(form.between(2), &call);
+    const bool has_arguments = form.placeholder(1) == Placeholder::parameters
+                                   ? read_parameters(*tool, call)
+                                   : read_arguments(call);
+    return has_arguments && read_segments(form.between(2), &call);
   }
 
   const Tool* read_name(const Template& form) {
     std::string_view written;
     std::string_view name;
-    if (form.slot(0) == Slot::name) {
-      const std::string end = lead_of(form.between(1));
+    if (form.placeholder(0) == Placeholder::name) {
+      const std::string end = fixed_prefix(form.between(1));
       const std::size_t length = rest().substr(0, longest_name_ + end.size()).find(end);
       if (length != std::string_view::npos) name = written = rest().substr(0, length);
     } else if (rest().starts_with('"')) {

@@ -11,20 +11,20 @@ namespace guideway::choice {
 
 grammar::RuleState* compile(std::span<const std::string> texts, grammar::Workspace& workspace) {
   if (texts.empty()) throw Error(ErrorCode::unsatisfiable, "there is nothing to choose from");
-  std::vector<std::string_view> words;
-  words.reserve(texts.size());
+  std::vector<std::string_view> literals;
+  literals.reserve(texts.size());
   for (const std::string& text : texts) {
     try {
       require_utf8(text);
     } catch (const Error& error) {
       Location location = error.location();
-      location.pointer = "/" + std::to_string(words.size());
+      location.pointer = "/" + std::to_string(literals.size());
       throw Error(error.code(), error.message(), location);
     }
-    words.push_back(workspace.arena.copy_text(text));
+    literals.push_back(workspace.arena.copy_text(text));
   }
-  sort_distinct(words);
-  const grammar::LiteralTrie* trie = grammar::LiteralTrie::build(workspace.arena, words);
+  sort_distinct(literals);
+  const grammar::LiteralTrie* trie = grammar::LiteralTrie::build(workspace.arena, literals);
   return workspace.state({grammar::Edge::read(trie, workspace.final_state())});
 }
 

@@ -3,7 +3,6 @@
 #include <optional>
 #include <string>
 
-#include "frontend/embedded_regex.h"
 #include "frontend/rule_table.h"
 #include "frontend/scanner.h"
 #include "grammar/builder.h"
@@ -175,10 +174,11 @@ class Parser {
     ranges_.clear();
     while (!in_.take("]")) {
       spend();
-      const std::size_t place = in_.offset();
+      const std::size_t range_start = in_.offset();
       const char32_t first = read_member();
       const char32_t last = in_.peek(1) != ']' && in_.take("-") ? read_member() : first;
-      if (last < first) in_.fail(place, "the range " + quote(in_.since(place)) + " is reversed");
+      if (last < first)
+        in_.fail(range_start, "the range " + quote(in_.since(range_start)) + " is reversed");
       ranges_.push_back({first, last});
     }
     return builder_.chars(ranges_, negated);

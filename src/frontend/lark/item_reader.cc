@@ -4,7 +4,7 @@
 #include <array>
 #include <string>
 
-#include "frontend/embedded_regex.h"
+#include "frontend/scanner.h"
 #include "support/text.h"
 #include "support/work.h"
 

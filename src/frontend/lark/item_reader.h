@@ -41,7 +41,7 @@ class ItemReader {
   Item read_sequence();
   std::optional<frontend::Counts> read_repeat();
   Item read_group(std::string_view open, std::string_view close);
-  // Apart, so that the recursion does not hold its large frame.
+  // Kept out of line, so that the recursion does not hold its large frame.
   [[gnu::noinline]] std::optional<Item> read_leaf();
   Item read_reference();
   Item read_string_or_range();

@@ -25,7 +25,7 @@ bool is_lexeme(const Item& item) {
          item.kind != Kind::repeat;
 }
 
-bool is_word_list(const Item& item) {
+bool is_literal_list(const Item& item) {
   const auto is_string = [](const Item& part) { return part.kind == Kind::string; };
   return item.kind == Kind::choice ? std::ranges::all_of(item.parts, is_string) : is_string(item);
 }
@@ -45,7 +45,7 @@ class Translator {
   grammar::RuleState* compile() {
     for (const Definition& terminal : syntax_.terminals) declare(terminal);
     for (const Definition& terminal : syntax_.terminals) {
-      if (!is_word_list(terminal.body)) language(terminals_.at(terminal.name));
+      if (!is_literal_list(terminal.body)) language(terminals_.at(terminal.name));
     }
     gap_ = make_gap();
     for (const Definition& rule : syntax_.rules) {
@@ -59,7 +59,7 @@ class Translator {
  private:
   struct Terminal {
     const Definition* definition = nullptr;
-    bool open = false;
+    bool open = false;  // Its language is being worked out, so a use of it now is a cycle.
     const Expr* language = nullptr;
     Node* node = nullptr;
   };
@@ -106,7 +106,7 @@ class Translator {
     return builder_.repeat(parts.front(), item.counts.min, item.counts.max);
   }
 
-  // The options that are lexemes share one gap, so that their strings can be one word list.
+  // The options that are lexemes share one gap, so that their strings can be one trie.
   Node* choice(std::span<const Item> items) {
     std::vector<Node*> lexemes;
     std::vector<Node*> options;
@@ -129,16 +129,16 @@ class Translator {
     Terminal& terminal = find(item);
     if (terminal.node == nullptr) {
       const Item& body = terminal.definition->body;
-      terminal.node = is_word_list(body) ? words(body) : builder_.text(language(terminal));
+      terminal.node = is_literal_list(body) ? literals(body) : builder_.text(language(terminal));
     }
     return terminal.node;
   }
 
-  Node* words(const Item& list) {
+  Node* literals(const Item& list) {
     if (list.kind == Kind::string) return builder_.literal(list.text);
     std::vector<std::string_view> texts;
     texts.reserve(list.parts.size());
-    for (const Item& word : list.parts) texts.push_back(word.text);
+    for (const Item& part : list.parts) texts.push_back(part.text);
     return builder_.literals(texts);
   }
 

@@ -1,12 +1,12 @@
 #include "frontend/lark/syntax.h"
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <set>
 #include <string>
 #include <utility>
 
-#include "frontend/lark/common.h"
 #include "frontend/lark/item_reader.h"
 #include "json/value.h"
 #include "support/text.h"
@@ -14,6 +14,47 @@
 
 namespace guideway::lark {
 namespace {
+
+struct CommonTerminal {
+  std::string_view name;
+  std::string_view pattern;
+};
+
+// Strings and block comments stop at their first closing mark by their shape, as lazy quantifiers
+// do not change a language.
+constexpr auto kCommonTerminals = std::to_array<CommonTerminal>({
+    {"DIGIT", R"(\d)"},
+    {"HEXDIGIT", R"([\dA-Fa-f])"},
+    {"INT", R"(\d+)"},
+    {"SIGNED_INT", R"([-+]?\d+)"},
+    {"DECIMAL", R"(\d+\.\d*|\.\d+)"},
+    {"_EXP", R"([eE][-+]?\d+)"},
+    {"FLOAT", R"(\d+[eE][-+]?\d+|(\d+\.\d*|\.\d+)([eE][-+]?\d+)?)"},
+    {"SIGNED_FLOAT", R"([-+]?(\d+[eE][-+]?\d+|(\d+\.\d*|\.\d+)([eE][-+]?\d+)?))"},
+    {"NUMBER", R"((\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?)"},
+    {"SIGNED_NUMBER", R"([-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?)"},
+    {"ESCAPED_STRING", R"("([^"\\\n]|\\[^\n])*")"},
+    {"LCASE_LETTER", "[a-z]"},
+    {"UCASE_LETTER", "[A-Z]"},
+    {"LETTER", "[A-Za-z]"},
+    {"WORD", "[A-Za-z]+"},
+    {"CNAME", R"([A-Za-z_]\w*)"},
+    {"WS_INLINE", R"([ \t]+)"},
+    {"WS", R"([ \t\f\r\n]+)"},
+    {"CR", R"(\r)"},
+    {"LF", R"(\n)"},
+    {"NEWLINE", R"((\r?\n)+)"},
+    {"SH_COMMENT", R"(#[^\n]*)"},
+    {"CPP_COMMENT", R"(//[^\n]*)"},
+    {"C_COMMENT", R"(/\*([^*]|\*+[^*/])*\*+/)"},
+    {"SQL_COMMENT", R"(--[^\n]*)"},
+});
+
+// The regex of a terminal of Lark's `common` library. Empty if there is none of that name.
+std::string_view common_terminal(std::string_view name) {
+  const auto found = std::ranges::find(kCommonTerminals, name, &CommonTerminal::name);
+  return found != kCommonTerminals.end() ? found->pattern : "";
+}
 
 // Reads the statements of a grammar, one to a line.
 class Parser {

@@ -26,7 +26,7 @@ struct Item {
     repeat,
     both,
     complement,
-    shortest,  // The strings of its part that no other one starts.
+    shortest,  // Those of its part's strings that have no shorter one as a prefix.
   };
 
   Kind kind = Kind::string;

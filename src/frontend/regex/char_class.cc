@@ -122,7 +122,7 @@ bool read_posix_class(Cursor& cursor, bool ignore_case, Ranges& members) {
     cursor.move_to(start);
     return false;
   }
-  const auto* known = std::ranges::find(kPosixClasses, name, &PosixClass::name);
+  const auto known = std::ranges::find(kPosixClasses, name, &PosixClass::name);
   if (known == kPosixClasses.end()) cursor.refuse(start, "the POSIX class");
   Ranges ranges;
   for (std::size_t i = 0; i < known->bounds.size(); i += 2) {

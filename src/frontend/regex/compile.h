@@ -6,7 +6,7 @@
 
 namespace guideway::regex {
 
-// The texts that the pattern matches in full.
+// The frontend for a pattern: one terminal, for the texts that it matches in full.
 grammar::RuleState* compile(std::string_view pattern, grammar::Workspace& workspace);
 
 }  // namespace guideway::regex

@@ -8,7 +8,7 @@
 
 namespace guideway::regex {
 
-// A place in a pattern, which must be UTF-8.
+// A position in a pattern, which must be UTF-8.
 class Cursor {
  public:
   explicit Cursor(std::string_view pattern) : pattern_(pattern) {}

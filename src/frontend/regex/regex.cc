@@ -39,14 +39,14 @@ class Parser {
  private:
   const Expr* alternatives() {
     const Nested nested;
-    const Expr* first = terms();
+    const Expr* first = sequence();
     if (cursor_.peek() != '|') return first;
     MeteredVector<const Expr*> options{first};
-    while (cursor_.take("|")) options.push_back(terms());
+    while (cursor_.take("|")) options.push_back(sequence());
     return store_.either(options);
   }
 
-  const Expr* terms() {
+  const Expr* sequence() {
     const Nested nested;
     MeteredVector<const Expr*> parts;
     parts.reserve(16);

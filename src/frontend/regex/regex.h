@@ -1,5 +1,18 @@
 #pragma once
 
+// Parses a pattern, in the dialect of docs/regex.md, into an expression of a regular::Store. Every
+// frontend that has patterns uses it, and compile.h is the frontend for a pattern alone.
+//
+// The parser is recursive descent and builds expressions as it goes, with no syntax tree. Only the
+// set of strings matters here, and never which match is found. So captures are dropped, a lazy
+// quantifier is the same as a greedy one, and anchors and word boundaries become lookaround. What
+// would make the language depend on more than that is refused: backreferences, conditionals, atomic
+// groups and possessive quantifiers. A fault throws an Error with its line and column in the
+// pattern.
+//
+// Results belong to the store, which also remembers each pattern, so one that it has seen before
+// costs one lookup. The store does its own locking, and any thread may call these.
+
 #include <string_view>
 
 #include "regular/store.h"
@@ -13,9 +26,6 @@ struct Flags {
   bool dot_all = false;      // s: a dot also matches a line terminator.
   bool verbose = false;      // x: white space and # comments are skipped.
 };
-
-// Patterns are in the dialect of docs/regex.md. A fault throws an Error with its line and column in
-// the pattern. A pattern that the store has seen before costs one lookup.
 
 // The strings that the pattern matches from end to end.
 const regular::Expr* full_match(regular::Store& store, std::string_view pattern, Flags flags = {});

@@ -101,7 +101,7 @@ std::optional<Ranges> read_off_everywhere(std::string_view members, bool fold_ca
 }
 
 std::optional<Ranges> read_property(std::string_view name) {
-  const auto* derived = std::ranges::find(kDerivedProperties, name, &Definition::name);
+  const auto derived = std::ranges::find(kDerivedProperties, name, &Definition::name);
   if (derived == kDerivedProperties.end()) {
     return read_off_everywhere(fmt::format(R"(\p{{{}}})", name), false);
   }

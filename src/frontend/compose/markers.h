@@ -6,10 +6,10 @@
 #include <string_view>
 #include <vector>
 
-#include "frontend/agent/expression.h"
+#include "frontend/compose/expression.h"
 #include "guideway/vocabulary.h"
 
-namespace guideway::agent {
+namespace guideway::composition {
 
 // Some marked text, and what follows it.
 struct Opening {
@@ -17,8 +17,11 @@ struct Opening {
   Part rest;
 };
 
-// Reads marked text: text in which the name of a control token stands for that token as well as
-// for its own spelling. A name is found if it is the whole text, or is in <> or [].
+// Makes expressions from *marked text*: text in which the name of a control token stands for that
+// token as well as for its own spelling. So a format works whether or not a vocabulary has a token
+// for "<tool_call>". A name is found if it is the whole text, or is in <> or [].
+//
+// The vocabulary must outlive this object.
 class Markers {
  public:
   using Aliases = std::map<std::string, TokenId>;
@@ -35,12 +38,13 @@ class Markers {
   // The same if it is UTF-8, as free text is, and otherwise empty.
   std::string free_spelling(TokenId token) const;
 
+  // The expression for some marked text.
   Part marked(std::string_view text) const;
 
   // The start of some text, up to the end of the first control token's name if it has one.
   std::string first_marker(std::string_view text) const;
 
-  // Any one of the openings. Those that start alike are read together.
+  // Any one of the openings. Those that start alike share that start, so the parser reads it once.
   Part any_of(const std::vector<Opening>& openings) const;
 
   // Free text, and then the first of the markers to be completed.
@@ -68,4 +72,4 @@ class Markers {
   Aliases aliases_;
 };
 
-}  // namespace guideway::agent
+}  // namespace guideway::composition

@@ -1,11 +1,12 @@
-#include "frontend/agent/expression.h"
+#include "frontend/compose/expression.h"
 
 #include <algorithm>
 #include <utility>
 
+#include "support/check.h"
 #include "support/work.h"
 
-namespace guideway::agent {
+namespace guideway::composition {
 namespace {
 
 using Kind = Expression::Kind;
@@ -58,6 +59,7 @@ Part choice(std::vector<Part> options) {
 }
 
 Part repeat(Part body, std::uint32_t min, std::uint32_t max) {
+  GUIDEWAY_DCHECK(min <= max);
   return share({.kind = Kind::repeat, .min = min, .max = max, .parts = {std::move(body)}});
 }
 
@@ -72,7 +74,7 @@ Part free_text(FreeText text) {
   Expression expression{.kind = Kind::free_text, .has_free_text = true};
   charge_for(text.markers);
   for (const FreeText::Exit& exit : text.exits) {
-    charge_for(exit.leads);
+    charge_for(exit.prefixes);
     note_part(expression, *exit.part);
   }
   expression.free_text = std::make_shared<const FreeText>(std::move(text));
@@ -83,9 +85,9 @@ Part open_text(std::vector<std::string> markers) {
   return free_text({std::move(markers), {{literal("")}}});
 }
 
-Part barring(Part body, std::string marker) {
+Part excluding(Part body, std::string marker) {
   if (!body->has_free_text) return body;
-  return share({.kind = Kind::barring, .text = std::move(marker), .parts = {std::move(body)}});
+  return share({.kind = Kind::excluding, .text = std::move(marker), .parts = {std::move(body)}});
 }
 
-}  // namespace guideway::agent
+}  // namespace guideway::composition

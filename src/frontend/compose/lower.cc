@@ -1,31 +1,44 @@
+#include "frontend/compose/lower.h"
+
 #include <algorithm>
+#include <compare>
 #include <limits>
 #include <map>
-#include <tuple>
 #include <utility>
 
-#include "frontend/agent/expression.h"
-#include "frontend/agent/free_text.h"
+#include "frontend/compose/free_text.h"
 #include "grammar/builder.h"
 #include "guideway/error.h"
 
-namespace guideway::agent {
+namespace guideway::composition {
 namespace {
 
 using grammar::Node;
 
-// The markers that enclosing expressions add to free text, innermost first.
-struct Bars {
+// A list of the markers that enclosing expressions add to free text, innermost first. Lists are
+// interned, so that equal ones have one address.
+struct ExcludedMarker {
   std::string_view marker;
-  const Bars* outer;
+  const ExcludedMarker* outer;
 };
 
 // All that free text needs to know of the expressions around it.
 struct Surroundings {
   bool followed = false;  // Some text may come after the expression.
-  const Bars* bars = nullptr;
+  const ExcludedMarker* excluded = nullptr;
 
-  Surroundings followed_if(bool condition) const { return {followed || condition, bars}; }
+  Surroundings followed_if(bool condition) const { return {followed || condition, excluded}; }
+  auto operator<=>(const Surroundings&) const = default;
+};
+
+// What a node of the grammar was built from. A recipe is known by its own address, since one
+// constraint may be embedded in many expressions. Exactly one of the two pointers is set.
+struct NodeKey {
+  const Expression* expression;
+  const Recipe* recipe;
+  Surroundings around;
+
+  auto operator<=>(const NodeKey&) const = default;
 };
 
 class Lowering {
@@ -42,10 +55,9 @@ class Lowering {
   };
 
   Node* node(const Expression& expression, Surroundings around) {
-    const void* identity = &expression;
-    if (expression.recipe != nullptr) identity = expression.recipe.get();
     if (!expression.has_free_text) around = {};
-    Node*& known = nodes_[{identity, around.followed, around.bars}];
+    const Recipe* recipe = expression.recipe.get();
+    Node*& known = nodes_[{recipe != nullptr ? nullptr : &expression, recipe, around}];
     if (known == nullptr) known = build(expression, around);
     return known;
   }
@@ -69,10 +81,11 @@ class Lowering {
                                expression.min, expression.max);
       case Expression::Kind::free_text:
         return text_node(*expression.free_text, around);
-      case Expression::Kind::barring:
+      case Expression::Kind::excluding:
         break;
     }
-    return node(*expression.parts[0], {around.followed, with_bar(around.bars, expression.text)});
+    return node(*expression.parts[0],
+                {around.followed, with_marker(around.excluded, expression.text)});
   }
 
   std::vector<Node*> nodes(const Expression& whole, Surroundings around) {
@@ -85,35 +98,38 @@ class Lowering {
     return parts;
   }
 
-  const Bars* with_bar(const Bars* bars, std::string_view marker) {
-    for (const Bars* bar = bars; bar != nullptr; bar = bar->outer) {
-      if (bar->marker == marker) return bars;
+  const ExcludedMarker* with_marker(const ExcludedMarker* excluded, std::string_view marker) {
+    for (const ExcludedMarker* entry = excluded; entry != nullptr; entry = entry->outer) {
+      if (entry->marker == marker) return excluded;
     }
-    return &bars_.try_emplace({bars, marker}, Bars{marker, bars}).first->second;
+    return &excluded_.try_emplace({excluded, marker}, ExcludedMarker{marker, excluded})
+                .first->second;
   }
 
-  // Apart, so that other levels of the recursion do not hold its large frame.
+  // A choice of: the text that may come before some exits, and then one of those exits. It is kept
+  // out of line so that other levels of the recursion do not hold its large frame.
   [[gnu::noinline]] Node* text_node(const FreeText& text, Surroundings around) {
     const Nested nested;
     std::vector<std::string_view> markers(text.markers.begin(), text.markers.end());
-    for (const Bars* bar = around.bars; bar != nullptr; bar = bar->outer) {
-      markers.push_back(bar->marker);
+    for (const ExcludedMarker* entry = around.excluded; entry != nullptr; entry = entry->outer) {
+      markers.push_back(entry->marker);
     }
-    const Unmarked unmarked(workspace_.expressions, std::move(markers));
+    const FreeTextLanguage languages(workspace_.expressions, std::move(markers));
     Node* whole = builder_.rule();
-    std::vector<std::string_view> all_leads;
+    std::vector<std::string_view> all_prefixes;
     std::vector<ExitGroup> groups;
     for (const FreeText::Exit& exit : text.exits) {
-      std::vector<std::string_view> leads(exit.leads.begin(), exit.leads.end());
-      if (leads.empty() && around.followed) leads.emplace_back();
-      all_leads.insert(all_leads.end(), leads.begin(), leads.end());
-      const regular::Expr* language = unmarked.before(leads);
+      std::vector<std::string_view> prefixes(exit.prefixes.begin(), exit.prefixes.end());
+      // With no prefix, any text may follow, unless the output ends here.
+      if (prefixes.empty() && around.followed) prefixes.emplace_back();
+      all_prefixes.insert(all_prefixes.end(), prefixes.begin(), prefixes.end());
+      const regular::Expr* language = languages.before(prefixes);
       auto group = std::ranges::find(groups, language, &ExitGroup::language);
       if (group == groups.end()) group = groups.insert(group, {language, {}});
       Node* part = node(*exit.part, around.followed_if(exit.again));
       group->exits.push_back(exit.again ? builder_.sequence(part, whole) : part);
     }
-    if (text.max_tokens && !unmarked.overlaps_only_leads(all_leads)) {
+    if (text.max_tokens && !languages.overlaps_only_prefixes(all_prefixes)) {
       throw Error(ErrorCode::unsupported,
                   "free text with a token limit could end inside one of its markers; follow it "
                   "with fixed text that cannot complete one");
@@ -141,8 +157,8 @@ class Lowering {
 
   grammar::Workspace& workspace_;
   grammar::Builder builder_;
-  std::map<std::tuple<const void*, bool, const Bars*>, Node*> nodes_;
-  std::map<std::pair<const Bars*, std::string_view>, Bars> bars_;
+  std::map<NodeKey, Node*> nodes_;
+  std::map<std::pair<const ExcludedMarker*, std::string_view>, ExcludedMarker> excluded_;
 };
 
 }  // namespace
@@ -151,4 +167,4 @@ grammar::RuleState* lower(const Expression& root, grammar::Workspace& workspace)
   return Lowering(workspace).run(root);
 }
 
-}  // namespace guideway::agent
+}  // namespace guideway::composition

@@ -1,4 +1,4 @@
-#include "frontend/agent/markers.h"
+#include "frontend/compose/markers.h"
 
 #include <algorithm>
 #include <utility>
@@ -6,7 +6,7 @@
 #include "support/text.h"
 #include "support/work.h"
 
-namespace guideway::agent {
+namespace guideway::composition {
 
 Markers::Markers(const Vocabulary& vocabulary, Aliases aliases)
     : vocabulary_(vocabulary), aliases_(std::move(aliases)) {
@@ -94,6 +94,7 @@ Part Markers::until(const std::vector<std::string>& markers,
   FreeText text{.markers = markers, .max_tokens = max_tokens};
   for (const std::string& marker : markers) {
     spend(markers.size() * (1 + marker.size() / 64));
+    // A marker that holds another before its last byte is never the first to be completed.
     const std::string_view unfinished = std::string_view(marker).substr(0, marker.size() - 1);
     const auto ends_sooner = [&](const std::string& other) {
       return unfinished.find(other) != std::string_view::npos;
@@ -132,4 +133,4 @@ Part Markers::part_of(const Piece& piece) {
   return piece.token ? choice({tokens({*piece.token}), std::move(spelled)}) : spelled;
 }
 
-}  // namespace guideway::agent
+}  // namespace guideway::composition
