@@ -11,8 +11,7 @@
 // finish() runs these passes over the graph of nodes (builder_graph.h):
 //
 //   1. It finds the nodes that have a string, and drops the rest. Every state that it then makes
-//   can
-//      reach an end, which is what RuleState requires.
+//      can reach an end, which is what RuleState requires.
 //   2. It turns recursion at either end of a rule into loops (builder_recursion.cc), and merges
 //      levels of operator precedence (builder_operators.cc). Both leave the parser fewer calls.
 //   3. It chooses which nodes are terminals or tries of literals (builder_terminals.cc).

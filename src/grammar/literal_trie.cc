@@ -60,18 +60,18 @@ const LiteralTrie* LiteralTrie::insert(Arena& arena, const LiteralTrie* trie,
     const auto precedes = [&](char byte) {
       return std::char_traits<char>::lt(byte, child->label[0]);
     };
-    const std::ptrdiff_t place = std::ranges::count_if(old.first_bytes(), precedes);
-    const bool is_new = place == old.size_ || old.first_bytes_[place] != child->label[0];
+    const std::ptrdiff_t index = std::ranges::count_if(old.first_bytes(), precedes);
+    const bool is_new = index == old.size_ || old.first_bytes_[index] != child->label[0];
     Children& children = parent.children;
     children.size_ += is_new ? 1 : 0;
     children.nodes_ = arena.array<const LiteralTrie*>(children.size_).data();
-    std::copy_n(old.nodes_, place, children.nodes_);
-    std::copy_backward(old.nodes_ + place, old.nodes_ + old.size_,
+    std::copy_n(old.nodes_, index, children.nodes_);
+    std::copy_backward(old.nodes_ + index, old.nodes_ + old.size_,
                        children.nodes_ + children.size_);
-    children.nodes_[place] = child;
+    children.nodes_[index] = child;
     if (!is_new) return;
     std::string bytes(old.first_bytes());
-    children.first_bytes_ = arena.copy(bytes.insert(place, 1, child->label[0])).data();
+    children.first_bytes_ = arena.copy(bytes.insert(index, 1, child->label[0])).data();
   };
   auto* root = arena.make<LiteralTrie>(*trie);
   for (LiteralTrie* node = root;;) {
@@ -87,8 +87,8 @@ const LiteralTrie* LiteralTrie::insert(Arena& arena, const LiteralTrie* trie,
       node->ends_literal = true;
       return root;
     }
-    const std::size_t place = node->children.first_bytes().find(literal.front());
-    auto* child = arena.make<LiteralTrie>(place != literal.npos ? node->children[place]
+    const std::size_t index = node->children.first_bytes().find(literal.front());
+    auto* child = arena.make<LiteralTrie>(index != literal.npos ? node->children[index]
                                                                 : LiteralTrie{literal});
     adopt(*node, child);
     node = child;

@@ -14,7 +14,7 @@ struct Branch {
     std::size_t chosen;
   };
 
-  std::vector<Assertion> leaves;  // Terms without parts that hold, in order of appearance.
+  std::vector<Assertion> leaves;  // Those without parts that hold, in order of appearance.
   std::vector<Assertion> others;  // Negations and unsplit alternatives, for a Formula.
   std::vector<Choice> choices;
 };

@@ -33,10 +33,9 @@
 //      read_string(), which each make one predicate of their group. The method checks the keyword's
 //      value with KeywordContext::require(), and states its meaning with add().
 //   4. If it holds schemas: call apply() for each that applies to the same value, so that cycles
-//   are
-//      found and unevaluated... sees through it. Record on the Subschema any keys or items that it
-//      evaluates. If its value is a map of schemas, or is data that could be taken for a schema,
-//      say so in what_is_in() in resources.cc.
+//      are found and the unevaluated keywords see through it. Record on the Subschema any keys or
+//      items that it evaluates. If its value is a map of schemas, or is data that could be taken
+//      for a schema, say so in what_is_in() in resources.cc.
 //   5. List it in docs/json-schema.md, and test it in tests/schema/reader_test.cc, under `not` too.
 //
 // What its predicate must promise:
@@ -46,7 +45,7 @@
 //     Approximations the looser form to use under negation. If the keyword cannot be enforced, add
 //     what KeywordContext::unenforceable() returns.
 //   - Its `source` is the keyword's value, for messages, and `written` is set only as predicate.h
-//   says.
+//     says.
 //   - Work in proportion to the input is charged with spend().
 //
 // Nothing after the reader changes, as long as the existing kinds of Predicate can express the
