@@ -1,6 +1,21 @@
 #pragma once
 
+// Nearly everything that the library builds is a graph of small objects that live and die together:
+// all the expressions of a cache, or all the states of a constraint. Each such graph has an Arena.
+//
+// That settles ownership throughout. A raw pointer or a span in a long-lived object points into an
+// arena, owns nothing, and is valid for as long as the arena's owner lives. Objects never move and
+// are never freed singly, so other threads may read them without a lock once they are published.
+//
+// An arena's blocks are counted in three ways, for three purposes:
+//  - Against the limit of the current call, by spend_bytes() (support/work.h).
+//  - In a MemoryGauge, by which a Compiler sees that its cache is full.
+//  - In the MemoryAccount of the constraint that caused them (support/memory_account.h).
+// An arena with no gauge is taken to be working memory. It has only the first count, and refunds
+// that when it is destroyed.
+
 #include <atomic>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -10,6 +25,8 @@
 #include <string_view>
 #include <type_traits>
 #include <utility>
+
+#include "support/check.h"
 
 #if defined(__SANITIZE_ADDRESS__)
 #define GUIDEWAY_ADDRESS_SANITIZER
@@ -38,6 +55,7 @@ class Arena {
   ~Arena();
 
   void* allocate(std::size_t size, std::size_t alignment) {
+    GUIDEWAY_DCHECK(std::has_single_bit(alignment));
     size += kGap;
     std::size_t padding = -reinterpret_cast<std::uintptr_t>(free_) & (alignment - 1);
     if (size + padding > room_) {
@@ -54,13 +72,14 @@ class Arena {
   // The object's destructor, if it has one, runs with the arena's.
   template <typename T, typename... Arguments>
   T* make(Arguments&&... arguments) {
-    void* place = allocate(sizeof(T), alignof(T));
+    void* memory = allocate(sizeof(T), alignof(T));
     if constexpr (std::is_trivially_destructible_v<T>) {
-      return new (place) T{std::forward<Arguments>(arguments)...};
+      return new (memory) T{std::forward<Arguments>(arguments)...};
     } else {
-      void* note = allocate(sizeof(Cleanup), alignof(Cleanup));
-      T* object = new (place) T{std::forward<Arguments>(arguments)...};
-      cleanups_ = new (note) Cleanup{cleanups_, object, [](void* p) { static_cast<T*>(p)->~T(); }};
+      void* record = allocate(sizeof(Cleanup), alignof(Cleanup));
+      T* object = new (memory) T{std::forward<Arguments>(arguments)...};
+      cleanups_ =
+          new (record) Cleanup{cleanups_, object, [](void* p) { static_cast<T*>(p)->~T(); }};
       return object;
     }
   }

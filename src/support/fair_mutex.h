@@ -2,31 +2,39 @@
 
 #include <mutex>
 
+#include "support/mutex.h"
+
 namespace guideway {
 
 // A mutex whose holder can let a waiting thread in, so that long work stalls nobody.
-class FairMutex {
+//
+// Unlocking and locking again would not do that: the running thread nearly always gets the mutex
+// back before a sleeping one wakes. So a thread that has to wait first takes a second mutex, the
+// place at the head of the queue, and a holder that gives way must queue behind it.
+class GUIDEWAY_THREAD_ANNOTATION(capability("mutex")) FairMutex {
  public:
-  void lock() {
-    if (!mutex_.try_lock()) wait_in_line();
+  void lock() GUIDEWAY_ACQUIRE() GUIDEWAY_UNCHECKED_LOCKING {
+    if (!mutex_.try_lock()) wait_in_queue();
   }
-  void unlock() { mutex_.unlock(); }
+  void unlock() GUIDEWAY_RELEASE() GUIDEWAY_UNCHECKED_LOCKING { mutex_.unlock(); }
 
   // The caller holds it before and after. What it guards may change in between.
-  void give_way() {
+  void give_way() GUIDEWAY_REQUIRES(this) GUIDEWAY_UNCHECKED_LOCKING {
     mutex_.unlock();
-    wait_in_line();
+    wait_in_queue();
   }
 
+  // As Mutex::assume_held().
+  void assume_held() const GUIDEWAY_THREAD_ANNOTATION(assert_capability()) {}
+
  private:
-  // Whoever holds `next_` is the next to get in.
-  void wait_in_line() {
-    const std::lock_guard turn(next_);
+  void wait_in_queue() GUIDEWAY_UNCHECKED_LOCKING {
+    const MutexLock turn(head_of_queue_);
     mutex_.lock();
   }
 
   std::mutex mutex_;
-  std::mutex next_;
+  Mutex head_of_queue_;
 };
 
 }  // namespace guideway

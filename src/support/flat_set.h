@@ -9,6 +9,7 @@
 
 #include "support/hash.h"
 #include "support/metered.h"
+#include "support/work.h"
 
 namespace guideway {
 
@@ -25,7 +26,7 @@ inline std::uint64_t address_of(const void* pointer) {
 // hash_of() takes and that has ==.
 //
 // Clearing it costs nothing. It keeps its memory but starts small again, so as to stay in the
-// processor's cache.
+// processor's cache. Adding a key may throw limit_exceeded, and then leaves the set as it was.
 template <typename Key>
 class FlatSet {
  public:
@@ -34,13 +35,19 @@ class FlatSet {
     slots_.clear();
   }
 
+  // Makes room for so many keys at once, which is quicker than growing to them.
+  void reserve(std::size_t count) {
+    keys_.reserve(count);
+    if (count > kFewestHashed && 2 * count > slots_.size()) rehash(4 * count);
+  }
+
   std::size_t size() const { return keys_.size(); }
   const Key& operator[](std::uint32_t number) const { return keys_[number]; }
 
   // The key's number, and whether it is new.
   std::pair<std::uint32_t, bool> number(const Key& key) {
     const auto size = static_cast<std::uint32_t>(keys_.size());
-    if (size >= kFewestHashed) return number_by_hash(key);
+    if (size >= kFewestHashed || !slots_.empty()) return number_by_hash(key);
     for (std::uint32_t i = 0; i < size; ++i) {
       if (same(keys_[i], key)) return {i, false};
     }
@@ -54,7 +61,7 @@ class FlatSet {
   // The key's number, if it is in the set.
   std::optional<std::uint32_t> find(const Key& key) const {
     if (!slots_.empty()) {
-      const std::uint32_t slot = slots_[slot_for(key)];
+      const std::uint32_t slot = slots_[slot_for(key, hash_mix(0, key))];
       return slot != 0 ? std::optional(slot - 1) : std::nullopt;
     }
     for (std::uint32_t i = 0; i < keys_.size(); ++i) {
@@ -66,6 +73,8 @@ class FlatSet {
  private:
   // Fewer keys than this are searched in turn.
   static constexpr std::size_t kFewestHashed = 12;
+  // With at most half the slots in use, only keys chosen to collide lie this far from their own.
+  static constexpr std::size_t kLongProbe = 128;
 
   template <typename Any>
   static bool same(const Any& a, const Any& b) {
@@ -89,12 +98,22 @@ class FlatSet {
     for (std::size_t i = 0; i < Count; ++i) copy[i] = key[i];
   }
 
-  std::pair<std::uint32_t, bool> number_by_hash(const Key& key) {
-    if (2 * keys_.size() >= slots_.size()) {
-      slots_.assign(std::bit_ceil(8 * keys_.size()), 0);
-      for (std::uint32_t i = 0; i < keys_.size(); ++i) slots_[slot_for(keys_[i])] = i + 1;
+  void rehash(std::size_t least_slots) {
+    slots_.assign(std::bit_ceil(least_slots), 0);
+    for (std::uint32_t i = 0; i < keys_.size(); ++i) {
+      slots_[slot_for(keys_[i], hash_mix(0, keys_[i]))] = i + 1;
     }
-    std::uint32_t& slot = slots_[slot_for(key)];
+  }
+
+  std::pair<std::uint32_t, bool> number_by_hash(const Key& key) {
+    if (2 * keys_.size() >= slots_.size()) rehash(8 * keys_.size());
+    const std::uint64_t hash = hash_mix(0, key);
+    const std::size_t index = slot_for(key, hash);
+    const std::size_t probes = (index - hash) & (slots_.size() - 1);
+    if (probes > kLongProbe) [[unlikely]] {
+      spend(probes);
+    }
+    std::uint32_t& slot = slots_[index];
     if (slot != 0) return {slot - 1, false};
     append(key);
     slot = static_cast<std::uint32_t>(keys_.size());
@@ -102,8 +121,8 @@ class FlatSet {
   }
 
   // Where the key is, or else the empty slot for it.
-  std::size_t slot_for(const Key& key) const {
-    for (std::uint64_t hash = hash_mix(0, key);; ++hash) {
+  std::size_t slot_for(const Key& key, std::uint64_t hash) const {
+    for (;; ++hash) {
       const std::size_t i = hash & (slots_.size() - 1);
       if (slots_[i] == 0 || same(keys_[slots_[i] - 1], key)) return i;
     }

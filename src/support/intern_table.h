@@ -6,11 +6,20 @@
 #include <span>
 
 #include "support/arena.h"
+#include "support/check.h"
 
 namespace guideway {
 
-// A grow-only hash set of pointers into an arena. find() takes no lock and may run beside one
-// insert(), which it may then miss. The owner serialises inserts with its other use of the arena.
+// A grow-only hash set of pointers into an arena, for objects that hold their own key. Interning
+// keeps one copy of each value, so that equal values are equal pointers. For the results of a
+// function, use Memo (support/memo.h), which is built on this.
+//
+// find() takes no lock and may run beside one insert(), which it may then miss. The owner
+// serialises inserts with its other use of the arena. The reads are safe because:
+//  - A slot is written once, and its pointer is stored last, with release order. A reader that sees
+//    the pointer sees the hash and the whole item.
+//  - A larger table is filled before it is published, and the old one is never freed or reused.
+//  - At most half the slots are in use, so every probe ends.
 template <typename T>
 class InternTable {
  public:
@@ -30,14 +39,16 @@ class InternTable {
 
   // Publishes an item that is not in the table yet.
   T* insert(std::uint64_t hash, T* item) {
+    GUIDEWAY_DCHECK(item != nullptr);
     const Slots* slots = slots_.load(std::memory_order_relaxed);
     if (slots == nullptr || 2 * size_ >= slots->size()) slots = grow(slots);
-    place(*slots, hash, item);
+    put(*slots, hash, item);
     ++size_;
     return item;
   }
 
-  // find(), or else insert(make()). make() may insert other items.
+  // find(), or else insert(make()). make() may insert other items, but not this one, and must not
+  // release the lock.
   template <typename Matches, typename Make>
   T* intern(std::uint64_t hash, Matches&& matches, Make&& make) {
     T* item = find(hash, matches);
@@ -53,7 +64,7 @@ class InternTable {
   };
   using Slots = std::span<Slot>;
 
-  static void place(Slots slots, std::uint64_t hash, T* item) {
+  static void put(Slots slots, std::uint64_t hash, T* item) {
     for (std::size_t i = hash;; ++i) {
       Slot& slot = slots[i & (slots.size() - 1)];
       if (slot.item.load(std::memory_order_relaxed) == nullptr) {
@@ -70,7 +81,7 @@ class InternTable {
     if (old != nullptr) size = old->size() * (old->size() < 4096 ? 4 : 2);
     const Slots* grown = arena_.make<Slots>(arena_.array<Slot>(size));
     for (const Slot& slot : old != nullptr ? *old : Slots()) {
-      if (T* item = slot.item.load(std::memory_order_relaxed)) place(*grown, slot.hash, item);
+      if (T* item = slot.item.load(std::memory_order_relaxed)) put(*grown, slot.hash, item);
     }
     slots_.store(grown, std::memory_order_release);
     return grown;

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
+#include <string_view>
 #include <tuple>
+#include <type_traits>
 #include <utility>
 
 #include "support/arena.h"
@@ -20,9 +22,15 @@ struct SpanKey {
 
   bool operator==(const SpanKey& other) const { return std::ranges::equal(items, other.items); }
   std::uint64_t hash() const {
-    std::uint64_t hash = items.size();
-    for (const T& item : items) hash = hash_mix(hash, item);
-    return hash;
+    if constexpr (std::is_integral_v<T> && sizeof(T) < sizeof(std::uint64_t)) {
+      // Several narrow items at a time.
+      return hash_of(
+          std::string_view(reinterpret_cast<const char*>(items.data()), items.size_bytes()));
+    } else {
+      std::uint64_t hash = items.size();
+      for (const T& item : items) hash = hash_mix(hash, item);
+      return hash;
+    }
   }
   void keep(Arena& arena) { items = arena.copy(items); }
 };
@@ -64,6 +72,18 @@ class Memo {
     if (const Value* known = find(key)) return *known;
     const MutexLock lock(mutex);
     return get(key, compute);
+  }
+
+  // As the last, but compute() runs without the lock, so it may be slow or call other layers.
+  // Threads that miss at the same time each run it, and all get the first result to be stored.
+  template <typename Lockable, typename Compute>
+  const Value& get_concurrently(Lockable& mutex, const Key& key, Compute&& compute)
+      GUIDEWAY_EXCLUDES(mutex) {
+    const std::uint64_t hash = hash_of(key);
+    if (const Value* known = find(hash, key)) return *known;
+    Value value = compute();
+    const MutexLock lock(mutex);
+    return insert(hash, key, std::move(value));
   }
 
  private:

@@ -7,7 +7,8 @@
 
 namespace guideway {
 
-// One owner's part of a total, which it takes back when it is destroyed.
+// The bytes that one owner answers for. They are part of a total, and leave it when the account is
+// destroyed. Any number of threads may use it at once.
 class MemoryAccount {
  public:
   explicit MemoryAccount(MemoryGauge& total) : total_(total) {}
@@ -30,11 +31,13 @@ class MemoryAccount {
   MemoryGauge bytes_ = 0;
 };
 
-// While it lives, whatever this thread adds to arenas that have a gauge is added to the share too.
+// While it lives, whatever this thread adds to arenas that have a gauge is added to the account
+// too. That is how memory in the shared stores, which know nothing of constraints, is put down to
+// the constraint that asked for it. Of nested scopes, only the innermost counts.
 class MemoryScope {
  public:
-  explicit MemoryScope(MemoryAccount& share)
-      : share_(share), outer_(std::exchange(current, this)) {}
+  explicit MemoryScope(MemoryAccount& account)
+      : account_(account), outer_(std::exchange(current, this)) {}
   MemoryScope(const MemoryScope&) = delete;
   MemoryScope& operator=(const MemoryScope&) = delete;
   ~MemoryScope() { current = outer_; }
@@ -42,7 +45,7 @@ class MemoryScope {
   static void add(std::size_t bytes) {
     if (current == nullptr) return;
     current->bytes_ += bytes;
-    current->share_.add(bytes);
+    current->account_.add(bytes);
   }
 
   std::size_t bytes() const { return bytes_; }
@@ -50,7 +53,7 @@ class MemoryScope {
  private:
   static inline thread_local MemoryScope* current = nullptr;
 
-  MemoryAccount& share_;
+  MemoryAccount& account_;
   MemoryScope* outer_;
   std::size_t bytes_ = 0;
 };

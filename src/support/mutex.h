@@ -4,6 +4,10 @@
 
 // Mutexes that Clang's thread-safety analysis (-Wthread-safety) can follow. Other compilers ignore
 // the annotations.
+//
+// Most shared classes here have one shape: an arena that a mutex guards, and tables in that arena
+// that anyone may read without the mutex. The arena is marked as guarded. The tables cannot be,
+// because of those reads, but an insert needs memory from the arena and so needs the mutex too.
 
 #ifdef __clang__
 #define GUIDEWAY_THREAD_ANNOTATION(annotation) __attribute__((annotation))
@@ -20,22 +24,22 @@
 // On a function that takes or releases a mutex.
 #define GUIDEWAY_ACQUIRE(...) GUIDEWAY_THREAD_ANNOTATION(acquire_capability(__VA_ARGS__))
 #define GUIDEWAY_RELEASE(...) GUIDEWAY_THREAD_ANNOTATION(release_capability(__VA_ARGS__))
+// On a function that the analysis cannot follow. Its comment says why it is right.
+#define GUIDEWAY_UNCHECKED_LOCKING GUIDEWAY_THREAD_ANNOTATION(no_thread_safety_analysis)
 
 namespace guideway {
 
 class GUIDEWAY_THREAD_ANNOTATION(capability("mutex")) Mutex {
  public:
-  void lock() GUIDEWAY_ACQUIRE() GUIDEWAY_THREAD_ANNOTATION(no_thread_safety_analysis) {
-    mutex_.lock();
-  }
-  void unlock() GUIDEWAY_RELEASE() GUIDEWAY_THREAD_ANNOTATION(no_thread_safety_analysis) {
-    mutex_.unlock();
-  }
+  void lock() GUIDEWAY_ACQUIRE() GUIDEWAY_UNCHECKED_LOCKING { mutex_.lock(); }
+  void unlock() GUIDEWAY_RELEASE() GUIDEWAY_UNCHECKED_LOCKING { mutex_.unlock(); }
 
   // Tells the analysis that the caller holds it, where it cannot see so itself, as in a lambda.
   void assume_held() const GUIDEWAY_THREAD_ANNOTATION(assert_capability()) {}
 
  private:
+  friend class ConditionVariable;
+
   std::mutex mutex_;
 };
 

@@ -33,7 +33,7 @@ std::optional<char32_t> read_utf8(std::string_view text, std::size_t& offset);
 // The line and column of a byte offset.
 Location locate(std::string_view text, std::size_t offset);
 
-// Throws a syntax error, with its place, unless `text` is UTF-8.
+// Throws a syntax error, with its line and column, unless `text` is UTF-8.
 void require_utf8(std::string_view text);
 
 // Throws a syntax error if the text starts with UTF-16's byte-order mark.

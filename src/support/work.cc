@@ -31,7 +31,8 @@ void WorkScope::review() {
   if (spent_ <= work_) next_review_ = std::min(next_review_, work_);
 }
 
-// Scratch memory grows with the work of one call, and to regrow it costs little beside so much.
+// A call that did much work may have left the scratch memory large, so it is freed. The next such
+// call has to grow it again, which costs little beside the rest of its work.
 void WorkScope::end_long_call() const noexcept {
   constexpr std::size_t kWorkWorthRegrowing = 100'000;
   if (outer_ == nullptr && spent_ > kWorkWorthRegrowing) ThreadScratch::release_all();

@@ -1,5 +1,18 @@
 #pragma once
 
+// How the library bounds what untrusted input can cost.
+//
+// Each public call opens a WorkScope, which holds the call's limits and is found through a
+// thread-local pointer, so that no layer has to pass it on. Code then reports three things:
+//  - Time, with spend(). Any loop whose length the input controls must spend in proportion. Work is
+//    counted and not timed, so that a limit does not depend on the machine or its load.
+//  - Memory, with spend_bytes(). Arena and MeteredVector do this themselves.
+//  - Depth of recursion, with Nested.
+//
+// Each of the three throws Error when its limit is passed, and the first two also when the call is
+// cancelled. The shared stores outlive such a call, so all code keeps to one rule: build a result
+// completely, and only then publish it. A throw may waste memory, but never leaves half a result.
+
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
@@ -14,8 +27,7 @@ inline constexpr std::size_t kAnyWork = ~std::size_t{0};
 void check_cancellation(const std::atomic<bool>* cancelled);
 
 // The work and memory allowed to the public call that this thread is in. One unit of work is
-// roughly one hash lookup or one small allocation. Any layer may spend from it, so each must stay
-// consistent when spend(), Nested or an Arena throws.
+// roughly one hash lookup or one small allocation. Of nested scopes, only the innermost is charged.
 class WorkScope {
  public:
   WorkScope(const char* limit_name, std::size_t work, std::size_t nesting,
@@ -36,7 +48,7 @@ class WorkScope {
     if (spent_ > kWorkBetweenReviews) end_long_call();
   }
 
-  // Allows more than the limits, which errors still quote.
+  // Allows this much on top of the limits. An error still quotes the limit that the user set.
   void extend(std::size_t work, std::size_t bytes) {
     extra_work_ = work;
     extra_bytes_ = bytes;
