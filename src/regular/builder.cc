@@ -4,6 +4,7 @@
 #include <optional>
 #include <tuple>
 
+#include "support/check.h"
 #include "support/hash.h"
 #include "support/work.h"
 
@@ -12,7 +13,8 @@ namespace {
 
 // The canonical order of operands. Those that differ only in counts are neighbours, widest first.
 bool comes_before(const Expr* a, const Expr* b) {
-  if (a->shape != b->shape) return a->shape < b->shape;
+  if (a->hash_without_counts != b->hash_without_counts)
+    return a->hash_without_counts < b->hash_without_counts;
   return std::tie(a->facts.lengths.min, b->facts.lengths.max, a->hash) <
          std::tie(b->facts.lengths.min, a->facts.lengths.max, b->hash);
 }
@@ -74,8 +76,9 @@ const Expr* Builder::intern(Kind kind, const Expr* head, std::uint64_t detail, M
         expr->head = head;
         fill(*expr);
         expr->facts = deduce_facts(*expr);
-        expr->shape = static_cast<std::uint32_t>(hash_mix(
-            body_of(first_part(expr))->hash, kind == Kind::sequence ? expr->tail->shape : 0));
+        expr->hash_without_counts = static_cast<std::uint32_t>(
+            hash_mix(body_of(first_part(expr))->hash,
+                     kind == Kind::sequence ? expr->tail->hash_without_counts : 0));
         return expr;
       });
 }
@@ -97,6 +100,7 @@ const Expr* Builder::node(Kind kind, const Expr* head, const Expr* tail) {
 const Expr* Builder::list_node(Kind kind, Exprs operands) {
   if (operands.empty()) return kind == Kind::either ? nothing_ : anything_;
   if (operands.size() == 1) return operands[0];
+  GUIDEWAY_DCHECK(std::adjacent_find(operands.begin(), operands.end()) == operands.end());
   std::uint64_t hash = 0;
   for (const Expr* operand : operands) hash = hash_mix(hash, operand->hash);
   return intern(
@@ -135,7 +139,8 @@ const Expr* Builder::sequence(Exprs parts, const Expr* rest) {
   return rest;
 }
 
-// Beside anything(), whatever is optional adds no string.
+// Puts one part in front of a sequence. Beside anything(), whatever is optional adds no string and
+// is dropped: .*a?b is .*b, and a{2,5}.* is a{2}.* too.
 const Expr* Builder::prepend(const Expr* part, const Expr* rest) {
   const Expr* next = first_part(rest);
   if (part == anything_) {
@@ -147,12 +152,13 @@ const Expr* Builder::prepend(const Expr* part, const Expr* rest) {
     const Nested nested;
     return sequence(repeat(part->head, {part->count.min, part->count.min}), rest);
   } else if (body_of(part) == body_of(next) && is_run(part) && is_run(next)) {
-    // A count that has been written out is then like any other.
+    // \d\d\d becomes \d{3}, so that the rules for counts apply to it too.
     const std::uint32_t count = count_of(part).min + count_of(next).min;
     return sequence(repeat(body_of(part), {count, count}), later_parts(rest));
   } else if (part->kind == Kind::followed_by && next->kind == Kind::followed_by) {
     return sequence(lookaround(Kind::followed_by, both(part->head, next->head)), later_parts(rest));
   }
+  GUIDEWAY_DCHECK(part->kind != Kind::sequence);
   return node(Kind::sequence, part, rest);
 }
 
@@ -215,13 +221,15 @@ void Builder::merge_chars(std::vector<const Expr*>& options) {
   options.push_back(chars(char_sets_.unite(sets)));
 }
 
-// Without this, a counted repeat that can start at many places leaves one option for each place.
+// Joins options that differ only in counts, such as a{2}b|a{3}b into a{2,3}b. Without this, a
+// repeat that can start at many points of a text would leave one option for each point.
 void Builder::merge_counts(std::vector<const Expr*>& options) {
   constexpr std::size_t kNeighboursTried = 8;
   std::size_t kept = 0;
   for (const Expr* option : options) {
     std::size_t at = kept;
-    while (at > 0 && kept - at < kNeighboursTried && options[at - 1]->shape == option->shape) {
+    while (at > 0 && kept - at < kNeighboursTried &&
+           options[at - 1]->hash_without_counts == option->hash_without_counts) {
       if (const Expr* united = united_by_counts(options[--at], option)) {
         option = united;
         for (--kept; at < kept; ++at) options[at] = options[at + 1];
@@ -240,7 +248,7 @@ const Expr* Builder::united_by_counts(const Expr* a, const Expr* b) {
   bool a_covers = true;
   bool b_covers = true;
   std::size_t differences = 0;
-  const Expr* place = nullptr;  // The rest of `a`, from the last part that differs.
+  const Expr* last_difference = nullptr;  // The rest of `a`, from the last part that differs.
   Interval other_count{};
   for (const Expr *x = a, *y = b; x != y; x = later_parts(x), y = later_parts(y)) {
     spend();
@@ -252,16 +260,16 @@ const Expr* Builder::united_by_counts(const Expr* a, const Expr* b) {
     a_covers = a_covers && in_a.contains(in_b);
     b_covers = b_covers && in_b.contains(in_a);
     ++differences;
-    place = x;
+    last_difference = x;
     other_count = in_b;
   }
   if (a_covers || b_covers) return a_covers ? a : b;
   if (differences > 1) return nullptr;
   std::vector<const Expr*> parts;
-  for (; a != place; a = a->tail) parts.push_back(a->head);
-  const Expr* part = first_part(place);
+  for (; a != last_difference; a = a->tail) parts.push_back(a->head);
+  const Expr* part = first_part(last_difference);
   parts.push_back(repeat(body_of(part), hull(count_of(part), other_count)));
-  return sequence(parts, later_parts(place));
+  return sequence(parts, later_parts(last_difference));
 }
 
 const Expr* Builder::both(Exprs operands) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "support/check.h"
 #include "support/hash.h"
 #include "support/text.h"
 #include "support/work.h"
@@ -26,7 +27,7 @@ std::array<std::uint64_t, 2> ascii_bits(std::span<const CharRange> ranges) {
   return bits;
 }
 
-// Every place at which one of the sets starts or stops, in order.
+// Every code point at which one of the sets starts or stops, in order.
 std::vector<char32_t> boundaries(CharSets::List sets) {
   std::size_t range_count = 0;
   for (const CharSet* set : sets) range_count += set->ranges.size();
@@ -44,8 +45,20 @@ std::vector<char32_t> boundaries(CharSets::List sets) {
   return cuts;
 }
 
-// A cell in the making: the part of its parent that lies in one more set. Cell 0 lies in none.
-struct Draft {
+// Whether normalize() would leave the ranges as they are.
+bool is_normalized(std::span<const CharRange> ranges) {
+  char32_t least = 0;
+  return std::ranges::all_of(ranges, [&](CharRange range) {
+    const bool is_scalar = range.last <= kBeforeSurrogates ||
+                           (range.first >= kAfterSurrogates && range.last <= kMaxCodePoint);
+    return is_scalar && std::exchange(least, range.last + 2) <= range.first &&
+           range.first <= range.last;
+  });
+}
+
+// A minterm in the making: the part of its parent that lies in one more set. Minterm 0 lies in
+// none.
+struct PendingMinterm {
   std::uint32_t parent;
   std::uint32_t set;
   std::uint32_t newest_child;
@@ -89,6 +102,7 @@ std::vector<CharRange> invert(std::span<const CharRange> ranges) {
 }
 
 const CharSet* CharSets::intern(std::span<const CharRange> ranges) {
+  GUIDEWAY_DCHECK(is_normalized(ranges));
   std::uint64_t hash = hash_of(ranges.size());
   for (const CharRange& range : ranges) {
     hash = hash_mix(hash, std::uint64_t{range.first} << 21 | range.last);
@@ -100,8 +114,7 @@ const CharSet* CharSets::intern(std::span<const CharRange> ranges) {
 
 const CharSet* CharSets::unite(List sets) {
   if (sets.size() == 1) return sets[0];
-  Results& results = results_for(sets);
-  if (results.united == nullptr) {
+  return unions_.get({sets}, [&] {
     std::vector<CharRange> ranges;
     ranges.reserve(4 * sets.size());
     for (const CharSet* set : sets) {
@@ -109,15 +122,12 @@ const CharSet* CharSets::unite(List sets) {
       ranges.insert(ranges.end(), set->ranges.begin(), set->ranges.end());
     }
     normalize(ranges);
-    results.united = intern(ranges);
-  }
-  return results.united;
+    return intern(ranges);
+  });
 }
 
-std::span<const CharSets::Cell> CharSets::partition(List sets) {
-  Results& results = results_for(sets);
-  if (results.cells.empty()) results.cells = refine(sets);
-  return results.cells;
+std::span<const CharSets::Minterm> CharSets::partition(List sets) {
+  return partitions_.get({sets}, [&] { return find_minterms(sets); });
 }
 
 bool CharSets::plainly_disjoint(List sets) {
@@ -131,55 +141,49 @@ bool CharSets::plainly_disjoint(List sets) {
   return true;
 }
 
-CharSets::Results& CharSets::results_for(List sets) {
-  std::uint64_t hash = hash_of(sets.size());
-  for (const CharSet* set : sets) hash = hash_mix(hash, set->hash);
-  return *lists_.intern(
-      hash, [&](const Results& results) { return std::ranges::equal(results.sets, sets); },
-      [&] { return arena_.make<Results>(arena_.copy(sets)); });
-}
-
-std::span<const CharSets::Cell> CharSets::refine(List sets) {
+// Partition refinement. The boundaries cut the code points into pieces, which all start in minterm
+// 0. Each set in turn moves its pieces from their minterm to a new child of that minterm.
+std::span<const CharSets::Minterm> CharSets::find_minterms(List sets) {
   const std::vector<char32_t> cuts = boundaries(sets);
-  std::vector<Draft> drafts(1);
-  drafts.reserve(4 * sets.size());
-  // The cell of the characters from each cut to the next, and the place of that cut.
+  std::vector<PendingMinterm> pending(1);
+  pending.reserve(4 * sets.size());
+  // The minterm of the characters from each cut to the next, and the index of that cut.
   std::vector<std::pair<std::uint32_t, std::uint32_t>> pieces(cuts.size());
   for (std::uint32_t i = 0; i < pieces.size(); ++i) pieces[i].second = i;
 
   for (std::uint32_t set = 0; set < sets.size(); ++set) {
-    const std::size_t first_new = drafts.size();
+    const std::size_t first_new = pending.size();
     for (const CharRange& range : sets[set]->ranges) {
       auto cut = std::ranges::lower_bound(cuts, range.first);
       for (; *cut <= range.last; ++cut) {
         spend();
-        std::uint32_t& cell = pieces[cut - cuts.begin()].first;
-        if (drafts[cell].newest_child < first_new) {
-          drafts[cell].newest_child = static_cast<std::uint32_t>(drafts.size());
-          drafts.push_back({cell, set, 0});
+        std::uint32_t& minterm = pieces[cut - cuts.begin()].first;
+        if (pending[minterm].newest_child < first_new) {
+          pending[minterm].newest_child = static_cast<std::uint32_t>(pending.size());
+          pending.push_back({minterm, set, 0});
         }
-        cell = drafts[cell].newest_child;
+        minterm = pending[minterm].newest_child;
       }
     }
   }
 
   std::ranges::sort(pieces);
-  std::vector<Cell> cells;
+  std::vector<Minterm> minterms;
   std::vector<CharRange> ranges;
   std::vector<std::uint32_t> members;
   for (std::size_t i = 0; i < pieces.size(); ++i) {
-    const auto [cell, cut] = pieces[i];
-    if (cell == 0) continue;
+    const auto [minterm, cut] = pieces[i];
+    if (minterm == 0) continue;
     ranges.push_back({cuts[cut], cuts[cut + 1] - 1});
-    if (i + 1 < pieces.size() && pieces[i + 1].first == cell) continue;
-    for (std::uint32_t at = cell; at != 0; at = drafts[at].parent) {
-      members.push_back(drafts[at].set);
+    if (i + 1 < pieces.size() && pieces[i + 1].first == minterm) continue;
+    for (std::uint32_t at = minterm; at != 0; at = pending[at].parent) {
+      members.push_back(pending[at].set);
     }
-    cells.push_back({intern(ranges), arena_.copy(members)});
+    minterms.push_back({intern(ranges), arena_.copy(members)});
     ranges.clear();
     members.clear();
   }
-  return arena_.copy(cells);
+  return arena_.copy(minterms);
 }
 
 }  // namespace guideway::regular

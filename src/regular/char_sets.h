@@ -7,6 +7,7 @@
 #include "regular/char_set.h"
 #include "support/arena.h"
 #include "support/intern_table.h"
+#include "support/memo.h"
 
 namespace guideway::regular {
 
@@ -22,38 +23,32 @@ class CharSets {
  public:
   using List = std::span<const CharSet* const>;
 
-  // Characters that belong to the same sets of a list.
-  struct Cell {
+  // All the characters that are in some sets of a list, and in none of the others.
+  struct Minterm {
     const CharSet* chars;
-    std::span<const std::uint32_t> members;  // Positions in the list.
+    std::span<const std::uint32_t> members;  // The indices in the list of the sets that it is in.
   };
 
-  explicit CharSets(Arena& arena) : arena_(arena), sets_(arena), lists_(arena) {}
+  explicit CharSets(Arena& arena) : arena_(arena) {}
 
   // The ranges must be normalized.
   const CharSet* intern(std::span<const CharRange> ranges);
 
   const CharSet* unite(List sets);
 
-  // The coarsest cells that make up each of the sets.
-  std::span<const Cell> partition(List sets);
+  // The fewest disjoint sets of which each of these sets is a union.
+  std::span<const Minterm> partition(List sets);
 
   // True only if no character is in two of the sets. Looks at no ranges, so may miss a case.
   static bool plainly_disjoint(List sets);
 
  private:
-  struct Results {
-    List sets;
-    const CharSet* united = nullptr;
-    std::span<const Cell> cells = {};
-  };
-
-  Results& results_for(List sets);
-  std::span<const Cell> refine(List sets);
+  std::span<const Minterm> find_minterms(List sets);
 
   Arena& arena_;
-  InternTable<const CharSet> sets_;
-  InternTable<Results> lists_;
+  InternTable<const CharSet> sets_{arena_};
+  Memo<SpanKey<const CharSet*>, const CharSet*> unions_{arena_};
+  Memo<SpanKey<const CharSet*>, std::span<const Minterm>> partitions_{arena_};
 };
 
 }  // namespace guideway::regular

@@ -1,7 +1,9 @@
 #include "regular/derivatives.h"
 
 #include <algorithm>
+#include <array>
 
+#include "support/check.h"
 #include "support/flat_set.h"
 #include "support/work.h"
 
@@ -11,6 +13,17 @@ namespace {
 // (a|b)c is spread to ac|bc, which lets equal options meet and so keeps states few. A union wider
 // than this, such as a list of words, stays whole and shares its derivatives between its uses.
 constexpr std::size_t kWidestSpread = 16;
+
+// Only ASCII is checked, since that takes constant time for each set.
+bool are_disjoint_in_ascii(Transitions moves) {
+  std::array<std::uint64_t, 2> seen{};
+  for (const Transition& move : moves) {
+    const auto [low, high] = move.chars->ascii;
+    if (((seen[0] & low) | (seen[1] & high)) != 0) return false;
+    seen = {seen[0] | low, seen[1] | high};
+  }
+  return true;
+}
 
 }  // namespace
 
@@ -53,11 +66,11 @@ void Derivatives::make_disjoint(Moves& moves, Join&& join) {
     }
     return;
   }
-  for (const CharSets::Cell& cell : build_.char_sets().partition(sets)) {
-    for (const std::uint32_t set : cell.members) {
+  for (const CharSets::Minterm& minterm : build_.char_sets().partition(sets)) {
+    for (const std::uint32_t set : minterm.members) {
       for (std::size_t i = starts[set]; i < starts[set + 1]; ++i) targets.push_back(targets[i]);
     }
-    moves.push_back({cell.chars, join(Exprs(targets).subspan(starts.back()))});
+    moves.push_back({minterm.chars, join(Exprs(targets).subspan(starts.back()))});
     targets.resize(starts.back());
   }
 }
@@ -86,10 +99,12 @@ const Transitions* Derivatives::compute(const Expr* expr) {
   spend(1 + moves.size());
   std::erase_if(moves, [&](const Transition& move) { return move.target == build_.nothing(); });
   if (moves.size() > 1) merge_equal_targets(moves);
+  GUIDEWAY_DCHECK(are_disjoint_in_ascii(moves));
   return arena_.make<Transitions>(arena_.copy(moves));
 }
 
-// Options may end alike. After a run of optional parts, each is the tail of the one before.
+// The first character of a sequence may come from any part up to the first that is not optional.
+// Options often share a tail, as a?b?c, b?c and c do, and `tails` keeps each from being done twice.
 void Derivatives::add_moves(Exprs options, Moves& moves) {
   FlatSet<Ids<1>> tails;
   for (const Expr* expr : options) {

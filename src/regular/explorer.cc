@@ -36,8 +36,12 @@ bool Explorer::is_empty(const Expr* expr) {
   return known_emptiness(expr) == Emptiness::empty;
 }
 
-// Best first, and newest first among equals. A find settles the path to it, and failure settles all
-// that was seen. Another thread's search may wipe a mark, which only repeats a visit.
+// Settles whether the expression is empty, by a search that takes the derivative nearest to a match
+// first, and the newest among equals. If it finds a string, every expression on the path to it is
+// inhabited. If it finds none, every expression that it saw is empty.
+//
+// While the mutex is released, another thread's search may overwrite `last_search`. This search may
+// then visit that expression again, which costs time but changes no answer.
 void Explorer::search_for_string(const Expr* expr) {
   constexpr std::size_t kNoParent = ~std::size_t{0};
   constexpr std::size_t kWorkOfVisit = 32;
@@ -77,7 +81,7 @@ void Explorer::search_for_string(const Expr* expr) {
   while (!queue.empty()) {
     std::size_t at = queue.top().second;
     queue.pop();
-    // A long search is mostly cache misses.
+    // A visit is charged more than one lookup, since a long search is mostly cache misses.
     spend(kWorkOfVisit);
     give_way_at_times();
     if (!expand(at)) continue;
@@ -103,8 +107,9 @@ Transitions Explorer::transitions(const Expr* expr) {
   return *live;
 }
 
-// Goes one length at a time. Each prefix of that length starts a string of its own, which ends the
-// walk early for all but small languages.
+// Counts the prefixes of each length in turn, by the state that they lead to. Different prefixes of
+// one length start different strings, so their number is a lower bound on what is still to come.
+// That reaches the cap early for all but small languages.
 std::uint64_t Explorer::count(const Expr* expr, std::uint64_t cap) {
   if (is_empty(expr)) return 0;
   std::unordered_map<const Expr*, std::uint64_t> prefixes{{expr, 1}};
@@ -160,6 +165,7 @@ bool Explorer::is_open_ended(const Expr* expr) {
 
 void Explorer::give_way_at_times() {
   constexpr std::uint64_t kStepsBetweenTurns = 64;
+  mutex_.assume_held();
   if (++steps_ % kStepsBetweenTurns == 0) mutex_.give_way();
 }
 

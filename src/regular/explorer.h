@@ -10,8 +10,11 @@
 namespace guideway::regular {
 
 // Answers questions about a language by walking its derivatives, where its Facts do not settle
-// them. The calls are those of Store. The caller holds the mutex, which long walks let go of now
-// and then.
+// them. The first four calls are described in Store.
+//
+// The caller holds the store's mutex, and any call may release it for a moment. Other threads may
+// then add to the store, and may even answer the same question. That does no harm: nothing is ever
+// removed or moved, and all threads reach equal answers.
 class Explorer {
  public:
   Explorer(Arena& arena, Derivatives& derivatives, FairMutex& mutex)

@@ -41,15 +41,16 @@ struct Expr {
     Interval count;
   };
   Facts facts;
-  // Equal for sequences that differ only in the counts of their parts.
-  std::uint32_t shape = 0;
+  // Equal for sequences that differ only in the counts of their parts. Such options of a union are
+  // sorted next to each other, where they can be merged.
+  std::uint32_t hash_without_counts = 0;
   Kind kind = Kind::nothing;
 
   // Caches, written under the store's lock. Only `transitions` may be read without it.
   mutable Emptiness emptiness = Emptiness::unknown;
-  mutable std::uint64_t last_search = 0;
-  mutable const Transitions* derivatives = nullptr;  // Some may be empty languages.
-  mutable std::atomic<const Transitions*> transitions = nullptr;
+  mutable std::uint64_t last_search = 0;  // The latest of Explorer's searches to visit it.
+  mutable const Transitions* derivatives = nullptr;               // Some may be empty languages.
+  mutable std::atomic<const Transitions*> transitions = nullptr;  // None is.
 };
 
 // Any expression, seen as a sequence, has a first part.

@@ -24,8 +24,8 @@ Interval attained_between(Wide min, Wide max, bool unbounded) {
 }
 
 void inherit(Facts& facts, const Facts& operand) {
-  facts.reach = std::max(facts.reach, operand.reach);
-  facts.hindsight = std::max(facts.hindsight, operand.hindsight);
+  facts.counted_length = std::max(facts.counted_length, operand.counted_length);
+  facts.lookbehind = std::max(facts.lookbehind, operand.lookbehind);
   facts.looks_ahead = facts.looks_ahead || operand.looks_ahead;
   facts.looks_behind = facts.looks_behind || operand.looks_behind;
 }
@@ -48,10 +48,10 @@ Facts of_sequence(const Facts& a, const Facts& b) {
   facts.max_attained =
       (a.max_attained && b.max_attained) || (facts.inhabited && (a.infinite() || b.infinite()));
   facts.open_ended = b.open_ended;
-  if (b.hindsight != kUnbounded) {
-    facts.hindsight = std::max(a.hindsight, b.hindsight - std::min(b.hindsight, a.lengths.min));
+  if (b.lookbehind != kUnbounded) {
+    facts.lookbehind = std::max(a.lookbehind, b.lookbehind - std::min(b.lookbehind, a.lengths.min));
   }
-  facts.slack = saturate(Wide{a.slack} + b.slack);
+  facts.pumping_length = saturate(Wide{a.pumping_length} + b.pumping_length);
   set_lengths(facts, Wide{a.lengths.min} + b.lengths.min, Wide{a.lengths.max} + b.lengths.max,
               a.infinite() || b.infinite());
   facts.attained = kNoLengths;
@@ -75,7 +75,7 @@ Facts of_either(const Facts& a, const Facts& b) {
   inherit(facts, b);
   facts.lengths = hull(a.lengths, b.lengths);
   facts.attained = widest(a.attained, b.attained);
-  facts.slack = std::max(a.slack, b.slack);
+  facts.pumping_length = std::max(a.pumping_length, b.pumping_length);
   facts.nullable = a.nullable || b.nullable;
   facts.skippable = a.skippable || b.skippable;
   facts.inhabited = a.inhabited || b.inhabited;
@@ -95,16 +95,18 @@ Interval lengths_left_free(const Expr* expr) {
   return excluded.finite() ? Interval{excluded.lengths.max + 1, kUnbounded} : kNoLengths;
 }
 
-// Adds what follows when, at the `free` lengths, `deciding` is the only operand that matters.
-void add_witnesses(Facts& facts, const Facts& deciding, Interval free) {
+// For an intersection in which all operands but one match every string of the `free` lengths. At
+// those lengths, the intersection has just the strings of that one, `deciding`.
+void add_facts_of_deciding(Facts& facts, const Facts& deciding, Interval free) {
   const Interval lengths = deciding.lengths;
   if (deciding.min_attained && free.contains(lengths.min)) facts.min_attained = true;
   if (deciding.max_attained && free.contains(lengths.max)) facts.max_attained = true;
   if (deciding.open_ended && free.max == kUnbounded) facts.open_ended = true;
   facts.attained = widest(facts.attained, overlap(deciding.attained, free));
-  // Shortening a match that is too long, step by step, cannot jump over a range as wide as the
-  // slack.
-  if (deciding.max_attained && lengths.max >= free.min && free.max - free.min > deciding.slack) {
+  // A match that is too long can be shortened in steps of at most the pumping length, so one of
+  // the steps lands in any range that is wider than that.
+  if (deciding.max_attained && lengths.max >= free.min &&
+      free.max - free.min > deciding.pumping_length) {
     facts.inhabited = true;
   }
 }
@@ -130,7 +132,7 @@ Facts of_both(Exprs operands) {
     facts.attained = free;
     facts.open_ended = free.max == kUnbounded;
   } else if (!free.empty()) {
-    add_witnesses(facts, deciding->facts, free);
+    add_facts_of_deciding(facts, deciding->facts, free);
   }
   return facts;
 }
@@ -171,9 +173,9 @@ Facts of_repeat(const Facts& body, Interval count) {
   facts.max_attained = endless ? grows : body.max_attained;
   facts.open_ended = grows && (endless || body.open_ended);
   facts.attained = attained_by_repeat(body.attained, count);
-  facts.slack = saturate((Wide{count.min} + 1) * body.slack);
+  facts.pumping_length = saturate((Wide{count.min} + 1) * body.pumping_length);
   const Wide furthest = Wide{endless ? count.min : count.max} * std::max(body.lengths.min, 1U);
-  facts.reach = std::max(body.reach, saturate(furthest));
+  facts.counted_length = std::max(body.counted_length, saturate(furthest));
   set_lengths(facts, Wide{count.min} * body.lengths.min, Wide{count.max} * body.lengths.max,
               endless || body.infinite());
   return facts;
@@ -194,7 +196,7 @@ Facts of_lookaround(const Expr& expr) {
   facts.nullable = expr.head->facts.nullable;
   facts.looks_ahead = expr.kind == Kind::followed_by;
   facts.looks_behind = expr.kind == Kind::preceded_by;
-  if (facts.looks_behind) facts.hindsight = deciding_suffix(expr.head);
+  if (facts.looks_behind) facts.lookbehind = deciding_suffix(expr.head);
   inherit(facts, expr.head->facts);
   return facts;
 }
@@ -231,10 +233,10 @@ Facts deduce_facts(const Expr& expr) {
   Facts facts = of_operator(expr);
   if (facts.looks_around()) {
     facts.open_ended = false;
-    facts.slack = kUnbounded;
+    facts.pumping_length = kUnbounded;
   } else {
     facts.skippable = facts.nullable;
-    facts.slack = std::min(facts.slack, facts.lengths.max);
+    facts.pumping_length = std::min(facts.pumping_length, facts.lengths.max);
   }
   if (facts.skippable && facts.attained.empty()) facts.attained = {0, 0};
   if (facts.skippable || facts.attained.contains(facts.lengths.min)) facts.min_attained = true;

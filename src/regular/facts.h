@@ -37,10 +37,13 @@ inline Interval hull(Interval a, Interval b) {
 struct Facts {
   Interval lengths = kAllLengths;  // Every match has a length in here.
   Interval attained = kNoLengths;  // There is a match of every length in here.
-  // Any way of completing a prefix that is longer than this can be shortened, by at most this.
-  std::uint32_t slack = kUnbounded;
-  std::uint32_t reach = 0;      // The most characters that a finite count stands for.
-  std::uint32_t hindsight = 0;  // The most characters before its own start that it looks at.
+  // As in the pumping lemma: if a prefix has a completion that is longer than this, it also has a
+  // shorter one, which is shorter by at most this.
+  std::uint32_t pumping_length = kUnbounded;
+  // The most characters that any of its finite counts stands for: 12 for (abc){2,4}x*.
+  std::uint32_t counted_length = 0;
+  // The most characters before its own start that it looks at.
+  std::uint32_t lookbehind = 0;
 
   bool nullable : 1 = false;      // As the outermost expression, it matches "".
   bool skippable : 1 = false;     // It matches "" in every context.

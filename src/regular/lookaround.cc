@@ -12,8 +12,8 @@ namespace guideway::regular {
 
 std::vector<Transition> Lookaround::moves(const Expr* expr) {
   std::vector<Transition> moves;
-  for (const CharSets::Cell& cell : build_.char_sets().partition(sets_that_matter(expr))) {
-    moves.push_back({cell.chars, at_end(derive(expr, cell.chars->ranges[0].first))});
+  for (const CharSets::Minterm& minterm : build_.char_sets().partition(sets_that_matter(expr))) {
+    moves.push_back({minterm.chars, at_end(derive(expr, minterm.chars->ranges[0].first))});
   }
   return moves;
 }
@@ -25,7 +25,7 @@ std::vector<const CharSet*> Lookaround::sets_that_matter(const Expr* expr) {
   std::array<std::unordered_set<const Expr*>, 2> seen;
   const auto visit = [&](const Expr* inner, bool at_front) {
     spend();
-    if ((at_front || inner->facts.hindsight > 0) && seen[at_front ? 1 : 0].insert(inner).second) {
+    if ((at_front || inner->facts.lookbehind > 0) && seen[at_front ? 1 : 0].insert(inner).second) {
       pending.emplace_back(inner, at_front);
     }
   };
@@ -52,7 +52,7 @@ std::vector<const CharSet*> Lookaround::sets_that_matter(const Expr* expr) {
 const Expr* Lookaround::derive(const Expr* expr, char32_t c) {
   if (!expr->facts.looks_around()) return derivatives_.by(expr, c);
   if (expr->facts.lengths.max == 0) return build_.nothing();
-  return derived_.get(expr, c, [&] {
+  return derived_.get({expr, c}, [&] {
     const Nested nested;
     if (expr->kind == Kind::sequence) return derive_sequence(expr, c);
     if (expr->kind == Kind::repeat) return derive_repeat(expr, c);
@@ -99,8 +99,8 @@ const Expr* Lookaround::guarded(const Expr* condition, const Expr* options, cons
 
 // The same expression, for a text that has lost its first character `c`.
 const Expr* Lookaround::shift(const Expr* expr, char32_t c) {
-  if (expr->facts.hindsight == 0) return expr;
-  return shifted_.get(expr, c, [&] {
+  if (expr->facts.lookbehind == 0) return expr;
+  return shifted_.get({expr, c}, [&] {
     const Nested nested;
     const auto shift_operand = [&](const Expr* operand) { return shift(operand, c); };
     if (expr->kind == Kind::preceded_by) {
@@ -108,7 +108,7 @@ const Expr* Lookaround::shift(const Expr* expr, char32_t c) {
     }
     if (expr->kind != Kind::sequence) return build_.map_operands(expr, shift_operand);
     return build_.map_parts(
-        expr, [](const Expr* rest) { return rest->facts.hindsight > 0; }, shift_operand);
+        expr, [](const Expr* rest) { return rest->facts.lookbehind > 0; }, shift_operand);
   });
 }
 
@@ -117,7 +117,7 @@ const Expr* Lookaround::condition_to_skip(const Expr* expr) {
   if (expr->facts.skippable) return build_.anything();
   if (!expr->facts.looks_around() || expr->facts.lengths.min > 0) return build_.nothing();
   if (expr->kind == Kind::followed_by) return expr->head;
-  return conditions_.get(expr, 0, [&] {
+  return conditions_.get(expr, [&] {
     const Nested nested;
     if (expr->kind == Kind::repeat || expr->kind == Kind::preceded_by) {
       return condition_to_skip(expr->head);
@@ -135,7 +135,7 @@ const Expr* Lookaround::condition_to_skip(const Expr* expr) {
 
 const Expr* Lookaround::at_end(const Expr* expr) {
   if (!expr->facts.looks_ahead) return expr;
-  return closed_.get(expr, 0, [&] {
+  return at_end_.get(expr, [&] {
     const Nested nested;
     if (expr->kind == Kind::either || expr->kind == Kind::both || expr->kind == Kind::complement) {
       return spread_intersection(
@@ -165,7 +165,8 @@ const Expr* Lookaround::part_at_end(const Expr* part, const Expr* rest) {
   return build_.sequence(part, rest);
 }
 
-// a & (b|c) as a&b | a&c, where b or c may bring forth more conditions. That bounds the nesting.
+// a & (b|c) as a&b | a&c, where b or c has a lookahead. Each derivative of those adds another
+// intersection, so without this the nesting would grow with every character.
 const Expr* Lookaround::spread_intersection(const Expr* expr) {
   if (expr->kind != Kind::both || !expr->facts.looks_ahead) return expr;
   std::vector<const Expr*> operands(expr->operands->begin(), expr->operands->end());

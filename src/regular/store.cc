@@ -1,22 +1,62 @@
 #include "regular/store.h"
 
-#include <mutex>
+#include <algorithm>
+#include <array>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "regular/builder.h"
+#include "regular/count_truncator.h"
 #include "regular/derivatives.h"
 #include "regular/explorer.h"
 #include "regular/expr.h"
-#include "regular/horizon.h"
-#include "regular/memo.h"
-#include "regular/strands.h"
 #include "support/fair_mutex.h"
-#include "support/hash.h"
+#include "support/memo.h"
 #include "support/text.h"
 #include "support/work.h"
 
 namespace guideway::regular {
+namespace {
+
+// The subsets of this many counts are few enough to be states.
+constexpr std::uint32_t kFewCounts = 8;
+// The largest count, in characters, that may follow a counter.
+constexpr std::uint32_t kLongestRest = 64;
+// How many characters ahead to look for a second count.
+constexpr int kLookahead = 2;
+
+// Whether an option of a union starts with a large count, and is worth following on its own. The
+// parts of a split are never merged again, so a second large count after or inside the first would
+// multiply them.
+bool is_counter(const Expr* option) {
+  const Expr* part = first_part(option);
+  return count_of(part).min > kFewCounts && body_of(part)->facts.counted_length <= kFewCounts &&
+         (option == part || option->tail->facts.counted_length <= kLongestRest);
+}
+
+// Whether, within `lookahead` characters, the union has two options that are the same counter at
+// different counts, which Builder could not merge. That is how a blow-up of states begins.
+bool counts_diverge(const Expr* expr, Explorer& explorer, int lookahead) {
+  if (!has_counter_option(expr)) return false;
+  const Exprs options = *expr->operands;
+  spend(options.size());
+  const auto same_counter = [](const Expr* a, const Expr* b) {
+    return a->hash_without_counts == b->hash_without_counts && is_counter(b);
+  };
+  if (std::ranges::adjacent_find(options, same_counter) != options.end()) return true;
+  return lookahead > 0 &&
+         std::ranges::any_of(explorer.transitions(expr), [&](const Transition& move) {
+           return counts_diverge(move.target, explorer, lookahead - 1);
+         });
+}
+
+}  // namespace
+
+bool has_counter_option(const Expr* expr) {
+  return expr->kind == Kind::either && expr->facts.counted_length > kFewCounts &&
+         !expr->facts.looks_around() && std::ranges::any_of(*expr->operands, is_counter);
+}
 
 bool accepts_empty(const Expr* expr) { return expr->facts.nullable; }
 
@@ -29,40 +69,57 @@ bool limits_only_length(const Expr* expr) {
          (body->kind == Kind::chars && std::ranges::equal(body->chars->ranges, kScalarValues));
 }
 
-// One lock guards everything. It is never held while calling out of this module.
 class Store::Impl {
  public:
-  struct Source {
-    std::string_view notation;
-    std::string_view text;
-    const Expr* expr;
-  };
-
   explicit Impl(MemoryGauge* gauge) : arena(gauge) {}
 
+  // The two uses of guarded members that need no lock: Builder's four constants never change, and
+  // CountTruncator::find() only reads a Memo.
+  const Builder& constants() const GUIDEWAY_UNCHECKED_LOCKING { return build; }
+  const Expr* find_truncated(const Expr* expr,
+                             std::uint32_t max_length) const GUIDEWAY_UNCHECKED_LOCKING {
+    return truncator.find(expr, max_length);
+  }
+
+  // Each counter of a union on its own, and all its other options together.
+  Exprs split_off_counters(const Expr* expr) GUIDEWAY_REQUIRES(mutex) {
+    if (!counts_diverge(expr, explorer, kLookahead)) return {};
+    std::vector<const Expr*> options;
+    std::vector<const Expr*> others;
+    for (const Expr* option : *expr->operands) {
+      (is_counter(option) ? options : others).push_back(option);
+    }
+    options.push_back(build.either(others));
+    std::vector<const Expr*> parts;
+    for (const Expr* option : options) {
+      if (!explorer.is_empty(option)) parts.push_back(option);
+    }
+    return arena.copy(parts);
+  }
+
   FairMutex mutex;
-  Arena arena;
-  Builder build{arena};
-  Derivatives derivatives{arena, build};
-  Explorer explorer{arena, derivatives, mutex};
-  Horizon horizon{arena, build, explorer};
-  Memo<std::uint64_t> counts{arena};
-  Memo<bool> open_ended{arena};
-  Memo<Exprs> strands{arena};
-  InternTable<const Source> sources{arena};
+  Arena arena GUIDEWAY_GUARDED_BY(mutex);
+  Builder build GUIDEWAY_GUARDED_BY(mutex){arena};
+  Derivatives derivatives GUIDEWAY_GUARDED_BY(mutex){arena, build};
+  Explorer explorer GUIDEWAY_GUARDED_BY(mutex){arena, derivatives, mutex};
+  CountTruncator truncator GUIDEWAY_GUARDED_BY(mutex){arena, build, explorer};
+  Memo<std::pair<const Expr*, std::uint64_t>, std::uint64_t> counts{arena};
+  Memo<const Expr*, bool> open_ended{arena};
+  Memo<const Expr*, Exprs> partial_derivatives{arena};
+  Memo<std::pair<SpanKey<char>, SpanKey<char>>, const Expr*> by_notation_and_text{arena};
 };
 
 Store::Store(MemoryGauge* gauge) : impl_(std::make_unique<Impl>(gauge)) {}
 Store::~Store() = default;
 
-const Expr* Store::nothing() const { return impl_->build.nothing(); }
-const Expr* Store::empty_string() const { return impl_->build.empty_string(); }
-const Expr* Store::any_char() const { return impl_->build.any_char(); }
-const Expr* Store::anything() const { return impl_->build.anything(); }
+const Expr* Store::nothing() const { return impl_->constants().nothing(); }
+const Expr* Store::empty_string() const { return impl_->constants().empty_string(); }
+const Expr* Store::any_char() const { return impl_->constants().any_char(); }
+const Expr* Store::anything() const { return impl_->constants().anything(); }
 
 const Expr* Store::chars(std::span<const CharRange> ranges, bool negated) {
   spend(ranges.size());
-  const std::lock_guard lock(impl_->mutex);
+  const MutexLock lock(impl_->mutex);
   if (!negated && ranges.size() == 1 && ranges[0].first == ranges[0].last && ranges[0].last < 128) {
     return impl_->build.one_char(ranges[0].first);
   }
@@ -74,7 +131,7 @@ const Expr* Store::chars(std::span<const CharRange> ranges, bool negated) {
 
 const Expr* Store::literal(std::string_view utf8) {
   require_utf8(utf8);
-  const std::lock_guard lock(impl_->mutex);
+  const MutexLock lock(impl_->mutex);
   const Expr* rest = empty_string();
   for (std::size_t start = utf8.size(); start-- > 0;) {
     if (is_continuation_byte(utf8[start])) continue;
@@ -85,7 +142,7 @@ const Expr* Store::literal(std::string_view utf8) {
 }
 
 const Expr* Store::sequence(std::span<const Expr* const> parts) {
-  const std::lock_guard lock(impl_->mutex);
+  const MutexLock lock(impl_->mutex);
   return impl_->build.sequence(parts, empty_string());
 }
 
@@ -94,7 +151,7 @@ const Expr* Store::sequence(const Expr* first, const Expr* second) {
 }
 
 const Expr* Store::either(std::span<const Expr* const> options) {
-  const std::lock_guard lock(impl_->mutex);
+  const MutexLock lock(impl_->mutex);
   return impl_->build.either(options);
 }
 
@@ -102,38 +159,38 @@ const Expr* Store::either(const Expr* a, const Expr* b) { return either(std::arr
 
 const Expr* Store::both(const Expr* a, const Expr* b) {
   if (a == anything() || b == anything()) return a == anything() ? b : a;
-  const std::lock_guard lock(impl_->mutex);
+  const MutexLock lock(impl_->mutex);
   return impl_->build.both(a, b);
 }
 
 const Expr* Store::complement(const Expr* expr) {
-  const std::lock_guard lock(impl_->mutex);
+  const MutexLock lock(impl_->mutex);
   return impl_->build.complement(expr);
 }
 
 const Expr* Store::repeat(const Expr* expr, std::uint32_t min, std::uint32_t max) {
-  const std::lock_guard lock(impl_->mutex);
+  const MutexLock lock(impl_->mutex);
   return impl_->build.repeat(expr, {std::min(min, kUnbounded - 1), max});
 }
 
 const Expr* Store::followed_by(const Expr* rest) {
-  const std::lock_guard lock(impl_->mutex);
+  const MutexLock lock(impl_->mutex);
   return impl_->build.lookaround(Kind::followed_by, impl_->derivatives.lookaround().at_end(rest));
 }
 
 const Expr* Store::preceded_by(const Expr* before) {
-  const std::lock_guard lock(impl_->mutex);
+  const MutexLock lock(impl_->mutex);
   return impl_->build.lookaround(Kind::preceded_by, before);
 }
 
 const Expr* Store::whole(const Expr* expr) {
-  const std::lock_guard lock(impl_->mutex);
+  const MutexLock lock(impl_->mutex);
   Lookaround& lookaround = impl_->derivatives.lookaround();
   return lookaround.at_end(lookaround.at_start(empty_string(), expr));
 }
 
 const Expr* Store::containing(const Expr* expr) {
-  const std::lock_guard lock(impl_->mutex);
+  const MutexLock lock(impl_->mutex);
   Lookaround& lookaround = impl_->derivatives.lookaround();
   return lookaround.at_end(
       impl_->build.sequence(lookaround.at_start(anything(), expr), anything()));
@@ -144,12 +201,12 @@ bool Store::has_lookaround(const Expr* expr) const { return expr->facts.looks_ar
 
 bool Store::is_empty(const Expr* expr) {
   if (expr->facts.inhabited || expr == nothing()) return expr == nothing();
-  const std::lock_guard lock(impl_->mutex);
+  const MutexLock lock(impl_->mutex);
   return impl_->explorer.is_empty(expr);
 }
 
 bool Store::matches(const Expr* expr, std::string_view utf8) {
-  const std::lock_guard lock(impl_->mutex);
+  const MutexLock lock(impl_->mutex);
   for (std::size_t offset = 0; offset < utf8.size() && expr != nothing();) {
     const std::optional<char32_t> c = read_utf8(utf8, offset);
     if (!c) return false;
@@ -160,66 +217,63 @@ bool Store::matches(const Expr* expr, std::string_view utf8) {
 
 std::span<const Transition> Store::transitions(const Expr* expr) {
   if (const Transitions* known = expr->transitions.load(std::memory_order_acquire)) return *known;
-  const std::lock_guard lock(impl_->mutex);
+  const MutexLock lock(impl_->mutex);
   return impl_->explorer.transitions(expr);
 }
 
 std::uint64_t Store::count(const Expr* expr, std::uint64_t cap) {
   if (expr->facts.infinite()) return cap;
-  if (const std::uint64_t* known = impl_->counts.find(expr, cap)) return *known;
-  const std::lock_guard lock(impl_->mutex);
-  return impl_->counts.get(expr, cap, [&] { return impl_->explorer.count(expr, cap); });
+  return impl_->counts.get(impl_->mutex, {expr, cap}, [&] {
+    impl_->mutex.assume_held();
+    return impl_->explorer.count(expr, cap);
+  });
 }
 
 bool Store::is_open_ended(const Expr* expr) {
   if (expr->facts.open_ended || expr->facts.finite()) return expr->facts.open_ended;
-  if (const bool* known = impl_->open_ended.find(expr, 0)) return *known;
-  const std::lock_guard lock(impl_->mutex);
-  return impl_->open_ended.get(expr, 0, [&] { return impl_->explorer.is_open_ended(expr); });
+  return impl_->open_ended.get(impl_->mutex, expr, [&] {
+    impl_->mutex.assume_held();
+    return impl_->explorer.is_open_ended(expr);
+  });
 }
 
 Exprs Store::partial_derivatives(const Expr* expr) {
-  if (const Exprs* known = impl_->strands.find(expr, 0)) return *known;
-  const std::lock_guard lock(impl_->mutex);
-  return impl_->strands.get(
-      expr, 0, [&] { return find_strands(expr, impl_->build, impl_->explorer, impl_->arena); });
+  return impl_->partial_derivatives.get(impl_->mutex, expr, [&] {
+    impl_->mutex.assume_held();
+    return impl_->split_off_counters(expr);
+  });
 }
 
-const Expr* Store::truncate_counts(const Expr* expr, std::uint32_t horizon) {
-  if (const Expr* known = impl_->horizon.known(expr, horizon)) return known;
-  const std::lock_guard lock(impl_->mutex);
-  return impl_->horizon.apply(expr, horizon);
+const Expr* Store::truncate_counts(const Expr* expr, std::uint32_t max_length) {
+  if (const Expr* known = impl_->find_truncated(expr, max_length)) return known;
+  const MutexLock lock(impl_->mutex);
+  return impl_->truncator.apply(expr, max_length);
 }
 
 std::uint32_t Store::completion_bound(const Expr* expr) {
-  const auto slack = [&](const Expr* part) {
-    if (part->facts.slack != kUnbounded) return part->facts.slack;
-    const std::lock_guard lock(impl_->mutex);
-    return impl_->horizon.slack(part);
+  const auto pumping_length = [&](const Expr* part) {
+    if (part->facts.pumping_length != kUnbounded) return part->facts.pumping_length;
+    const MutexLock lock(impl_->mutex);
+    return impl_->truncator.pumping_length(part);
   };
   const Exprs parts = operands_of(Kind::both, expr);
-  if (parts.size() != 2 || !limits_only_length(parts.back())) return slack(expr);
-  // A completion that is too long can be shortened in small steps, down to the least length.
-  const std::uint64_t shortened = std::uint64_t{least_length(parts.back())} + slack(parts.front());
-  return static_cast<std::uint32_t>(std::min<std::uint64_t>(expr->facts.slack, shortened));
+  if (parts.size() != 2 || !limits_only_length(parts.back())) return pumping_length(expr);
+  // Under a limit on length, a completion can be shortened in steps of the pumping length for as
+  // long as it stays above the least length.
+  const std::uint64_t shortened =
+      std::uint64_t{least_length(parts.back())} + pumping_length(parts.front());
+  return static_cast<std::uint32_t>(std::min<std::uint64_t>(expr->facts.pumping_length, shortened));
 }
 
 const Expr* Store::recall(std::string_view notation, std::string_view text) const {
-  const Impl::Source* source = impl_->sources.find(
-      hash_of(notation, text),
-      [&](const Impl::Source& known) { return known.notation == notation && known.text == text; });
-  return source != nullptr ? source->expr : nullptr;
+  const Expr* const* known = impl_->by_notation_and_text.find({{notation}, {text}});
+  return known != nullptr ? *known : nullptr;
 }
 
 const Expr* Store::remember(std::string_view notation, std::string_view text, const Expr* expr) {
-  const std::lock_guard lock(impl_->mutex);
-  if (expr != nullptr && recall(notation, text) == nullptr) {
-    Arena& arena = impl_->arena;
-    impl_->sources.insert(
-        hash_of(notation, text),
-        arena.make<Impl::Source>(arena.copy_text(notation), arena.copy_text(text), expr));
-  }
-  return expr;
+  if (expr == nullptr) return nullptr;
+  const MutexLock lock(impl_->mutex);
+  return impl_->by_notation_and_text.insert({{notation}, {text}}, expr);
 }
 
 }  // namespace guideway::regular

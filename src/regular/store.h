@@ -1,5 +1,35 @@
 #pragma once
 
+// Regular languages over Unicode code points, with intersection, complement, counted repeats and
+// lookaround. This header is the module's interface, together with the character sets.
+//
+// No automaton is built in advance. The derivative of a language by a character is what remains of
+// its strings that start with that character (Brzozowski). Derivatives are expressions too, so an
+// expression is also a state of a DFA, and transitions() works out its edges on first use. A count
+// is never unrolled: the derivative of a{1000} is a{999}.
+//
+// The parts, each of which uses only those before it:
+//   CharSets        interns sets of characters, and splits overlapping sets into minterms.
+//   Facts           are what an expression's form shows at once, such as the lengths of its
+//   strings. Builder         interns expressions, simplifying them so that their derivatives are
+//   few. Derivatives     takes derivatives, with Lookaround for the expressions that need it.
+//   Explorer        searches the derivatives, for the questions that Facts do not settle.
+//   CountTruncator  forgets counts that are too large for one token to reach.
+//
+// Invariants:
+//  - Expressions of the same form are one pointer. Different forms may still be equal languages.
+//  - No form depends on what the store met before, since operands are ordered by a hash of their
+//    structure and never by address.
+//  - transitions() never leads to an empty language. The layers above rely on this to have no dead
+//    ends. Most emptiness is settled by Facts, and a search settles the rest exactly.
+//
+// Memory: expressions and all results are in the store's arena, and last as long as the store.
+//
+// Threads: one mutex guards everything, and no other lock is taken under it. An expression is
+// immutable but for its caches, and repeated questions are answered without the mutex. A long
+// search releases the mutex now and then, so that one costly pattern does not stall other
+// constraints.
+
 #include <cstdint>
 #include <limits>
 #include <memory>
@@ -31,7 +61,8 @@ bool limits_only_length(const Expr* expr);
 // No string in the language is shorter.
 std::uint32_t least_length(const Expr* expr);
 
-// False only if Store::partial_derivatives() gives none.
+// A quick test of whether Store::partial_derivatives() is worth calling. If this is false, that
+// gives none.
 bool has_counter_option(const Expr* expr);
 
 // Owns expressions and their derivatives. Any number of threads may use it at once. Calls spend
@@ -86,18 +117,20 @@ class Store {
   // false when that is costly to prove.
   bool is_open_ended(const Expr* expr);
 
-  // Languages whose union is this one and that have far fewer derivatives between them, or none.
-  // Where a count can start at many places, as in .*a.{20}, the union has a derivative for each
-  // subset of the counts. A repeated call takes no lock.
+  // Splits a union into parts, as Antimirov's partial derivatives do, where that saves many states.
+  // Otherwise it gives none. If a count can start at many points, as in .*a.{20}, the union has a
+  // derivative for each subset of the counts under way, whereas the parts have one for each count.
+  // The caller follows the parts side by side. A repeated call takes no lock.
   std::span<const Expr* const> partial_derivatives(const Expr* expr);
 
   // Every prefix of a string in the language can be completed within so many characters. It may be
   // kUnbounded.
   std::uint32_t completion_bound(const Expr* expr);
 
-  // An expression with the same strings and the same prefixes up to `horizon` characters, in which
-  // counts too far off to matter are forgotten. Such expressions recur far more often.
-  const Expr* truncate_counts(const Expr* expr, std::uint32_t horizon);
+  // An expression with the same strings and the same prefixes up to `max_length` characters, in
+  // which larger counts are forgotten. For example, .{0,500} and .{0,499} both become .* for a
+  // length of 128. What is cached for the result thus serves many expressions.
+  const Expr* truncate_counts(const Expr* expr, std::uint32_t max_length);
 
   // What make() gave when this text was first met in this notation. A repeated call takes no lock.
   // Each front end passes its own `notation`, a short constant.

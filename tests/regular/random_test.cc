@@ -104,14 +104,14 @@ TEST_P(RandomExpression, IsOpenEndedOnlyIfEveryPrefixGoesOn) {
   });
 }
 
-TEST_P(RandomExpression, LooksTheSameWithinTheHorizon) {
+TEST_P(RandomExpression, LooksTheSameUpToALengthOnceItsCountsAreTruncated) {
   unsigned changed = 0;
   for_each_model(5, [&](const Model& /*model*/, const Expr* expr) {
-    for (const std::uint32_t horizon : {0, 1, 3}) {
-      const Expr* relaxed = store.truncate_counts(expr, horizon);
+    for (const std::uint32_t max_length : {0, 1, 3}) {
+      const Expr* relaxed = store.truncate_counts(expr, max_length);
       changed += relaxed != expr ? 1 : 0;
       for (const std::string& prefix : short_strings()) {
-        if (prefix.size() > horizon || relaxed == expr) break;
+        if (prefix.size() > max_length || relaxed == expr) break;
         ASSERT_EQ(after(store, relaxed, prefix) != nullptr, after(store, expr, prefix) != nullptr);
         ASSERT_EQ(store.matches(relaxed, prefix), store.matches(expr, prefix));
       }

@@ -101,9 +101,9 @@ TEST_F(StoreTest, CountsAndFindsStrings) {
 
 TEST_F(StoreTest, PartsAUnionOnlyWhereItsCountsDiverge) {
   const auto strands_after = [&](const char* pattern, const char* text) {
-    const std::span<const Expr* const> strands =
+    const std::span<const Expr* const> parts =
         store.partial_derivatives(after(store, re(pattern), text));
-    return std::set(strands.begin(), strands.end());
+    return std::set(parts.begin(), parts.end());
   };
   EXPECT_EQ(strands_after("[ab]*a[ab]{20}", "abba"),
             (std::set{re("[ab]*a[ab]{20}"), re("[ab]{20}"), re("[ab]{17}")}));
