@@ -4,18 +4,18 @@
 #include <vector>
 
 #include "number/decimal.h"
-#include "number/rule.h"
+#include "number/divisibility.h"
 #include "number/spelling_limits.h"
 #include "number/track.h"
 
 namespace guideway::number {
 
-// The members of a term from `low` to `high`, which are positive and included.
+// A range of positive values, with both ends included, and the multiples in it that can be spelled.
 struct Cell {
-  const Term* term = nullptr;
+  const Multiples* multiples = nullptr;
   Decimal low;
   Decimal high;
-  // Unless the term is plain: how many digits a spelling may have, and how many are precise.
+  // Unless they are plain integers: how many digits a spelling may have, and how many are precise.
   int digits = 0;
   int precise_digits = 0;
 
@@ -23,18 +23,18 @@ struct Cell {
   void add_tracks(std::vector<Track>& tracks) const;
 };
 
-// Applies the limits on spelling.
+// Narrows ranges to what the limits on spelling allow.
 class CellCutter {
  public:
   CellCutter(const SpellingLimits& limits, Arena& arena);
 
-  // What may be spelled of a term within a range of positive values. Bounds that had to be moved
+  // What may be spelled of the multiples in a range of positive values. Bounds that had to be moved
   // are kept in `arena`.
-  std::optional<Cell> cut(const Range& range, const Term& term, Arena& arena) const;
+  std::optional<Cell> cut(const Range& range, const Multiples& multiples, Arena& arena) const;
 
  private:
-  std::optional<Cell> cut_plain(Range range, const Term& term, Arena& arena) const;
-  std::optional<Cell> cut_general(Range range, const Term& term, Arena& arena) const;
+  std::optional<Cell> cut_plain(Range range, const Multiples& multiples, Arena& arena) const;
+  std::optional<Cell> cut_general(Range range, const Multiples& multiples, Arena& arena) const;
 
   SpellingLimits limits_;
   Decimal smallest_;
@@ -42,8 +42,8 @@ class CellCutter {
   std::string_view nines_;
 };
 
-// Whether a term has a value in a range that is more than a point, whatever its spelling. Says yes
-// if finding out would take thousands of digits.
-bool may_have_member(const Range& range, const Term& term, Arena& arena);
+// Whether any of the multiples lies in a range that is more than a point, whatever its spelling.
+// Says yes if finding out would take thousands of digits.
+bool may_have_member(const Range& range, const Multiples& multiples, Arena& arena);
 
 }  // namespace guideway::number

@@ -6,7 +6,8 @@
 
 namespace guideway::number {
 
-// Whatever follows the prefix, any member that is still in reach then takes at most so many bytes.
+// A bound that holds now and after any further bytes: each member that can still be spelled has a
+// spelling that takes at most this many more bytes.
 std::uint32_t completion_bound(const Prefix* prefix);
 
 }  // namespace guideway::number

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/check.h"
 #include "support/hash.h"
 #include "support/work.h"
 
@@ -19,8 +20,9 @@ std::int32_t power_of_ten(int exponent) {
 
 Zero zero_of(const Set& set) {
   Zero zero = Zero::excluded;
-  for (const Term* term : set.rule_at({}).terms) {
-    if (term->contains({})) zero = std::max(zero, term->is_plain() ? Zero::plain : Zero::general);
+  for (const Multiples* multiples : set.rule_at({}).options) {
+    if (multiples->contains({}))
+      zero = std::max(zero, multiples->is_plain() ? Zero::plain : Zero::general);
   }
   return zero;
 }
@@ -35,15 +37,15 @@ bool spells_member(const Prefix& prefix) {
   if (!ends_in_mantissa_digit(prefix)) return false;
   if (!prefix.significant) return prefix.zero != Zero::excluded;
   return std::ranges::any_of(prefix.tracks, [&](const Track& track) {
-    const Places places = track.completions();
+    const IntRange places = track.completions();
     return places.least <= -prefix.fraction_digits && -prefix.fraction_digits <= places.most;
   });
 }
 
-void sort_and_join(std::vector<Places>& ranges) {
-  std::ranges::sort(ranges, {}, &Places::least);
+void sort_and_join(std::vector<IntRange>& ranges) {
+  std::ranges::sort(ranges, {}, &IntRange::least);
   std::size_t count = 0;
-  for (const Places range : ranges) {
+  for (const IntRange range : ranges) {
     if (count > 0 && range.least <= ranges[count - 1].most + 1) {
       ranges[count - 1].most = std::max(ranges[count - 1].most, range.most);
     } else {
@@ -92,9 +94,9 @@ const Prefix* Prefixes::start_side(const Set& set, bool negative, Zero zero, con
   spend(count);
   for (std::size_t i = 0; i < count; ++i) {
     const std::size_t index = negative ? count - 1 - i : i;
-    for (const Term* term : set.pieces[index].rule->terms) {
+    for (const Multiples* multiples : set.pieces[index].rule->options) {
       const Range range = range_of(set.pieces, index).side(negative);
-      if (const auto cell = cutter_.cut(range, *term, arena_)) cell->add_tracks(tracks_);
+      if (const auto cell = cutter_.cut(range, *multiples, arena_)) cell->add_tracks(tracks_);
     }
   }
   return intern({.zero = zero, .minus = minus, .tracks = tracks_});
@@ -136,7 +138,7 @@ const Prefix* Prefixes::after_e(const Prefix& prefix) {
   exponents_.clear();
   if (prefix.zero == Zero::general) exponents_.push_back({-kFarPlace, kFarPlace});
   for (const Track& track : prefix.tracks) {
-    const Places places = track.kind == Track::Kind::plain ? Places() : track.completions();
+    const IntRange places = track.kind == Track::Kind::plain ? IntRange() : track.completions();
     if (places.is_empty()) continue;
     exponents_.push_back(
         {places.least + prefix.fraction_digits, places.most + prefix.fraction_digits});
@@ -181,9 +183,9 @@ std::span<const Track> Prefixes::tracks_with_room(const Prefix& prefix) {
 }
 
 // Adds the spellings of the exponents that have this sign, shortest first.
-void Prefixes::add_runs(std::span<const Places> exponents, bool negative) {
+void Prefixes::add_runs(std::span<const IntRange> exponents, bool negative) {
   for (int length = 1; length <= limits_.exponent_digits; ++length) {
-    for (const Places& range : exponents) {
+    for (const IntRange& range : exponents) {
       const auto least = std::max<std::int64_t>(negative ? -range.most : range.least, 0);
       const auto most =
           std::min<std::int64_t>(negative ? -range.least : range.most, power_of_ten(length) - 1);
@@ -206,6 +208,7 @@ const Prefix* Prefixes::intern(Prefix key) {
   return prefixes_.intern(
       hash, [&](const Prefix& prefix) { return have_same_key(prefix, key); },
       [&] {
+        GUIDEWAY_DCHECK(key.tracks.empty() || key.runs.empty());
         key.tracks = arena_.copy(key.tracks);
         key.runs = arena_.copy(key.runs);
         key.complete = spells_member(key);

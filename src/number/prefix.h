@@ -23,7 +23,8 @@ struct ExponentRun {
   bool operator==(const ExponentRun&) const = default;
 };
 
-// All that bears on how a text can go on. It is its own key, and always leads to a member.
+// A state of the automaton that spells a set: all that bears on how the text can go on. It is
+// interned by its fields, and some continuation of it always spells a member.
 struct Prefix {
   enum class Phase : std::uint8_t {
     start,          // Before the first digit.
@@ -68,7 +69,7 @@ class Prefixes {
   const Prefix* after_exponent_digit(const Prefix& prefix, int digit);
 
   std::span<const Track> tracks_with_room(const Prefix& prefix);
-  void add_runs(std::span<const Places> exponents, bool negative);
+  void add_runs(std::span<const IntRange> exponents, bool negative);
   // Null if the key leads to no member.
   const Prefix* intern(Prefix key);
 
@@ -79,7 +80,7 @@ class Prefixes {
   // The parts of the key in hand, kept for their capacity.
   std::vector<Track> tracks_;
   std::vector<ExponentRun> runs_;
-  std::vector<Places> exponents_;
+  std::vector<IntRange> exponents_;
 };
 
 }  // namespace guideway::number

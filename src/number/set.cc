@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "number/cell.h"
+#include "support/check.h"
 #include "support/hash.h"
 #include "support/work.h"
 
@@ -29,7 +30,7 @@ Range range_of(std::span<const Piece> pieces, std::size_t index) {
   return {start.value, end.value, start.after, !end.after};
 }
 
-const Rule& Set::rule_at(const Decimal& value) const {
+const DivisibilityRule& Set::rule_at(const Decimal& value) const {
   return *std::prev(std::ranges::upper_bound(pieces, Cut{value}, {}, &Piece::start))->rule;
 }
 
@@ -86,7 +87,7 @@ std::optional<std::span<const std::string_view>> Sets::list(const Set* set, int 
   spend(set->pieces.size());
   std::vector<Decimal> members;
   for (std::size_t i = 0; i < set->pieces.size(); ++i) {
-    const Rule* rule = set->pieces[i].rule;
+    const DivisibilityRule* rule = set->pieces[i].rule;
     if (rule == rules_.nothing()) continue;
     const Range range = range_of(set->pieces, i);
     if (rule != rules_.integers() || range.low != range.high) return std::nullopt;
@@ -101,7 +102,8 @@ std::optional<std::span<const std::string_view>> Sets::list(const Set* set, int 
 }
 
 const Set* Sets::combine(const Set* a, const Set* b,
-                         const Rule* (Rules::*operation)(const Rule*, const Rule*)) {
+                         const DivisibilityRule* (DivisibilityRules::*operation)(
+                             const DivisibilityRule*, const DivisibilityRule*)) {
   std::vector<Piece> pieces;
   pieces.reserve(a->pieces.size() + b->pieces.size());
   std::size_t i = 0;
@@ -115,26 +117,29 @@ const Set* Sets::combine(const Set* a, const Set* b,
   return simplify(std::move(pieces));
 }
 
-const Set* Sets::everywhere(const Rule* rule) {
+const Set* Sets::everywhere(const DivisibilityRule* rule) {
   const Piece piece{kLineStart, rule};
   return intern({&piece, 1});
 }
 
-// A rule with the same members in this piece, and no term that has none there.
-const Rule* Sets::simplest_rule(std::span<const Piece> pieces, std::size_t index, Arena& scratch) {
-  const Rule* rule = pieces[index].rule;
+// A rule with the same members in this piece, and no option that has none there.
+const DivisibilityRule* Sets::simplest_rule(std::span<const Piece> pieces, std::size_t index,
+                                            Arena& scratch) {
+  const DivisibilityRule* rule = pieces[index].rule;
   const Range range = range_of(pieces, index);
   if (range.low == range.high) {
-    // A point that its two neighbours' rule describes is no reason to cut the line.
-    const Rule* around = pieces[index + 1].rule;
+    // If the rule on both sides of a point is right for the point too, the three pieces can join.
+    const DivisibilityRule* around = pieces[index + 1].rule;
     rule = rules_.at(rule, range.low);
     return pieces[index - 1].rule == around && rules_.at(around, range.low) == rule ? around : rule;
   }
-  const auto is_idle = [&](const Term* term) { return !may_have_member(range, *term, scratch); };
-  if (std::ranges::none_of(rule->terms, is_idle)) return rule;
-  std::vector<const Term*> terms(rule->terms.begin(), rule->terms.end());
-  std::erase_if(terms, is_idle);
-  return rules_.unite(std::move(terms));
+  const auto has_no_member = [&](const Multiples* multiples) {
+    return !may_have_member(range, *multiples, scratch);
+  };
+  if (std::ranges::none_of(rule->options, has_no_member)) return rule;
+  std::vector<const Multiples*> options(rule->options.begin(), rule->options.end());
+  std::erase_if(options, has_no_member);
+  return rules_.unite(std::move(options));
 }
 
 const Set* Sets::simplify(std::vector<Piece> pieces) {
@@ -158,6 +163,8 @@ const Set* Sets::intern(std::span<const Piece> pieces) {
   return sets_.intern(
       hash, [&](const Set& set) { return std::ranges::equal(set.pieces, pieces); },
       [&] {
+        GUIDEWAY_DCHECK(pieces.front().start == kLineStart);
+        GUIDEWAY_DCHECK(std::ranges::is_sorted(pieces, {}, &Piece::start));
         const std::span<Piece> kept = arena_.copy(pieces);
         for (Piece& piece : kept) {
           piece.start.value.digits = arena_.copy_text(piece.start.value.digits);

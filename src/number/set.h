@@ -6,13 +6,13 @@
 #include <vector>
 
 #include "number/decimal.h"
-#include "number/rule.h"
+#include "number/divisibility.h"
 #include "support/arena.h"
 #include "support/intern_table.h"
 
 namespace guideway::number {
 
-// A place on the number line: just before a value, or just after it.
+// A cut of the number line: just before a value, or just after it.
 struct Cut {
   Decimal value;
   bool after = false;
@@ -27,7 +27,7 @@ struct Cut {
 // The values from one cut to the next that a rule admits.
 struct Piece {
   Cut start;
-  const Rule* rule = nullptr;
+  const DivisibilityRule* rule = nullptr;
 
   bool operator==(const Piece&) const = default;
 };
@@ -39,7 +39,7 @@ Range range_of(std::span<const Piece> pieces, std::size_t index);
 struct Set {
   std::span<const Piece> pieces;
 
-  const Rule& rule_at(const Decimal& value) const;
+  const DivisibilityRule& rule_at(const Decimal& value) const;
 };
 
 // Interns sets. Its owner serialises the calls, apart from the three that give constants.
@@ -55,8 +55,10 @@ class Sets {
   const Set* multiples_of(std::string_view step);
   const Set* values(std::span<const std::string_view> numbers);
 
-  const Set* both(const Set* a, const Set* b) { return combine(a, b, &Rules::both); }
-  const Set* either(const Set* a, const Set* b) { return combine(a, b, &Rules::either); }
+  const Set* both(const Set* a, const Set* b) { return combine(a, b, &DivisibilityRules::both); }
+  const Set* either(const Set* a, const Set* b) {
+    return combine(a, b, &DivisibilityRules::either);
+  }
   const Set* complement(const Set* set);
 
   // The members as text, if the set is a list of plain integers, less those of over `most_digits`.
@@ -64,14 +66,16 @@ class Sets {
 
  private:
   const Set* combine(const Set* a, const Set* b,
-                     const Rule* (Rules::*operation)(const Rule*, const Rule*));
-  const Set* everywhere(const Rule* rule);
-  const Rule* simplest_rule(std::span<const Piece> pieces, std::size_t index, Arena& scratch);
+                     const DivisibilityRule* (DivisibilityRules::*operation)(
+                         const DivisibilityRule*, const DivisibilityRule*));
+  const Set* everywhere(const DivisibilityRule* rule);
+  const DivisibilityRule* simplest_rule(std::span<const Piece> pieces, std::size_t index,
+                                        Arena& scratch);
   const Set* simplify(std::vector<Piece> pieces);
   const Set* intern(std::span<const Piece> pieces);
 
   Arena& arena_;
-  Rules rules_;
+  DivisibilityRules rules_;
   InternTable<const Set> sets_;
   const Set* nothing_;
   const Set* anything_;

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "guideway/error.h"
+#include "support/check.h"
 
 namespace guideway::number {
 namespace {
@@ -57,6 +58,7 @@ bool Step::divides(const Decimal& value) const {
 }
 
 std::uint64_t Step::stride_at(std::int64_t place) const {
+  GUIDEWAY_DCHECK(place >= exponent);
   std::uint64_t stride = significand;
   divide_out(stride, 2, place - exponent);
   divide_out(stride, 5, place - exponent);

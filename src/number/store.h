@@ -1,5 +1,33 @@
 #pragma once
 
+// Sets of numbers, as JSON Schema describes them, and automata that spell their members. All
+// arithmetic is on exact decimals: a bound is never a double, and never becomes a regex.
+//
+// A Set cuts the number line at exact values, and gives each piece a DivisibilityRule. That form is
+// closed under intersection, union and complement.
+//
+// To spell a set, its pieces are narrowed to Cells by the SpellingLimits, and each cell gives a few
+// Tracks. A track is a state of an NFA over significant digits. It holds the digits of the bounds
+// that the text has matched so far, a residue, and the room that is left. A Prefix is a state of
+// the DFA: the tracks that are still alive, and how far the text is through JSON's syntax for
+// numbers.
+//
+// Two words recur. The place of a digit is the power of ten that it counts. A number is plain if it
+// is written with neither a fraction nor an exponent.
+//
+// Invariants:
+//  - No Prefix is dead. A track is kept only if arithmetic shows that it can still reach a member.
+//  - Every text that is accepted spells a member. The limits only take spellings away, and they
+//  apply
+//    last, after any complement, which would otherwise turn what they took into wrong members.
+//  - A Prefix does not know its set. So sets share prefixes, and thus terminal states and index
+//    entries, once the text has left their bounds behind.
+//
+// Memory: sets and prefixes are in the store's arena, and last as long as the store.
+//
+// Threads: one mutex guards the store, and no other lock is taken under it. Sets and prefixes are
+// immutable. A repeated call takes no lock, except for values() and next().
+
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -11,7 +39,7 @@
 
 namespace guideway::number {
 
-// A set of exact decimal values, interned, with a note of which are written as plain digits.
+// A set of exact decimal values, interned, which also says which of them must be written plain.
 struct Set;
 
 // The start of a number's text, interned. Starts with the same continuations are mostly one.
@@ -45,8 +73,7 @@ class Store {
   const Set* either(const Set* a, const Set* b);
   const Set* complement(const Set* set);
 
-  // The automaton for the set's spellings, or null if no member can be spelled. The limits on
-  // spelling apply here and nowhere above, so that they never turn up inside a complement.
+  // The automaton for the set's spellings, or null if no member can be spelled.
   const Prefix* start(const Set* set);
 
   // Null if no spelling of a member continues that way.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "support/check.h"
 #include "support/hash.h"
 #include "support/work.h"
 
@@ -54,20 +55,20 @@ bool take_room(Track& track, int digit) {
 }
 
 void take_into_residue(Track& track, int digit) {
-  const Term& term = *track.term;
+  const Multiples& multiples = *track.multiples;
   if (digit != 0) {
-    track.residue = shift_modulo(track.residue, track.zeros + 1, digit, term.modulus);
+    track.residue = shift_modulo(track.residue, track.zeros + 1, digit, multiples.modulus);
     track.zeros = 0;
-  } else if (track.kind == Kind::plain && track.zeros >= term.greatest_exponent) {
+  } else if (track.kind == Kind::plain && track.zeros >= multiples.greatest_exponent) {
     // No step asks for more zeros than these, and no exponent will take them away.
-    track.residue = shift_modulo(track.residue, 1, 0, term.modulus);
+    track.residue = shift_modulo(track.residue, 1, 0, multiples.modulus);
   } else {
     ++track.zeros;
   }
-  if (track.kind == Kind::general && term.step) {
+  if (track.kind == Kind::general && multiples.step) {
     // No multiple has a digit below the step's last place.
     track.least_place = static_cast<std::int32_t>(std::clamp<std::int64_t>(
-        term.step->exponent - track.zeros, track.least_place, track.most_place + 1));
+        multiples.step->exponent - track.zeros, track.least_place, track.most_place + 1));
   }
 }
 
@@ -79,64 +80,65 @@ bool take(Track& track, int digit) {
   if (track.kind == Kind::clear) {
     const bool clears = is_precise && digit != 0 && digit != 9;
     track.zeros = clears ? 0 : std::min(track.zeros + 1, Track::kNeverClear);
-  } else if (track.term != nullptr) {
+  } else if (track.multiples != nullptr) {
     take_into_residue(track, digit);
   }
   return track.least_place <= track.most_place;
 }
 
-// Whether the term excludes n * 10^place, where ten does not divide n.
-bool is_excluded(const Term& term, std::uint64_t residue, std::int64_t place) {
-  return std::ranges::any_of(term.excluded,
-                             [&](const Step& hole) { return hole.least_place(residue) <= place; });
+// Whether an excluded step divides n * 10^place, where ten does not divide n.
+bool is_excluded(const Multiples& multiples, std::uint64_t residue, std::int64_t place) {
+  return std::ranges::any_of(multiples.excluded, [&](const Step& divisor) {
+    return divisor.least_place(residue) <= place;
+  });
 }
 
-// Whether the term has a member that is the digits so far, with the latest at `place`, and then
+// Whether one of the multiples is the digits so far, with the latest at `place`, and then
 // `count` more. It tries the multiples in order, and few in a row can be excluded.
 bool has_member_at(const Track& track, std::int64_t place, std::int64_t count) {
-  const Term& term = *track.term;
+  const Multiples& multiples = *track.multiples;
   std::uint64_t stride = 1;
-  if (term.step) {
-    if (place <= term.step->exponent) {
-      return term.step->least_place(track.residue) <= place + track.zeros &&
-             !is_excluded(term, track.residue, place + track.zeros);
+  if (multiples.step) {
+    if (place <= multiples.step->exponent) {
+      return multiples.step->least_place(track.residue) <= place + track.zeros &&
+             !is_excluded(multiples, track.residue, place + track.zeros);
     }
-    count = std::min(count, place - term.step->exponent);
-    stride = term.step->stride_at(place - count);
+    count = std::min(count, place - multiples.step->exponent);
+    stride = multiples.step->stride_at(place - count);
   }
   const std::int64_t last_place = place - count;
-  if (is_excluded(term, stride, last_place)) return false;
+  if (is_excluded(multiples, stride, last_place)) return false;
 
   Wide end = 1;
   for (std::int64_t i = 0; i < count && end >> 100 == 0; ++i) end *= 10;
   const std::uint64_t over = shift_modulo(track.residue, track.zeros + count, 0, stride);
   for (Wide tail = over == 0 ? 0 : stride - over; tail < end; tail += stride) {
-    if (term.excluded.empty()) return true;
+    if (multiples.excluded.empty()) return true;
     spend();
     std::int64_t zeros = tail == 0 ? track.zeros + count : 0;
     Wide digits = tail;
     for (; digits != 0 && digits % 10 == 0; digits /= 10) ++zeros;
     const std::uint64_t residue =
-        shift_modulo(track.residue, track.zeros + count - zeros, digits, term.modulus);
-    if (!is_excluded(term, residue, last_place + zeros)) return true;
+        shift_modulo(track.residue, track.zeros + count - zeros, digits, multiples.modulus);
+    if (!is_excluded(multiples, residue, last_place + zeros)) return true;
   }
   return false;
 }
 
 // is_live() for a track that has left both bounds behind.
 bool is_live_between_bounds(const Track& track) {
-  if (track.term == nullptr) return true;
-  const Term& term = *track.term;
+  if (track.multiples == nullptr) return true;
+  const Multiples& multiples = *track.multiples;
   if (track.kind == Kind::clear) {
     return !track.completions().is_empty() ||
-           (track.precise > 0 && track.least_place - track.precise < term.finest_excluded);
+           (track.precise > 0 && track.least_place - track.precise < multiples.finest_excluded);
   }
   const auto has_member = [&](std::int64_t place) {
     return has_member_at(track, place, track.kind == Kind::plain ? place : track.precise);
   };
   // Ten times a multiple is a multiple, and a tenth of any other value is none.
-  if (term.excluded.empty()) return has_member(track.most_place);
-  if (!term.step) return has_member(track.least_place);
+  if (multiples.excluded.empty()) return has_member(track.most_place);
+  if (!multiples.step) return has_member(track.least_place);
   for (std::int64_t place = track.most_place; place >= track.least_place; --place) {
     spend();
     if (has_member(place)) return true;
@@ -155,6 +157,7 @@ bool is_live_along_bounds(const Track& start) {
       Track next = track;
       if (!take(next, digit)) continue;
       if (follows_a_bound(next)) {
+        GUIDEWAY_DCHECK(count < pending.size());
         pending[count++] = next;
       } else if (is_live_between_bounds(next)) {
         return true;
@@ -169,27 +172,29 @@ bool is_live_along_bounds(const Track& start) {
 bool Track::advance(int digit) { return take(*this, digit) && is_live(); }
 
 bool Track::is_live() const {
-  // Without a term, the lower bound is itself a member.
-  if (term == nullptr && (kind == Kind::plain || std::ssize(low) <= precise)) return true;
+  // Where divisibility does not matter, the lower bound is itself a member.
+  if (multiples == nullptr && (kind == Kind::plain || std::ssize(low) <= precise)) return true;
   return follows_a_bound(*this) ? is_live_along_bounds(*this) : is_live_between_bounds(*this);
 }
 
-Places Track::completions() const {
+IntRange Track::completions() const {
   if (!low.empty() || zeros == kNeverClear) return {};
-  Places places{least_place, kind == Kind::plain ? 0 : most_place};
-  if (term == nullptr) return places;
+  IntRange places{least_place, kind == Kind::plain ? 0 : most_place};
+  if (multiples == nullptr) return places;
   if (kind == Kind::clear) {
-    return {places.least, std::min(places.most, term->finest_excluded - zeros - 1)};
+    return {places.least, std::min(places.most, multiples->finest_excluded - zeros - 1)};
   }
-  if (term->step) places.least = std::max(places.least, term->step->least_place(residue) - zeros);
-  for (const Step& hole : term->excluded) {
-    places.most = std::min(places.most, hole.least_place(residue) - zeros - 1);
+  if (multiples->step)
+    places.least = std::max(places.least, multiples->step->least_place(residue) - zeros);
+  for (const Step& divisor : multiples->excluded) {
+    places.most = std::min(places.most, divisor.least_place(residue) - zeros - 1);
   }
   return places;
 }
 
 std::uint64_t Track::hash() const {
-  std::uint64_t hash = hash_of(term, residue, zeros, least_place, most_place, room, precise, kind);
+  std::uint64_t hash =
+      hash_of(multiples, residue, zeros, least_place, most_place, room, precise, kind);
   if (!low.empty()) hash = hash_mix(hash, low);
   return high.empty() ? hash : hash_mix(hash, high);
 }
