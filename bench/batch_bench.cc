@@ -2,7 +2,7 @@
 //
 //   batch_bench <tokenizer.json> [threads = 2] [steps = 1000]
 //
-// The matchers write JSON under 16 schemas, each at a place of its own, and all advance between
+// The matchers write JSON under 16 schemas, each at a point of its own, and all advance between
 // batches. Only fill_masks is timed. "After a pause" leaves the pool time to fall asleep first.
 
 #include <guideway/guideway.h>

@@ -24,7 +24,7 @@ using terminal::Encoding;
 struct Case {
   const char* name;
   const char* pattern;  // Null for the format of that name.
-  Encoding spelling = Encoding::json_canonical;
+  Encoding encoding = Encoding::json_canonical;
 };
 
 constexpr Case kCases[] = {
@@ -50,8 +50,8 @@ struct ColdIndex {
     const regular::Expr* language = test.pattern != nullptr
                                         ? regex::search(expressions, test.pattern)
                                         : schema::format_language(expressions, test.name);
-    state = terminals.after(terminals.text(language, test.spelling),
-                            test.spelling == Encoding::utf8 ? "" : "\"");
+    state = terminals.after(terminals.text(language, test.encoding),
+                            test.encoding == Encoding::utf8 ? "" : "\"");
   }
 
   index::TrieCursor scan_and_exit() { return index.exit(index.scan(index.root(), state)); }
@@ -77,13 +77,13 @@ void first_scan(benchmark::State& run, const std::shared_ptr<const VocabularyTab
 void hit(benchmark::State& run, const std::shared_ptr<const VocabularyTables>& tables,
          bool at_root) {
   ColdIndex cold(tables, kCases[0]);
-  const index::TrieCursor place = at_root ? cold.index.root() : cold.scan_and_exit();
+  const index::TrieCursor cursor = at_root ? cold.index.root() : cold.scan_and_exit();
   for ([[maybe_unused]] auto iteration : run) {
-    benchmark::DoNotOptimize(cold.index.scan(place, cold.state).bitmap());
+    benchmark::DoNotOptimize(cold.index.scan(cursor, cold.state).bitmap());
   }
 }
 
-void build_lexicon(benchmark::State& run, const Vocabulary& vocabulary) {
+void build_tables(benchmark::State& run, const Vocabulary& vocabulary) {
   for ([[maybe_unused]] auto iteration : run) {
     benchmark::DoNotOptimize(VocabularyTables(vocabulary).mask_words());
   }
@@ -94,7 +94,7 @@ void register_all(const char* tokenizer) {
   options.eos_token_ids.emplace();
   const Vocabulary vocabulary = Vocabulary::from_file(tokenizer, options);
   const auto tables = std::make_shared<const VocabularyTables>(vocabulary);
-  benchmark::RegisterBenchmark("build_lexicon", build_lexicon, vocabulary)
+  benchmark::RegisterBenchmark("build_tables", build_tables, vocabulary)
       ->Unit(benchmark::kMillisecond);
   for (const Case& test : kCases) {
     const std::string name = fmt::format("first_scan/{}", test.name);

@@ -8,6 +8,7 @@
 
 #include "guideway/token.h"
 #include "index/kernels.h"
+#include "support/check.h"
 
 namespace guideway::index {
 
@@ -42,7 +43,10 @@ class Bitmap {
   bool list(std::size_t most, std::vector<TokenId>& members) const;
 
  private:
-  std::uint32_t& word(TokenId id) { return words_[static_cast<std::uint32_t>(id) / 32]; }
+  std::uint32_t& word(TokenId id) {
+    GUIDEWAY_DCHECK(static_cast<std::uint32_t>(id) / 32 < words_.size());
+    return words_[static_cast<std::uint32_t>(id) / 32];
+  }
   static std::uint32_t bit_of(TokenId id) { return std::uint32_t{1} << (id & 31); }
 
   std::vector<std::uint32_t> words_;

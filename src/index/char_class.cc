@@ -12,8 +12,8 @@ namespace {
 enum : CharClass {
   kLatin = kFirstScript,
   kGreek,
-  kRussian,
-  kCyrillic,
+  kBasicCyrillic,
+  kOtherCyrillic,
   kArabic,
   kThai,
   kKana,
@@ -30,15 +30,15 @@ struct Block {
 
 // Sorted. What lies between the blocks is kOtherWide.
 constexpr auto kBlocks = std::to_array<Block>({
-    {0x85, 0x85, kWideSpace},     {0xA0, 0xA0, kWideSpace},     {0xC0, 0xD6, kLatin},
-    {0xD8, 0xF6, kLatin},         {0xF8, 0x24F, kLatin},        {0x3A3, 0x3CE, kGreek},
-    {0x400, 0x40F, kCyrillic},    {0x410, 0x44F, kRussian},     {0x450, 0x47F, kCyrillic},
-    {0x620, 0x64A, kArabic},      {0x671, 0x6D3, kArabic},      {0xE01, 0xE30, kThai},
-    {0xE32, 0xE33, kThai},        {0xE40, 0xE46, kThai},        {0x1680, 0x1680, kWideSpace},
-    {0x1E00, 0x1EFF, kLatin},     {0x2000, 0x200A, kWideSpace}, {0x2028, 0x2029, kWideSpace},
-    {0x202F, 0x202F, kWideSpace}, {0x205F, 0x205F, kWideSpace}, {0x3000, 0x3000, kWideSpace},
-    {0x3041, 0x3096, kKana},      {0x30A1, 0x30FA, kKana},      {0x30FC, 0x30FC, kKana},
-    {0x4E00, 0x9FA5, kHan},       {0xAC00, 0xD7A3, kHangul},    {0xFEFF, 0xFEFF, kWideSpace},
+    {0x85, 0x85, kWideSpace},       {0xA0, 0xA0, kWideSpace},       {0xC0, 0xD6, kLatin},
+    {0xD8, 0xF6, kLatin},           {0xF8, 0x24F, kLatin},          {0x3A3, 0x3CE, kGreek},
+    {0x400, 0x40F, kOtherCyrillic}, {0x410, 0x44F, kBasicCyrillic}, {0x450, 0x47F, kOtherCyrillic},
+    {0x620, 0x64A, kArabic},        {0x671, 0x6D3, kArabic},        {0xE01, 0xE30, kThai},
+    {0xE32, 0xE33, kThai},          {0xE40, 0xE46, kThai},          {0x1680, 0x1680, kWideSpace},
+    {0x1E00, 0x1EFF, kLatin},       {0x2000, 0x200A, kWideSpace},   {0x2028, 0x2029, kWideSpace},
+    {0x202F, 0x202F, kWideSpace},   {0x205F, 0x205F, kWideSpace},   {0x3000, 0x3000, kWideSpace},
+    {0x3041, 0x3096, kKana},        {0x30A1, 0x30FA, kKana},        {0x30FC, 0x30FC, kKana},
+    {0x4E00, 0x9FA5, kHan},         {0xAC00, 0xD7A3, kHangul},      {0xFEFF, 0xFEFF, kWideSpace},
 });
 
 constexpr char32_t kFirstWide = 0x80;
@@ -79,7 +79,7 @@ CharClass wide_class(char32_t first, char32_t last) {
   return block->first <= first && block->last >= last ? block->char_class : CharClass{kUnfinished};
 }
 
-void CharTally::add(const regular::CharSet& chars) {
+void ClassCounts::add(const regular::CharSet& chars) {
   ascii_[0] |= chars.ascii[0];
   ascii_[1] |= chars.ascii[1];
   for (const regular::CharRange range : chars.ranges) {
@@ -97,13 +97,13 @@ void CharTally::add(const regular::CharSet& chars) {
   }
 }
 
-void CharTally::add(const CharTally& other) {
+void ClassCounts::add(const ClassCounts& other) {
   ascii_[0] |= other.ascii_[0];
   ascii_[1] |= other.ascii_[1];
   for (std::size_t i = 0; i < wide_.size(); ++i) wide_[i] += other.wide_[i];
 }
 
-Coverage CharTally::coverage() const {
+ClassCoverage ClassCounts::coverage() const {
   Classes touched = 0;
   for (CharClass c = kLowerHex; c < kClassCount; ++c) {
     const auto [low, high] = kAsciiMembers[c];
@@ -114,7 +114,7 @@ Coverage CharTally::coverage() const {
   return {touched, whole_among(touched)};
 }
 
-Classes CharTally::whole_among(Classes classes) const {
+Classes ClassCounts::whole_among(Classes classes) const {
   Classes whole = 0;
   for (; classes != 0; classes &= classes - 1) {
     const CharClass c = std::countr_zero(classes);

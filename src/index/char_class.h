@@ -8,8 +8,9 @@
 
 namespace guideway::index {
 
-// Characters fall into a few classes, drawn where patterns tend to draw their lines. Where the
-// lines lie decides only how much of a scan goes quickly, never its result.
+// Characters fall into 58 classes, chosen so that most patterns take or refuse a class as a whole.
+// The choice decides only how much of a scan goes quickly, never its result: tokens with a class
+// that a pattern splits are walked byte by byte.
 using CharClass = std::uint8_t;
 using Classes = std::uint64_t;  // One bit for each class.
 
@@ -71,17 +72,18 @@ constexpr Classes classes_of(std::string_view ascii) {
 CharClass wide_class(char32_t first, char32_t last);
 
 // How some characters lie across the classes.
-struct Coverage {
+struct ClassCoverage {
   Classes touched = 0;  // The classes with some character among them.
   Classes whole = 0;    // Those with all.
 };
 
-// Adds up sets of characters that are disjoint.
-class CharTally {
+// Counts the characters of each class in some disjoint sets, to find the classes that they fill
+// between them.
+class ClassCounts {
  public:
   void add(const regular::CharSet& chars);
-  void add(const CharTally& other);
-  Coverage coverage() const;
+  void add(const ClassCounts& other);
+  ClassCoverage coverage() const;
   // Those of these classes that have all their characters here.
   Classes whole_among(Classes classes) const;
 

@@ -1,13 +1,71 @@
 #include "index/index.h"
 
 #include <utility>
+#include <vector>
 
-#include "index/walk.h"
+#include "index/trie_walk.h"
+#include "support/check.h"
+#include "support/flat_set.h"
 #include "support/work.h"
 
 namespace guideway::index {
+namespace {
 
 using terminal::DfaState;
+
+// Groups the tokens that end inside a terminal by the state in which they leave it.
+class OutcomeWalk {
+ public:
+  struct Group {
+    const DfaState* state;
+    std::vector<TokenId> tokens = {};
+  };
+
+  OutcomeWalk(TrieCursors& cursors, terminal::Store& terminals)
+      : cursors_(cursors), terminals_(terminals) {}
+
+  std::vector<Group> run(TrieCursor cursor, const DfaState* state) && {
+    for (pending_ = {{cursor, state}}; !pending_.empty();) {
+      const auto [parent, before] = pending_.back();
+      pending_.pop_back();
+      visit_children(parent, before);
+    }
+    return std::move(groups_);
+  }
+
+ private:
+  void visit_children(TrieCursor parent, const DfaState* before) {
+    const std::span<const std::uint8_t> bytes = cursors_.child_bytes(parent);
+    spend(1 + bytes.size() / 4);
+    for (std::size_t i = 0; i < bytes.size(); ++i) {
+      const DfaState* after = terminals_.next(before, bytes[i]);
+      if (after == nullptr) continue;
+      const TrieCursor child = cursors_.child_at(parent, i);
+      for (const TokenId token : cursors_.tokens_at(child)) group_of(after).tokens.push_back(token);
+      if (after->continues() && !cursors_.child_bytes(child).empty()) {
+        pending_.emplace_back(child, after);
+      }
+    }
+  }
+
+  // Neighbours in the trie mostly end in the same state, so the latest group is tried first.
+  Group& group_of(const DfaState* state) {
+    if (groups_.empty() || groups_[latest_].state != state) {
+      latest_ = states_.number(state).first;
+      if (latest_ == groups_.size()) groups_.push_back({state});
+    }
+    return groups_[latest_];
+  }
+
+  TrieCursors& cursors_;
+  terminal::Store& terminals_;
+  std::vector<std::pair<TrieCursor, const DfaState*>> pending_;
+  std::vector<Group> groups_;
+  FlatSet<const DfaState*> states_;  // Of the groups, in the same order.
+  std::uint32_t latest_ = 0;
+};
+
+}  // namespace
 
 Index::Index(const Vocabulary& vocabulary, terminal::Store& terminals, MemoryGauge* gauge)
     : Index(std::make_shared<const VocabularyTables>(vocabulary), terminals, gauge) {}
@@ -17,44 +75,46 @@ Index::Index(std::shared_ptr<const VocabularyTables> tables, terminal::Store& te
     : tables_(std::move(tables)),
       mask_words_(tables_->mask_words()),
       terminals_(terminals),
-      owns_notes_(terminals.claim_notes()),
-      places_(tables_->trie(), gauge),
-      profiles_(*tables_, terminals.expressions(), gauge),
+      owns_root_entries_(terminals.claim_root_entries()),
+      cursors_(tables_->trie(), gauge),
+      summaries_(*tables_, terminals.expressions(), gauge),
       token_sets_(*tables_, gauge),
       unions_(token_sets_, mask_words_, gauge),
       arena_(gauge) {}
 
-const Entry& Index::learn(TrieCursor place, const DfaState* state) {
+const Entry& Index::learn(TrieCursor cursor, const DfaState* state) {
   spend();
-  const DfaState* twin = terminals_.truncate_counts(state, tables_->trie().max_token_bytes());
-  const Entry* known = find(place, twin);
-  const Entry& entry = known != nullptr ? *known : walk(place, twin);
-  if (twin == state) return entry;
-  if (uses_note(place)) {
-    state->note().store(&entry, std::memory_order_release);
+  const DfaState* truncated = terminals_.truncate_counts(state, tables_->trie().max_token_bytes());
+  const Entry* known = find(cursor, truncated);
+  const Entry& entry = known != nullptr ? *known : walk(cursor, truncated);
+  if (truncated == state) return entry;
+  if (is_kept_in_state(cursor)) {
+    state->root_entry().store(&entry, std::memory_order_release);
     return entry;
   }
   const TrieCursor exit = entry.exit_.load(std::memory_order_acquire);
-  return publish({place, state, entry.inside_, exit, entry.reaches_end_, &entry});
+  return publish({cursor, state, entry.inside_, exit, entry.reaches_end_, &entry});
 }
 
-const Entry& Index::walk(TrieCursor place, const DfaState* state) {
-  const Findings found =
-      Walk(tables_->trie(), terminals_, profiles_, Walk::Goal::tokens).run(place, state, places_);
-  const TrieCursor exit = found.exits_complete ? places_.before(found.exits) : Entry::kUnknownExit;
-  return publish({place, state, token_sets_.make(found.inside), exit, found.reaches_end, nullptr});
+const Entry& Index::walk(TrieCursor cursor, const DfaState* state) {
+  const WalkResult found = TrieWalk(tables_->trie(), terminals_, summaries_, TrieWalk::Goal::tokens)
+                               .run(cursor, state, cursors_);
+  const TrieCursor exit = found.exits_complete ? cursors_.before(found.exits) : Entry::kUnknownExit;
+  return publish({cursor, state, token_sets_.make(found.inside), exit, found.reaches_end, nullptr});
 }
 
 // Gives the entry that another thread published first, if one did.
 const Entry& Index::publish(const Entry& entry) {
-  const std::lock_guard lock(mutex_);
-  if (const Entry* known = find(entry.place_, entry.state_)) return *known;
+  GUIDEWAY_DCHECK(entry.bitmap() == nullptr || entry.list().empty());
+  GUIDEWAY_DCHECK(address_of(entry.bitmap()) % (Bitmap::kLineWords * sizeof(std::uint32_t)) == 0);
+  const MutexLock lock(mutex_);
+  if (const Entry* known = find(entry.cursor_, entry.state_)) return *known;
   const auto* copy = new (arena_.allocate(sizeof(Entry), alignof(Entry))) Entry(
-      entry.place_, entry.state_, entry.inside_, entry.exit_, entry.reaches_end_, entry.original_);
-  if (uses_note(entry.place_)) {
-    entry.state_->note().store(copy, std::memory_order_release);
+      entry.cursor_, entry.state_, entry.inside_, entry.exit_, entry.reaches_end_, entry.original_);
+  if (is_kept_in_state(entry.cursor_)) {
+    entry.state_->root_entry().store(copy, std::memory_order_release);
   } else {
-    entries_.insert(hash_of(entry.place_.id(), entry.state_), copy);
+    entries_.insert(hash_of(entry.cursor_.id(), entry.state_), copy);
   }
   return *copy;
 }
@@ -64,13 +124,24 @@ TrieCursor Index::learn_exit(const Entry& entry) {
   if (entry.original_ != nullptr) {
     found = exit(*entry.original_);
   } else {
-    found = places_.before(Walk(tables_->trie(), terminals_, profiles_, Walk::Goal::exits)
-                               .run(entry.place_, entry.state_, places_)
-                               .exits);
+    found = cursors_.before(TrieWalk(tables_->trie(), terminals_, summaries_, TrieWalk::Goal::exits)
+                                .run(entry.cursor_, entry.state_, cursors_)
+                                .exits);
   }
-  // Walks may differ in what they leave out, so the first to finish speaks for all.
+  // Walks may differ in what they leave out, so every thread uses the first result.
   TrieCursor first = Entry::kUnknownExit;
   return entry.exit_.compare_exchange_strong(first, found) ? found : first;
+}
+
+std::span<const Outcome> Index::outcomes(TrieCursor cursor, const DfaState* state) {
+  if (const auto* known = outcomes_.find({cursor, state})) return *known;
+  std::vector<Outcome> found;
+  for (OutcomeWalk::Group& group : OutcomeWalk(cursors_, terminals_).run(cursor, state)) {
+    spend(4 + group.tokens.size() / 8);
+    found.push_back({group.state, keep(std::move(group.tokens))});
+  }
+  const MutexLock lock(mutex_);
+  return outcomes_.insert({cursor, state}, arena_.copy(found));
 }
 
 }  // namespace guideway::index

@@ -1,16 +1,48 @@
 #pragma once
 
+// The token index: which tokens fit a terminal in a given state. It is Willard and Louf's index,
+// but filled lazily, and keyed by terminal states that all constraints share and not by the states
+// of one grammar. So a new schema finds most of its entries already there.
+//
+// scan(cursor, state) divides the tokens at a trie cursor into three groups: those that end inside
+// the terminal, those that run on past its end, and those that it refuses. The first are the
+// Entry's tokens. The second are its exit, which is again a cursor, so the caller scans that with
+// whatever may follow the terminal. Inside a JSON string, the token `abc` is in the entry, and
+// `c",` is in the exit with `,` still to read.
+//
+// The parts:
+//   VocabularyTables  the Trie, and bitmaps of the tokens by rank, class and length. Immutable.
+//   TrieCursors       interned unions of trie nodes.
+//   ClassSummaries    the classes of characters that a state takes freely.
+//   TrieWalk          one scan, which uses those summaries to skip most of the trie.
+//   TokenSets         turns what a walk found into a list or an interned bitmap.
+//   TokenSetUnions    writes several such sets into a mask.
+//
+// An entry's tokens are exact. Two shortcuts keep them so:
+//  - A state is first replaced by one whose counts are truncated at the length of the longest
+//  token.
+//    No token can tell the two apart, so they share an entry.
+//  - A summary only vouches for tokens that the state surely takes or surely refuses. All others
+//  are
+//    walked byte by byte.
+// An exit may leave out a token that the entry allows anyway, since the mask has it either way.
+//
+// Memory: entries, cursors and token sets are in arenas of the Index and its parts, and last as
+// long as it does. The gauge counts those. It does not count the tables, which indexes may share.
+//
+// Threads: hits take no lock. A miss is worked out with no lock held, and each part takes its own
+// mutex only to store a result. Threads that race all go on with the first result to be stored.
+
 #include <atomic>
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "guideway/token.h"
 #include "guideway/vocabulary.h"
-#include "index/profile.h"
+#include "index/class_summary.h"
 #include "index/token_set_union.h"
 #include "index/token_sets.h"
 #include "index/trie_cursor.h"
@@ -18,11 +50,13 @@
 #include "support/arena.h"
 #include "support/hash.h"
 #include "support/intern_table.h"
+#include "support/memo.h"
+#include "support/mutex.h"
 #include "terminal/store.h"
 
 namespace guideway::index {
 
-// The tokens that go on from a place by one byte or more, read by one terminal state.
+// The tokens that go on from a cursor by one byte or more, read by one terminal state.
 class Entry {
  public:
   // Those whose every remaining byte the terminal takes: a whole mask if they are many, else null.
@@ -37,23 +71,23 @@ class Entry {
  private:
   friend class Index;
 
-  // The root is nobody's exit.
+  // Marks an exit that has not been worked out. The root is never a real one.
   static constexpr TrieCursor kUnknownExit = TrieCursors::at_node(Trie::kRoot);
 
-  Entry(TrieCursor place, const terminal::DfaState* state, TokenSet inside, TrieCursor exit,
+  Entry(TrieCursor cursor, const terminal::DfaState* state, TokenSet inside, TrieCursor exit,
         bool reaches_end, const Entry* original)
-      : place_(place),
+      : cursor_(cursor),
         state_(state),
         inside_(inside),
         exit_(exit),
         original_(original),
         reaches_end_(reaches_end) {}
 
-  TrieCursor place_;
+  TrieCursor cursor_;
   const terminal::DfaState* state_;
   TokenSet inside_;
   mutable std::atomic<TrieCursor> exit_;
-  const Entry* original_;  // The entry that this one repeats for another state, if any.
+  const Entry* original_;  // The entry of the state with truncated counts, if it is a copy of that.
   bool reaches_end_;
 };
 
@@ -63,11 +97,9 @@ struct Outcome {
   TokenSet tokens;
 };
 
-// Memoises which tokens fit which terminal states. It never sees a grammar, so one index serves
-// every constraint of a vocabulary. Any number of threads may use it at once; hits take no lock.
-//
-// The first index over a terminal store finds its entries soonest. The gauge counts all that grows
-// with use, which the tables does not.
+// Memoises which tokens fit which terminal states. Any number of threads may use it at once. The
+// terminal store must outlive it. Several indexes may share a store, but only the first keeps its
+// entries for the root in the states themselves, which makes those hits quicker.
 class Index {
  public:
   Index(const Vocabulary& vocabulary, terminal::Store& terminals, MemoryGauge* gauge = nullptr);
@@ -79,22 +111,24 @@ class Index {
 
   TrieCursor root() const { return TrieCursors::at_node(Trie::kRoot); }
   std::size_t mask_words() const { return mask_words_; }
-  void prefetch(TrieCursor place) const { places_.prefetch(place); }
-  TrieCursor child(TrieCursor place, std::uint8_t byte) { return places_.child(place, byte); }
+  void prefetch(TrieCursor cursor) const { cursors_.prefetch(cursor); }
+  TrieCursor child(TrieCursor cursor, std::uint8_t byte) { return cursors_.child(cursor, byte); }
   // The bytes for which child() holds a token, in order.
-  std::span<const std::uint8_t> child_bytes(TrieCursor place) { return places_.child_bytes(place); }
-  // The tokens that have no byte left at the place.
-  std::span<const TokenId> tokens_at(TrieCursor place) { return places_.tokens_at(place); }
-  // False only if no token has this ASCII byte anywhere after the place.
-  bool may_hold(TrieCursor place, char byte) const {
-    if (place == root() || !TrieCursors::is_node(place)) return true;
+  std::span<const std::uint8_t> child_bytes(TrieCursor cursor) {
+    return cursors_.child_bytes(cursor);
+  }
+  // The tokens that have no byte left at the cursor.
+  std::span<const TokenId> tokens_at(TrieCursor cursor) { return cursors_.tokens_at(cursor); }
+  // False only if no token has this ASCII byte anywhere after the cursor.
+  bool may_hold(TrieCursor cursor, char byte) const {
+    if (cursor == root() || !TrieCursors::is_node(cursor)) return true;
     const Classes wanted = bit(kAsciiClasses[byte]) | bit(kMalformed);
-    return (tables_->trie().node(TrieCursors::node_of(place)).below & wanted) != 0;
+    return (tables_->trie().node(TrieCursors::node_of(cursor)).below & wanted) != 0;
   }
 
-  const Entry& scan(TrieCursor place, const terminal::DfaState* state) {
-    const Entry* known = find(place, state);
-    return known != nullptr ? *known : learn(place, state);
+  const Entry& scan(TrieCursor cursor, const terminal::DfaState* state) {
+    const Entry* known = find(cursor, state);
+    return known != nullptr ? *known : learn(cursor, state);
   }
 
   // What remains of the entry's tokens wherever the terminal accepts after one byte or more, and
@@ -104,8 +138,9 @@ class Index {
     return known != Entry::kUnknownExit ? known : learn_exit(entry);
   }
 
-  // The tokens of scan(place, state), divided. The first call walks every one of them.
-  std::span<const Outcome> outcomes(TrieCursor place, const terminal::DfaState* state);
+  // The tokens of scan(cursor, state), grouped by the state in which they leave the terminal. The
+  // first call walks every one of them.
+  std::span<const Outcome> outcomes(TrieCursor cursor, const terminal::DfaState* state);
 
   // Keeps some tokens in the form in which masks take them.
   TokenSet keep(std::vector<TokenId> tokens) { return token_sets_.make(std::move(tokens)); }
@@ -116,40 +151,33 @@ class Index {
   TokenSetUnions& unions() { return unions_; }
 
  private:
-  struct KnownOutcomes {
-    TrieCursor place;
-    const terminal::DfaState* state;
-    std::span<const Outcome> outcomes;
-  };
+  bool is_kept_in_state(TrieCursor cursor) const { return cursor == root() && owns_root_entries_; }
 
-  bool uses_note(TrieCursor place) const { return place == root() && owns_notes_; }
-
-  const Entry* find(TrieCursor place, const terminal::DfaState* state) const {
-    if (uses_note(place)) {
-      return static_cast<const Entry*>(state->note().load(std::memory_order_acquire));
-    }
-    return entries_.find(hash_of(place.id(), state), [&](const Entry& entry) {
-      return entry.place_ == place && entry.state_ == state;
+  const Entry* find(TrieCursor cursor, const terminal::DfaState* state) const {
+    if (is_kept_in_state(cursor)) return state->root_entry().load(std::memory_order_acquire);
+    return entries_.find(hash_of(cursor.id(), state), [&](const Entry& entry) {
+      return entry.cursor_ == cursor && entry.state_ == state;
     });
   }
 
-  const Entry& learn(TrieCursor place, const terminal::DfaState* state);
-  const Entry& walk(TrieCursor place, const terminal::DfaState* state);
+  const Entry& learn(TrieCursor cursor, const terminal::DfaState* state);
+  const Entry& walk(TrieCursor cursor, const terminal::DfaState* state);
   const Entry& publish(const Entry& entry);
   TrieCursor learn_exit(const Entry& entry);
 
   std::shared_ptr<const VocabularyTables> tables_;
   std::size_t mask_words_;
   terminal::Store& terminals_;
-  bool owns_notes_;  // The entry of each state at the root is then that state's note.
-  TrieCursors places_;
-  Profiles profiles_;
+  bool owns_root_entries_;  // Whether it may use DfaState::root_entry().
+  TrieCursors cursors_;
+  ClassSummaries summaries_;
   TokenSets token_sets_;
   TokenSetUnions unions_;
-  std::mutex mutex_;  // Guards the arena and inserts. Nothing else is locked under it.
-  Arena arena_;
+  Mutex mutex_;  // Nothing else is locked under it.
+  Arena arena_ GUIDEWAY_GUARDED_BY(mutex_);
   InternTable<const Entry> entries_{arena_};
-  InternTable<const KnownOutcomes> outcomes_{arena_};
+  Memo<std::pair<TrieCursor, const terminal::DfaState*>, std::span<const Outcome>> outcomes_{
+      arena_};
 };
 
 }  // namespace guideway::index

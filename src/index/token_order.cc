@@ -135,15 +135,15 @@ class TokenSorter {
   // The passes are an even number, so the last one writes to where the first read.
   void radix_sort(Columns from, std::size_t count) {
     const auto digit = [](SortKey key, std::size_t pass) { return key >> 8 * pass & 0xFF; };
-    std::array<std::array<std::uint32_t, 256>, sizeof(SortKey)> places{};
+    std::array<std::array<std::uint32_t, 256>, sizeof(SortKey)> offsets{};
     for (const SortKey key : std::span(from.keys, count)) {
-      for (std::size_t pass = 0; pass < places.size(); ++pass) ++places[pass][digit(key, pass)];
+      for (std::size_t pass = 0; pass < offsets.size(); ++pass) ++offsets[pass][digit(key, pass)];
     }
     Columns to{spare_keys_.data(), spare_tokens_.data()};
-    for (std::size_t pass = 0; pass < places.size(); ++pass) {
-      auto& next = places[pass];
+    for (std::size_t pass = 0; pass < offsets.size(); ++pass) {
+      auto& next = offsets[pass];
       std::uint32_t total = 0;
-      for (std::uint32_t& place : next) place = std::exchange(total, total + place);
+      for (std::uint32_t& offset : next) offset = std::exchange(total, total + offset);
       for (std::size_t i = 0; i < count; ++i) {
         to.set(next[digit(from.keys[i], pass)]++, from.keys[i], from.tokens[i]);
       }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <hwy/cache_control.h>
-
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -11,6 +9,7 @@
 
 #include "guideway/token.h"
 #include "guideway/vocabulary.h"
+#include "support/prefetch.h"
 
 namespace guideway::index {
 
@@ -19,9 +18,9 @@ struct TokenOrder {
   explicit TokenOrder(const Vocabulary& vocabulary);
 
   std::vector<TokenId> tokens;
-  std::vector<std::uint32_t>
-      shared;                // How many first bytes each has in common with the one before.
-  std::size_t prefixes = 0;  // The distinct beginnings of them all, but the empty one.
+  // How many first bytes each has in common with the one before.
+  std::vector<std::uint32_t> shared;
+  std::size_t prefixes = 0;  // How many distinct prefixes they have, the empty one aside.
   std::uint32_t longest = 0;
 };
 
@@ -33,7 +32,7 @@ void for_each_text(const Vocabulary& vocabulary, std::span<const TokenId> tokens
   for (std::size_t first = 0; first < tokens.size(); first += texts.size()) {
     const std::size_t count = std::min(texts.size(), tokens.size() - first);
     for (std::size_t i = 0; i < count; ++i) texts[i] = vocabulary.token_bytes(tokens[first + i]);
-    for (std::size_t i = 0; i < count; ++i) hwy::Prefetch(texts[i].data());
+    for (std::size_t i = 0; i < count; ++i) prefetch_to_read(texts[i].data());
     for (std::size_t i = 0; i < count; ++i) visit(first + i, texts[i]);
   }
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "support/check.h"
 #include "support/hash.h"
 #include "support/work.h"
 
@@ -13,7 +14,18 @@ namespace {
 // setting this many bits. It is made once writes have cost about as much as making it does.
 constexpr std::size_t kBitsWorthMerging = 128;
 constexpr std::uint32_t kBitsToMerge = 4096;
-constexpr std::size_t kWordsPerBit = 16;
+constexpr std::size_t kWordsPerBit = 16;  // Uniting this many words costs as much as setting a bit.
+
+// Overwrites the mask. Any bitmaps among the parts come first.
+void write_parts(std::span<const TokenSet> parts, std::span<std::uint32_t> mask) {
+  if (!parts.empty() && parts.front().bitmap != nullptr) {
+    copy_words(mask, parts.front().bitmap);
+    parts = parts.subspan(1);
+  } else {
+    clear_words(mask);
+  }
+  for (const TokenSet& part : parts) add_to_mask(part, mask);
+}
 
 }  // namespace
 
@@ -22,8 +34,8 @@ const TokenSetUnion& TokenSetUnions::of(std::span<TokenSet> parts) {
                  [](const TokenSet& part) { return part.bitmap != nullptr; });
   std::uint64_t hash = 0;
   for (const TokenSet& part : parts) hash = hash_mix(hash, part.identity());
-  const auto matches = [&](const TokenSetUnion& blend) {
-    return std::ranges::equal(blend.parts, parts);
+  const auto matches = [&](const TokenSetUnion& sets) {
+    return std::ranges::equal(sets.parts, parts);
   };
   if (const TokenSetUnion* known = unions_.find(hash, matches)) return *known;
   std::size_t bits = 0;
@@ -32,53 +44,48 @@ const TokenSetUnion& TokenSetUnions::of(std::span<TokenSet> parts) {
     if (part.bitmap != nullptr && &part != parts.data()) bits += mask_words_ / kWordsPerBit;
   }
   const auto excess = static_cast<std::uint32_t>(bits > kBitsWorthMerging ? bits : 0);
-  const std::lock_guard lock(mutex_);
-  return *unions_.intern(hash, matches,
-                         [&] { return arena_.make<TokenSetUnion>(arena_.copy(parts), excess); });
+  const MutexLock lock(mutex_);
+  return *unions_.intern(hash, matches, [&] {
+    mutex_.assume_held();
+    return arena_.make<TokenSetUnion>(arena_.copy(parts), excess);
+  });
 }
 
 TokenSet TokenSetUnions::unite(std::span<TokenSet> parts) {
-  const TokenSetUnion& blend = of(parts);
-  if (const TokenSet* known = blend.united.load(std::memory_order_acquire)) return *known;
-  spend(parts.size() + blend.excess / 16);
-  TokenSet tokens;
+  GUIDEWAY_DCHECK(!parts.empty());
+  const TokenSetUnion& sets = of(parts);
+  if (sets.is_merged.load(std::memory_order_acquire)) return sets.merged;
+  spend(parts.size() + sets.excess / 16);
   if (parts.front().bitmap != nullptr) {
     Bitmap bitmap(mask_words_);
-    write_parts(blend, bitmap.mask(mask_words_));
-    tokens.bitmap = token_sets_.keep(bitmap);
-  } else {
-    std::vector<TokenId> all;
-    for (const TokenSet& part : parts) all.insert(all.end(), part.list.begin(), part.list.end());
-    tokens = token_sets_.make(std::move(all));
+    write_parts(parts, bitmap.mask(mask_words_));
+    return store_merged(sets, {token_sets_.keep(bitmap), {}});
   }
-  const std::lock_guard lock(mutex_);
-  blend.united.store(arena_.make<TokenSet>(tokens), std::memory_order_release);
-  return tokens;
+  std::vector<TokenId> all;
+  for (const TokenSet& part : parts) all.insert(all.end(), part.list.begin(), part.list.end());
+  return store_merged(sets, token_sets_.make(std::move(all)));
 }
 
-void TokenSetUnions::write(const TokenSetUnion& blend, std::span<std::uint32_t> mask) {
-  if (const std::uint32_t* merged = blend.merged.load(std::memory_order_acquire)) {
-    copy_words(mask, merged);
+void TokenSetUnions::write(const TokenSetUnion& sets, std::span<std::uint32_t> mask) {
+  GUIDEWAY_DCHECK(mask.size() == mask_words_);
+  if (sets.is_merged.load(std::memory_order_acquire)) {
+    write_parts({&sets.merged, 1}, mask);
     return;
   }
-  write_parts(blend, mask);
-  if (blend.excess == 0) return;
-  const std::uint32_t paid = blend.paid.load(std::memory_order_relaxed) + blend.excess;
-  blend.paid.store(paid, std::memory_order_relaxed);
-  if (paid >= kBitsToMerge) {
-    blend.merged.store(token_sets_.keep(Bitmap(mask)), std::memory_order_release);
-  }
+  write_parts(sets.parts, mask);
+  if (sets.excess == 0) return;
+  const std::uint32_t paid = sets.paid.load(std::memory_order_relaxed) + sets.excess;
+  sets.paid.store(paid, std::memory_order_relaxed);
+  if (paid >= kBitsToMerge) store_merged(sets, {token_sets_.keep(Bitmap(mask)), {}});
 }
 
-void TokenSetUnions::write_parts(const TokenSetUnion& blend, std::span<std::uint32_t> mask) {
-  std::span<const TokenSet> parts = blend.parts;
-  if (!parts.empty() && parts.front().bitmap != nullptr) {
-    copy_words(mask, parts.front().bitmap);
-    parts = parts.subspan(1);
-  } else {
-    clear_words(mask);
+TokenSet TokenSetUnions::store_merged(const TokenSetUnion& sets, const TokenSet& merged) {
+  const MutexLock lock(mutex_);
+  if (!sets.is_merged.load(std::memory_order_relaxed)) {
+    sets.merged = merged;
+    sets.is_merged.store(true, std::memory_order_release);
   }
-  for (const TokenSet& part : parts) add_to_mask(part, mask);
+  return sets.merged;
 }
 
 }  // namespace guideway::index

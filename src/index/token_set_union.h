@@ -2,27 +2,33 @@
 
 #include <atomic>
 #include <cstdint>
-#include <mutex>
 #include <span>
 
 #include "index/kernels.h"
 #include "index/token_sets.h"
 #include "support/arena.h"
 #include "support/intern_table.h"
+#include "support/mutex.h"
 
 namespace guideway::index {
 
-// A union of token sets, interned.
+// A union of token sets, interned by its parts.
 struct TokenSetUnion {
   std::span<const TokenSet> parts;  // Bitmaps first.
-  std::uint32_t excess;  // What a write costs beyond a copy, in bits set. Zero if that is little.
-  mutable std::atomic<std::uint32_t> paid = 0;  // Roughly the sum of it so far.
-  mutable std::atomic<const std::uint32_t*> merged = nullptr;
-  mutable std::atomic<const TokenSet*> united = nullptr;
+  // What writing the parts costs beyond copying one bitmap, in bits set. Zero if that is little.
+  std::uint32_t excess;
+  // The sum of `excess` over the writes so far. Racing threads may lose some of it.
+  mutable std::atomic<std::uint32_t> paid = 0;
+  // The union as one set. It is written once, under the lock, before `is_merged` is set.
+  mutable TokenSet merged = {};
+  mutable std::atomic<bool> is_merged = false;
 };
 
-// Writes unions of token sets into masks. The same few recur in every constraint, and those are
-// merged into one bitmap. Any number of threads may use it at once; hits take no lock.
+// Writes unions of token sets into masks. A union is written part by part at first, and is merged
+// into one set once those writes have cost about as much as merging does. The same few unions
+// recur in every constraint, so most masks end up as one copy.
+//
+// Any number of threads may use it at once; hits take no lock.
 class TokenSetUnions {
  public:
   TokenSetUnions(TokenSets& token_sets, std::size_t mask_words, MemoryGauge* gauge)
@@ -35,15 +41,16 @@ class TokenSetUnions {
   TokenSet unite(std::span<TokenSet> parts);
 
   // Overwrites the mask.
-  void write(const TokenSetUnion& blend, std::span<std::uint32_t> mask);
+  void write(const TokenSetUnion& sets, std::span<std::uint32_t> mask);
 
  private:
-  void write_parts(const TokenSetUnion& blend, std::span<std::uint32_t> mask);
+  // Gives the set that was stored first.
+  TokenSet store_merged(const TokenSetUnion& sets, const TokenSet& merged);
 
   TokenSets& token_sets_;
   std::size_t mask_words_;
-  std::mutex mutex_;  // Guards the arena and inserts. Nothing else is locked under it.
-  Arena arena_;
+  Mutex mutex_;  // Nothing else is locked under it.
+  Arena arena_ GUIDEWAY_GUARDED_BY(mutex_);
   InternTable<const TokenSetUnion> unions_{arena_};
 };
 

@@ -1,39 +1,45 @@
 #pragma once
 
 #include <cstdint>
-#include <mutex>
 #include <span>
+#include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "guideway/token.h"
 #include "index/bitmap.h"
 #include "index/vocabulary_tables.h"
 #include "support/arena.h"
+#include "support/hash.h"
 #include "support/intern_table.h"
+#include "support/memo.h"
+#include "support/mutex.h"
 
 namespace guideway::index {
 
-// Passes the tokens with only these classes in their tails, and at most so many characters.
-struct Sieve {
+// The tokens that have only these classes in their tails, and at most so many characters in all.
+struct TokenSlice {
   Classes classes;
   std::uint8_t length;
-  auto operator<=>(const Sieve&) const = default;
+  auto operator<=>(const TokenSlice&) const = default;
 };
 
-struct SievedRun {
-  Sieve sieve;
+// The tokens of a run that are in a slice.
+struct SlicedRun {
+  TokenSlice slice;
   Run run;
-  bool operator==(const SievedRun&) const = default;
+  bool operator==(const SlicedRun&) const = default;
+  std::uint64_t hash() const { return hash_of(slice.classes, slice.length, run); }
 };
 
 // Some tokens, as a walk of the trie describes them. The parts may overlap.
 struct Selection {
   std::vector<Run> whole;
-  std::vector<SievedRun> sieved;
+  std::vector<SlicedRun> sliced;
 
-  // Whether the run would only lengthen the last that was sieved.
-  bool extends(Run run, Sieve sieve) const {
-    return !sieved.empty() && sieved.back().run.end == run.begin && sieved.back().sieve == sieve;
+  // Whether the run would only lengthen the last that was sliced.
+  bool extends(Run run, TokenSlice slice) const {
+    return !sliced.empty() && sliced.back().run.end == run.begin && sliced.back().slice == slice;
   }
 
   void add(Run run) {
@@ -42,20 +48,22 @@ struct Selection {
     whole.back().end = run.end;
   }
 
-  void add(Run run, Sieve sieve) {
-    if (!extends(run, sieve)) sieved.push_back({sieve, run});
-    sieved.back().run.end = run.end;
+  void add(Run run, TokenSlice slice) {
+    if (!extends(run, slice)) sliced.push_back({slice, run});
+    sliced.back().run.end = run.end;
   }
 };
 
-// Some tokens, as a mask takes them: a bitmap or a list, never both.
+// Some tokens, in the form that is quickest to write to a mask: a bitmap if they are many and
+// otherwise a sorted list, never both. It owns nothing, and is valid as long as its Index.
 struct TokenSet {
   const std::uint32_t* bitmap = nullptr;
   std::span<const TokenId> list;
 
-  // Equal for the same kept set.
-  const void* identity() const {
-    return bitmap != nullptr ? static_cast<const void*>(bitmap) : list.data();
+  // Where its memory starts. Equal identities mean equal sets, but equal lists may be kept twice.
+  const std::uint32_t* identity() const {
+    static_assert(std::is_same_v<std::make_unsigned_t<TokenId>, std::uint32_t>);
+    return bitmap != nullptr ? bitmap : reinterpret_cast<const std::uint32_t*>(list.data());
   }
   bool operator==(const TokenSet& other) const { return identity() == other.identity(); }
 };
@@ -73,31 +81,21 @@ class TokenSets {
   const std::uint32_t* keep(const Bitmap& bitmap);
 
  private:
-  struct KnownSelection {
-    std::span<const Run> whole;
-    std::span<const SievedRun> sieved;
-    TokenSet set;
-  };
-  struct KnownStrays {
-    Classes classes;
-    const std::uint32_t* bitmap;
-  };
-
   TokenSet build(const Selection& selection);
-  Bitmap draw(const Selection& selection);
-  Bitmap draw_sieved(std::span<const SievedRun> runs);
-  const std::uint32_t* straying_from(Classes classes);
+  Bitmap bitmap_of(const Selection& selection);
+  Bitmap bitmap_of_slice(std::span<const SlicedRun> runs);
+  const std::uint32_t* outside_classes(Classes classes);
   TokenSet keep(const std::vector<TokenId>& list);
 
   const VocabularyTables& tables_;
   const Trie& trie_;
   std::size_t longest_list_;
-  std::mutex mutex_;  // Guards the arenas and inserts. Nothing else is locked under it.
-  Arena arena_;
-  Arena bitmap_arena_;
-  InternTable<const std::uint32_t> bitmaps_{arena_};
-  InternTable<const KnownSelection> selections_{arena_};
-  InternTable<const KnownStrays> strays_{arena_};
+  Mutex mutex_;  // Nothing else is locked under it.
+  Arena arena_ GUIDEWAY_GUARDED_BY(mutex_);
+  Arena bitmap_arena_ GUIDEWAY_GUARDED_BY(mutex_);
+  InternTable<const std::uint32_t> bitmaps_{arena_};  // Each by its first word.
+  Memo<std::pair<SpanKey<Run>, SpanKey<SlicedRun>>, TokenSet> selections_{arena_};
+  Memo<Classes, const std::uint32_t*> outside_classes_{arena_};
 };
 
 }  // namespace guideway::index

@@ -11,58 +11,58 @@
 namespace guideway::index {
 namespace {
 
-// Reads UTF-8 into classes, a byte at a time. Each step is worked out when it is first taken.
+// Reads UTF-8 into classes, a byte at a time. Each transition is worked out when it is first taken.
 class ClassReader {
  public:
-  struct Step {
+  struct Transition {
     std::uint16_t state = 0;         // Between characters, at first.
     CharClass char_class = kExempt;  // Of the character so far.
     std::uint8_t pending = 0;        // The bytes that it still lacks.
   };
 
-  ClassReader() : positions_(kBroken.state + 1), steps_(kBroken.state * kColumns) {
-    steps_.insert(steps_.end(), kColumns, kBroken);
+  ClassReader() : decoders_(kBroken.state + 1), transitions_(kBroken.state * kColumns) {
+    transitions_.insert(transitions_.end(), kColumns, kBroken);
   }
 
-  Step next(std::uint16_t state, std::uint8_t byte) {
+  Transition next(std::uint16_t state, std::uint8_t byte) {
     const std::size_t column = state == 0 ? byte : std::min<std::size_t>(byte ^ 0x80, kColumns - 1);
     const std::size_t index = state * kColumns + column;
-    if (steps_[index].char_class == kExempt) {
-      const Step step = work_out(state, byte);
-      steps_[index] = step;
+    if (transitions_[index].char_class == kExempt) {
+      const Transition transition = work_out(state, byte);
+      transitions_[index] = transition;
     }
-    return steps_[index];
+    return transitions_[index];
   }
 
  private:
   // A state's row has a column for each continuation byte, and one for all the other bytes.
-  // DfaState 0 takes four rows, for a column each.
+  // State 0 needs a column for every byte, so it takes four rows.
   static constexpr std::size_t kColumns = 65;
-  static constexpr Step kBroken = {4, kMalformed, 0};
+  static constexpr Transition kBroken = {4, kMalformed, 0};
 
   // UTF-8 has under 18,000 unfinished characters, so the states cannot overflow.
-  std::uint16_t add_state(const terminal::DecoderState& position) {
-    positions_.push_back(position);
-    steps_.resize(positions_.size() * kColumns);
-    return positions_.size() - 1;
+  std::uint16_t add_state(const terminal::DecoderState& decoder) {
+    decoders_.push_back(decoder);
+    transitions_.resize(decoders_.size() * kColumns);
+    return decoders_.size() - 1;
   }
 
-  Step work_out(std::uint16_t state, std::uint8_t byte) {
-    const auto after = terminal::advance(terminal::Encoding::utf8, positions_[state], byte);
+  Transition work_out(std::uint16_t state, std::uint8_t byte) {
+    const auto after = terminal::advance(terminal::Encoding::utf8, decoders_[state], byte);
     if (!after) return kBroken;
     if (byte < kAsciiClasses.size()) return {0, kAsciiClasses[byte], 0};
     return {after->digits == 0 ? std::uint16_t{0} : add_state(*after),
             wide_class(after->first, after->last), after->digits};
   }
 
-  std::vector<terminal::DecoderState> positions_;  // By state.
-  std::vector<Step> steps_;                        // By state, then column.
+  std::vector<terminal::DecoderState> decoders_;  // By state.
+  std::vector<Transition> transitions_;           // By state, then column.
 };
 
 }  // namespace
 
 // Takes the tokens in order. The nodes along the latest one are open. When a node closes, its
-// children have all closed, and take their places side by side. TrieCursors are given out from the
+// children have all closed, and are written to the trie side by side. Ids are given out from the
 // back, so children lie after their parents.
 class Trie::Builder {
  public:
@@ -78,7 +78,8 @@ class Trie::Builder {
     trie_.tokens_ = std::move(order.tokens);
     close_down_to(0, trie_.token_count());
     close(open_[0], trie_.token_count());
-    place(closed_[0]);
+    emit(closed_[0]);
+    GUIDEWAY_DCHECK(unused_ == kRoot);
   }
 
  private:
@@ -87,7 +88,7 @@ class Trie::Builder {
     Classes tail = 0;  // Of its complete characters.
     std::uint32_t first_rank = 0;
     std::uint32_t first_child = 0;  // Among the closed nodes.
-    ClassReader::Step step;
+    ClassReader::Transition transition;
     std::uint8_t depth = 0;
     std::uint8_t label = 0;
     bool has_tokens = false;
@@ -107,10 +108,10 @@ class Trie::Builder {
   };
 
   void allocate(const TokenOrder& order) {
-    unplaced_ = order.prefixes + 1;
-    trie_.nodes_ = large_vector<Node>(unplaced_);
-    trie_.labels_ = large_vector<std::uint8_t>(unplaced_);
-    trie_.skips_ = large_vector<Skips>(unplaced_);
+    unused_ = order.prefixes + 1;
+    trie_.nodes_ = large_vector<Node>(unused_);
+    trie_.labels_ = large_vector<std::uint8_t>(unused_);
+    trie_.skips_ = large_vector<Skips>(unused_);
     trie_.tail_classes_ = large_vector<Classes>(order.tokens.size());
     trie_.lengths_ = large_vector<std::uint8_t>(order.tokens.size());
     trie_.max_token_bytes_ = order.longest;
@@ -129,16 +130,17 @@ class Trie::Builder {
     }
     open_bytes_ = text.size();
     top->has_tokens = true;
-    trie_.tail_classes_[rank] = node.tail | bit(node.step.char_class);
+    trie_.tail_classes_[rank] = node.tail | bit(node.transition.char_class);
     trie_.lengths_[rank] = node.depth;
   }
 
   void extend(Open& node, std::uint8_t byte) {
     node.label = byte;
-    node.depth += static_cast<int>(node.step.pending == 0 && node.depth < kAnyLength);
-    node.step = reader_.next(node.step.state, byte);
-    if (node.depth == 1 && node.step.char_class != kMalformed) node.step.char_class = kExempt;
-    node.tail |= static_cast<Classes>(node.step.pending == 0) << node.step.char_class;
+    node.depth += static_cast<int>(node.transition.pending == 0 && node.depth < kAnyLength);
+    node.transition = reader_.next(node.transition.state, byte);
+    if (node.depth == 1 && node.transition.char_class != kMalformed)
+      node.transition.char_class = kExempt;
+    node.tail |= static_cast<Classes>(node.transition.pending == 0) << node.transition.char_class;
   }
 
   void close_down_to(std::size_t bytes, std::uint32_t end_rank) {
@@ -153,23 +155,24 @@ class Trie::Builder {
       const Closed& child = closed_.back();
       below |= child.below | bit(child.char_class);
       deepest = std::max(deepest, child.deepest);
-      place(child);
+      emit(child);
     }
-    const bool has_class = open.step.pending == 0 || open.has_tokens;
-    closed_.emplace_back() = {.below = below,
-                              .run = {open.first_rank, end_rank},
-                              .first_child = unplaced_,
-                              .children = children,
-                              .char_class = has_class ? open.step.char_class : CharClass{kExempt},
-                              .pending = open.step.pending,
-                              .depth = open.depth,
-                              .deepest = deepest,
-                              .label = open.label};
+    const bool has_class = open.transition.pending == 0 || open.has_tokens;
+    closed_.emplace_back() = {
+        .below = below,
+        .run = {open.first_rank, end_rank},
+        .first_child = unused_,
+        .children = children,
+        .char_class = has_class ? open.transition.char_class : CharClass{kExempt},
+        .pending = open.transition.pending,
+        .depth = open.depth,
+        .deepest = deepest,
+        .label = open.label};
   }
 
-  // Gives the node the last free place.
-  void place(const Closed& node) {
-    const NodeId id = --unplaced_;
+  // Writes the node to the trie, under the highest id that is unused.
+  void emit(const Closed& node) {
+    const NodeId id = --unused_;
     const std::uint8_t height = node.deepest == kAnyLength ? kAnyLength : node.deepest - node.depth;
     trie_.nodes_[id] = {node.below,    node.char_class, node.run,   node.first_child,
                         node.children, node.pending,    node.depth, height};
@@ -190,8 +193,8 @@ class Trie::Builder {
   std::vector<Open> open_;  // By the count of bytes, from the root's 0 up to open_bytes_.
   std::size_t open_bytes_ = 0;
   std::vector<Closed> closed_;  // The children of the open nodes.
-  NodeId unplaced_ = 0;         // The places before this one are free.
-  Skips skips_{};               // Of the latest node placed.
+  NodeId unused_ = 0;           // The ids below this one are unused.
+  Skips skips_{};               // Of the latest node written.
 };
 
 Trie::Trie(const Vocabulary& vocabulary) { Builder(*this, vocabulary).build(); }

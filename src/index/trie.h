@@ -7,6 +7,7 @@
 #include "guideway/token.h"
 #include "guideway/vocabulary.h"
 #include "index/char_class.h"
+#include "support/check.h"
 
 namespace guideway::index {
 
@@ -15,20 +16,22 @@ using NodeId = std::uint32_t;
 // Counts of characters stop here. As a limit, it allows any length.
 inline constexpr std::uint8_t kAnyLength = 255;
 
-// Consecutive tokens in the order of their bytes. A token's position in that order is its rank.
+// Consecutive tokens in the order of their bytes. A token's index in that order is its rank.
 struct Run {
   std::uint32_t begin;
   std::uint32_t end;
 
   std::uint32_t size() const { return end - begin; }
   bool operator==(const Run&) const = default;
+  std::uint64_t hash() const { return std::uint64_t{begin} << 32 | end; }
 };
 
 // The bytes of a vocabulary's tokens as a trie. Siblings lie side by side, and so do the tokens of
 // every subtree. It never changes.
 //
-// A token's tail is all but its first character. Characters are counted as they start, so an
-// unfinished one counts.
+// A token's tail is all but its first character. Only tails are sorted into classes: the first
+// character is walked exactly, since patterns often treat it apart and so many tokens start with a
+// space. Characters are counted as they start, so an unfinished one counts.
 class Trie {
  public:
   static constexpr NodeId kRoot = 0;
@@ -47,7 +50,10 @@ class Trie {
 
   explicit Trie(const Vocabulary& vocabulary);
 
-  const Node& node(NodeId id) const { return nodes_[id]; }
+  const Node& node(NodeId id) const {
+    GUIDEWAY_DCHECK(id < nodes_.size());
+    return nodes_[id];
+  }
   std::uint8_t label(NodeId id) const { return labels_[id]; }
   // The labels of a node's children, in order.
   std::span<const std::uint8_t> labels(const Node& node) const {
@@ -66,6 +72,7 @@ class Trie {
 
   std::uint32_t token_count() const { return tokens_.size(); }
   std::span<const TokenId> tokens(Run run) const {
+    GUIDEWAY_DCHECK(run.begin <= run.end && run.end <= tokens_.size());
     return {tokens_.data() + run.begin, run.size()};
   }
   // These three go by rank.
@@ -79,8 +86,8 @@ class Trie {
  private:
   class Builder;
 
-  // Most walks under a sieve look only for the first, and nearly all the rest for none of the
-  // second.
+  // The two cases that skip() is prepared for. Inside a JSON string, a walk under a slice looks
+  // only for quotes and backslashes. Nearly all other such walks look for no letters.
   static constexpr Classes kQuoting = classes_of("\"\\");
   static constexpr Classes kWordy = kLower | kUpper | kWideGlyphs | bit(kExempt);
 

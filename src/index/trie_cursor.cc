@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <string_view>
 
-#include "support/hash.h"
 #include "support/work.h"
 
 namespace guideway::index {
@@ -21,13 +19,7 @@ TrieCursor TrieCursors::merge_child(const Union& parent, std::size_t index) {
 }
 
 TrieCursor TrieCursors::intern(std::span<const NodeId> nodes, bool before) {
-  const std::string_view key(reinterpret_cast<const char*>(nodes.data()), nodes.size_bytes());
-  const std::uint64_t hash = hash_of(key, before);
-  const auto matches = [&](const KnownUnion& known) {
-    return known.before == before && std::ranges::equal(known.nodes, nodes);
-  };
-  const KnownUnion* known = unions_.find(hash, matches);
-  if (known == nullptr) {
+  const Union& made = unions_.get_concurrently(mutex_, {{nodes}, before}, [&] {
     spend(1 + nodes.size() / 4);
     std::vector<NodeId> children;
     std::vector<TokenId> tokens;
@@ -36,33 +28,32 @@ TrieCursor TrieCursors::intern(std::span<const NodeId> nodes, bool before) {
       for (NodeId i = 0; i < node.children; ++i) children.push_back(node.first_child + i);
       for (const TokenId token : trie_.tokens(trie_.own(node))) tokens.push_back(token);
     }
-    const std::lock_guard lock(mutex_);
-    known = unions_.intern(hash, matches, [&] {
-      const Union* made = make_union(before ? nodes : children, tokens);
-      return arena_.make<KnownUnion>(arena_.copy(nodes), before, made);
-    });
-  }
-  return TrieCursor(reinterpret_cast<std::uintptr_t>(known->made));
+    const MutexLock lock(mutex_);
+    return make_union(before ? nodes : children, tokens);
+  });
+  static_assert(alignof(Union) % 2 == 0);
+  return TrieCursor(reinterpret_cast<std::uintptr_t>(&made));
 }
 
-const TrieCursors::Union* TrieCursors::make_union(std::span<const NodeId> next_nodes,
-                                                  std::span<const TokenId> tokens) {
-  std::array<std::uint32_t, 256> cursors{};
+// Sorts the nodes by their bytes, with a counting sort.
+TrieCursors::Union TrieCursors::make_union(std::span<const NodeId> next_nodes,
+                                           std::span<const TokenId> tokens) {
+  std::array<std::uint32_t, 256> offsets{};
   std::size_t branches = 0;
-  for (const NodeId id : next_nodes) branches += cursors[trie_.label(id)]++ == 0;
+  for (const NodeId id : next_nodes) branches += offsets[trie_.label(id)]++ == 0;
 
   const auto bytes = arena_.array<std::uint8_t>(branches);
   const auto starts = arena_.array<std::uint32_t>(branches + 1);
   for (std::size_t byte = 0, index = 0; index < branches; ++byte) {
-    if (cursors[byte] == 0) continue;
+    if (offsets[byte] == 0) continue;
     bytes[index] = byte;
-    starts[index + 1] = starts[index] + cursors[byte];
-    cursors[byte] = starts[index++];
+    starts[index + 1] = starts[index] + offsets[byte];
+    offsets[byte] = starts[index++];
   }
   const auto sorted = arena_.array<NodeId>(next_nodes.size());
-  for (const NodeId id : next_nodes) sorted[cursors[trie_.label(id)]++] = id;
-  return arena_.make<Union>(bytes, arena_.array<std::atomic<TrieCursor>>(branches).data(),
-                            arena_.copy(tokens), sorted.data(), starts.data());
+  for (const NodeId id : next_nodes) sorted[offsets[trie_.label(id)]++] = id;
+  return {bytes, arena_.array<std::atomic<TrieCursor>>(branches).data(), arena_.copy(tokens),
+          sorted.data(), starts.data()};
 }
 
 }  // namespace guideway::index

@@ -89,6 +89,7 @@ void VocabularyTables::flip_before(Bitmap& tokens, std::uint32_t rank) const {
 }
 
 Bitmap VocabularyTables::between(std::span<const std::uint32_t> bounds) const {
+  GUIDEWAY_DCHECK(bounds.size() % 2 == 0 && std::ranges::is_sorted(bounds));
   // Each bound flips all that is ranked below it, so two that are close undo most of each other.
   Bitmap tokens(mask_words_);
   for (std::size_t i = 0; i < bounds.size(); ++i) {
@@ -113,7 +114,7 @@ void VocabularyTables::keep_up_to(Bitmap& tokens, std::uint8_t length) const {
   }
 }
 
-Bitmap VocabularyTables::straying_from(Classes classes) const {
+Bitmap VocabularyTables::outside_classes(Classes classes) const {
   Bitmap tokens(mask_words_);
   Classes rest = trie_.node(Trie::kRoot).below & ~classes;
   for (std::size_t i = 0; i < with_group_.size(); ++i) {

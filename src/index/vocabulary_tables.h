@@ -30,7 +30,7 @@ class VocabularyTables {
   // Takes out the tokens that have more characters than this.
   void keep_up_to(Bitmap& tokens, std::uint8_t length) const;
   // The tokens whose tails have a class other than these.
-  Bitmap straying_from(Classes classes) const;
+  Bitmap outside_classes(Classes classes) const;
 
   // About the most characters in a tail that has only these classes.
   std::uint8_t longest_tail(Classes classes) const;

@@ -3,12 +3,13 @@
 #include <algorithm>
 
 #include "json/spelling.h"
+#include "support/check.h"
 #include "support/text.h"
 
 namespace guideway::terminal {
 namespace {
 
-using Step = std::optional<DecoderState>;
+using NextState = std::optional<DecoderState>;
 
 constexpr char32_t kFirstHigh = 0xD800;
 constexpr char32_t kLastHigh = 0xDBFF;
@@ -21,19 +22,20 @@ DecoderState character(char32_t c) { return {.first = c, .last = c}; }
 
 char32_t low_bits(int count) { return (char32_t{1} << count) - 1; }
 
-// The part of the position's range whose next digit, of so many bits, has this value.
-Step narrow(DecoderState position, char32_t digit, int bits) {
-  const char32_t block = position.first & ~low_bits(bits * position.digits);
-  --position.digits;
-  const char32_t start = block | digit << (bits * position.digits);
-  position.first = std::max(position.first, start);
-  position.last = std::min<char32_t>(position.last, start | low_bits(bits * position.digits));
-  if (position.first > position.last) return std::nullopt;
-  return position;
+// A continuation byte and a hexadecimal digit both give the next few bits of a value. This is the
+// part of the decoder's range whose next digit, of so many bits, has this value.
+NextState narrow(DecoderState decoder, char32_t digit, int bits) {
+  const char32_t block = decoder.first & ~low_bits(bits * decoder.digits);
+  --decoder.digits;
+  const char32_t start = block | digit << (bits * decoder.digits);
+  decoder.first = std::max(decoder.first, start);
+  decoder.last = std::min<char32_t>(decoder.last, start | low_bits(bits * decoder.digits));
+  if (decoder.first > decoder.last) return std::nullopt;
+  return decoder;
 }
 
 // A lead byte is one more digit of the range that sequences of its length spell.
-Step read_lead_byte(std::uint8_t byte) {
+NextState read_lead_byte(std::uint8_t byte) {
   const auto narrow_from = [byte](std::uint8_t length, char32_t first, char32_t last) {
     return narrow({Phase::utf8, length, false, first, last}, byte & low_bits(7 - length),
                   kUtf8DigitBits);
@@ -44,7 +46,7 @@ Step read_lead_byte(std::uint8_t byte) {
   return narrow_from(4, 0x10000, kMaxCodePoint);
 }
 
-Step read_first_byte(Encoding encoding, std::uint8_t byte) {
+NextState read_first_byte(Encoding encoding, std::uint8_t byte) {
   if (byte >= 0x80) return read_lead_byte(byte);
   if (spells_itself(encoding, byte)) return character(byte);
   if (byte == '"') return DecoderState{Phase::closed};
@@ -52,24 +54,24 @@ Step read_first_byte(Encoding encoding, std::uint8_t byte) {
   return std::nullopt;
 }
 
-Step read_continuation(const DecoderState& position, std::uint8_t byte) {
+NextState read_continuation(const DecoderState& decoder, std::uint8_t byte) {
   if (!is_continuation_byte(static_cast<char>(byte))) return std::nullopt;
-  const Step next = narrow(position, byte & low_bits(kUtf8DigitBits), kUtf8DigitBits);
+  const NextState next = narrow(decoder, byte & low_bits(kUtf8DigitBits), kUtf8DigitBits);
   return next && next->digits == 0 ? character(next->first) : next;
 }
 
-Step read_escape_letter(Encoding encoding, std::uint8_t byte) {
+NextState read_escape_letter(Encoding encoding, std::uint8_t byte) {
   if (byte == 'u') return DecoderState{Phase::hex, 4, false, 0, 0xFFFF};
   const std::optional<char> c = json::unescape_letter(static_cast<char>(byte));
   if (!c || (encoding == Encoding::json_canonical && !json::needs_escape(*c))) return std::nullopt;
   return character(*c);
 }
 
-Step read_hex_digit(Encoding encoding, const DecoderState& position, std::uint8_t byte) {
+NextState read_hex_digit(Encoding encoding, const DecoderState& decoder, std::uint8_t byte) {
   const int digit = hex_value(byte);
   const bool upper_case = byte >= 'A' && byte <= 'F';
   if (digit < 0 || (upper_case && encoding == Encoding::json_canonical)) return std::nullopt;
-  const Step next = narrow(position, digit, kHexDigitBits);
+  const NextState next = narrow(decoder, digit, kHexDigitBits);
   if (!next || Candidates(encoding, *next).ranges().empty()) return std::nullopt;
   if (next->digits > 0) return next;
   if (!is_high_surrogate(next->first)) return character(next->first);
@@ -78,51 +80,51 @@ Step read_hex_digit(Encoding encoding, const DecoderState& position, std::uint8_
 }
 
 // The second digit of a low surrogate. The two after it are the code point's own.
-Step read_low_digit(const DecoderState& position, std::uint8_t byte) {
+NextState read_low_digit(const DecoderState& decoder, std::uint8_t byte) {
   const int digit = hex_value(byte);
   if (digit < 0xC) return std::nullopt;
-  const char32_t first = position.first + ((digit - 0xC) << 8);
+  const char32_t first = decoder.first + ((digit - 0xC) << 8);
   return DecoderState{Phase::hex, 2, false, first, first + 0xFF};
 }
 
-Step step_if(bool matches, DecoderState position, Phase next) {
-  position.phase = next;
-  return matches ? Step(position) : std::nullopt;
+NextState next_if(bool matches, DecoderState decoder, Phase next) {
+  decoder.phase = next;
+  return matches ? NextState(decoder) : std::nullopt;
 }
 
 }  // namespace
 
-Step advance(Encoding encoding, const DecoderState& position, std::uint8_t byte) {
-  switch (position.phase) {
+NextState advance(Encoding encoding, const DecoderState& decoder, std::uint8_t byte) {
+  switch (decoder.phase) {
     case Phase::opening:
-      return step_if(byte == '"', position, Phase::boundary);
+      return next_if(byte == '"', decoder, Phase::boundary);
     case Phase::boundary:
       return read_first_byte(encoding, byte);
     case Phase::utf8:
-      return read_continuation(position, byte);
+      return read_continuation(decoder, byte);
     case Phase::escape:
       return read_escape_letter(encoding, byte);
     case Phase::hex:
-      return read_hex_digit(encoding, position, byte);
+      return read_hex_digit(encoding, decoder, byte);
     case Phase::low_backslash:
-      return step_if(byte == '\\', position, Phase::low_u);
+      return next_if(byte == '\\', decoder, Phase::low_u);
     case Phase::low_u:
-      return step_if(byte == 'u', position, Phase::low_d);
+      return next_if(byte == 'u', decoder, Phase::low_d);
     case Phase::low_d:
-      return step_if(hex_value(byte) == 0xD, position, Phase::low_digit);
+      return next_if(hex_value(byte) == 0xD, decoder, Phase::low_digit);
     case Phase::low_digit:
-      return read_low_digit(position, byte);
+      return read_low_digit(decoder, byte);
     case Phase::closed:
       break;
   }
   return std::nullopt;
 }
 
-Candidates::Candidates(Encoding encoding, const DecoderState& position) {
-  if (position.phase == Phase::hex) {
-    add_code_units(encoding, position.first, position.last);
-  } else if (position.phase != Phase::escape) {
-    add(position.first, position.last);
+Candidates::Candidates(Encoding encoding, const DecoderState& decoder) {
+  if (decoder.phase == Phase::hex) {
+    add_code_units(encoding, decoder.first, decoder.last);
+  } else if (decoder.phase != Phase::escape) {
+    add(decoder.first, decoder.last);
   } else if (encoding == Encoding::json_canonical) {
     add(0, 0x1F);
     add('"', '"');
@@ -133,7 +135,9 @@ Candidates::Candidates(Encoding encoding, const DecoderState& position) {
 }
 
 void Candidates::add(char32_t first, char32_t last) {
-  if (first <= last) ranges_[size_++] = {first, last};
+  if (first > last) return;
+  GUIDEWAY_DCHECK(size_ < ranges_.size());
+  ranges_[size_++] = {first, last};
 }
 
 void Candidates::add_code_units(Encoding encoding, char32_t first, char32_t last) {
@@ -154,20 +158,20 @@ void Candidates::add_code_units(Encoding encoding, char32_t first, char32_t last
   }
 }
 
-DecoderState settle(Encoding encoding, DecoderState position) {
-  if (position.phase == Phase::boundary) return {};
-  const char32_t width = position.last - position.first;
-  if (position.phase == Phase::utf8) {
-    position.first &= low_bits(kUtf8DigitBits * position.digits);
-  } else if (position.phase > Phase::hex) {
-    position.first = join_surrogates(kFirstHigh, kFirstLow);
-  } else if (position.phase == Phase::hex && encoding == Encoding::json_any_escape) {
-    if (is_high_surrogate(position.first)) position.first = kFirstHigh;
-    if (position.last < kFirstHigh || position.first > kLastLow) position.first = 0;
+DecoderState settle(Encoding encoding, DecoderState decoder) {
+  if (decoder.phase == Phase::boundary) return {};
+  const char32_t width = decoder.last - decoder.first;
+  if (decoder.phase == Phase::utf8) {
+    decoder.first &= low_bits(kUtf8DigitBits * decoder.digits);
+  } else if (decoder.phase > Phase::hex) {
+    decoder.first = join_surrogates(kFirstHigh, kFirstLow);
+  } else if (decoder.phase == Phase::hex && encoding == Encoding::json_any_escape) {
+    if (is_high_surrogate(decoder.first)) decoder.first = kFirstHigh;
+    if (decoder.last < kFirstHigh || decoder.first > kLastLow) decoder.first = 0;
   }
-  position.last = position.first + width;
-  position.settled = true;
-  return position;
+  decoder.last = decoder.first + width;
+  decoder.settled = true;
+  return decoder;
 }
 
 }  // namespace guideway::terminal

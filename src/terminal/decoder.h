@@ -13,7 +13,7 @@ namespace guideway::terminal {
 // How code points become bytes.
 enum class Encoding : std::uint8_t {
   utf8,
-  json_canonical,   // A JSON string with its quotes, each character in its canonical encoding.
+  json_canonical,   // A JSON string with its quotes, each character in its canonical spelling.
   json_any_escape,  // The same, with every escape that JSON allows and surrogates in pairs.
 };
 
@@ -31,11 +31,12 @@ enum class Phase : std::uint8_t {
   low_digit,
 };
 
-// How far the encoding of a text has come, whatever its language.
+// A state of the decoder that turns bytes into code points. It knows nothing of the language.
 struct DecoderState {
   Phase phase = Phase::boundary;
   std::uint8_t digits = 0;  // The continuation bytes or hexadecimal digits still to come.
-  bool settled = false;     // It no longer matters which character this one turns out to be.
+  // It no longer matters which character this one turns out to be, only that it is well formed.
+  bool settled = false;
   // The values that the character, or the code unit of an escape, may yet have.
   char32_t first = 0;
   char32_t last = 0;
@@ -48,15 +49,15 @@ constexpr bool spells_itself(Encoding encoding, std::uint8_t byte) {
   return byte < 0x80 && (encoding == Encoding::utf8 || !json::needs_escape(byte));
 }
 
-// The position after one more byte, if the encoding allows it. A character that is complete gives
+// The state after one more byte, if the encoding allows it. A character that is complete gives
 // a boundary whose `first` and `last` are that character.
-std::optional<DecoderState> advance(Encoding encoding, const DecoderState& position,
+std::optional<DecoderState> advance(Encoding encoding, const DecoderState& decoder,
                                     std::uint8_t byte);
 
-// The characters that a position inside or just after a character may turn out to spell.
+// What the character that a decoder is inside, or has just completed, may turn out to be.
 class Candidates {
  public:
-  Candidates(Encoding encoding, const DecoderState& position);
+  Candidates(Encoding encoding, const DecoderState& decoder);
   std::span<const regular::CharRange> ranges() const { return {ranges_.data(), size_}; }
 
  private:
@@ -67,7 +68,8 @@ class Candidates {
   std::size_t size_ = 0;
 };
 
-// The one settled position that stands for all that allow the same bytes as this one.
-DecoderState settle(Encoding encoding, DecoderState position);
+// Forgets which character is being read. The result is settled, and stands for all the states that
+// allow the same bytes from here on, which keeps the states of a terminal few.
+DecoderState settle(Encoding encoding, DecoderState decoder);
 
 }  // namespace guideway::terminal

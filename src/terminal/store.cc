@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "support/hash.h"
+#include "support/sorted.h"
 #include "support/work.h"
 
 namespace guideway::terminal {
@@ -11,24 +12,39 @@ namespace {
 
 using regular::Expr;
 
-std::uint64_t hash_text(const Expr* expr, Encoding encoding, const DecoderState& position) {
-  return hash_mix(hash_position(encoding, position), expr);
+std::uint64_t hash_text(const Expr* expr, Encoding encoding, const DecoderState& decoder) {
+  return hash_mix(hash_decoder(encoding, decoder), expr);
 }
 
-auto is_text(const Expr* expr, Encoding encoding, const DecoderState& position) {
+auto is_text(const Expr* expr, Encoding encoding, const DecoderState& decoder) {
   return [=](const DfaState& state) {
-    return state.expr() == expr && state.encoding() == encoding && state.decoder() == position;
+    return state.expr() == expr && state.encoding() == encoding && state.decoder() == decoder;
   };
+}
+
+using Prefixes = std::span<const std::string_view>;
+
+// Of sorted prefixes that agree before `depth` and go on past it, those with this byte there.
+Prefixes with_byte_at(Prefixes prefixes, std::size_t depth, std::uint8_t byte) {
+  const auto byte_at = [depth](std::string_view text) -> std::uint8_t { return text[depth]; };
+  return {std::ranges::lower_bound(prefixes, byte, {}, byte_at),
+          std::ranges::upper_bound(prefixes, byte, {}, byte_at)};
+}
+
+std::vector<std::uint8_t> first_bytes(Prefixes prefixes) {
+  std::vector<std::uint8_t> bytes;
+  for (const std::string_view prefix : prefixes) bytes.push_back(prefix.front());
+  return bytes;
 }
 
 }  // namespace
 
-constinit const DfaState Store::kUnknown(nullptr, nullptr, false, false);
+constinit const DfaState Store::kUnknown(nullptr, {}, false, false);
 
 Store::Store(regular::Store& expressions, number::Store& numbers, MemoryGauge* gauge)
-    : expressions_(expressions), numbers_(numbers), layouts_(gauge), arena_(gauge) {
-  const Layout* layout = layouts_.text(Encoding::json_canonical, {Phase::closed}, {});
-  closed_ = make_state(layout, nullptr, true, false);
+    : expressions_(expressions), numbers_(numbers), byte_classes_(gauge), arena_(gauge) {
+  const ByteClasses* classes = byte_classes_.text(Encoding::json_canonical, {Phase::closed}, {});
+  closed_ = make_state(classes, {}, true, false);
 }
 
 const DfaState* Store::text(const Expr* language, Encoding encoding) {
@@ -39,110 +55,193 @@ const DfaState* Store::text(const Expr* language, Encoding encoding) {
 
 const DfaState* Store::number(const number::Set* set) { return number_at(numbers_.start(set)); }
 
-const DfaState* Store::truncate_counts(const DfaState* state, std::uint32_t horizon) {
-  if (state->layout_->kind == Layout::Kind::avoiding) {
-    const auto& avoidance = *static_cast<const Avoidance*>(state->subject_);
-    // Whether a prefix can be avoided shows by the byte after it at the latest.
+const DfaState* Store::truncate_counts(const DfaState* state, std::uint32_t max_bytes) {
+  if (state->avoidance() != nullptr) {
+    const Avoidance& avoidance = *state->avoidance();
+    // Whether a string is left once the prefixes are taken out depends on the base as far as one
+    // byte past the longest prefix, so that much of it must stay exact.
     for (const std::string_view prefix : avoidance.prefixes) {
-      horizon = std::max<std::size_t>(horizon, prefix.size() + 1);
+      max_bytes = std::max<std::size_t>(max_bytes, prefix.size() + 1);
     }
-    const DfaState* base = truncate_counts(avoidance.base, horizon);
+    const DfaState* base = truncate_counts(avoidance.base, max_bytes);
     return base == avoidance.base ? state : avoiding_sorted(base, avoidance.prefixes);
   }
   if (state->expr() == nullptr) return state;
-  const Expr* twin = expressions_.truncate_counts(state->expr(), horizon);
-  return twin == state->expr() ? state : text_at(twin, state->encoding(), state->decoder());
+  const Expr* truncated = expressions_.truncate_counts(state->expr(), max_bytes);
+  return truncated == state->expr() ? state
+                                    : text_at(truncated, state->encoding(), state->decoder());
 }
 
 std::span<const DfaState* const> Store::partial_derivatives(const DfaState* state) {
-  const auto matches = [&](const KnownPartialDerivatives& known) { return known.whole == state; };
-  if (const KnownPartialDerivatives* known = strands_.find(hash_of(state), matches))
-    return known->strands;
-  std::vector<const DfaState*> strands;
-  for (const Expr* strand : expressions_.partial_derivatives(state->expr())) {
-    strands.push_back(text_at(strand, state->encoding(), state->decoder()));
+  if (const auto* known = partial_derivatives_.find(state)) return *known;
+  GUIDEWAY_DCHECK(state->expr() != nullptr);
+  std::vector<const DfaState*> parts;
+  for (const Expr* part : expressions_.partial_derivatives(state->expr())) {
+    parts.push_back(text_at(part, state->encoding(), state->decoder()));
   }
-  const auto make = [&] {
-    return arena_.make<KnownPartialDerivatives>(state, arena_.copy(strands));
-  };
-  const std::lock_guard lock(mutex_);
-  return strands_.intern(hash_of(state), matches, make)->strands;
+  const MutexLock lock(mutex_);
+  return partial_derivatives_.insert(state, arena_.copy(parts));
 }
 
 const DfaState* Store::learn_next(const DfaState* state, std::uint8_t byte) {
   spend();
   const DfaState* target = nullptr;
-  switch (state->layout_->kind) {
-    case Layout::Kind::text:
+  switch (state->kind()) {
+    case ByteClasses::Kind::text:
       target = next_in_text(state, byte);
       break;
-    case Layout::Kind::number:
-      target = number_at(numbers_.next(static_cast<const number::Prefix*>(state->subject_),
-                                       static_cast<char>(byte)));
+    case ByteClasses::Kind::number:
+      target = number_at(numbers_.next(state->number(), static_cast<char>(byte)));
       break;
-    case Layout::Kind::avoiding:
-      target = next_avoiding(*static_cast<const Avoidance*>(state->subject_), byte);
+    case ByteClasses::Kind::avoiding:
+      target = next_avoiding(*state->avoidance(), byte);
       break;
   }
   // Threads that race here store the same interned state.
-  state->target(state->layout_->class_of[byte]).store(target, std::memory_order_release);
+  state->target(state->classes_->class_of[byte]).store(target, std::memory_order_release);
   return target;
 }
 
 const DfaState* Store::next_in_text(const DfaState* state, std::uint8_t byte) {
-  const Layout& layout = *state->layout_;
-  const Layout::Move& move = layout.moves[layout.class_of[byte]];
+  const ByteClasses& classes = *state->classes_;
+  const ByteClasses::Move& move = classes.moves[classes.class_of[byte]];
   const Expr* expr = state->expr();
-  if (move.position.phase == Phase::closed) return regular::accepts_empty(expr) ? closed_ : nullptr;
-  if (move.transition != Layout::Move::kStay) {
+  if (move.decoder.phase == Phase::closed) return regular::accepts_empty(expr) ? closed_ : nullptr;
+  if (move.transition != ByteClasses::Move::kStay) {
+    GUIDEWAY_DCHECK(move.transition < classes.char_sets.size());
     expr = expressions_.transitions(expr)[move.transition].target;
   }
-  return text_at(expr, layout.encoding, move.position);
+  return text_at(expr, classes.encoding, move.decoder);
 }
 
-const DfaState* Store::find_text(const Expr* expr, Encoding encoding,
-                                 const DecoderState& position) {
-  return states_.find(hash_text(expr, encoding, position), is_text(expr, encoding, position));
+const DfaState* Store::find_text(const Expr* expr, Encoding encoding, const DecoderState& decoder) {
+  return states_.find(hash_text(expr, encoding, decoder), is_text(expr, encoding, decoder));
 }
 
-const DfaState* Store::text_at(const Expr* expr, Encoding encoding, const DecoderState& position) {
-  if (const DfaState* known = find_text(expr, encoding, position)) return known;
+const DfaState* Store::text_at(const Expr* expr, Encoding encoding, const DecoderState& decoder) {
+  if (const DfaState* known = find_text(expr, encoding, decoder)) return known;
   std::span<const regular::Transition> transitions;
-  if (!position.settled && position.phase != Phase::opening) {
+  if (!decoder.settled && decoder.phase != Phase::opening) {
     transitions = expressions_.transitions(expr);
   }
-  const Layout* layout = layouts_.text(encoding, position, transitions);
-  const bool accepting = encoding == Encoding::utf8 && position.phase == Phase::boundary &&
+  const ByteClasses* classes = byte_classes_.text(encoding, decoder, transitions);
+  const bool accepting = encoding == Encoding::utf8 && decoder.phase == Phase::boundary &&
                          regular::accepts_empty(expr);
   const bool continues = !accepting || !transitions.empty();
-  const std::lock_guard lock(mutex_);
-  return states_.intern(
-      hash_text(expr, encoding, position), is_text(expr, encoding, position), [&] {
-        DfaState* state = make_state(layout, expr, accepting, continues);
-        state->may_split_ = position.phase == Phase::boundary && regular::has_counter_option(expr);
-        return state;
-      });
+  const MutexLock lock(mutex_);
+  return states_.intern(hash_text(expr, encoding, decoder), is_text(expr, encoding, decoder), [&] {
+    mutex_.assume_held();
+    DfaState* state = make_state(classes, {.expr = expr}, accepting, continues);
+    state->may_split_ = decoder.phase == Phase::boundary && regular::has_counter_option(expr);
+    return state;
+  });
 }
 
 const DfaState* Store::number_at(const number::Prefix* prefix) {
   if (prefix == nullptr) return nullptr;
-  const auto matches = [&](const DfaState& state) { return state.subject_ == prefix; };
+  const auto matches = [&](const DfaState& state) { return state.number() == prefix; };
   if (const DfaState* known = states_.find(hash_of(prefix), matches)) return known;
   const bool accepting = number::is_complete(prefix);
   const auto takes = [&](char byte) { return numbers_.next(prefix, byte) != nullptr; };
   const bool continues = !accepting || takes('0') || std::ranges::any_of(number::kAlphabet, takes);
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return states_.intern(hash_of(prefix), matches, [&] {
-    return make_state(layouts_.number(), prefix, accepting, continues);
+    mutex_.assume_held();
+    return make_state(byte_classes_.number(), {.prefix = prefix}, accepting, continues);
   });
 }
 
-DfaState* Store::make_state(const Layout* layout, const void* subject, bool accepting,
+const DfaState* Store::avoiding(const DfaState* state, Prefixes prefixes) {
+  if (state == nullptr) return nullptr;
+  const Avoidance* earlier = state->avoidance();
+  if (earlier == nullptr && std::ranges::is_sorted(prefixes))
+    return avoiding_sorted(state, prefixes);
+
+  std::vector<std::string_view> all(prefixes.begin(), prefixes.end());
+  if (earlier != nullptr) {
+    all.insert(all.end(), earlier->prefixes.begin(), earlier->prefixes.end());
+    state = earlier->base;
+  }
+  sort_distinct(all);
+  return avoiding_sorted(state, all);
+}
+
+const DfaState* Store::avoiding_sorted(const DfaState* base, Prefixes prefixes) {
+  if (prefixes.empty()) return base;
+  if (prefixes.front().empty()) return nullptr;
+  std::uint64_t hash = hash_of(base);
+  for (const std::string_view prefix : prefixes) {
+    hash = prefix.size() == 1 ? hash_mix(hash, prefix.front()) : hash_mix(hash, prefix);
+  }
+  const auto matches = [&](const Avoidance& avoidance) {
+    return avoidance.base == base && std::ranges::equal(avoidance.prefixes, prefixes);
+  };
+  if (const Avoidance* known = avoidances_.find(hash, matches)) return known->result;
+
+  GUIDEWAY_DCHECK(base->avoidance() == nullptr && std::ranges::is_sorted(prefixes));
+  for (const std::string_view prefix : prefixes) spend(1 + prefix.size() / 16);
+  const std::vector<std::uint8_t> bytes = first_bytes(prefixes);
+  const bool matters = std::ranges::any_of(bytes, [&](auto b) { return next(base, b) != nullptr; });
+  const bool continues = continues_avoiding(base, prefixes);
+  const ByteClasses* classes = byte_classes_.avoiding(*base->classes_, bytes);
+  const auto make = [&] {
+    mutex_.assume_held();
+    const std::span<std::string_view> copies = arena_.copy(prefixes);
+    for (std::string_view& copy : copies) copy = arena_.copy_text(copy);
+    auto* avoidance = arena_.make<Avoidance>(base, copies, matters ? nullptr : base);
+    if (matters && (continues || base->accepting())) {
+      avoidance->result =
+          make_state(classes, {.avoidance = avoidance}, base->accepting(), continues);
+    }
+    return avoidance;
+  };
+  const MutexLock lock(mutex_);
+  return avoidances_.intern(hash, matches, make)->result;
+}
+
+// Whether `base` has a string, other than "", that starts with none of the prefixes. It follows the
+// prefixes as a trie, until a byte leaves them all or a string ends short of a whole prefix.
+bool Store::continues_avoiding(const DfaState* base, Prefixes prefixes) {
+  struct Visit {
+    const DfaState* state;
+    Prefixes prefixes;
+    std::size_t depth;
+  };
+  std::vector<Visit> pending{{base, prefixes, 0}};
+  while (!pending.empty()) {
+    const Visit visit = pending.back();
+    pending.pop_back();
+    spend();
+    for (int byte = 0; byte < 256; ++byte) {
+      const DfaState* target = next(visit.state, byte);
+      if (target == nullptr) continue;
+      const Prefixes ahead = with_byte_at(visit.prefixes, visit.depth, byte);
+      if (!ahead.empty() && ahead.front().size() == visit.depth + 1) continue;
+      if (ahead.empty() || target->accepting()) return true;
+      pending.push_back({target, ahead, visit.depth + 1});
+    }
+  }
+  return false;
+}
+
+const DfaState* Store::next_avoiding(const Avoidance& avoidance, std::uint8_t byte) {
+  const DfaState* base = next(avoidance.base, byte);
+  if (base == nullptr) return nullptr;
+  std::vector<std::string_view> rests;
+  for (const std::string_view prefix : with_byte_at(avoidance.prefixes, 0, byte)) {
+    rests.push_back(prefix.substr(1));
+  }
+  return avoiding_sorted(base, rests);
+}
+
+DfaState* Store::make_state(const ByteClasses* classes, DfaState::Language language, bool accepting,
                             bool continues) {
-  void* memory = arena_.allocate(sizeof(DfaState) + layout->classes * sizeof(DfaState::Target),
+  GUIDEWAY_DCHECK(accepting || (continues && classes->count > 1));  // No state is dead.
+  static_assert(sizeof(DfaState) % alignof(DfaState::Target) == 0);
+  void* memory = arena_.allocate(sizeof(DfaState) + classes->count * sizeof(DfaState::Target),
                                  alignof(DfaState));
-  auto* state = new (memory) DfaState(layout, subject, accepting, continues);
-  for (std::size_t i = 0; i < layout->classes; ++i) {
+  auto* state = new (memory) DfaState(classes, language, accepting, continues);
+  for (std::size_t i = 0; i < classes->count; ++i) {
     new (&state->target(i)) DfaState::Target(i == 0 ? nullptr : &kUnknown);
   }
   return state;

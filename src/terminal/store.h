@@ -1,19 +1,56 @@
 #pragma once
 
+// Terminals: the automata over bytes that a grammar's edges read. There are three kinds of state.
+//  - Text. A regular language of code points, and the state of a decoder for UTF-8 or for a JSON
+//    string with its quotes and escapes. Tokens may end inside a character, so automata must too.
+//  - Number. A number::Prefix.
+//  - Avoiding. Another state, less the strings that start with some prefixes.
+//
+// The automata are one lazy DFA. A state has a slot for each of its byte classes, which is filled
+// when that transition is first taken. States are interned by content and not by terminal, so all
+// the constraints of a cache share them, and with them their entries in the token index.
+//
+// Invariant: no state is dead. From each, some string leads to an accepting state, and a byte that
+// would break this gives null. For text, this follows from regular::Store::transitions(), and from
+// taking a byte inside a character only if some character that starts so has a transition. For
+// numbers, every Prefix has it. For an avoiding state, a search checks it before the state is made.
+//
+// Memory: states are in the store's arena. They point into the stores of expressions and numbers,
+// which must outlive this one.
+//
+// Threads: a known transition is one atomic load. A new state is worked out with no lock held, and
+// only interning it takes the mutex, under which nothing else is locked. Threads that race to fill
+// a slot store the same interned state.
+
 #include <atomic>
 #include <cstdint>
-#include <mutex>
 #include <span>
 #include <string_view>
 
 #include "number/store.h"
 #include "regular/store.h"
 #include "support/arena.h"
+#include "support/check.h"
 #include "support/intern_table.h"
+#include "support/memo.h"
+#include "support/mutex.h"
+#include "terminal/byte_classes.h"
 #include "terminal/decoder.h"
-#include "terminal/layout.h"
+
+namespace guideway::index {
+class Entry;
+}  // namespace guideway::index
 
 namespace guideway::terminal {
+
+class DfaState;
+
+// One call of Store::avoiding() and its result, interned.
+struct Avoidance {
+  const DfaState* base;                        // Never an avoiding state itself.
+  std::span<const std::string_view> prefixes;  // Sorted, and none of them empty.
+  const DfaState* result;  // Null if no string is left, and `base` if no prefix can even start.
+};
 
 // A state of a byte automaton, interned. An accepting state can be reached from every state.
 class DfaState {
@@ -24,44 +61,58 @@ class DfaState {
   bool accepting() const { return accepting_; }
   // Whether any byte may follow.
   bool continues() const { return continues_; }
-  // False only if Store::partial_derivatives() gives none.
+  // Whether Store::partial_derivatives() is worth calling. If this is false, that gives none.
   bool may_split() const { return may_split_; }
   // False only if the byte cannot follow. It builds nothing.
-  bool may_take(std::uint8_t byte) const { return layout_->class_of[byte] != 0; }
+  bool may_take(std::uint8_t byte) const { return classes_->class_of[byte] != 0; }
 
   // The characters that may follow; null in a number, under avoiding() and after a closing quote.
-  // Inside a character they follow it if the position is settled, and otherwise start with it.
-  const regular::Expr* expr() const {
-    return layout_->kind == Layout::Kind::text ? static_cast<const regular::Expr*>(subject_)
-                                               : nullptr;
-  }
+  // Inside a character, they follow that character if the decoder is settled, and otherwise they
+  // start with it.
+  const regular::Expr* expr() const { return kind() == Kind::text ? language_.expr : nullptr; }
   // Null outside a number.
   const number::Prefix* number() const {
-    return layout_->kind == Layout::Kind::number ? static_cast<const number::Prefix*>(subject_)
-                                                 : nullptr;
+    return kind() == Kind::number ? language_.prefix : nullptr;
   }
   // These two mean something only where expr() is not null.
-  Encoding encoding() const { return layout_->encoding; }
-  const DecoderState& decoder() const { return layout_->position; }
+  Encoding encoding() const { return classes_->encoding; }
+  const DecoderState& decoder() const { return classes_->decoder; }
 
-  // A word that belongs to whoever won Store::claim_notes(). It starts null.
-  std::atomic<const void*>& note() const { return note_; }
+  // The state's entry in the token index for whole tokens, or null. That is the commonest lookup of
+  // all, so it is kept here and not in a hash table. This module never reads it: it belongs to the
+  // index that won Store::claim_root_entries().
+  std::atomic<const index::Entry*>& root_entry() const { return root_entry_; }
 
  private:
   friend class Store;
+  using Kind = ByteClasses::Kind;
   using Target = std::atomic<const DfaState*>;
 
-  constexpr DfaState(const Layout* layout, const void* subject, bool accepting, bool continues)
-      : layout_(layout), subject_(subject), accepting_(accepting), continues_(continues) {}
+  // What may follow. kind() says which member is set.
+  union Language {
+    const regular::Expr* expr;
+    const number::Prefix* prefix;
+    const Avoidance* avoidance;
+  };
 
-  // One target for each class of the layout follows the state in memory.
+  constexpr DfaState(const ByteClasses* classes, Language language, bool accepting, bool continues)
+      : classes_(classes), language_(language), accepting_(accepting), continues_(continues) {}
+
+  Kind kind() const { return classes_->kind; }
+  // Null unless it is an avoiding state.
+  const Avoidance* avoidance() const {
+    return kind() == Kind::avoiding ? language_.avoidance : nullptr;
+  }
+
+  // One target for each byte class follows the state in memory.
   Target& target(std::size_t byte_class) const {
+    GUIDEWAY_DCHECK(byte_class < classes_->count);
     return reinterpret_cast<Target*>(const_cast<DfaState*>(this) + 1)[byte_class];
   }
 
-  const Layout* layout_;
-  const void* subject_;  // An Expr, a Prefix or an Avoidance, as the layout's kind says.
-  mutable std::atomic<const void*> note_ = nullptr;
+  const ByteClasses* classes_;
+  Language language_;
+  mutable std::atomic<const index::Entry*> root_entry_ = nullptr;
   bool accepting_;
   bool continues_;
   bool may_split_ = false;
@@ -82,7 +133,7 @@ class Store {
   // Null if no string continues that way. A known transition is inline and takes no lock.
   const DfaState* next(const DfaState* state, std::uint8_t byte) {
     const DfaState* target =
-        state->target(state->layout_->class_of[byte]).load(std::memory_order_acquire);
+        state->target(state->classes_->class_of[byte]).load(std::memory_order_acquire);
     if (target != &kUnknown) [[likely]] {
       return target;
     }
@@ -97,33 +148,21 @@ class Store {
     return state;
   }
 
-  // A state that takes and accepts the same strings of up to `horizon` bytes, and recurs more
-  // often.
-  const DfaState* truncate_counts(const DfaState* state, std::uint32_t horizon);
+  // A state that takes and accepts the same strings of up to `max_bytes` bytes, and stands for many
+  // that differ only in larger counts. See regular::Store::truncate_counts().
+  const DfaState* truncate_counts(const DfaState* state, std::uint32_t max_bytes);
 
   // States that have this one's strings between them and lead to far fewer states, or none. See
   // regular::Store::partial_derivatives().
   std::span<const DfaState* const> partial_derivatives(const DfaState* state);
 
-  // True for the first caller alone, who may then use DfaState::note().
-  bool claim_notes() { return !notes_claimed_.exchange(true); }
+  // True for the first caller alone, who may then use DfaState::root_entry().
+  bool claim_root_entries() { return !root_entries_claimed_.exchange(true); }
 
   regular::Store& expressions() const { return expressions_; }
 
  private:
   using Prefixes = std::span<const std::string_view>;
-
-  // One call of avoiding() and its result. The base is never such a result itself.
-  struct Avoidance {
-    const DfaState* base;
-    Prefixes prefixes;  // Sorted, and none of them empty.
-    const DfaState* result;
-  };
-
-  struct KnownPartialDerivatives {
-    const DfaState* whole;
-    std::span<const DfaState* const> strands;
-  };
 
   static const DfaState kUnknown;  // The target of a transition not yet worked out.
 
@@ -132,26 +171,26 @@ class Store {
   const DfaState* next_avoiding(const Avoidance& avoidance, std::uint8_t byte);
 
   const DfaState* find_text(const regular::Expr* expr, Encoding encoding,
-                            const DecoderState& position);
+                            const DecoderState& decoder);
   const DfaState* text_at(const regular::Expr* expr, Encoding encoding,
-                          const DecoderState& position);
+                          const DecoderState& decoder);
   const DfaState* number_at(const number::Prefix* prefix);
   const DfaState* avoiding_sorted(const DfaState* base, Prefixes prefixes);
   bool continues_avoiding(const DfaState* base, Prefixes prefixes);
 
-  // Needs the lock.
-  DfaState* make_state(const Layout* layout, const void* subject, bool accepting, bool continues);
+  DfaState* make_state(const ByteClasses* classes, DfaState::Language language, bool accepting,
+                       bool continues) GUIDEWAY_REQUIRES(mutex_);
 
   regular::Store& expressions_;
   number::Store& numbers_;
-  Layouts layouts_;
-  std::mutex mutex_;  // Guards the arena and inserts. Nothing else is locked under it.
-  Arena arena_;
+  ByteClassTable byte_classes_;
+  Mutex mutex_;
+  Arena arena_ GUIDEWAY_GUARDED_BY(mutex_);
   InternTable<const DfaState> states_{arena_};  // Those of texts and numbers.
   InternTable<const Avoidance> avoidances_{arena_};
-  InternTable<const KnownPartialDerivatives> strands_{arena_};
+  Memo<const DfaState*, std::span<const DfaState* const>> partial_derivatives_{arena_};
   const DfaState* closed_;  // After the last quote of every JSON string.
-  std::atomic<bool> notes_claimed_ = false;
+  std::atomic<bool> root_entries_claimed_ = false;
 };
 
 }  // namespace guideway::terminal

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <filesystem>
+#include <numeric>
 #include <string>
 #include <thread>
 #include <vector>
@@ -20,7 +21,7 @@ using regular::Expr;
 using terminal::DfaState;
 using terminal::Dice;
 using terminal::Encoding;
-using terminal::kSpellings;
+using terminal::kEncodings;
 using terminal::Stores;
 
 Vocabulary vocabulary_of(const std::vector<std::string>& tokens, std::size_t padding = 0) {
@@ -66,7 +67,7 @@ struct Fixture : Stores {
     const DfaState* state = nullptr;
     while (state == nullptr) {
       const Expr* language = terminal::random_language(*this, dice, 2);
-      state = terminals.text(language, dice.pick(kSpellings));
+      state = terminals.text(language, dice.pick(kEncodings));
     }
     std::string text;
     while (!dice.one_in(3) && state->continues()) {
@@ -81,26 +82,26 @@ struct Fixture : Stores {
 
   // A scan from the root, then from each exit in turn, as a matcher makes them.
   void check_chain(const DfaState* state, Dice& dice) {
-    TrieCursor place = index.root();
-    std::vector<Rest> rests = oracle.check(place, everything, state);
+    TrieCursor cursor = index.root();
+    std::vector<Rest> rests = oracle.check(cursor, everything, state);
     for (int link = 0; link < 2 && !rests.empty(); ++link) {
-      place = index.exit(index.scan(place, state));
+      cursor = index.exit(index.scan(cursor, state));
       if (dice.one_in(3)) {
-        place = index.child(place, dice.pick(index.child_bytes(place)));
-        rests = oracle.contents(place);
+        cursor = index.child(cursor, dice.pick(index.child_bytes(cursor)));
+        rests = oracle.contents(cursor);
       }
       state = random_state(dice);
-      rests = oracle.check(place, rests, state);
+      rests = oracle.check(cursor, rests, state);
     }
   }
 
   void check_from_child(std::uint8_t byte, const DfaState* state) {
-    const TrieCursor place = index.child(index.root(), byte);
-    oracle.check(place, oracle.contents(place), state);
+    const TrieCursor cursor = index.child(index.root(), byte);
+    oracle.check(cursor, oracle.contents(cursor), state);
   }
 
-  const DfaState* string_body(const Expr* language, Encoding spelling = Encoding::json_any_escape) {
-    return terminals.after(terminals.text(language, spelling), "\"");
+  const DfaState* string_body(const Expr* language, Encoding encoding = Encoding::json_any_escape) {
+    return terminals.after(terminals.text(language, encoding), "\"");
   }
 
   const DfaState* at_most(std::uint32_t length) {
@@ -199,6 +200,37 @@ TEST(Index, SharesWhatIsEqual) {
   EXPECT_EQ(f.index.exit(f.index.scan(root, f.at_most(1000))), exit);
 }
 
+TEST(Index, AnEmptySetIsNotTakenForTheNextOneKept) {
+  Fixture f(vocabulary_of({"a", "b"}));
+  const TokenSet none = f.index.keep(std::vector<TokenId>());
+  EXPECT_FALSE(none == f.index.keep(std::vector<TokenId>{1}));
+}
+
+TEST(Index, AUnionWritesTheSameMaskBeforeAndAfterItIsMerged) {
+  Fixture f(vocabulary_of({"a"}, 100'000));
+  // Whichever comes first merges it: unite() into a list, or many writes into a bitmap.
+  for (const bool unites_first : {false, true}) {
+    std::vector<std::uint32_t> expected(f.index.mask_words());
+    std::vector<TokenSet> parts;
+    for (const TokenId first : {0, 50'000}) {
+      std::vector<TokenId> tokens(80);
+      std::iota(tokens.begin(), tokens.end(), first);
+      add_to_mask(parts.emplace_back(f.index.keep(tokens)), expected);
+    }
+    TokenSetUnions& unions = f.index.unions();
+    if (unites_first) unions.unite(parts);
+    for (int round = 0; round < 40; ++round) {
+      std::vector<std::uint32_t> mask(expected.size(), ~0U);
+      unions.write(unions.of(parts), mask);
+      ASSERT_EQ(mask, expected);
+    }
+    EXPECT_TRUE(unions.of(parts).is_merged);
+    std::vector<std::uint32_t> united(expected.size());
+    add_to_mask(unions.unite(parts), united);
+    EXPECT_EQ(united, expected);
+  }
+}
+
 TEST(Index, TellsWhenNoTokenReachesTheEnd) {
   Fixture f(vocabulary_of({"ab", "abc", "b!c"}));
   const Expr* letters = f.star(f.chars({{'a', 'z'}}));
@@ -210,7 +242,7 @@ TEST(Index, TellsWhenNoTokenReachesTheEnd) {
   EXPECT_FALSE(reaches_end("?"));
 }
 
-TEST(Index, AFreshIndexReusesTheLexiconAndReturnsItsMemory) {
+TEST(Index, AFreshIndexReusesTheTablesAndReturnsItsMemory) {
   Dice dice(5);
   const Vocabulary vocabulary = random_vocabulary(dice, 2500);
   Fixture f(vocabulary);
@@ -273,7 +305,7 @@ TEST_P(RealVocabulary, AgreesWithTheOracle) {
   f.check_from_child(' ', f.terminals.text(name, Encoding::utf8));
   for (const std::uint32_t length : {3, 40}) f.check_chain(f.at_most(length), dice);
   for (int round = 0; round < 10; ++round) {
-    const DfaState* state = f.string_body(terminal::random_language(f, dice, 2), kSpellings[1]);
+    const DfaState* state = f.string_body(terminal::random_language(f, dice, 2), kEncodings[1]);
     if (state != nullptr) f.oracle.check(f.index.root(), f.everything, state);
   }
 }

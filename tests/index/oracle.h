@@ -15,7 +15,7 @@
 
 namespace guideway::index {
 
-// A token, and how many of its bytes are behind. A place is a set of these.
+// A token, and how many of its bytes are behind. A cursor is a set of these.
 using Rest = std::pair<TokenId, std::size_t>;
 
 // Checks an index by trying every token byte by byte.
@@ -24,19 +24,19 @@ class Oracle {
   Oracle(Vocabulary vocabulary, terminal::Store& terminals, Index& index)
       : vocabulary_(std::move(vocabulary)), terminals_(terminals), index_(index) {}
 
-  // What the place holds, in order, found by going through all its children.
+  // What the cursor holds, in order, found by going through all its children.
   std::vector<Rest> contents(TrieCursor start) {
     std::vector<Rest> rests;
     std::vector<std::pair<TrieCursor, std::string>> pending{{start, ""}};
     while (!pending.empty()) {
-      const auto [place, path] = std::move(pending.back());
+      const auto [cursor, path] = std::move(pending.back());
       pending.pop_back();
-      for (const TokenId id : index_.tokens_at(place)) {
+      for (const TokenId id : index_.tokens_at(cursor)) {
         EXPECT_TRUE(vocabulary_.token_bytes(id).ends_with(path));
         rests.emplace_back(id, vocabulary_.token_bytes(id).size() - path.size());
       }
-      for (const std::uint8_t byte : index_.child_bytes(place)) {
-        pending.emplace_back(index_.child(place, byte), path + static_cast<char>(byte));
+      for (const std::uint8_t byte : index_.child_bytes(cursor)) {
+        pending.emplace_back(index_.child(cursor, byte), path + static_cast<char>(byte));
         EXPECT_TRUE(pending.back().first);
       }
     }
@@ -44,14 +44,14 @@ class Oracle {
     return rests;
   }
 
-  // Checks the entry and exit of a place that holds `rests`, and gives what the exit holds.
-  std::vector<Rest> check(TrieCursor place, const std::vector<Rest>& rests,
+  // Checks the entry and exit of a cursor that holds `rests`, and gives what the exit holds.
+  std::vector<Rest> check(TrieCursor cursor, const std::vector<Rest>& rests,
                           const terminal::DfaState* state) {
     const Expected expected = try_all(rests, state);
-    const Entry& entry = index_.scan(place, state);
+    const Entry& entry = index_.scan(cursor, state);
     EXPECT_EQ(describe_difference(members(entry), expected.inside), "");
     EXPECT_TRUE(entry.reaches_end() || !expected.reaches_end);
-    EXPECT_EQ(&entry, &index_.scan(place, state));
+    EXPECT_EQ(&entry, &index_.scan(cursor, state));
 
     std::vector<Rest> exits = contents(index_.exit(entry));
     EXPECT_EQ(static_cast<bool>(index_.exit(entry)), !exits.empty());

@@ -16,7 +16,7 @@
 
 namespace guideway::terminal {
 
-inline constexpr std::array kSpellings = {Encoding::utf8, Encoding::json_canonical,
+inline constexpr std::array kEncodings = {Encoding::utf8, Encoding::json_canonical,
                                           Encoding::json_any_escape};
 
 // Characters at the edges of encodings, escapes and classes.

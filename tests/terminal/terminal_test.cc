@@ -112,20 +112,20 @@ void for_random_terminals(std::uint32_t count, Check check) {
     SCOPED_TRACE(seed);
     Dice dice(seed);
     const Expr* language = random_language(stores, dice, 2);
-    const Encoding encoding = dice.pick(kSpellings);
+    const Encoding encoding = dice.pick(kEncodings);
     const DfaState* start = stores.terminals.text(language, encoding);
     ASSERT_EQ(start == nullptr, stores.expressions.is_empty(language));
     if (start != nullptr) check(stores, language, encoding, start, dice);
   }
 }
 
-TEST(Terminal, AcceptsExactlyTheSpellingsOfTheLanguage) {
+TEST(Terminal, AcceptsExactlyTheEncodingsOfTheLanguage) {
   int accepted = 0;
   for_random_terminals(400, [&](Stores& stores, const Expr* language, Encoding encoding,
                                 const DfaState* start, Dice& dice) {
     for (int round = 0; round < 60; ++round) {
       std::string text =
-          random_text(stores, language, dice.one_in(5) ? dice.pick(kSpellings) : encoding, dice);
+          random_text(stores, language, dice.one_in(5) ? dice.pick(kEncodings) : encoding, dice);
       if (!text.empty() && dice.one_in(3)) {
         text[dice.below(text.size())] =
             dice.one_in(2) ? dice.pick(std::string_view("\"\\u08cdDf")) : char(dice.below(256));
@@ -155,7 +155,7 @@ TEST(Terminal, WalksMeetNoDeadEndAndSpellMembers) {
 
 TEST(Terminal, RefusesMalformedCharacters) {
   Stores stores;
-  const DfaState* start = stores.terminals.text(stores.expressions.anything(), kSpellings[2]);
+  const DfaState* start = stores.terminals.text(stores.expressions.anything(), kEncodings[2]);
   for (const char* text :
        {"\x80", "\xC0", "\xC1", "\xE0\x9F", "\xED\xA0", "\xF0\x8F", "\xF4\x90", "\xF5", "\n", "\\x",
         "\\uDC", "\\ud800a", "\\ud800\\n", "\\ud800\\ud8"}) {
@@ -178,11 +178,11 @@ TEST(Terminal, AFreeStringHasFewStates) {
 
 TEST(Terminal, StatesTellWhatRemains) {
   Stores stores;
-  const DfaState* start = stores.terminals.text(stores.expressions.literal("éa"), kSpellings[2]);
+  const DfaState* start = stores.terminals.text(stores.expressions.literal("éa"), kEncodings[2]);
   const DfaState* state = stores.terminals.after(start, "\"\\u00E9");
   EXPECT_EQ(state, stores.terminals.after(start, "\"é"));
   EXPECT_EQ(state->expr(), stores.expressions.literal("a"));
-  EXPECT_EQ(state->encoding(), kSpellings[2]);
+  EXPECT_EQ(state->encoding(), kEncodings[2]);
   EXPECT_EQ(state->decoder().phase, Phase::boundary);
   EXPECT_EQ(stores.terminals.after(state, "a\"")->expr(), nullptr);
 }
@@ -211,22 +211,22 @@ TEST(Terminal, ALongCountCostsLittleMemory) {
   EXPECT_LT(stores.gauge / kLength, 300U);
 }
 
-TEST(Terminal, TwinsAgreeWithinTheHorizon) {
+TEST(Terminal, TruncatedCountsChangeNoShortString) {
   for_random_terminals(
       300, [](Stores& stores, const Expr*, Encoding, const DfaState* state, Dice& dice) {
         std::string text;
         while (state->continues() && !dice.one_in(4)) {
           state = random_step(stores.terminals, state, dice, text);
         }
-        const std::uint32_t horizon = 1 + dice.below(8);
-        const DfaState* twin = stores.terminals.truncate_counts(state, horizon);
-        for (text.clear(); state != nullptr && text.size() < horizon;) {
-          ASSERT_EQ(state->accepting(), twin->accepting());
+        const std::uint32_t max_bytes = 1 + dice.below(8);
+        const DfaState* truncated = stores.terminals.truncate_counts(state, max_bytes);
+        for (text.clear(); state != nullptr && text.size() < max_bytes;) {
+          ASSERT_EQ(state->accepting(), truncated->accepting());
           for (int byte = 0; byte < 256; ++byte) {
-            ASSERT_EQ(!stores.terminals.next(state, byte), !stores.terminals.next(twin, byte));
+            ASSERT_EQ(!stores.terminals.next(state, byte), !stores.terminals.next(truncated, byte));
           }
           state = random_step(stores.terminals, state, dice, text);
-          if (state != nullptr) twin = stores.terminals.next(twin, text.back());
+          if (state != nullptr) truncated = stores.terminals.next(truncated, text.back());
         }
       });
 }
@@ -274,7 +274,7 @@ TEST(Avoiding, RejoinsThePlainAutomaton) {
   Stores stores;
   Store& terminals = stores.terminals;
   const DfaState* body =
-      terminals.after(terminals.text(stores.expressions.anything(), kSpellings[2]), "\"");
+      terminals.after(terminals.text(stores.expressions.anything(), kEncodings[2]), "\"");
   const std::array<std::string_view, 1> quote_mark = {"\""};
   const DfaState* state = terminals.avoiding(body, quote_mark);
   EXPECT_EQ(state, terminals.avoiding(body, quote_mark));
@@ -293,7 +293,7 @@ TEST(Terminal, ThreadsFindTheSameStates) {
       const std::array<std::string_view, 2> prefixes = {"\"a", "b"};
       for (int round = 0; round < 200; ++round) {
         const Expr* language = random_language(stores, dice, 2);
-        const DfaState* state = stores.terminals.text(language, dice.pick(kSpellings));
+        const DfaState* state = stores.terminals.text(language, dice.pick(kEncodings));
         state = stores.terminals.avoiding(state, prefixes);
         for (std::string text; state != nullptr && text.size() < 10;) {
           states.push_back(state = random_step(stores.terminals, state, dice, text));

@@ -1,4 +1,4 @@
-#include "terminal/layout.h"
+#include "terminal/byte_classes.h"
 
 #include <algorithm>
 #include <optional>
@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "number/store.h"
+#include "support/check.h"
 #include "support/hash.h"
 #include "support/work.h"
 
@@ -15,7 +16,7 @@ namespace {
 using regular::CharRange;
 using regular::CharSet;
 using regular::Transition;
-using Move = Layout::Move;
+using Move = ByteClasses::Move;
 
 enum class Overlap : std::uint8_t { none, part, whole };
 
@@ -35,18 +36,17 @@ Overlap overlap(const CharSet& set, const Candidates& candidates) {
   return first;
 }
 
-// Works out what each byte does at one position among one expression's transitions.
+// Works out what each byte does in one state of the decoder, among one expression's transitions.
 class MoveFinder {
  public:
-  MoveFinder(Encoding encoding, const DecoderState& position,
+  MoveFinder(Encoding encoding, const DecoderState& decoder,
              std::span<const Transition> transitions)
-      : spelling_(encoding), position_(position), transitions_(transitions) {
+      : encoding_(encoding), decoder_(decoder), transitions_(transitions) {
     ascii_.fill(Move::kStay);
-    const Candidates candidates(encoding, position);
+    const Candidates candidates(encoding, decoder);
     for (std::uint32_t i = 0; i < transitions.size(); ++i) {
       const CharSet& chars = *transitions[i].chars;
-      if (position.phase != Phase::boundary && overlap(chars, candidates) == Overlap::none)
-        continue;
+      if (decoder.phase != Phase::boundary && overlap(chars, candidates) == Overlap::none) continue;
       if (chars.ranges.back().last >= ascii_.size()) beyond_ascii_ = true;
       in_reach_.push_back(i);
       for (const CharRange range : chars.ranges) {
@@ -58,25 +58,25 @@ class MoveFinder {
   }
 
   // No byte outside these has a move.
-  int first_byte() const { return position_.phase == Phase::utf8 ? 0x80 : 0; }
+  int first_byte() const { return decoder_.phase == Phase::utf8 ? 0x80 : 0; }
   int last_byte() const {
-    if (position_.phase == Phase::utf8) return 0xBF;
-    return position_.phase == Phase::boundary && beyond_ascii_ ? 0xFF : 0x7F;
+    if (decoder_.phase == Phase::utf8) return 0xBF;
+    return decoder_.phase == Phase::boundary && beyond_ascii_ ? 0xFF : 0x7F;
   }
 
   std::optional<Move> find(std::uint8_t byte) const {
-    if (position_.phase == Phase::boundary && spells_itself(spelling_, byte))
+    if (decoder_.phase == Phase::boundary && spells_itself(encoding_, byte))
       return find_ascii(byte);
-    const std::optional<DecoderState> next = advance(spelling_, position_, byte);
+    const std::optional<DecoderState> next = advance(encoding_, decoder_, byte);
     if (!next) return std::nullopt;
-    if (position_.phase == Phase::opening || next->phase == Phase::closed) return Move{*next};
-    if (position_.settled) return Move{settle(spelling_, *next)};
+    if (decoder_.phase == Phase::opening || next->phase == Phase::closed) return Move{*next};
+    if (decoder_.settled) return Move{settle(encoding_, *next)};
     if (next->phase == Phase::boundary && next->first < ascii_.size())
       return find_ascii(next->first);
-    const Candidates candidates(spelling_, *next);
+    const Candidates candidates(encoding_, *next);
     for (const std::uint32_t i : in_reach_) {
       const Overlap found = overlap(*transitions_[i].chars, candidates);
-      if (found == Overlap::whole) return Move{settle(spelling_, *next), i};
+      if (found == Overlap::whole) return Move{settle(encoding_, *next), i};
       if (found == Overlap::part) return Move{*next};
     }
     return std::nullopt;
@@ -88,17 +88,17 @@ class MoveFinder {
     return Move{DecoderState(), ascii_[c]};
   }
 
-  Encoding spelling_;
-  DecoderState position_;
+  Encoding encoding_;
+  DecoderState decoder_;
   std::span<const Transition> transitions_;
   std::vector<std::uint32_t> in_reach_;   // The transitions that the character may yet take.
   std::array<std::uint32_t, 128> ascii_;  // The transition of each ASCII character.
   bool beyond_ascii_ = false;
 };
 
-// Fills in the classes of a layout of text, and gives their moves.
-std::vector<Move> classify(Layout& layout, std::span<const Transition> transitions) {
-  const MoveFinder finder(layout.encoding, layout.position, transitions);
+// Fills in the classes of a text state, and gives the move of each.
+std::vector<Move> classify(ByteClasses& classes, std::span<const Transition> transitions) {
+  const MoveFinder finder(classes.encoding, classes.decoder, transitions);
   std::vector<Move> moves(1);
   std::size_t latest = 0;
   for (int byte = finder.first_byte(); byte <= finder.last_byte(); ++byte) {
@@ -108,73 +108,78 @@ std::vector<Move> classify(Layout& layout, std::span<const Transition> transitio
       latest = std::find(moves.begin() + 1, moves.end(), *move) - moves.begin();
       if (latest == moves.size()) moves.push_back(*move);
     }
-    layout.class_of[byte] = latest;
+    classes.class_of[byte] = latest;
   }
-  layout.classes = moves.size();
+  GUIDEWAY_DCHECK(moves.size() <= classes.class_of.size());
+  classes.count = moves.size();
   return moves;
 }
 
 }  // namespace
 
-std::uint64_t hash_position(Encoding encoding, const DecoderState& position) {
+std::uint64_t hash_decoder(Encoding encoding, const DecoderState& decoder) {
   const auto shifted = [](auto value, int bits) {
     return static_cast<std::uint64_t>(value) << bits;
   };
-  return hash_of(position.first | shifted(position.last, 21) | shifted(position.digits, 42) |
-                 shifted(position.settled, 45) | shifted(position.phase, 46) |
-                 shifted(encoding, 50));
+  return hash_of(decoder.first | shifted(decoder.last, 21) | shifted(decoder.digits, 42) |
+                 shifted(decoder.settled, 45) | shifted(decoder.phase, 46) | shifted(encoding, 50));
 }
 
-Layouts::Layouts(MemoryGauge* gauge) : arena_(gauge) {
-  number_.kind = Layout::Kind::number;
-  for (const unsigned char byte : number::kAlphabet) number_.class_of[byte] = number_.classes++;
+ByteClassTable::ByteClassTable(MemoryGauge* gauge) : arena_(gauge) {
+  number_.kind = ByteClasses::Kind::number;
+  for (const unsigned char byte : number::kAlphabet) number_.class_of[byte] = number_.count++;
 }
 
-const Layout* Layouts::text(Encoding encoding, const DecoderState& position,
-                            std::span<const Transition> transitions) {
+const ByteClasses* ByteClassTable::text(Encoding encoding, const DecoderState& decoder,
+                                        std::span<const Transition> transitions) {
   spend(transitions.size());
-  std::uint64_t hash = hash_position(encoding, position);
+  std::uint64_t hash = hash_decoder(encoding, decoder);
   for (const Transition& transition : transitions) hash = hash_mix(hash, transition.chars);
-  const auto matches = [&](const Layout& layout) {
-    return layout.kind == Layout::Kind::text && layout.encoding == encoding &&
-           layout.position == position &&
-           std::ranges::equal(layout.char_sets, transitions, {}, {}, &Transition::chars);
+  const auto matches = [&](const ByteClasses& classes) {
+    return classes.kind == ByteClasses::Kind::text && classes.encoding == encoding &&
+           classes.decoder == decoder &&
+           std::ranges::equal(classes.char_sets, transitions, {}, {}, &Transition::chars);
   };
-  if (const Layout* known = table_.find(hash, matches)) return known;
+  if (const ByteClasses* known = table_.find(hash, matches)) return known;
 
-  Layout layout;
-  layout.encoding = encoding;
-  layout.position = position;
-  const std::vector<Move> moves = classify(layout, transitions);
-  const std::lock_guard lock(mutex_);
+  ByteClasses classes;
+  classes.encoding = encoding;
+  classes.decoder = decoder;
+  const std::vector<Move> moves = classify(classes, transitions);
+  const MutexLock lock(mutex_);
   return table_.intern(hash, matches, [&] {
+    mutex_.assume_held();
     const auto char_sets = arena_.array<const CharSet*>(transitions.size());
     std::ranges::transform(transitions, char_sets.begin(), &Transition::chars);
-    layout.char_sets = char_sets;
-    layout.moves = arena_.copy(moves);
-    return arena_.make<Layout>(layout);
+    classes.char_sets = char_sets;
+    classes.moves = arena_.copy(moves);
+    return arena_.make<ByteClasses>(classes);
   });
 }
 
-const Layout* Layouts::avoiding(const Layout& base, std::span<const std::uint8_t> bytes) {
+const ByteClasses* ByteClassTable::avoiding(const ByteClasses& base,
+                                            std::span<const std::uint8_t> bytes) {
   std::array<bool, 256> alone{};
   for (const std::uint8_t byte : bytes) alone[byte] = true;
-  Layout layout;
-  layout.kind = Layout::Kind::avoiding;
+  ByteClasses classes;
+  classes.kind = ByteClasses::Kind::avoiding;
   std::array<std::uint8_t, 256> renamed{};
   for (std::size_t byte = 0; byte < alone.size(); ++byte) {
     if (base.class_of[byte] == 0) continue;
     std::uint8_t& shared = renamed[base.class_of[byte]];
-    if (!alone[byte] && shared == 0) shared = layout.classes++;
-    layout.class_of[byte] = alone[byte] ? layout.classes++ : shared;
+    if (!alone[byte] && shared == 0) shared = classes.count++;
+    classes.class_of[byte] = alone[byte] ? classes.count++ : shared;
   }
 
-  const std::string_view key(reinterpret_cast<const char*>(layout.class_of.data()), alone.size());
-  const auto matches = [&](const Layout& other) {
-    return other.kind == layout.kind && other.class_of == layout.class_of;
+  const std::string_view key(reinterpret_cast<const char*>(classes.class_of.data()), alone.size());
+  const auto matches = [&](const ByteClasses& other) {
+    return other.kind == classes.kind && other.class_of == classes.class_of;
   };
-  const std::lock_guard lock(mutex_);
-  return table_.intern(hash_of(key), matches, [&] { return arena_.make<Layout>(layout); });
+  const MutexLock lock(mutex_);
+  return table_.intern(hash_of(key), matches, [&] {
+    mutex_.assume_held();
+    return arena_.make<ByteClasses>(classes);
+  });
 }
 
 }  // namespace guideway::terminal
