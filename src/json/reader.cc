@@ -1,11 +1,17 @@
+// json::parse(), over the SAX interface of nlohmann_json. It uses only what that library documents:
+// the events and their arguments, and the id and position of an error.
+
 #include <algorithm>
-#include <bit>
-#include <functional>
+#include <array>
+#include <charconv>
 #include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
 
 #include "guideway/error.h"
-#include "json/cursor.h"
+#include "json/lexemes.h"
 #include "json/value.h"
+#include "support/flat_set.h"
 #include "support/format.h"
 #include "support/metered.h"
 #include "support/text.h"
@@ -14,72 +20,64 @@
 namespace guideway::json {
 namespace {
 
-// The cause in one of the parser's messages, which read
-// "<position and context> - <cause>[; last read: '<text>'][; expected <token>]".
-std::string_view cause_in(std::string_view message) {
-  const std::size_t dash = message.find(" - ");
-  if (dash != std::string_view::npos) message.remove_prefix(dash + 3);
-  return message.substr(0, message.find("; last read: "));
-}
-
-struct Fault {
-  std::string cause;
-  std::size_t offset;
-};
-
-// Says what is wrong, and where it starts, when the parser stops for `cause`.
-Fault diagnose(std::string_view text, const Cursor& cursor, std::string_view cause) {
-  constexpr std::string_view kSpaces = " \t\r\n";
-  constexpr std::string_view kDelimiters = " \t\r\n,:[]{}\"";
-  if (text.find_first_not_of(kSpaces) == std::string_view::npos) return {"the text is empty", 0};
-  if (cause.starts_with("unexpected number")) return {std::string(cause), cursor.number_offset()};
-  if (cause.starts_with("unexpected string")) return {std::string(cause), cursor.string_offset()};
-  if (cursor.is_exhausted()) return {"the text ends too soon", text.size()};
-
-  const std::size_t at = cursor.offset();
-  if (text[at] == '\0') return {"a NUL byte is not allowed", at};
-  if (cause.ends_with("UTF-8 byte")) {
-    std::size_t offset = cursor.string_offset();
-    while (read_utf8(text, offset)) continue;
-    return {"the text is not valid UTF-8", offset};
+// A copy of the text in which each number is a 0, padded with spaces. It is valid exactly when the
+// text is, and every other byte keeps its offset.
+MeteredVector<char> with_numbers_blanked(std::string_view text) {
+  MeteredVector<char> copy(text.begin(), text.end());
+  for (Lexemes lexemes(text); !lexemes.next_number().empty();) {
+    std::fill(copy.data() + lexemes.start(), copy.data() + lexemes.end(), ' ');
+    copy[lexemes.start()] = '0';
   }
-  if (cause.starts_with("unexpected ']'") || cause.starts_with("unexpected '}'")) {
-    const std::size_t before = text.substr(0, at).find_last_not_of(kSpaces);
-    if (before < at && text[before] == ',') return {"a trailing comma is not allowed", before};
-  }
-  if (cause.starts_with("invalid literal") || cause.starts_with("invalid BOM")) {
-    const std::size_t start = text.substr(0, at).find_last_of(kDelimiters) + 1;
-    const std::size_t end = text.find_first_of(kDelimiters, start);
-    return {"unexpected " + quote(text.substr(start, end - start)), start};
-  }
-  return {std::string(cause), at};
+  return copy;
 }
 
 // Builds Values from the parser's events.
 class Reader {
  public:
   Reader(std::string_view text, Arena& arena, std::size_t max_nesting)
-      : text_(text), cursor_(text, arena), arena_(arena), max_nesting_(max_nesting) {
+      : text_(text), arena_(arena), max_nesting_(max_nesting) {
     pending_.reserve(128);
     open_.reserve(16);
   }
 
+  // The parser refuses a number that overflows a double, such as 1e999, but a schema may have one.
+  // Such a text is parsed again with its numbers blanked, and each number that the parser reports
+  // is then taken from the original.
   const Value& read() {
-    nlohmann::json::sax_parse(Cursor::Iterator(cursor_), Cursor::Iterator(cursor_), this);
+    if (!run_parser(text_)) {
+      pending_.clear();
+      open_.clear();
+      original_numbers_.emplace(text_);
+      const MeteredVector<char> blanked = with_numbers_blanked(text_);
+      run_parser({blanked.data(), blanked.size()});
+    }
     // The parser takes a NUL byte for the end of the text.
-    if (!cursor_.is_exhausted()) fail("");
+    if (const std::size_t nul = text_.find('\0'); nul != std::string_view::npos) fail_at(nul);
     return *arena_.make<Value>(pending_.back().value);
   }
 
+  // The parser's events. Each returns whether it should go on.
+
   bool null() { return add({}); }
   bool boolean(bool value) { return add({Kind::boolean, value}); }
-  bool number_integer(std::int64_t /*abridged*/) { return add_number(); }
-  bool number_unsigned(std::uint64_t /*abridged*/) { return add_number(); }
-  bool number_float(double /*abridged*/, const std::string& /*text*/) { return add_number(); }
-  bool string(std::string& rest) { return add_text(Kind::string, cursor_.string(rest)); }
+
+  // JSON has one way to write each integer, but for -0. Those without a minus sign are unsigned.
+  bool number_unsigned(std::uint64_t value) { return add_integer(value); }
+  bool number_integer(std::int64_t value) {
+    return value == 0 ? add_number("-0") : add_integer(value);
+  }
+  bool number_float(double /*rounded*/, const std::string& text) {
+    // The text has the decimal point of the C locale in force, which may be a comma.
+    std::string number = text;
+    const std::size_t point = number.find_first_not_of("+-0123456789Ee");
+    if (point != std::string::npos) number[point] = '.';
+    return add_number(number);
+  }
+
+  bool string(std::string& text) { return add_text(Kind::string, text); }
   static bool binary(nlohmann::json::binary_t& /*never in text*/) { return false; }
-  bool key(std::string& rest) {
-    key_ = cursor_.string(rest);
+  bool key(std::string& text) {
+    key_ = arena_.copy_text(text);
     return true;
   }
   bool start_array(std::size_t /*unknown size*/) { return open(); }
@@ -97,23 +95,31 @@ class Reader {
     return close({Kind::object, false, members.size(), members.data()});
   }
 
-  bool parse_error(std::size_t /*abridged position*/, const std::string& /*abridged token*/,
-                   const std::exception& error) const {
-    fail(cause_in(error.what()));
+  // `position` is that of the last byte read, counted from 1.
+  bool parse_error(std::size_t position, const std::string& /*token*/,
+                   const nlohmann::json::exception& error) const {
+    constexpr int kNumberOverflow = 406;
+    if (error.id == kNumberOverflow && !original_numbers_) return false;
+    fail_at(std::max<std::size_t>(position, 1) - 1);
   }
 
  private:
-  struct Open {
+  // An array or object whose end has not come yet.
+  struct OpenContainer {
     std::string_view key;
     std::size_t first_child;  // In pending_.
   };
 
-  static constexpr std::size_t kWideObject = 16;
   static constexpr std::size_t kValuesPerCharge = 256;
 
-  [[noreturn]] void fail(std::string_view cause) const {
+  // False if a number overflowed. It throws for any other fault.
+  bool run_parser(std::string_view input) {
+    return nlohmann::json::sax_parse(input.data(), input.data() + input.size(), this);
+  }
+
+  [[noreturn]] void fail_at(std::size_t offset) const {
     refuse_utf16(text_);
-    const Fault fault = diagnose(text_, cursor_, cause);
+    const Fault fault = diagnose(text_, offset);
     throw Error(ErrorCode::syntax, "invalid JSON: " + fault.cause, locate(text_, fault.offset));
   }
 
@@ -123,15 +129,23 @@ class Reader {
     return true;
   }
   bool add_text(Kind kind, std::string_view text) {
-    return add({kind, false, text.size(), text.data()});
+    return add({kind, false, text.size(), arena_.copy_text(text).data()});
   }
-  bool add_number() { return add_text(Kind::number, cursor_.number()); }
+  bool add_number(std::string_view text) {
+    return add_text(Kind::number, original_numbers_ ? original_numbers_->next_number() : text);
+  }
+  template <typename Integer>
+  bool add_integer(Integer value) {
+    std::array<char, sizeof "-9223372036854775808"> text;
+    return add_number(
+        {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr});
+  }
 
   bool open() {
     if (open_.size() >= max_nesting_) {
       throw Error(ErrorCode::limit_exceeded,
                   fmt::format("the JSON is deeper than the nesting limit of {}", max_nesting_),
-                  locate(text_, cursor_.offset()));
+                  locate(text_, find_bracket_at_depth(text_, max_nesting_)));
     }
     open_.push_back({key_, pending_.size()});
     return true;
@@ -148,38 +162,23 @@ class Reader {
     return add(container);
   }
 
+  // Moves each member to where its key first appeared.
   std::span<Member> without_repeats(std::span<Member> members) {
-    const bool is_wide = members.size() > kWideObject;
-    if (is_wide) slots_.assign(std::bit_ceil(2 * members.size()), nullptr);
-    Member* end = members.data();
-    for (const Member& member : members) {
-      Member* place = is_wide ? find_or_note(member.key, end)
-                              : std::ranges::find(members.data(), end, member.key, &Member::key);
-      if (place == end) ++end;
-      *place = member;
-    }
-    return {members.data(), end};
-  }
-
-  // The member noted under the key, which is `fresh` if there was none.
-  Member* find_or_note(std::string_view key, Member* fresh) {
-    for (std::size_t i = std::hash<std::string_view>()(key);; ++i) {
-      Member*& slot = slots_[i & (slots_.size() - 1)];
-      if (slot == nullptr) return slot = fresh;
-      if (slot->key == key) return slot;
-      spend();
-    }
+    keys_.clear();
+    keys_.reserve(members.size());
+    for (const Member& member : members) members[keys_.number(member.key).first] = member;
+    return members.first(keys_.size());
   }
 
   std::string_view text_;
-  Cursor cursor_;
   Arena& arena_;
   std::size_t max_nesting_;
-  std::string_view key_;           // Of the next value, if it is in an object.
-  MeteredVector<Member> pending_;  // The children so far of each open container.
-  MeteredVector<Open> open_;
+  std::optional<Lexemes> original_numbers_;  // Set for the second parse.
+  std::string_view key_;                     // Of the next value, if it is in an object.
+  MeteredVector<Member> pending_;            // The children so far of each open container.
+  MeteredVector<OpenContainer> open_;
   std::size_t values_ = 0;
-  MeteredVector<Member*> slots_;
+  FlatSet<std::string_view> keys_;  // Kept between objects for its memory.
 };
 
 }  // namespace

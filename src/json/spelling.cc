@@ -1,10 +1,23 @@
 #include "json/spelling.h"
 
-#include "support/format.h"
+#include <utility>
 
+#include "support/check.h"
+#include "support/format.h"
 #include "support/text.h"
 
 namespace guideway::json {
+
+std::optional<char32_t> leading_code_unit(std::string_view text) {
+  if (!text.starts_with("\\u") || text.size() < 6) return std::nullopt;
+  char32_t unit = 0;
+  for (const char digit : text.substr(2, 4)) {
+    const int value = hex_value(static_cast<unsigned char>(digit));
+    if (value < 0) return std::nullopt;
+    unit = unit << 4 | static_cast<char32_t>(value);
+  }
+  return unit;
+}
 
 void append_escaped(std::string& out, std::string_view text) {
   for (const char byte : text) {
@@ -28,14 +41,10 @@ std::string spell(std::string_view text) {
 }
 
 void respell(std::string_view literal, std::string& text, std::string& out) {
+  GUIDEWAY_DCHECK(literal.size() >= 2 && literal.front() == '"' && literal.back() == '"');
   std::size_t at = 1;
   const auto code_unit = [&] {
-    char32_t unit = 0;
-    for (const char digit : literal.substr(at + 2, 4)) {
-      unit = unit << 4 | static_cast<char32_t>(hex_value(static_cast<char32_t>(digit)));
-    }
-    at += 6;
-    return unit;
+    return leading_code_unit(literal.substr(std::exchange(at, at + 6))).value_or(0);
   };
   for (text.clear(); at + 1 < literal.size();) {
     if (literal[at] != '\\') {

@@ -19,6 +19,9 @@ constexpr std::optional<char> unescape_letter(char letter) {
   return index == std::string_view::npos ? std::nullopt : std::optional(kCharacters[index]);
 }
 
+// The UTF-16 code unit of the \uXXXX that a text starts with, if it starts with one.
+std::optional<char32_t> leading_code_unit(std::string_view text);
+
 // Appends the canonical spelling of UTF-8 text, without quotes.
 void append_escaped(std::string& out, std::string_view text);
 

@@ -32,7 +32,6 @@ void append_step(std::string& pointer, const Visit& visit) {
 }  // namespace
 
 const Value* Value::find(std::string_view key) const {
-  if (kind != Kind::object) return nullptr;
   for (const Member& member : members()) {
     if (member.key == key) return &member.value;
   }

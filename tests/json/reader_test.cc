@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <clocale>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <random>
@@ -45,12 +46,30 @@ ReferenceJson to_reference(const Value& value) {
 TEST(Reader, KeepsTheExactTextOfNumbers) {
   for (const std::string& number : std::vector<std::string>{
            "0", "-0", "1.50", "1E+2", "-1e400", "1e-400", "0.10000000000000000001",
-           "18446744073709551616", std::string(400, '9')}) {
+           "18446744073709551615", "-9223372036854775808", "-9223372036854775809", "-0.0",
+           "1e99999", "18446744073709551616", std::string(400, '9')}) {
     Arena arena;
     EXPECT_EQ(parse(number, arena, 8).text(), number);
     EXPECT_EQ(parse(number + " \n", arena, 8).text(), number);
     EXPECT_EQ(parse("[true," + number + "]", arena, 8).items()[1].text(), number);
   }
+}
+
+TEST(Reader, KeepsEveryNumberBesideOneThatOverflowsADouble) {
+  Arena arena;
+  const Value& root = parse(R"([-0,"1 \" 2",{"3":1.50},1e999,true,-2E+400 ,7])", arena, 8);
+  std::string texts;
+  for (const Value& item : root.items()) texts.append(item.text()).append("|");
+  EXPECT_EQ(texts, "-0|1 \" 2||1e999||-2E+400|7|");
+  EXPECT_EQ(root.items()[2].find("3")->text(), "1.50");
+}
+
+TEST(Reader, KeepsTheDecimalPointInAnyLocale) {
+  const std::string before = std::setlocale(LC_NUMERIC, nullptr);
+  if (std::setlocale(LC_NUMERIC, "de_DE.UTF-8") == nullptr) GTEST_SKIP() << "no such locale";
+  Arena arena;
+  EXPECT_EQ(parse("-1.50e+2", arena, 8).text(), "-1.50e+2");
+  std::setlocale(LC_NUMERIC, before.c_str());
 }
 
 TEST(Reader, DecodesStringsIntoTheArena) {
@@ -64,7 +83,7 @@ TEST(Reader, DecodesStringsIntoTheArena) {
   EXPECT_EQ(root.find("a\0"sv)->find("a"), nullptr);
 }
 
-TEST(Reader, ARepeatedKeyKeepsItsFirstPlaceAndLastValue) {
+TEST(Reader, ARepeatedKeyKeepsItsFirstPositionAndLastValue) {
   for (const std::size_t width : {1, 8, 9, 20000}) {
     std::string text;
     for (std::size_t i = 0; i < 2 * width; ++i) {
@@ -96,6 +115,22 @@ TEST(Reader, SaysWhatIsWrongAndWhere) {
       {"{} 12345", "unexpected number literal; expected end of input (line 1, column 4)"},
       {"{}\0{"sv, "a NUL byte is not allowed (line 1, column 3)"},
       {"\"abc\\q\"", "invalid string: forbidden character after backslash (line 1, column 6)"},
+      {"\"a\nb\"",
+       "invalid string: control character U+000A must be escaped to \\n (line 1, column 3)"},
+      {R"("a\u12")", "invalid string: '\\u' must be followed by 4 hex digits (line 1, column 3)"},
+      {R"("\ud83d\ude00\ud83d!")",
+       "invalid string: the surrogate \\ud83d is not one of a pair (line 1, column 14)"},
+      {R"({"a" 1})", "unexpected number literal; expected ':' (line 1, column 6)"},
+      {R"({"a": [{}] null})", "unexpected null literal; expected '}' (line 1, column 12)"},
+      {R"({"a": 1, 2: 3})",
+       "unexpected number literal; expected string literal (line 1, column 10)"},
+      {"[1,,2]", "unexpected ','; expected '[', '{', or a literal (line 1, column 4)"},
+      {"[01]", "unexpected \"01\" (line 1, column 2)"},
+      {"[1., 2]", "unexpected \"1.\" (line 1, column 2)"},
+      {"[1e999, 1.5.3]", "unexpected \"1.5.3\" (line 1, column 9)"},
+      {"[1e999x]", "unexpected \"1e999x\" (line 1, column 2)"},
+      {"[1e999, 12,]", "a trailing comma is not allowed (line 1, column 11)"},
+      {"1e999\0"sv, "a NUL byte is not allowed (line 1, column 6)"},
   };
   for (const auto& [text, cause] : cases) {
     EXPECT_EQ(parse_failure(text), "syntax: invalid JSON: " + cause);
@@ -106,6 +141,8 @@ TEST(Reader, BoundsNestingWithoutRecursion) {
   EXPECT_EQ(parse_failure("[[1]]", 2), "no error");
   EXPECT_EQ(parse_failure("[[ {}]]", 2),
             "limit_exceeded: the JSON is deeper than the nesting limit of 2 (line 1, column 4)");
+  EXPECT_EQ(parse_failure(R"([[], "[[", [[]]])", 2),
+            "limit_exceeded: the JSON is deeper than the nesting limit of 2 (line 1, column 13)");
   constexpr std::size_t kDepth = 200000;
   Arena arena;
   const Value& root = parse(std::string(kDepth, '[') + std::string(kDepth, ']'), arena, kDepth);
@@ -121,8 +158,7 @@ TEST(Reader, PointersEscapeKeys) {
   EXPECT_EQ(pointer_to(root, *root.find("a/~b")->items()[1].find("")), "/a~1~0b/1/");
 }
 
-// The reader hides bytes from the parser, so compare it with a parser that sees them all.
-TEST(Reader, AgreesWithTheUnabridgedParserOnDamagedTexts) {
+TEST(Reader, AgreesWithTheParsersOwnDocumentsOnDamagedTexts) {
   const std::string original =
       R"({"a long plain key": [1234, -0.00125e+007, 0, true, null], "é": "x\n\"y\\", )"
       R"("a": {"a": "12 , 345", "\u0061":  [ ]}, "b" :false })";
