@@ -2,29 +2,23 @@
 
 #include <algorithm>
 #include <atomic>
-#include <bit>
 #include <exception>
-#include <mutex>
 #include <vector>
 
 #include "api/arguments.h"
-#include "support/hash.h"
+#include "support/flat_set.h"
+#include "support/mutex.h"
 
 namespace guideway {
 namespace {
 
-// No other thread can help with this, and sorting would take a twentieth of a batch's time.
+// This runs before the other threads can start, and sorting would take a twentieth of a batch's
+// time.
 template <typename T>
 bool has_repeat(Span<const T> items) {
-  std::vector<const T*> table(std::bit_ceil(4 * items.size()));
-  for (const T& item : items) {
-    std::size_t slot = hash_of(item);
-    for (; table[slot &= table.size() - 1] != nullptr; ++slot) {
-      if (*table[slot] == item) return true;
-    }
-    table[slot] = &item;
-  }
-  return false;
+  FlatSet<T> seen;
+  seen.reserve(items.size());
+  return !std::ranges::all_of(items, [&](const T& item) { return seen.insert(item); });
 }
 
 void check_batch(Span<Matcher* const> matchers, const Matrix<std::uint32_t>& masks,
@@ -63,20 +57,21 @@ class Batch {
 
   void fill(std::size_t i) noexcept {
     if (i >= started_.size() || started_[i].exchange(true)) return;
-    // The thread that accepts may be another, whose cache then holds the matchers.
+    // Another thread may have called accept() last, so the next matcher may be in its cache.
     if (i + 1 < matchers_.size()) prefetch(*matchers_[i + 1]);
     try {
       matchers_[i]->fill_mask(mask(i));
     } catch (...) {
       clear_mask(mask(i));
-      const std::lock_guard lock(mutex_);
+      const MutexLock lock(mutex_);
       if (failure_ && failed_ < i) return;
       failure_ = std::current_exception();
       failed_ = i;
     }
   }
 
-  void throw_first_failure() const {
+  void throw_first_failure() {
+    const MutexLock lock(mutex_);
     for (std::size_t i = 0; i < (failure_ ? failed_ : started_.size()); ++i) {
       if (!started_[i]) throw_invalid_argument("the executor did not run task {}", i);
     }
@@ -97,9 +92,10 @@ class Batch {
   Matrix<std::uint32_t> masks_;
   RowIndices rows_;
   std::vector<std::atomic<bool>> started_;
-  std::mutex mutex_;  // Guards these two, which are of the first row that failed.
-  std::exception_ptr failure_;
-  std::size_t failed_ = 0;
+  Mutex mutex_;
+  // The exception and the index of the lowest row that failed.
+  std::exception_ptr failure_ GUIDEWAY_GUARDED_BY(mutex_);
+  std::size_t failed_ GUIDEWAY_GUARDED_BY(mutex_) = 0;
 };
 
 }  // namespace

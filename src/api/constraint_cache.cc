@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "api/constraint_impl.h"
+#include "support/check.h"
 
 namespace guideway {
 namespace {
@@ -22,21 +23,15 @@ Constraint ConstraintCache::get(std::string key, const std::function<Constraint(
   fresh->hash = std::hash<std::string>()(fresh->key);
   // The loop repeats only if the thread that was making the entry failed with no Error to share.
   for (;;) {
-    std::unique_lock lock(mutex_);
-    const auto [known, is_new] = entries_.insert(fresh);
-    const std::shared_ptr<Entry> entry = *known;
-    if (!is_new) wait_for(*entry, lock, cancelled);
-    if (entry->place) recent_.splice(recent_.begin(), recent_, *entry->place);
-    lock.unlock();
-    if (is_new) return make_entry(entry, make);
+    const std::shared_ptr<Entry> entry = find_or_claim(fresh, cancelled);
+    if (entry == fresh) return make_entry(entry, make);
     if (entry->error) throw deep_copy(*entry->error);
     if (entry->constraint) {
       // If its program has been dropped, this thread should compile it, not the decoding thread.
       entry->constraint->impl()->program(cancelled);
       Entries evicted;
-      lock.lock();
-      if (entry->place) evicted = weigh(*entry);
-      lock.unlock();
+      const MutexLock lock(mutex_);
+      if (entry->in_recent) evicted = weigh(*entry);
       return *entry->constraint;
     }
   }
@@ -44,16 +39,23 @@ Constraint ConstraintCache::get(std::string key, const std::function<Constraint(
 
 void ConstraintCache::close() {
   Entries evicted;
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   max_entries_ = 0;
   evicted = evict();
 }
 
-void ConstraintCache::wait_for(const Entry& entry, std::unique_lock<std::mutex>& lock,
-                               const std::atomic<bool>* cancelled) {
+std::shared_ptr<ConstraintCache::Entry> ConstraintCache::find_or_claim(
+    const std::shared_ptr<Entry>& fresh, const std::atomic<bool>* cancelled) {
   constexpr std::chrono::milliseconds kBetweenChecks(2);
-  const auto is_settled = [&] { return entry.settled; };
-  while (!settled_.wait_for(lock, kBetweenChecks, is_settled)) check_cancellation(cancelled);
+  const MutexLock lock(mutex_);
+  std::shared_ptr<Entry> entry = *entries_.insert(fresh).first;
+  if (entry == fresh) return entry;
+  while (!entry->settled) {
+    settled_.wait_for(mutex_, kBetweenChecks);
+    if (!entry->settled) check_cancellation(cancelled);
+  }
+  if (entry->in_recent) recent_.splice(recent_.begin(), recent_, *entry->in_recent);
+  return entry;
 }
 
 Constraint ConstraintCache::make_entry(const std::shared_ptr<Entry>& entry,
@@ -78,7 +80,7 @@ Constraint ConstraintCache::make_entry(const std::shared_ptr<Entry>& entry,
 
 void ConstraintCache::settle(const std::shared_ptr<Entry>& entry, Entries node) {
   Entries evicted;
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   entry->settled = true;
   settled_.notify_all();
   if (node.empty()) {
@@ -86,16 +88,17 @@ void ConstraintCache::settle(const std::shared_ptr<Entry>& entry, Entries node) 
     return;
   }
   recent_.splice(recent_.begin(), node);
-  entry->place = recent_.begin();
+  entry->in_recent = recent_.begin();
   evicted = weigh(*entry);
 }
 
 ConstraintCache::Entries ConstraintCache::weigh(Entry& entry) {
+  GUIDEWAY_DCHECK(entry.settled && entry.in_recent && entry.bytes <= bytes_);
   bytes_ -= entry.bytes;
   entry.bytes = entry.key.size() + entry.constraint->impl()->weight();
   bytes_ += entry.bytes;
-  // One that can never fit goes first, and so alone.
-  if (entry.bytes > max_bytes_) recent_.splice(recent_.end(), recent_, *entry.place);
+  // One that can never fit is evicted first, so that it does not push out all the others.
+  if (entry.bytes > max_bytes_) recent_.splice(recent_.end(), recent_, *entry.in_recent);
   return evict();
 }
 
@@ -103,7 +106,7 @@ ConstraintCache::Entries ConstraintCache::evict() {
   Entries evicted;
   while (recent_.size() > max_entries_ || bytes_ > max_bytes_) {
     const std::shared_ptr<Entry>& oldest = recent_.back();
-    oldest->place.reset();
+    oldest->in_recent.reset();
     bytes_ -= oldest->bytes;
     entries_.erase(oldest);
     evicted.splice(evicted.end(), recent_, std::prev(recent_.end()));

@@ -48,10 +48,11 @@ class RequestKey {
   void add(const ToolFormat& format);
   void add(const ToolOptions& options);
 
-  // By identity, which equal requests share while they are cached.
+  // Adds the constraint's serial number and not its source. Equal requests give the same constraint
+  // for as long as it is cached.
   void add(const Constraint& constraint);
 
-  // About what a recipe for the request holds on to.
+  // Roughly the bytes that a recipe for the request keeps alive.
   std::size_t weight() const { return bytes_.size() + weight_of_parts_; }
 
   std::string take() && { return std::move(bytes_); }

@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <atomic>
-#include <condition_variable>
-#include <mutex>
 #include <system_error>
 #include <thread>
 #include <vector>
 
 #include "api/arguments.h"
 #include "guideway/batch.h"
+#include "support/condition_variable.h"
+#include "support/mutex.h"
 
 namespace guideway {
 namespace {
@@ -19,9 +19,9 @@ constexpr std::size_t kUnsharedBytes = 128;
 
 // Where threads wait for a condition on sequentially consistent atomics. They spin at first, since
 // waking a thread takes about as long as a batch.
-class Doorbell {
+class SpinWaiter {
  public:
-  explicit Doorbell(std::chrono::microseconds spin) : spin_(spin) {}
+  explicit SpinWaiter(std::chrono::microseconds spin) : spin_(spin) {}
 
   template <typename Condition>
   void wait(Condition holds) {
@@ -36,25 +36,27 @@ class Doorbell {
   }
 
   // Call it after making the condition true.
-  void ring() {
+  void notify() {
     if (sleepers_ == 0) return;
-    { const std::lock_guard until_asleep(mutex_); }
+    { const MutexLock until_asleep(mutex_); }
     changed_.notify_all();
   }
 
  private:
   template <typename Condition>
   void sleep(Condition holds) {
-    std::unique_lock lock(mutex_);
+    const MutexLock lock(mutex_);
     ++sleepers_;
-    changed_.wait(lock, holds);
+    while (!holds()) changed_.wait(mutex_);
     --sleepers_;
   }
 
   std::chrono::microseconds spin_;
   std::atomic<std::size_t> sleepers_ = 0;
-  std::mutex mutex_;
-  std::condition_variable changed_;
+  // It guards no data. A sleeper holds it from its last test of the condition until it is asleep,
+  // so that notify() cannot come in between and be missed.
+  Mutex mutex_;
+  ConditionVariable changed_;
 };
 
 // The tasks that one thread starts on. It has the same ones in each batch, so their memory stays in
@@ -64,9 +66,9 @@ struct alignas(kUnsharedBytes) TaskShare {
   std::size_t begin = 0;
   std::size_t end = 0;
 
-  // Whoever starts on a share finishes it. Its tasks cost another thread several times as much, in
-  // memory that has to change caches now and again in the next batch, so that thread waits a
-  // little.
+  // True if nobody has started on the share, or if it is still unfinished after a short wait. The
+  // wait pays because a task costs a helper several times as much as its usual thread: the task's
+  // memory has to move to the helper's cache now, and back again in the next batch.
   bool needs_help() const {
     using Clock = std::chrono::steady_clock;
     constexpr std::chrono::microseconds kPatience(20);
@@ -99,7 +101,7 @@ class ThreadPool::Impl {
 
   ~Impl() {
     round_ = kLastRound;
-    opened_.ring();
+    opened_.notify();
     for (std::thread& helper : helpers_) helper.join();
   }
 
@@ -122,7 +124,7 @@ class ThreadPool::Impl {
     }
     task_ = &task;
     ++round_;
-    opened_.ring();
+    opened_.notify();
     work(0);
     ++round_;
     emptied_.wait([this] { return inside_ == 0; });
@@ -141,7 +143,7 @@ class ThreadPool::Impl {
       if (!is_open(seen)) continue;
       ++inside_;
       if (round_ == seen) work(thread);
-      if (--inside_ == 0) emptied_.ring();
+      if (--inside_ == 0) emptied_.notify();
     }
   }
 
@@ -159,8 +161,8 @@ class ThreadPool::Impl {
   const PoolTask* task_ = nullptr;  // It and the shares are set only while no helper works.
   std::atomic<std::uint64_t> round_ = 0;
   std::atomic<std::size_t> inside_ = 0;  // The helpers that may be working.
-  Doorbell opened_;
-  Doorbell emptied_;
+  SpinWaiter opened_;
+  SpinWaiter emptied_;
 };
 
 ThreadPool::ThreadPool(std::size_t threads, std::chrono::microseconds spin) {

@@ -1,5 +1,10 @@
 #pragma once
 
+// The C interface is a thin shell. A handle is the C++ object itself, allocated by the call that
+// creates it and owned by the caller. Every C function runs inside guard(), which turns any
+// exception into a status and a record that belongs to the calling thread, so none crosses the
+// boundary. The shell has no locks: each handle is as thread-safe as its C++ class.
+
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -47,9 +52,9 @@ T& need(T* pointer, const char* name) {
 template <typename T, typename Call>
 guideway_status answer(T* result, const Call& call) noexcept {
   return guard([&] {
-    T& place = need(result, "the pointer for the result");
-    if constexpr (std::is_pointer_v<T>) place = nullptr;
-    place = call();
+    T& destination = need(result, "the pointer for the result");
+    if constexpr (std::is_pointer_v<T>) destination = nullptr;
+    destination = call();
   });
 }
 

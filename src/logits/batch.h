@@ -1,5 +1,15 @@
 #pragma once
 
+// Applying a mask sets the logit of every token whose bit is clear to minus infinity, and leaves
+// the others as they are. Logits past the end of the mask are padding, and are banned too.
+//
+// No arithmetic is done on a logit, so the kernels move bit patterns of 32 or 16 bits, and one
+// kernel serves both half-precision formats. kernels.h has those for the CPU, and grid.h the one
+// for a GPU. Both skip logits that the mask allows where they can, since the time goes on memory.
+//
+// The module has no state, no locks and no memory of its own, and depends on no other layer. The
+// shapes of a batch are checked before any logit is written.
+
 #include <cstddef>
 #include <limits>
 

@@ -45,7 +45,7 @@ GridJob<T> make_grid_job(const Matrix<const std::uint32_t>& masks, const Matrix<
 
 inline constexpr std::uint32_t kBlockThreads = 256;
 
-// A thread's place among those that share a row.
+// A thread's position among those that share a row.
 struct GridThread {
   std::uint32_t blocks;
   std::uint32_t block;

@@ -11,7 +11,7 @@
 
 namespace guideway::vocabulary {
 
-// One of a tokenizer's JSON files. Its errors name the file and the place in it.
+// One of a tokenizer's JSON files. Its errors name the file and the JSON Pointer in it.
 class Document {
  public:
   Document(std::string name, std::string_view text);

@@ -1,5 +1,19 @@
 #pragma once
 
+// A Vocabulary says which bytes each token id writes, and which tokens are control tokens and write
+// none. Every mask rests on one invariant: a token writes the same bytes wherever it stands. The
+// only exception allowed is a single space that some tokenizers strip from the start of the output.
+//
+// Loading takes three steps:
+//  1. Document reads one of a tokenizer's JSON files, and gives errors that name the file.
+//  2. read_tokens() in hugging_face.h lists its tokens as a TokenList. Decoder turns the file's
+//     spelling of each token into bytes, and refuses any decoder that would break the invariant.
+//  3. Vocabulary::Impl applies the user's options, and copies all the text that it needs.
+// Tokens that the user gives as bytes go straight to the last step.
+//
+// A TokenList borrows from the Document and from an arena, and all three are gone once loading
+// ends. The Vocabulary is immutable, so its copies share it between threads without a lock.
+
 #include <cstddef>
 #include <string_view>
 #include <vector>

@@ -10,6 +10,7 @@
 #include "support/arena.h"
 #include "support/format.h"
 #include "support/pages.h"
+#include "support/sorted.h"
 #include "vocabulary/document.h"
 #include "vocabulary/hugging_face.h"
 #include "vocabulary/token_list.h"
@@ -45,8 +46,7 @@ std::vector<TokenId> checked_stop_tokens(const VocabularyOptions& options, std::
   }
   std::vector<TokenId> tokens = *options.eos_token_ids;
   for (const TokenId token : tokens) checked_token(token, size, "stop token");
-  std::ranges::sort(tokens);
-  tokens.erase(std::unique(tokens.begin(), tokens.end()), tokens.end());
+  sort_distinct(tokens);
   return tokens;
 }
 
