@@ -7,7 +7,7 @@
 // kernel serves both half-precision formats. kernels.h has those for the CPU, and grid.h the one
 // for a GPU. Both skip logits that the mask allows where they can, since the time goes on memory.
 //
-// The module has no state, no locks and no memory of its own, and depends on no other layer. The
+// The module has no state, no locks and no memory of its own, and knows nothing of constraints. The
 // shapes of a batch are checked before any logit is written.
 
 #include <cstddef>

@@ -1,7 +1,8 @@
 #pragma once
 
-// Sets of numbers, as JSON Schema describes them, and automata that spell their members. All
-// arithmetic is on exact decimals: a bound is never a double, and never becomes a regex.
+// Sets of numbers, as JSON Schema describes them, and automata that spell their members. Membership
+// is decided on exact decimals, and a bound never becomes a regex. Doubles matter only to which
+// spellings are offered: most readers round to one, so a text must still be valid once rounded.
 //
 // A Set cuts the number line at exact values, and gives each piece a DivisibilityRule. That form is
 // closed under intersection, union and complement.

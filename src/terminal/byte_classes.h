@@ -46,7 +46,7 @@ class ByteClassTable {
  public:
   explicit ByteClassTable(MemoryGauge* gauge);
 
-  // `transitions` is empty where the decoder does not depend on them.
+  // `transitions` is empty where they cannot matter: before an opening quote, and once settled.
   const ByteClasses* text(Encoding encoding, const DecoderState& decoder,
                           std::span<const regular::Transition> transitions);
   const ByteClasses* number() const { return &number_; }
