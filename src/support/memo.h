@@ -22,6 +22,7 @@ struct SpanKey {
 
   bool operator==(const SpanKey& other) const { return std::ranges::equal(items, other.items); }
   std::uint64_t hash() const {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer
     if constexpr (std::is_integral_v<T> && sizeof(T) < sizeof(std::uint64_t)) {
       // Several narrow items at a time.
       return hash_of(
