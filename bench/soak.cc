@@ -208,7 +208,7 @@ double resident_mebibytes() {
 // What the kept constraints and their matchers take before any step, in a cache of their own.
 double own_mebibytes(const Vocabulary& vocabulary, std::size_t constraints) {
   const Compiler compiler(vocabulary);
-  const std::shared_ptr<matcher::Cache> cache = compiler.json().impl()->compiler().cache();
+  const std::shared_ptr<runtime::Cache> cache = compiler.json().impl()->compiler().cache();
   const std::size_t before = cache->gauge;
   std::vector<Walker> kept;
   for (std::size_t number = 0; number < constraints; number += kKeptEvery) {

@@ -34,7 +34,7 @@ Constraint Compiler::tools(std::string_view tools, const ToolFormat& format,
 Reply Compiler::read_reply(std::string_view output, std::string_view tools,
                            const ToolFormat& format, const ToolOptions& options) const {
   check_documents(*impl_, options.arguments);
-  const std::shared_ptr<matcher::Cache> cache = impl_->core()->cache();
+  const std::shared_ptr<runtime::Cache> cache = impl_->core()->cache();
   const WorkScope scope = impl_->scope();
   Arena arena;
   grammar::Workspace workspace{

@@ -31,22 +31,22 @@ CompilerCore::CompilerCore(Vocabulary vocabulary, const Limits& limits)
   warm_up(cache_);
 }
 
-std::shared_ptr<matcher::Cache> CompilerCore::make_cache() const {
+std::shared_ptr<runtime::Cache> CompilerCore::make_cache() const {
   // It serves everyone, so the call that happens to need it does not pay.
   const WorkScope unmetered("", kAnyWork, kAnyWork);
   Limits limits = limits_;
   // A quarter is left for the allocator's slack, and for a new cache while the last is being freed.
   limits.cache_bytes = (limits.cache_bytes - constraint_share(limits)) / 4 * 3;
-  auto cache = std::make_shared<matcher::Cache>(vocabulary_, tables_, limits, lingering_);
+  auto cache = std::make_shared<runtime::Cache>(vocabulary_, tables_, limits, lingering_);
   cache->essential = cache->gauge.load();
   return cache;
 }
 
-std::shared_ptr<matcher::Cache> CompilerCore::cache() {
+std::shared_ptr<runtime::Cache> CompilerCore::cache() {
   std::unique_lock lock(mutex_);
   if (!cache_->is_full()) return cache_;
-  std::shared_ptr<matcher::Cache> fresh = make_cache();
-  const std::shared_ptr<matcher::Cache> old = std::exchange(cache_, fresh);
+  std::shared_ptr<runtime::Cache> fresh = make_cache();
+  const std::shared_ptr<runtime::Cache> old = std::exchange(cache_, fresh);
   old->retire();
   ++evictions_;
   lock.unlock();

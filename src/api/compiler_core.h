@@ -4,10 +4,10 @@
 #include <mutex>
 
 #include "api/constraint_cache.h"
-#include "api/lease.h"
 #include "guideway/limits.h"
 #include "guideway/vocabulary.h"
-#include "matcher/cache.h"
+#include "runtime/cache.h"
+#include "runtime/lease.h"
 
 namespace guideway {
 
@@ -23,26 +23,26 @@ class CompilerCore : public std::enable_shared_from_this<CompilerCore> {
 
   const Vocabulary& vocabulary() const { return vocabulary_; }
   const Limits& limits() const { return limits_; }
-  Leases& leases() { return leases_; }
+  runtime::Leases& leases() { return leases_; }
   ConstraintCache& recent() { return recent_; }
 
   // The cache for new work.
-  std::shared_ptr<matcher::Cache> cache();
+  std::shared_ptr<runtime::Cache> cache();
 
   // How many caches have been replaced.
   std::size_t evictions() const { return evictions_; }
 
  private:
-  std::shared_ptr<matcher::Cache> make_cache() const;
+  std::shared_ptr<runtime::Cache> make_cache() const;
 
   const Vocabulary vocabulary_;
   const Limits limits_;
   const std::shared_ptr<const index::VocabularyTables> tables_;
   const std::shared_ptr<MemoryGauge> lingering_ = std::make_shared<MemoryGauge>(0);
   std::mutex mutex_;  // Guards cache_.
-  std::shared_ptr<matcher::Cache> cache_;
+  std::shared_ptr<runtime::Cache> cache_;
   std::atomic<std::size_t> evictions_ = 0;
-  Leases leases_;
+  runtime::Leases leases_;
   ConstraintCache recent_;
 };
 

@@ -19,7 +19,7 @@ Constraint Compiler::Impl::cached(RequestKey key, const std::function<Constraint
   return core_->recent().get(std::move(key).take(), metered, cancelled_.get());
 }
 
-Constraint Compiler::Impl::compile(matcher::Recipe recipe,
+Constraint Compiler::Impl::compile(runtime::Recipe recipe,
                                    std::optional<std::vector<Unenforced>> notes) const {
   return Constraint(std::make_shared<Constraint::Impl>(core_->shared_from_this(), std::move(recipe),
                                                        std::move(notes)));

@@ -39,7 +39,7 @@ class Compiler::Impl {
 
   // Needs a scope(), unless the notes are known already: then the recipe is not run until the
   // constraint is used.
-  Constraint compile(matcher::Recipe recipe,
+  Constraint compile(runtime::Recipe recipe,
                      std::optional<std::vector<Unenforced>> notes = {}) const;
 
  private:

@@ -4,7 +4,7 @@
 
 #include "api/arguments.h"
 #include "api/constraint_impl.h"
-#include "matcher/precompute.h"
+#include "runtime/precompute.h"
 
 namespace guideway {
 
@@ -15,7 +15,7 @@ const Vocabulary& Constraint::vocabulary() const { return impl()->compiler().voc
 const std::vector<Unenforced>& Constraint::unenforced() const { return impl()->unenforced(); }
 
 std::size_t Constraint::precompute(std::size_t limit) const {
-  return matcher::precompute(impl()->program(), limit);
+  return runtime::precompute(*impl()->program(), limit);
 }
 
 const std::shared_ptr<Constraint::Impl>& Constraint::impl() const {

@@ -17,7 +17,7 @@ WorkScope compile_scope(const Limits& limits, const std::atomic<bool>* cancelled
   return {"compile_work", limits.compile_work, limits.nesting, limits.constraint_bytes, cancelled};
 }
 
-Constraint::Impl::Impl(std::shared_ptr<CompilerCore> compiler, matcher::Recipe recipe,
+Constraint::Impl::Impl(std::shared_ptr<CompilerCore> compiler, runtime::Recipe recipe,
                        std::optional<std::vector<Unenforced>> notes)
     : compiler_(std::move(compiler)),
       recipe_(std::move(recipe)),
@@ -27,16 +27,16 @@ Constraint::Impl::Impl(std::shared_ptr<CompilerCore> compiler, matcher::Recipe r
     unenforced_ = std::move(*notes);
     return;
   }
-  const Lease::Use use(lease_);
+  const runtime::Lease::Use use(lease_);
   use.program() = build(compiler_->cache());
   unenforced_ = use.program()->unenforced();
 }
 
-std::shared_ptr<matcher::Program> Constraint::Impl::program(const std::atomic<bool>* cancelled) {
-  std::shared_ptr<matcher::Cache> cache = compiler_->cache();
+std::shared_ptr<runtime::Program> Constraint::Impl::program(const std::atomic<bool>* cancelled) {
+  std::shared_ptr<runtime::Cache> cache = compiler_->cache();
   const std::lock_guard lock(mutex_);
-  const Lease::Use use(lease_);
-  std::shared_ptr<matcher::Program>& program = use.program();
+  const runtime::Lease::Use use(lease_);
+  std::shared_ptr<runtime::Program>& program = use.program();
   if (program != nullptr && !program->cache().retired) return program;
   program.reset();
   const Limits& limits = compiler_->limits();
@@ -47,8 +47,8 @@ std::shared_ptr<matcher::Program> Constraint::Impl::program(const std::atomic<bo
   return program;
 }
 
-std::shared_ptr<matcher::Program> Constraint::Impl::build(std::shared_ptr<matcher::Cache> cache) {
-  auto program = std::make_shared<matcher::Program>(std::move(cache), recipe_);
+std::shared_ptr<runtime::Program> Constraint::Impl::build(std::shared_ptr<runtime::Cache> cache) {
+  auto program = std::make_shared<runtime::Program>(std::move(cache), recipe_);
   compiled_bytes_ = program->essential().bytes();
   return program;
 }

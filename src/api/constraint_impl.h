@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "api/compiler_core.h"
-#include "api/lease.h"
 #include "guideway/constraint.h"
-#include "matcher/program.h"
+#include "runtime/lease.h"
+#include "runtime/program.h"
 #include "support/work.h"
 
 namespace guideway {
@@ -23,11 +23,11 @@ WorkScope compile_scope(const Limits& limits, const std::atomic<bool>* cancelled
 class Constraint::Impl {
  public:
   // Runs the recipe in the caller's WorkScope, unless the notes are given.
-  Impl(std::shared_ptr<CompilerCore> compiler, matcher::Recipe recipe,
+  Impl(std::shared_ptr<CompilerCore> compiler, runtime::Recipe recipe,
        std::optional<std::vector<Unenforced>> notes);
 
   CompilerCore& compiler() const { return *compiler_; }
-  const matcher::Recipe& recipe() const { return recipe_; }
+  const runtime::Recipe& recipe() const { return recipe_; }
   const std::vector<Unenforced>& unenforced() const { return unenforced_; }
   // No other constraint of this process has the same one.
   std::uint64_t serial() const { return serial_; }
@@ -38,19 +38,19 @@ class Constraint::Impl {
   void set_source_bytes(std::size_t bytes) { source_bytes_ = bytes; }
 
   // Compiles again if the cache has been replaced.
-  std::shared_ptr<matcher::Program> program(const std::atomic<bool>* cancelled = nullptr);
+  std::shared_ptr<runtime::Program> program(const std::atomic<bool>* cancelled = nullptr);
 
  private:
-  std::shared_ptr<matcher::Program> build(std::shared_ptr<matcher::Cache> cache);
+  std::shared_ptr<runtime::Program> build(std::shared_ptr<runtime::Cache> cache);
 
   const std::shared_ptr<CompilerCore> compiler_;
-  const matcher::Recipe recipe_;
+  const runtime::Recipe recipe_;
   const std::uint64_t serial_;
   std::size_t source_bytes_ = 0;
   std::atomic<std::size_t> compiled_bytes_ = 0;  // Zero until it has compiled.
   std::vector<Unenforced> unenforced_;
   std::mutex mutex_;  // Held for each use of the lease.
-  Lease lease_;
+  runtime::Lease lease_;
 };
 
 }  // namespace guideway

@@ -5,9 +5,9 @@
 
 #include "api/arguments.h"
 #include "api/constraint_impl.h"
-#include "matcher/draft.h"
-#include "matcher/forced.h"
-#include "matcher/sequence.h"
+#include "runtime/decoder.h"
+#include "runtime/draft.h"
+#include "runtime/forced.h"
 #include "support/prefetch.h"
 #include "support/work.h"
 
@@ -26,11 +26,6 @@ void check_parents(Span<const std::int32_t> parents, std::size_t tokens) {
   }
 }
 
-// A pointer that owns nothing, so that a matcher's lease alone keeps its program alive.
-std::shared_ptr<matcher::Program> borrowed(matcher::Program& program) {
-  return {std::shared_ptr<void>(), &program};
-}
-
 }  // namespace
 
 // Checks arguments, meters work, and follows the Compiler from one cache to the next.
@@ -40,17 +35,17 @@ class Matcher::Impl {
       : Impl(constraint.impl(), constraint.impl()->program(), options) {}
 
   // A fork. The use must be of the other's lease.
-  Impl(const Impl& other, const Lease::Use& use)
+  Impl(const Impl& other, const runtime::Lease::Use& use)
       : constraint_(other.constraint_),
         vocabulary_size_(other.vocabulary_size_),
-        sequence_(other.sequence_),
+        decoder_(other.decoder_),
         lease_(constraint_->compiler().leases()) {
-    Lease::Use(lease_).program() = use.program();
+    runtime::Lease::Use(lease_).program() = use.program();
     note_status();
   }
 
   std::unique_ptr<Impl> fork() {
-    const Lease::Use use(lease_, Lease::State::paused);
+    const runtime::Lease::Use use(lease_, runtime::Lease::State::paused);
     return std::make_unique<Impl>(*this, use);
   }
 
@@ -80,20 +75,20 @@ class Matcher::Impl {
   // Runs a call that may have to extend the program, and that leaves the position as it was.
   template <typename Call>
   auto step(Call&& call) {
-    const Lease::Use use(lease_);
-    std::shared_ptr<matcher::Program>& program = use.program();
+    const runtime::Lease::Use use(lease_);
+    std::shared_ptr<runtime::Program>& program = use.program();
     if (program == nullptr || program->cache().is_full()) [[unlikely]] {
       follow_cache(program);
     }
     const WorkScope scope = program->cache().step_scope();
-    return call(sequence_);
+    return call(decoder_);
   }
 
   // The same, for a call that returns whether it has moved on.
   template <typename Call>
   bool advance(Call&& call) {
-    return step([&](matcher::Sequence& sequence) {
-      const bool moved = call(sequence);
+    return step([&](runtime::Decoder& decoder) {
+      const bool moved = call(decoder);
       note_status();
       return moved;
     });
@@ -101,21 +96,21 @@ class Matcher::Impl {
 
   // Needs no program. With no count, it goes back to the start.
   void rollback(std::optional<std::size_t> count) {
-    const Lease::Use use(lease_);
-    const std::size_t length = sequence_.length();
+    const runtime::Lease::Use use(lease_);
+    const std::size_t length = decoder_.history().length();
     if (count > length) throw_invalid_argument("cannot roll back {} tokens of {}", *count, length);
-    sequence_.rollback(count.value_or(length));
+    decoder_.rollback(count.value_or(length));
     note_status();
   }
 
  private:
-  Impl(std::shared_ptr<Constraint::Impl> constraint, std::shared_ptr<matcher::Program> program,
+  Impl(std::shared_ptr<Constraint::Impl> constraint, std::shared_ptr<runtime::Program> program,
        const MatcherOptions& options)
       : constraint_(std::move(constraint)),
         vocabulary_size_(program->cache().vocabulary.size()),
-        sequence_(borrowed(*program), checked_stop_tokens(options), options.max_tokens),
+        decoder_(*program, checked_stop_tokens(options), options.max_tokens),
         lease_(constraint_->compiler().leases()) {
-    Lease::Use(lease_).program() = std::move(program);
+    runtime::Lease::Use(lease_).program() = std::move(program);
     note_status();
   }
 
@@ -125,23 +120,23 @@ class Matcher::Impl {
     return *options.stop_token_ids;
   }
 
-  void follow_cache(std::shared_ptr<matcher::Program>& program) {
+  void follow_cache(std::shared_ptr<runtime::Program>& program) {
     if (program != nullptr && constraint_->compiler().cache().get() == &program->cache()) return;
     program.reset();
-    std::shared_ptr<matcher::Program> fresh = constraint_->program();
-    sequence_.move_to(borrowed(*fresh));
+    std::shared_ptr<runtime::Program> fresh = constraint_->program();
+    decoder_.move_to(*fresh);
     program = std::move(fresh);
   }
 
   void note_status() {
-    complete_.store(sequence_.is_complete(), std::memory_order_relaxed);
-    finished_.store(sequence_.is_finished(), std::memory_order_relaxed);
+    complete_.store(decoder_.history().is_complete(), std::memory_order_relaxed);
+    finished_.store(decoder_.history().is_finished(), std::memory_order_relaxed);
   }
 
   const std::shared_ptr<Constraint::Impl> constraint_;
   const std::size_t vocabulary_size_;
-  matcher::Sequence sequence_;  // Its positions dangle while the lease has no program.
-  Lease lease_;
+  runtime::Decoder decoder_;  // It borrows the program of the lease, while there is one.
+  runtime::Lease lease_;
   // Kept apart, so that reading them needs no use of the lease.
   std::atomic<bool> complete_ = false;
   std::atomic<bool> finished_ = false;
@@ -171,7 +166,9 @@ void Matcher::fill_mask(Span<std::uint32_t> mask) {
   impl().check_mask_size(mask.size());
   const std::size_t words = impl_->mask_words();
   try {
-    impl_->step([&](matcher::Sequence& sequence) { sequence.fill_mask({mask.data(), words}); });
+    impl_->step([&](runtime::Decoder& decoder) {
+      decoder.fill_mask(mask::Mask({mask.data(), words}));
+    });
   } catch (...) {
     clear_mask(mask);
     throw;
@@ -181,11 +178,11 @@ void Matcher::fill_mask(Span<std::uint32_t> mask) {
 
 bool Matcher::accept(TokenId token) {
   impl().check(token);
-  return impl_->advance([&](matcher::Sequence& sequence) { return sequence.accept(token); });
+  return impl_->advance([&](runtime::Decoder& decoder) { return decoder.accept(token); });
 }
 
 bool Matcher::accept_text(std::string_view text) {
-  return impl().advance([&](matcher::Sequence& sequence) { return sequence.accept_text(text); });
+  return impl().advance([&](runtime::Decoder& decoder) { return decoder.accept_text(text); });
 }
 
 void Matcher::rollback(std::size_t count) { impl().rollback(count); }
@@ -200,13 +197,13 @@ bool Matcher::is_finished() const { return impl().is_finished(); }
 
 bool Matcher::allows(TokenId token) {
   impl().check(token);
-  return impl_->step([&](matcher::Sequence& sequence) { return sequence.allows(token); });
+  return impl_->step([&](runtime::Decoder& decoder) { return decoder.allows(token); });
 }
 
 std::size_t Matcher::count_valid(Span<const TokenId> draft) {
   impl().check_draft(draft);
   return impl_->step(
-      [&](matcher::Sequence& sequence) { return matcher::count_valid(sequence, draft); });
+      [&](runtime::Decoder& decoder) { return runtime::count_valid(decoder, draft); });
 }
 
 std::size_t Matcher::fill_draft_masks(Span<const TokenId> draft, const Matrix<std::uint32_t>& masks,
@@ -222,9 +219,8 @@ std::size_t Matcher::fill_draft_masks(Span<const TokenId> draft, const Matrix<st
   };
   clear_from(words);
   try {
-    return impl_->step([&](matcher::Sequence& sequence) {
-      return matcher::fill_draft_masks(sequence, draft,
-                                       parents.value_or(Span<const std::int32_t>()),
+    return impl_->step([&](runtime::Decoder& decoder) {
+      return runtime::fill_draft_masks(decoder, draft, parents.value_or(Span<const std::int32_t>()),
                                        {masks.data, rows, words, masks.stride});
     });
   } catch (...) {
@@ -235,13 +231,13 @@ std::size_t Matcher::fill_draft_masks(Span<const TokenId> draft, const Matrix<st
 
 std::string Matcher::forced_text(std::size_t max_bytes) {
   return impl().step(
-      [&](matcher::Sequence& sequence) { return matcher::forced_text(sequence, max_bytes); });
+      [&](runtime::Decoder& decoder) { return runtime::forced_text(decoder, max_bytes); });
 }
 
 std::vector<TokenId> Matcher::forced_tokens(const Encoder& encode, std::size_t max_bytes) {
   if (!encode) throw_invalid_argument("the encoder is missing");
-  return impl().step([&](matcher::Sequence& sequence) {
-    return matcher::forced_tokens(sequence, encode, max_bytes);
+  return impl().step([&](runtime::Decoder& decoder) {
+    return runtime::forced_tokens(decoder, encode, max_bytes);
   });
 }
 

@@ -3,11 +3,11 @@
 #include <string>
 
 #include "frontend/schema/schema.h"
-#include "matcher/path.h"
+#include "runtime/history.h"
 
 namespace guideway {
 
-void warm_up(const std::shared_ptr<matcher::Cache>& cache) {
+void warm_up(const std::shared_ptr<runtime::Cache>& cache) {
   // A small vocabulary is walked in no time, and a small cache has no room to spare.
   constexpr std::size_t kFewestTokens = 8192;
   constexpr std::size_t kSmallestCache = std::size_t{32} << 20;
@@ -23,10 +23,11 @@ void warm_up(const std::shared_ptr<matcher::Cache>& cache) {
 
   const WorkScope unmetered("", kAnyWork, kAnyWork);
   const auto recipe = [&](grammar::Workspace& space) { return schema::compile(schema, {}, space); };
-  matcher::Path path(std::make_shared<matcher::Program>(cache, recipe), {});
+  runtime::Program program(cache, recipe);
+  runtime::History history(program, {});
   for (const char byte : text) {
-    path.program().plan(path.position());
-    path.accept_text({&byte, 1});
+    program.planner().plan(history.state());
+    history.accept_text({&byte, 1});
   }
 }
 

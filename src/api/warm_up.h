@@ -2,12 +2,12 @@
 
 #include <memory>
 
-#include "matcher/cache.h"
+#include "runtime/cache.h"
 
 namespace guideway {
 
 // Puts into the index what most schemas need, so that the first requests do not wait for it: JSON's
 // punctuation, numbers and strings, and the last characters that any maxLength allows.
-void warm_up(const std::shared_ptr<matcher::Cache>& cache);
+void warm_up(const std::shared_ptr<runtime::Cache>& cache);
 
 }  // namespace guideway

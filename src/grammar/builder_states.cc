@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "grammar/builder_graph.h"
+#include "grammar/static_bound.h"
 #include "grammar/workspace.h"
 #include "support/check.h"
 
@@ -38,6 +39,11 @@ class NodeState final : public RuleState {
   NodeState(const Context& context, Node& node, std::uint32_t done, Strings strings,
             RuleState* next)
       : context_(context), node_(node), done_(done), strings_(strings), next_(next) {}
+
+  std::optional<StaticBound> static_bound(terminal::Store& terminals) override {
+    const bool is_whole_rule = done_ == 0 && strings_ == Strings::all && next_ == context_.end;
+    return is_whole_rule ? bound_of(node_, terminals) : std::nullopt;
+  }
 
  private:
   Body expand() override;

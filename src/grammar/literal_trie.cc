@@ -95,7 +95,7 @@ const LiteralTrie* LiteralTrie::insert(Arena& arena, const LiteralTrie* trie,
   }
 }
 
-std::string LiteralTrie::word(std::uint32_t position) const {
+std::string LiteralTrie::literal(std::uint32_t position) const {
   GUIDEWAY_DCHECK(first_literal <= position && position < end_literal);
   std::string text(label);
   for (const LiteralTrie* node = this; !node->ends_literal || node->first_literal != position;) {

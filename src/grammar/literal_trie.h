@@ -51,7 +51,7 @@ struct LiteralTrie {
   static const LiteralTrie* insert(Arena& arena, const LiteralTrie* trie, std::string_view literal);
 
   // For a trie from build(): the literal at a position.
-  std::string word(std::uint32_t position) const;
+  std::string literal(std::uint32_t position) const;
 
   // The node at which a literal ends, or null if the set lacks it. `trie` may be null.
   static const LiteralTrie* find(const LiteralTrie* trie, std::string_view literal);

@@ -1,19 +1,35 @@
 #pragma once
 
+#include <algorithm>
+#include <bitset>
 #include <cstdint>
 #include <limits>
 #include <optional>
 #include <span>
-#include <string_view>
 
 #include "grammar/bit_tree.h"
+#include "grammar/capture.h"
 #include "grammar/literal_trie.h"
 #include "guideway/token.h"
 #include "terminal/store.h"
 
-namespace guideway::grammar {
+// The one form that every frontend produces, and all that the parser knows of a constraint.
+//
+// A grammar is a recursive transition network. Each rule is an automaton whose edges read a
+// terminal, a literal or a token, or call a rule. States are made on demand, so a rule may have
+// endlessly many, and only those that an output comes near are ever built.
+//
+// Invariant: from every state that an edge leads to, an accepting state can be reached, and no
+// edge's language is empty. That is what rules out dead ends, and it is the frontend's to keep.
+// Memory: states and edges live in the Workspace's arena, as long as the program does.
+// Lock: every call on a RuleState is made under the program's lock. Edges never change once body()
+// has returned them, so they are read without it.
 
-class RuleState;
+namespace guideway::mask {
+struct SummaryNode;
+}
+
+namespace guideway::grammar {
 
 // Tokens as symbols of a grammar, whatever their bytes.
 struct NamedTokens {
@@ -24,13 +40,13 @@ struct NamedTokens {
 
 inline constexpr std::uint32_t kNoLiteral = std::numeric_limits<std::uint32_t>::max();
 
-// A way from one state to the next. Its language is never empty.
+// A way from one state to the next.
 struct Edge {
   enum class Kind : std::uint8_t {
     skip,      // Reads nothing.
-    terminal,  // Reads a string of `terminal`, which may be empty, but none that is in `words`.
-    literals,  // Reads one of `words`, which may be empty.
-    tokens,    // Reads one whole token.
+    terminal,  // Reads a string of `terminal`, which may be empty, but none that is `excluded`.
+    literals,  // Reads one of `literals`, which may be empty.
+    tokens,    // Reads one whole token of `tokens`.
     call,      // Reads from `callee` up to an accepting state.
   };
 
@@ -38,8 +54,8 @@ struct Edge {
   static Edge read(const terminal::DfaState* terminal, RuleState* next) {
     return {.kind = Kind::terminal, .next = next, .terminal = terminal};
   }
-  static Edge read(const LiteralTrie* words, RuleState* next) {
-    return {.kind = Kind::literals, .next = next, .words = words};
+  static Edge read(const LiteralTrie* literals, RuleState* next) {
+    return {.kind = Kind::literals, .next = next, .literals = literals};
   }
   static Edge read(const NamedTokens* tokens, RuleState* next) {
     return {.kind = Kind::tokens, .next = next, .tokens = tokens};
@@ -48,42 +64,60 @@ struct Edge {
     return {.kind = Kind::call, .next = next, .callee = callee};
   }
 
+  bool guesses(Guess::Extent extent) const { return guess != nullptr && guess->extent == extent; }
+
   Kind kind = Kind::skip;
-  // Whether the terminal may end here depends on text that the mask planner does not see.
-  bool unsure_end = false;
-  // Each barred word could have gone on to a longer string, so `words` can bar only its end.
-  bool open_ended = false;
-  // It is part of a JSON text, so a filter reads its backslashes as escapes.
-  bool json = false;
+  // If not zero, every excluded literal ends with this byte, and the terminal could have gone on
+  // otherwise before it. Then exclusions refuse only that last byte, and no search is needed.
+  char exclusions_end = 0;
+  // Its backslashes begin escapes, which a ban reads as the characters that they stand for.
+  bool escapes : 1 = false;
+  // It matters to no ban whether its text ends inside a word, as punctuation comes next.
+  bool delimited : 1 = false;
+  // Its texts all mean the same, as runs of white space do, so a search need not try them all.
+  bool filler : 1 = false;
+  // On a call: a budget cuts the callee's text into tokens on its own, and so only once.
+  bool priced_apart : 1 = false;
   // If not zero, the most tokens that may hold bytes of the terminal, which must then accept after
   // every whole character.
   std::uint32_t max_tokens = 0;
   RuleState* next = nullptr;
   const terminal::DfaState* terminal = nullptr;
-  // On a terminal edge: JSON strings, spelled canonically, that are barred in every spelling.
-  const LiteralTrie* words = nullptr;
-  // On a words edge: the sorted positions of the words that it offers. Null enables them all.
-  const BitTree* enabled = nullptr;
+  const LiteralTrie* excluded = nullptr;  // See ExclusionCursor for their spellings.
+  const LiteralTrie* literals = nullptr;
+  const BitTree* enabled = nullptr;  // The sorted positions of the literals on offer. Null for all.
   const NamedTokens* tokens = nullptr;
   RuleState* callee = nullptr;
+  const Guess* guess = nullptr;  // Null unless captured text could make the edge wrong.
 };
 
-// A position in a rule. Rules are automata whose edges read terminals or call other rules: the one
-// form that every frontend produces. States are made on demand, in their Workspace's arena and
-// under its program's lock.
-//
-// From every state that an edge leads to, an accepting state can be reached. That is what rules
-// out dead ends.
+// After any prefix of a rule's text, so many bytes are enough to end the rule: `bytes`, and one
+// more for each byte of the prefix that is among `openers`.
+struct StaticBound {
+  std::uint64_t bytes = 0;
+  std::bitset<256> openers = {};
+
+  // Makes it hold for another rule too.
+  void widen(const StaticBound& other) {
+    bytes = std::max(bytes, other.bytes);
+    openers |= other.openers;
+  }
+};
+
+// A position in a rule.
 class RuleState {
  public:
   struct Body {
     std::span<const Edge> edges;
     bool accepting = false;  // The rule may end here.
-    // The edges, those that read words aside, stand on a guess at captured text, and may allow too
-    // much.
-    bool speculative = false;
-    // The rule is a JSON value: any two ends of it that no banned word reaches past are as good.
-    bool json = false;
+    bool delimited = false;  // As on an Edge, for the rule's end.
+  };
+
+  // After any literal of an edge, the way to the rule's end costs no more, in bytes or in tokens,
+  // than the shortest text of one of `values` and then the way from `rest`.
+  struct AfterAnyLiteral {
+    std::span<RuleState* const> values;  // States that have many give the same span.
+    RuleState* rest;
   };
 
   RuleState() = default;
@@ -101,43 +135,39 @@ class RuleState {
   // Whether the rule can do nothing here but end.
   bool is_final() { return body().edges.empty() && body().accepting; }
 
-  // The state that a words edge to this one really reaches, given the word's sorted position.
-  virtual RuleState* after_literal(std::uint32_t /*word*/) { return this; }
+  // The state that a literals edge to this one really reaches, given the literal's sorted position.
+  virtual RuleState* after_literal(std::uint32_t /*literal*/) { return this; }
 
-  // Whether a terminal edge to this state really reaches one that depends on the output, as
-  // uniqueness does. Masks are planned for many tokens at once, so the planner goes on from this
-  // state itself, which must allow all that any result of after_text() allows. It checks singly
-  // the tokens that meet an unsure end or leave a speculative state.
-  bool captures() const { return captures_; }
+  // Null unless the state that is really reached depends on the output. It needs no lock.
+  Capture* capture() const { return capture_; }
 
-  // The state reached after `output`, which ends with the edge's text. Null if there is none.
-  virtual RuleState* after_text(std::string_view /*output*/) { return this; }
+  // The next three only save budgets and bans some work, and their defaults are always right.
 
-  // A rule for the texts that after_text() looks at. Its shortest can stand in for an unknown one:
-  // no other leaves more to write. Without one, a budget narrows masks more than it must.
-  virtual RuleState* captured_rule() { return nullptr; }
-
-  // Enough of the edges for a shortest way to the rule's end.
+  // The edges that a search for a completion takes. They need not be the body's own, but what they
+  // read to the rule's end must be a text of the body's, and should be a shortest one. If the body
+  // has a way that avoids the workspace's banned words, so must they.
   virtual std::span<const Edge> closing_edges() { return body().edges; }
 
-  // For a rule's first state: so many bytes, and one more for each `[` or `{` in a prefix, are
-  // enough to end the rule after that prefix. Where it is quick to tell, it spares a roomy budget
-  // all work.
-  virtual std::optional<std::uint64_t> closing_bound() { return std::nullopt; }
+  // For the target of an edge with many literals, each of which leads to a state of its own.
+  virtual std::optional<AfterAnyLiteral> after_any_literal() { return std::nullopt; }
 
-  // A word that belongs to the mask planner.
-  void* note = nullptr;
+  // For a rule's first state. It must hold for the ways that closing_edges() leave. By default
+  // there is one only if each edge ends the rule.
+  virtual std::optional<StaticBound> static_bound(terminal::Store& terminals);
+
+  // The mask planner's results for this state. They are kept here to spare it a lookup.
+  mask::SummaryNode* summaries = nullptr;
 
  protected:
-  explicit RuleState(bool captures) : captures_(captures) {}
+  explicit RuleState(Capture* capture) : capture_(capture) {}
   ~RuleState() = default;
 
  private:
   virtual Body expand() = 0;
 
   Body body_;
+  Capture* capture_ = nullptr;
   bool expanded_ = false;
-  bool captures_ = false;
 };
 
 // A state whose body is known when it is made.

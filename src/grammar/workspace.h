@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
+#include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "grammar/rule_state.h"
-#include "grammar/word_filter.h"
 #include "guideway/constraint.h"
 #include "guideway/limits.h"
 #include "guideway/vocabulary.h"
@@ -14,8 +16,18 @@
 
 namespace guideway::grammar {
 
-// What a frontend builds one constraint with. It lives as long as the states do. The arena and the
-// notes are the constraint's own; the stores are shared with the Compiler's other constraints.
+// Words that must not occur anywhere in the output.
+struct Ban {
+  std::vector<std::u32string> words;  // None is empty.
+  // For each character of the words that has any, the others that count as the same.
+  std::unordered_map<char32_t, std::u32string> variants;
+  // What words are made of, sorted, if only whole words are banned.
+  std::vector<regular::CharRange> word_characters;
+};
+
+// What a frontend builds one constraint with. It lives as long as the states do. The arena is the
+// constraint's own, under its program's lock. The stores are shared with the Compiler's other
+// constraints, and lock themselves.
 //
 // A frontend is a function from a Workspace and a source to a start RuleState. It throws
 // unsatisfiable rather than return a state with no output, and copies into the arena any text that
@@ -28,8 +40,7 @@ struct Workspace {
   const Vocabulary& vocabulary;
   const Limits& limits;
   std::vector<Unenforced> unenforced = {};
-  const WordFilter* filter = nullptr;  // What the whole output must also pass.
-  void* note = nullptr;                // The planner's own.
+  std::optional<Ban> ban = {};  // It is set before any state is made.
 
   // A state with these edges, from which the rule cannot end.
   RuleState* state(std::initializer_list<Edge> edges) {

@@ -82,6 +82,14 @@ Index::Index(std::shared_ptr<const VocabularyTables> tables, terminal::Store& te
       unions_(token_sets_, mask_words_, gauge),
       arena_(gauge) {}
 
+const std::uint32_t* Index::tokens_going_on_with(const std::bitset<256>& bytes) {
+  Classes classes = bit(kMalformed);
+  for (std::size_t byte = 0; byte < bytes.size(); ++byte) {
+    if (bytes[byte]) classes |= byte < 0x80 ? bit(kAsciiClasses[byte]) : kWide | bit(kUnfinished);
+  }
+  return token_sets_.outside_classes(~classes);
+}
+
 const Entry& Index::learn(TrieCursor cursor, const DfaState* state) {
   spend();
   const DfaState* truncated = terminals_.truncate_counts(state, tables_->trie().max_token_bytes());

@@ -34,6 +34,7 @@
 // mutex only to store a result. Threads that race all go on with the first result to be stored.
 
 #include <atomic>
+#include <bitset>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -125,6 +126,9 @@ class Index {
     const Classes wanted = bit(kAsciiClasses[byte]) | bit(kMalformed);
     return (tables_->trie().node(TrieCursors::node_of(cursor)).below & wanted) != 0;
   }
+
+  // A bitmap of at least the tokens that have one of these bytes after their first character.
+  const std::uint32_t* tokens_going_on_with(const std::bitset<256>& bytes);
 
   const Entry& scan(TrieCursor cursor, const terminal::DfaState* state) {
     const Entry* known = find(cursor, state);

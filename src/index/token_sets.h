@@ -79,12 +79,13 @@ class TokenSets {
   TokenSet make(std::vector<TokenId> tokens);
   // The one copy of an equal bitmap.
   const std::uint32_t* keep(const Bitmap& bitmap);
+  // VocabularyTables::outside_classes(), kept.
+  const std::uint32_t* outside_classes(Classes classes);
 
  private:
   TokenSet build(const Selection& selection);
   Bitmap bitmap_of(const Selection& selection);
   Bitmap bitmap_of_slice(std::span<const SlicedRun> runs);
-  const std::uint32_t* outside_classes(Classes classes);
   TokenSet keep(const std::vector<TokenId>& list);
 
   const VocabularyTables& tables_;

@@ -62,6 +62,8 @@ bool accepts_empty(const Expr* expr) { return expr->facts.nullable; }
 
 std::uint32_t least_length(const Expr* expr) { return expr->facts.lengths.min; }
 
+std::uint32_t greatest_length(const Expr* expr) { return expr->facts.lengths.max; }
+
 bool limits_only_length(const Expr* expr) {
   constexpr std::array<CharRange, 2> kScalarValues{{{0, 0xD7FF}, {0xE000, kMaxCodePoint}}};
   const Expr* body = body_of(expr);

@@ -60,6 +60,8 @@ bool limits_only_length(const Expr* expr);
 
 // No string in the language is shorter.
 std::uint32_t least_length(const Expr* expr);
+// None is longer. It may be kUnbounded.
+std::uint32_t greatest_length(const Expr* expr);
 
 // A quick test of whether Store::partial_derivatives() is worth calling. If this is false, that
 // gives none.

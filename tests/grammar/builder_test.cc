@@ -30,7 +30,7 @@ Shape explore(RuleState* start) {
     for (const Edge& edge : state->body().edges) {
       pending.insert(pending.end(), {edge.next, edge.callee});
       if (edge.kind == Edge::Kind::terminal) shape.terminals.insert(edge.terminal);
-      if (edge.kind == Edge::Kind::literals) shape.tries.insert(edge.words);
+      if (edge.kind == Edge::Kind::literals) shape.tries.insert(edge.literals);
       if (edge.kind == Edge::Kind::call) ++shape.calls;
     }
   }

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "limits/workload.h"
-#include "matcher/sequence.h"
+#include "runtime/decoder.h"
 #include "support/work.h"
 
 namespace guideway::matcher_test {
@@ -104,11 +104,11 @@ TEST(Limits, AStepMayBeInterruptedAnywhere) {
     for (const Job& job : jobs) {
       Matcher calm(job.compile(Compiler(vocabulary)), {{}, job.max_tokens});
       const Constraint constraint = job.compile(Compiler(vocabulary));
-      matcher::Sequence troubled(constraint.impl()->program(), {kEos}, job.max_tokens);
+      runtime::Decoder troubled(*constraint.impl()->program(), {kEos}, job.max_tokens);
       std::mt19937 random(1);
       Mask mask(vocabulary.mask_words());
       for (int step = 0; step < 12 && !calm.is_finished(); ++step) {
-        interrupt_until_done([&] { troubled.fill_mask(mask); });
+        interrupt_until_done([&] { troubled.fill_mask(mask::Mask(mask)); });
         ASSERT_EQ(tokens_in(mask), allowed(calm)) << job.name;
         const TokenId token = pick(tokens_in(mask), random);
         interrupt_until_done([&] { EXPECT_TRUE(troubled.accept(token)); });
@@ -139,7 +139,7 @@ TEST(Eviction, FreesTheCacheThatIdleMatchersAndConstraintsWereIn) {
   ASSERT_TRUE(matcher.accept_text(R"(,"second":0)"));
   ASSERT_TRUE(matcher.accept('}'));
   ASSERT_TRUE(matcher.accept(kEos));
-  const std::weak_ptr<matcher::Cache> first = core_of(unused).cache();
+  const std::weak_ptr<runtime::Cache> first = core_of(unused).cache();
   evict(core_of(unused));
   EXPECT_TRUE(first.expired());
 
@@ -157,10 +157,10 @@ TEST(Eviction, FreesTheCacheThatIdleMatchersAndConstraintsWereIn) {
 TEST(Eviction, ARetiredCacheCountsUntilItIsFreed) {
   const Constraint constraint = Compiler(json_vocabulary()).json();
   CompilerCore& core = core_of(constraint);
-  std::shared_ptr<matcher::Cache> held_by_a_slow_call = core.cache();
+  std::shared_ptr<runtime::Cache> held_by_a_slow_call = core.cache();
   const std::size_t budget = held_by_a_slow_call->limits.cache_bytes;
   held_by_a_slow_call->gauge += 2 * budget;
-  const std::shared_ptr<matcher::Cache> next = core.cache();
+  const std::shared_ptr<runtime::Cache> next = core.cache();
   EXPECT_FALSE(next->is_full());
   next->gauge += budget / 2;
   EXPECT_TRUE(next->is_full());

@@ -112,7 +112,7 @@ inline CompilerCore& core_of(const Constraint& constraint) { return constraint.i
 // Makes the cache seem full, and has it replaced.
 inline void evict(CompilerCore& core) {
   constexpr std::size_t kMoreThanAnyBudget = ~std::size_t{0} / 64;
-  const std::shared_ptr<matcher::Cache> old = core.cache();
+  const std::shared_ptr<runtime::Cache> old = core.cache();
   old->gauge += kMoreThanAnyBudget;
   core.cache();
 }

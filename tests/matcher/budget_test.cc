@@ -1,4 +1,5 @@
-// What a budget rests on: its bounds are true, and a step's work does not grow with the output.
+// What budgets and bans rest on: every shortcut gives the judge's verdict, every proof can be
+// turned into tokens that fit, and a step's work does not grow with the output.
 
 #include <gtest/gtest.h>
 
@@ -9,60 +10,68 @@
 #include <string_view>
 
 #include "api/constraint_impl.h"
-#include "matcher/ceiling.h"
 #include "matcher/fixture.h"
-#include "matcher/sequence.h"
 #include "matcher/tricky_schemas.h"
+#include "runtime/decoder.h"
 #include "support/work.h"
 
 namespace guideway::matcher_test {
 namespace {
 
-// In bytes. The output is lent to the search.
-std::uint64_t shortest_completion(const matcher::Path& path) {
-  std::string output(path.text());
-  const matcher::Closer::Output lend = [&]() -> std::string& { return output; };
-  std::uint64_t shortest = matcher::Text::kLongest;
-  path.program()
-      .closer()
-      .thorough(matcher::Effort::thorough)
-      .for_each(path.position(), {}, &lend,
-                [&](const matcher::Text& text) { shortest = std::min(shortest, text.size); });
-  return shortest;
+// Accepts a token, and then the witness of its proof, which must finish the output in time.
+void check_proof(runtime::History history, completion::Completer& completer, TokenId token,
+                 completion::Completion proof, std::uint64_t left) {
+  ASSERT_TRUE(history.accept(token));
+  if (history.is_finished()) return;
+  const completion::Position position = history.position(history.length());
+  const std::optional<Tokens> witness =
+      completer.witness(position, history.buffer(), {left, position.size}, proof);
+  ASSERT_TRUE(witness.has_value()) << history.text();
+  const Tokens tokens = witness.value_or(Tokens());
+  EXPECT_LE(completer.price(tokens), left) << history.text();
+  for (const TokenId next : tokens) ASSERT_TRUE(history.accept(next)) << history.text();
+  EXPECT_TRUE(history.is_complete()) << history.text();
 }
 
-void check_bounds_along_a_walk(const Constraint& constraint, std::mt19937& random) {
-  matcher::Path path(constraint.impl()->program(), {kEos});
-  const std::uint64_t bound = path.program().closer().closing_bound(path.position());
-  Mask mask(constraint.vocabulary().mask_words());
-  for (int step = 0; step < 40; ++step) {
-    path.fill_mask(mask);
-    const Tokens tokens = tokens_in(mask);
-    if (tokens == Tokens{kEos}) return;
-    const TokenId token = pick(tokens, random);
-    const bool is_suspect =
-        std::ranges::binary_search(path.program().plan(path.position()).suspects, token);
-    const std::uint64_t ceiling = is_suspect ? matcher::Text::kLongest : matcher::ceiling(path);
-    ASSERT_TRUE(path.accept(token));
-    const std::uint64_t shortest = shortest_completion(path);
-    const std::uint64_t openings =
-        std::ranges::count(path.text(), '[') + std::ranges::count(path.text(), '{');
-    ASSERT_LE(shortest, ceiling) << path.text();
-    ASSERT_LE(shortest, bound + openings) << path.text();
+void check_judge_along_a_walk(const Constraint& constraint, std::uint64_t left,
+                              std::mt19937& random) {
+  const std::shared_ptr<runtime::Program> program = constraint.impl()->program();
+  runtime::Decoder decoder(*program, {kEos}, left);
+  completion::Completer& completer = program->conditions(Tokens{kEos}).completer;
+  Mask words(constraint.vocabulary().mask_words());
+  const mask::Mask mask(words);
+  for (int step = 0; step < 16 && !decoder.history().is_finished(); ++step) {
+    --left;
+    runtime::History history = decoder.history();
+    completion::Judge judge(completer, history.position(history.length()), history.buffer(), left);
+    decoder.fill_judged_mask(mask);
+    for (TokenId token = 0; token < static_cast<TokenId>(constraint.vocabulary().size()); ++token) {
+      const completion::Completion proof = judge.after(token);
+      ASSERT_EQ(mask.has(token), proof.is_known()) << token << " after " << history.text();
+      if (proof.is_known() && random() % 16 == 0)
+        check_proof(history, completer, token, proof, left);
+    }
+    decoder.fill_mask(mask);
+    ASSERT_TRUE(decoder.accept(pick(tokens_in(words), random)));
   }
 }
 
-TEST(Budget, NoTokenLeavesMoreThanTheCeiling) {
+TEST(Judge, DefinesEveryMaskAndItsProofsFit) {
   const Compiler compiler(json_vocabulary());
+  const std::vector<JsonSchemaOptions> options = tricky_options();
   std::mt19937 random(0);
   for (const std::string_view schema : kTrickySchemas) {
     SCOPED_TRACE(schema);
-    for (int walk = 0; walk < 4; ++walk)
-      check_bounds_along_a_walk(compiler.json_schema(schema), random);
+    const Constraint plain = compiler.json_schema(schema, options[random() % options.size()]);
+    const Constraint banned =
+        compiler.ban_words({"ba", "12", "aa"}, plain, {.whole_words = random() % 2 == 0});
+    for (const Constraint& constraint : {plain, banned}) {
+      check_judge_along_a_walk(constraint, 28 + random() % 4, random);
+      check_judge_along_a_walk(constraint, 1000, random);
+    }
   }
 }
 
-// Each hides a long completion where a careless bound would miss it.
 // The token passes the comma before the earlier strings are known.
 TEST(Budget, ATokenThatOpensAStringPaysForItsBeingNew) {
   const Compiler compiler(make_vocabulary({",\"", "\"]", ":1,\"", "\":1}", ":1}"}));
@@ -86,7 +95,36 @@ TEST(Budget, ATokenThatOpensAStringPaysForItsBeingNew) {
   EXPECT_TRUE(allows_after(map, R"({"")", kFirstWord + 2, 4));
 }
 
-TEST(Budget, NoPrefixLeavesMoreThanTheSchemasBound) {
+void check_static_bound_along_a_walk(const Constraint& constraint, std::mt19937& random) {
+  const std::shared_ptr<runtime::Program> program = constraint.impl()->program();
+  const grammar::StaticBound* bound = program->static_bound();
+  ASSERT_NE(bound, nullptr);
+  EXPECT_LT(bound->bytes, 5000U);
+  completion::Completer& completer = program->conditions(Tokens{kEos}).completer;
+  runtime::Decoder decoder(*program, {kEos}, std::nullopt);
+  Mask mask(constraint.vocabulary().mask_words());
+  for (int step = 0; step < 40; ++step) {
+    decoder.fill_mask(mask::Mask(mask));
+    if (tokens_in(mask) == Tokens{kEos}) return;
+    ASSERT_TRUE(decoder.accept(pick(tokens_in(mask), random)));
+    runtime::History history = decoder.history();
+    std::size_t bytes = 0;
+    for (const TokenId token : completer
+                                   .witness(history.position(history.length()), history.buffer(),
+                                            {}, completion::Effort::quick)
+                                   .value_or(Tokens(5000, 'a'))) {
+      bytes += constraint.vocabulary().token_bytes(token).size();
+    }
+    const auto is_opener = [&](char byte) {
+      return bound->openers[static_cast<std::uint8_t>(byte)];
+    };
+    ASSERT_LE(bytes, bound->bytes + std::ranges::count_if(history.text(), is_opener))
+        << history.text();
+  }
+}
+
+// Each hides a long completion where a careless bound would miss it.
+TEST(Budget, NoPrefixLeavesMoreThanTheStaticBound) {
   const Compiler compiler(json_vocabulary());
   std::mt19937 random(0);
   for (
@@ -100,12 +138,30 @@ TEST(Budget, NoPrefixLeavesMoreThanTheSchemasBound) {
           R"({"oneOf":[{"type":"string"},{"type":"array","minItems":9,"items":{"type":"array","minItems":30}}]})",
           R"({"type":"array","uniqueItems":true,"items":{"type":"integer","multipleOf":37}})",
           R"({"type":"string","pattern":"^(ab{100})+$","minLength":150,"maxLength":900})",
+          R"({"type":"array","uniqueItems":true,"minItems":99,"items":{"type":"string","maxLength":1}})",
+          R"({"type":"array","uniqueItems":true,"minItems":3,"items":{"enum":[1,2,"a long way to the end"]}})",
+          R"({"type":"array","uniqueItems":true,"items":{"type":"object","properties":{"a":{"const":1},"b":{"const":"a long way to the end"}},"additionalProperties":false}})",
+          R"({"type":"array","uniqueItems":true,"minItems":4})",
       }) {
     SCOPED_TRACE(schema);
     const Constraint constraint = compiler.json_schema(schema);
-    matcher::Program& program = *constraint.impl()->program();
-    EXPECT_LT(program.closer().closing_bound(*program.start()), 5000U);
-    for (int walk = 0; walk < 20; ++walk) check_bounds_along_a_walk(constraint, random);
+    for (int walk = 0; walk < 20; ++walk) check_static_bound_along_a_walk(constraint, random);
+  }
+}
+
+TEST(Budget, ToolCallsHaveAStaticBound) {
+  const Compiler compiler(json_vocabulary());
+  std::mt19937 random(0);
+  const char* tools = R"([{"name": "f", "parameters": {"required": ["a", "b"], "properties": {
+      "a": {"type": "string", "minLength": 30}, "b": {"type": "array", "uniqueItems": true}}}}])";
+  for (const char* format : {"hermes", "qwen3_coder"}) {
+    SCOPED_TRACE(format);
+    for (const ToolChoice choice : {ToolChoice::automatic, ToolChoice::required}) {
+      ToolOptions options;
+      options.tool_choice = choice;
+      check_static_bound_along_a_walk(compiler.tools(tools, ToolFormat::named(format), options),
+                                      random);
+    }
   }
 }
 
@@ -127,15 +183,15 @@ std::size_t work_of_steps(const LongOutput& output, std::size_t rounds, bool has
   const std::size_t written = rounds / 5;
   const std::size_t budget =
       8 + output.start.size() + written * output.round.size() + rounds * output.tokens_to_close;
-  matcher::Sequence sequence(constraint.impl()->program(), {kEos}, budget);
-  EXPECT_TRUE(sequence.accept_text(output.start));
+  runtime::Decoder decoder(*constraint.impl()->program(), {kEos}, budget);
+  EXPECT_TRUE(decoder.accept_text(output.start));
   Mask mask(constraint.vocabulary().mask_words());
   std::optional<WorkScope> scope;
   for (std::size_t round = 0; round < written; ++round) {
     if (round == written / 2) scope.emplace("test", kAnyWork, kAnyWork);
     for (const char byte : output.round) {
-      sequence.fill_mask(mask);
-      EXPECT_TRUE(sequence.accept(byte));
+      decoder.fill_mask(mask::Mask(mask));
+      EXPECT_TRUE(decoder.accept(byte));
     }
   }
   return scope->spent() / (written - written / 2);  // NOLINT(bugprone-unchecked-optional-access)

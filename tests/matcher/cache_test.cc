@@ -3,7 +3,7 @@
 #include <thread>
 
 #include "limits/workload.h"
-#include "matcher/sequence.h"
+#include "runtime/decoder.h"
 
 namespace guideway::matcher_test {
 namespace {
@@ -102,9 +102,9 @@ TEST(ConstraintCache, FailuresReachEveryCallerAndAreForgotten) {
 
 // Whether every position along the tokens has its plan already.
 bool is_planned(const Constraint& constraint, const Tokens& tokens) {
-  matcher::Sequence sequence(constraint.impl()->program(), {}, std::nullopt);
+  runtime::Decoder decoder(*constraint.impl()->program(), {}, std::nullopt);
   return std::ranges::all_of(tokens, [&](TokenId token) {
-    return sequence.accept(token) && sequence.position().plan != nullptr;
+    return decoder.accept(token) && decoder.history().state().plan != nullptr;
   });
 }
 
@@ -129,7 +129,7 @@ TEST(Precompute, GetsPastNumbersAndSpaces) {
 
 TEST(Precompute, NeverFillsTheCache) {
   const Constraint constraint = Compiler(make_vocabulary(), with_cache_bytes(4'000'000)).json();
-  const std::shared_ptr<matcher::Cache> cache = core_of(constraint).cache();
+  const std::shared_ptr<runtime::Cache> cache = core_of(constraint).cache();
   EXPECT_LT(constraint.precompute(1'000'000), 1'000'000U);
   EXPECT_EQ(core_of(constraint).cache(), cache);
 }

@@ -15,6 +15,7 @@ import guideway
 STRING = {"type": "string"}
 WORDS = ["".join(letters) for letters in itertools.product("bdgkmpstvz", "aeiou", repeat=2)]
 PIECES = (
+    ',"|""|'
     '[[|]]|["|"]|","|"],|],[|"],["|[]|{"|":|",|"}|},|,{|": "|", "|true|false|10|12|25|id|=id|name|'
     "=name|description|parameter|function|tool_call|think|>\n|</| so| the| then| they|the| fox"
 )

@@ -93,7 +93,7 @@ TEST(Cancelling, StopsOneOfSeveralEqualCompiles) {
   limits.compile_work = limits.constraint_bytes = ~std::size_t{0};
   const Compiler compiler(make_vocabulary(), limits);
   CompilerCore& core = core_of(compiler.json());
-  const std::shared_ptr<matcher::Cache> cache = core.cache();
+  const std::shared_ptr<runtime::Cache> cache = core.cache();
   const std::size_t at_rest = cache->gauge;
   const std::vector<Cancellation> cancellations(kThreads);
   std::atomic<std::size_t> stopped = 0;

@@ -42,16 +42,16 @@ std::vector<regular::CharRange> word_characters(regular::Store& store) {
 
 void install(std::span<const std::string> words, const BanOptions& options,
              grammar::Workspace& workspace) {
-  grammar::WordFilter::Rules rules;
+  grammar::Ban ban;
   for (const std::string& word : words) {
-    rules.words.push_back(decode(word, rules.words.size()));
+    ban.words.push_back(decode(word, ban.words.size()));
     if (!options.ignore_case) continue;
-    for (const char32_t character : rules.words.back()) {
-      if (!rules.variants.contains(character)) rules.variants[character] = cases_of(character);
+    for (const char32_t character : ban.words.back()) {
+      if (!ban.variants.contains(character)) ban.variants[character] = cases_of(character);
     }
   }
-  if (options.whole_words) rules.word_characters = word_characters(workspace.expressions);
-  workspace.filter = workspace.arena.make<grammar::WordFilter>(std::move(rules), workspace.arena);
+  if (options.whole_words) ban.word_characters = word_characters(workspace.expressions);
+  workspace.ban = std::move(ban);
 }
 
 }  // namespace guideway::banned

@@ -8,7 +8,7 @@
 
 namespace guideway::banned {
 
-// Sets the workspace's filter.
+// Sets the workspace's ban.
 void install(std::span<const std::string> words, const BanOptions& options,
              grammar::Workspace& workspace);
 

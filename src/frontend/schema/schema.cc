@@ -13,7 +13,7 @@ namespace guideway::schema {
 namespace {
 
 // Follows required keys down to the part of an unsatisfiable shape that is to blame.
-Location find_culprit(NormalForm& normal, Shape* shape, const Predicate* term) {
+Location find_culprit(NormalForm& normal, Shape* shape, const Predicate* predicate) {
   std::vector<const Shape*> path;
   while (shape->sorts == type_bit(json::Kind::object) && normal.objects(*shape).size() == 1) {
     path.push_back(shape);
@@ -23,9 +23,10 @@ Location find_culprit(NormalForm& normal, Shape* shape, const Predicate* term) {
     });
     if (slot == slots.end() || std::ranges::count(path, slot->value) != 0) break;
     shape = slot->value;
-    if (shape->last.term != nullptr && shape->last.term->source != nullptr) term = shape->last.term;
+    if (shape->last.predicate != nullptr && shape->last.predicate->source != nullptr)
+      predicate = shape->last.predicate;
   }
-  return path.empty() ? Location{""} : normal.locate(*term);
+  return path.empty() ? Location{""} : normal.locate(*predicate);
 }
 
 Root read_once(const json::Value& document, const JsonSchemaOptions& options, bool objects_only,

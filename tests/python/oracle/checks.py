@@ -56,6 +56,8 @@ class Checker:
         self.everything = sorted({*range(len(self.case.tokens))} - self.case.unjudged)
         self.stops = {*self.case.stops}
         self.seen = set()
+        self.counts_values = bool(re.search("uniqueItems|minProperties", repr(self.case.call)))
+        self.may_repeat = bool(re.search(r"not\W+uniqueItems", repr(self.case.call)))
 
     def run(self):
         try:
@@ -101,7 +103,7 @@ class Checker:
     def check_budgets(self, constraint):
         language = self.language
         needed = language.tokens_needed(language.start)
-        roomy = 2 * language.longest + 4  # Roomy to the last token.
+        roomy = (3 if self.counts_values else 2) * language.longest + 4  # Roomy to the last token.
         matchers, named = {}, set()
         for budget in [*range(roomy + 1), 4096]:
             try:
@@ -133,7 +135,14 @@ class Checker:
             self.walk(matchers[budget], budget, self.visits // 6)
 
     def is_roomy(self, left):
-        return self.language.has_every_byte and left > self.language.longest + 2
+        enough = self.language.longest
+        if self.counts_values:
+            # Values to come are allowed for as if the shortest were gone, whichever really are.
+            enough *= 2
+        if self.may_repeat:
+            # An item that must come again is allowed the whole output's length, and sets nest twice.
+            enough = 4 * (self.language.longest + max(map(len, self.case.tokens)))
+        return self.language.has_every_byte and left > enough + 2
 
     def walk(self, matcher, budget, visits):
         """Checks each pair of a prefix and the tokens left, or as many as `visits` allows."""

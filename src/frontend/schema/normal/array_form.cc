@@ -20,7 +20,7 @@ ArrayForm::ArrayForm(NormalForm& normal, const Branch& branch)
       known_live_(normal.workspace().arena) {
   std::vector<Assertion> others = branch.others;
   for (const Assertion assertion : branch.leaves) {
-    const Predicate* leaf = assertion.term;
+    const Predicate* leaf = assertion.predicate;
     if (leaf->kind == Predicate::Kind::item_count) {
       min_size_ = std::max(min_size_, leaf->min);
       max_size_ = std::min(max_size_, leaf->max);
@@ -87,8 +87,8 @@ Shape* ArrayForm::values_at(std::uint64_t index, Shape* values) {
   spend(1 + wide_ranges_.size() / 16);
   const auto apply = [&](std::size_t position) {
     const Assertion range = ranges_[position];
-    if (range.term->min <= index && index <= range.term->max) {
-      values = normal_.shapes().refine(values, range.about(range.term->value));
+    if (range.predicate->min <= index && index <= range.predicate->max) {
+      values = normal_.shapes().refine(values, range.about(range.predicate->value));
     }
   };
   // The two lists are merged so that predicates apply in their order of appearance, which gives the
@@ -127,8 +127,8 @@ std::vector<ArrayForm::ItemClass> ArrayForm::item_classes() {
   const std::uint64_t assumptions = normal_.assumptions();
   std::vector<Shape*> parts = {shapes.anything()};
   for (const Assertion range : ranges_) {
-    if (range.term->min != 0 || range.term->max != kNoLimit) continue;
-    parts.front() = shapes.refine(parts.front(), range.about(range.term->value));
+    if (range.predicate->min != 0 || range.predicate->max != kNoLimit) continue;
+    parts.front() = shapes.refine(parts.front(), range.about(range.predicate->value));
   }
   for (const Predicate* predicate : item_predicates_) {
     std::vector<Shape*> finer;
@@ -304,7 +304,7 @@ ArrayProgress ArrayForm::accelerate(const ArrayProgress& from, const ItemMove& m
   std::vector<Assertion> facts;
   std::uint64_t times = kNoLimit;
   for (const Formula* atom : formulas_.atoms_at(after.rest, after.size, after.size)) {
-    Assertion fact{atom->assertion.term, atom->assertion.holds, true};
+    Assertion fact{atom->assertion.predicate, atom->assertion.holds, true};
     if (!normal_.is_satisfiable(shapes.refine(values, fact))) {
       fact = !fact;
       times = std::min(times, atom->allowance);

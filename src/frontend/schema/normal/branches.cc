@@ -42,10 +42,10 @@ class Splitter {
       spend();
       Assertion assertion = partial.pending.back();
       partial.pending.pop_back();
-      assertion.term = shapes_.without_values(assertion.term, kind_);
+      assertion.predicate = shapes_.without_values(assertion.predicate, kind_);
       if (!shapes_.may_hold(assertion, kind_)) return false;
       if (!shapes_.may_hold(!assertion, kind_)) continue;
-      if (!assertion.term->parts.empty()) {
+      if (!assertion.predicate->parts.empty()) {
         if (!open(partial, assertion)) return false;
       } else if (assertion.holds) {
         partial.branch.leaves.push_back(assertion);
@@ -58,7 +58,7 @@ class Splitter {
 
   // Takes apart an assertion that has parts. Its result is as for finish().
   bool open(PartialBranch& partial, Assertion assertion) {
-    const Predicate& predicate = *assertion.term;
+    const Predicate& predicate = *assertion.predicate;
     if (predicate.kind == Predicate::Kind::negation) {
       partial.pending.push_back((!assertion).about(predicate.parts.front()));
       return true;

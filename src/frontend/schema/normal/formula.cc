@@ -47,7 +47,7 @@ void summarise(Formula& formula) {
 }
 
 std::uint64_t hash_formula(const Formula& formula) {
-  std::uint64_t hash = hash_of(formula.kind, formula.assertion.term, formula.allowance,
+  std::uint64_t hash = hash_of(formula.kind, formula.assertion.predicate, formula.allowance,
                                formula.first_slot, formula.last_slot);
   for (const Formula* part : formula.parts) hash = hash_mix(hash, part);
   return hash;
@@ -174,7 +174,7 @@ const Formula* Formulas::translate(std::span<const Assertion> assertions, json::
   };
   std::vector<const Formula*> parts;
   for (const Assertion assertion : assertions) {
-    const Formula* formula = visit(visit, assertion.term);
+    const Formula* formula = visit(visit, assertion.predicate);
     parts.push_back(assertion.holds ? formula : negate(formula));
   }
   return connect(Formula::Kind::all, parts);
@@ -217,7 +217,7 @@ const Formula* Formulas::close(const Formula* formula, std::uint64_t first, std:
 const Formula* Formulas::assume(const Formula* formula, std::uint64_t slot, Assertion fact,
                                 bool is_last) {
   const auto replace = [&](const Formula& atom) {
-    if (atom.assertion.term != fact.term) return &atom;
+    if (atom.assertion.predicate != fact.predicate) return &atom;
     const bool fails = atom.assertion != fact;
     if (fails && atom.allowance == 0) return constant(false);
     if (is_last && atom.last_slot == slot) return constant(true);
@@ -231,7 +231,8 @@ const Formula* Formulas::assume(const Formula* formula, std::uint64_t slot, Asse
 const Formula* Formulas::assume_repeatedly(const Formula* formula, std::uint64_t slot,
                                            Assertion fact, std::uint64_t times) {
   const auto replace = [&](const Formula& atom) {
-    if (atom.assertion.term != fact.term || atom.assertion.holds == fact.holds) return &atom;
+    if (atom.assertion.predicate != fact.predicate || atom.assertion.holds == fact.holds)
+      return &atom;
     if (atom.allowance < times) return constant(false);
     return failures(atom.first_slot, atom.last_slot, atom.assertion, atom.allowance - times);
   };
@@ -256,7 +257,7 @@ std::vector<const Predicate*> Formulas::predicates_at(const Formula* formula, st
   std::vector<const Predicate*> predicates;
   FlatSet<const Predicate*> seen;
   for (const Formula* atom : atoms_at(formula, slot, slot)) {
-    if (seen.insert(atom->assertion.term)) predicates.push_back(atom->assertion.term);
+    if (seen.insert(atom->assertion.predicate)) predicates.push_back(atom->assertion.predicate);
   }
   return predicates;
 }

@@ -54,9 +54,9 @@ class ClassSplitter {
   static Assertions second_half(Assertions members) { return members.subspan(members.size() / 2); }
 
   const Expr* keys_of(Assertions members) {
-    if (members.size() == 1) return members.front().term->language;
+    if (members.size() == 1) return members.front().predicate->language;
     std::vector<const Expr*> languages;
-    for (const Assertion assertion : members) languages.push_back(assertion.term->language);
+    for (const Assertion assertion : members) languages.push_back(assertion.predicate->language);
     return store_.either(languages);
   }
 
@@ -101,9 +101,10 @@ class ClassSplitter {
     const Assertion assertion = members.front();
     KeyClass part = whole;
     part.slot.keys = inside;
-    part.within.push_back(assertion.term->language);
+    part.within.push_back(assertion.predicate->language);
     if (apply_)
-      part.slot.value = shapes_.refine(part.slot.value, assertion.about(assertion.term->value));
+      part.slot.value =
+          shapes_.refine(part.slot.value, assertion.about(assertion.predicate->value));
     if (part.slot.value != shapes_.nothing()) classes_.push_back(std::move(part));
   }
 
@@ -189,26 +190,26 @@ class TableBuilder {
 
   void add_declared_names() {
     for (const Assertion leaf : branch_.leaves) {
-      if (!leaf.is_written() || leaf.term->kind != Predicate::Kind::properties) continue;
-      names_.make_room(leaf.term->properties.size());
-      for (const Property& property : leaf.term->properties) slot(property.name);
+      if (!leaf.is_written() || leaf.predicate->kind != Predicate::Kind::properties) continue;
+      names_.make_room(leaf.predicate->properties.size());
+      for (const Property& property : leaf.predicate->properties) slot(property.name);
     }
     for (const Assertion leaf : branch_.leaves) {
-      if (!leaf.is_written() || leaf.term->kind != Predicate::Kind::required) continue;
-      for (const std::string_view name : leaf.term->names) slot(name).required = true;
+      if (!leaf.is_written() || leaf.predicate->kind != Predicate::Kind::required) continue;
+      for (const std::string_view name : leaf.predicate->names) slot(name).required = true;
     }
     if (!normal_.any_order()) table_.ordered = static_cast<std::uint32_t>(names_.slots.size());
   }
 
   // close_objects closes an object whose author declared some keys and said nothing of the others.
   void note_wording(Assertion leaf) {
-    declares_keys_ |= leaf.is_written() && leaf.term->kind == Predicate::Kind::properties;
+    declares_keys_ |= leaf.is_written() && leaf.predicate->kind == Predicate::Kind::properties;
     speaks_of_others_ |=
-        leaf.holds && leaf.term->written && leaf.term->kind == Predicate::Kind::members;
+        leaf.holds && leaf.predicate->written && leaf.predicate->kind == Predicate::Kind::members;
   }
 
   void add_leaf(Assertion assertion) {
-    const Predicate& leaf = *assertion.term;
+    const Predicate& leaf = *assertion.predicate;
     note_wording(assertion);
     if (leaf.kind == Predicate::Kind::member_count) {
       table_.min_size = std::max(table_.min_size, leaf.min);
@@ -230,11 +231,11 @@ class TableBuilder {
       const auto assign = [&](Slot& named, const Predicate* value) {
         named.value = shapes_.refine(named.value, leaf.about(value));
       };
-      for (const Property& property : leaf.term->properties)
+      for (const Property& property : leaf.predicate->properties)
         assign(slot(property.name), property.value);
-      if (leaf.term->kind != Predicate::Kind::members) continue;
-      for_each_covered_name(*leaf.term, [&](std::uint32_t number) {
-        assign(names_.slots[number], leaf.term->value);
+      if (leaf.predicate->kind != Predicate::Kind::members) continue;
+      for_each_covered_name(*leaf.predicate, [&](std::uint32_t number) {
+        assign(names_.slots[number], leaf.predicate->value);
       });
     }
   }
@@ -261,7 +262,7 @@ class TableBuilder {
       Assertion assertion = pending.back();
       pending.pop_back();
       const Predicate& predicate =
-          *(assertion.term = shapes_.without_values(assertion.term, json::Kind::object));
+          *(assertion.predicate = shapes_.without_values(assertion.predicate, json::Kind::object));
       const bool is_constant = !shapes_.may_hold(assertion, json::Kind::object) ||
                                !shapes_.may_hold(!assertion, json::Kind::object);
       assertion.silent |=
@@ -280,11 +281,11 @@ class TableBuilder {
   // Gives a slot to each of the predicate's names and classes, unless it cannot occur. A closed
   // object admits only the names that some predicate would like to see.
   void make_room_for(Assertion leaf) {
-    if (leaf.term->kind == Predicate::Kind::members)
+    if (leaf.predicate->kind == Predicate::Kind::members)
       ClassSplitter(normal_, classes_, false).run({&leaf, 1});
     if (classes_.empty() || (table_.closed_by_option && !leaf.holds)) return;
-    for (const Property& property : leaf.term->properties) slot(property.name);
-    for (const std::string_view name : leaf.term->names) slot(name);
+    for (const Property& property : leaf.predicate->properties) slot(property.name);
+    for (const std::string_view name : leaf.predicate->names) slot(name);
   }
 
   // Calls visit(number) for each named slot that a `members` predicate covers.

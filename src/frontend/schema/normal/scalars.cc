@@ -118,8 +118,8 @@ const StringSet& Scalars::strings(Shape& shape) {
 }
 
 const StringSet* Scalars::strings(Assertion assertion) {
-  const StringSet*& known = shapes_.facts(assertion.term).strings;
-  if (known == nullptr) known = strings_of(*assertion.term);
+  const StringSet*& known = shapes_.facts(assertion.predicate).strings;
+  if (known == nullptr) known = strings_of(*assertion.predicate);
   return assertion.holds ? known : combine(Predicate::Kind::negation, {&known, 1});
 }
 
@@ -197,8 +197,8 @@ const number::Set* Scalars::numbers(Shape& shape) {
 }
 
 const number::Set* Scalars::numbers(Assertion assertion) {
-  const number::Set*& known = shapes_.facts(assertion.term).numbers;
-  if (known == nullptr) known = numbers_of(*assertion.term);
+  const number::Set*& known = shapes_.facts(assertion.predicate).numbers;
+  if (known == nullptr) known = numbers_of(*assertion.predicate);
   return assertion.holds ? known : workspace_.numbers.complement(known);
 }
 

@@ -44,7 +44,7 @@ Sorts other_than(Sorts sorts) { return kAllSorts & ~sorts; }
 
 }  // namespace
 
-std::vector<Assertion> Shape::claims() const {
+std::vector<Assertion> Shape::assertions() const {
   std::vector<Assertion> assertions;
   for (const Shape* shape = this; shape->before != nullptr; shape = shape->before) {
     assertions.push_back(shape->last);
@@ -61,7 +61,7 @@ Shapes::Shapes(Arena& arena, regular::Store& expressions)
       false_{.kind = Predicate::Kind::any} {}
 
 Shape* Shapes::refine(Shape* shape, Assertion assertion) {
-  PredicateFacts& known = facts(assertion.term);
+  PredicateFacts& known = facts(assertion.predicate);
   const Sorts sorts = shape->sorts & known.sorts[assertion.holds ? 1 : 0];
   if (sorts == 0) return nothing();
   if ((shape->sorts & known.sorts[assertion.holds ? 0 : 1]) == 0) return shape;
@@ -74,14 +74,14 @@ Shape* Shapes::refine(Shape* shape, Assertion assertion) {
     return known.shape;
   }
   spend();
-  const std::uint64_t hash = hash_of(shape, assertion.term, assertion.holds);
+  const std::uint64_t hash = hash_of(shape, assertion.predicate, assertion.holds);
   const auto matches = [&](const Shape& other) {
     return other.before == shape && other.last == assertion;
   };
   if (Shape* refined = refined_.find(hash, matches)) return refined;
   for (const Shape* old = shape; known.is_asserted && old->before != nullptr; old = old->before) {
     spend();
-    if (old->last.term == assertion.term)
+    if (old->last.predicate == assertion.predicate)
       return old->last.holds == assertion.holds ? shape : nothing();
   }
   spend(2);

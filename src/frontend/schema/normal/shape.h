@@ -29,7 +29,7 @@ inline constexpr Sorts kConstantSorts =
 
 // That a predicate holds, or that it fails: what logic calls a literal.
 struct Assertion {
-  const Predicate* term;
+  const Predicate* predicate;
   bool holds = true;
   // Set where the predicate only sorts values into classes, as the `if` of a condition does. Its
   // keys then take no place in the order of keys, and close_objects does not count them as
@@ -37,11 +37,11 @@ struct Assertion {
   bool silent = false;
 
   bool operator==(const Assertion&) const = default;
-  Assertion operator!() const { return {term, !holds, silent}; }
+  Assertion operator!() const { return {predicate, !holds, silent}; }
   // The same assertion, made of another predicate.
   Assertion about(const Predicate* part) const { return {part, holds, silent}; }
   // Whether Predicate::written applies.
-  bool is_written() const { return term->written && !silent; }
+  bool is_written() const { return predicate->written && !silent; }
 };
 
 // The values that meet a conjunction of assertions, kept as a linked list in the order in which
@@ -79,7 +79,7 @@ struct Shape {
   bool may_be(json::Kind kind) const { return (sorts & type_bit(kind)) != 0; }
 
   // Oldest first.
-  std::vector<Assertion> claims() const;
+  std::vector<Assertion> assertions() const;
 };
 
 // What has been worked out about one predicate. The first two fields are always set, and the rest
@@ -123,7 +123,7 @@ class Shapes {
 
   // False only if no value of the kind meets the assertion.
   bool may_hold(Assertion assertion, json::Kind kind) {
-    return (facts(assertion.term).sorts[assertion.holds ? 1 : 0] & type_bit(kind)) != 0;
+    return (facts(assertion.predicate).sorts[assertion.holds ? 1 : 0] & type_bit(kind)) != 0;
   }
 
   // For a `values` predicate, one that says the same of arrays, or of objects, item by item or

@@ -1,10 +1,11 @@
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <limits>
 #include <vector>
 
 #include "frontend/schema/normal/array_form.h"
-#include "frontend/schema/states/place_state.h"
+#include "frontend/schema/states/interned_state.h"
 #include "frontend/schema/states/value_state.h"
 #include "json/tail.h"
 #include "support/hash.h"
@@ -12,6 +13,7 @@
 namespace guideway::schema {
 
 using grammar::Edge;
+using grammar::Guess;
 using Mark = Punctuation::Mark;
 using Novelty = ItemMove::Novelty;
 
@@ -30,7 +32,7 @@ struct KeptProgress {
   }
 };
 
-struct ArrayPlace {
+struct ArrayKey {
   enum class Phase : std::uint8_t {
     between,   // After the bracket, or after an item.
     captured,  // After a comma, when the item before it has yet to be noted.
@@ -40,103 +42,111 @@ struct ArrayPlace {
 
   ArrayForm* form;
   KeptProgress progress;
-  const Values* seen = nullptr;           // The items so far, if that matters.
+  const ValueList* seen = nullptr;        // The items so far, if that matters.
   const Predicate* repeatable = nullptr;  // The same, if one may have to come again.
-  bool guessed = false;                   // They are missing.
+  bool guessed = false;                   // They are missing,
+  std::uint32_t earlier = 0;  // and at most so many came before the latest, or kUncounted.
   Phase phase = Phase::between;
   std::uint32_t depth = 0;
   std::string_view item = {};  // The last one's text: it is added to the others later.
-  grammar::RuleState* last_rule =
-      nullptr;  // The rule that the last one came from, if items matter.
 
-  bool operator==(const ArrayPlace&) const = default;
+  bool operator==(const ArrayKey&) const = default;
   std::uint64_t hash() const {
-    std::uint64_t hash = hash_of(form, progress.rest, progress.size, seen, depth, last_rule);
+    std::uint64_t hash = hash_of(form, progress.rest, progress.size, seen, depth, earlier);
     for (const std::uint64_t count : progress.used) hash = hash_mix(hash, count);
     return item.empty() ? hash : hash_mix(hash, item);
   }
   void keep(Arena& arena) { item = arena.copy_text(item); }
 };
 
-// A place inside an array.
-class ArrayState final : public PlaceState<ArrayState, ArrayPlace> {
+// A position inside an array. Where it matters which items are equal, it captures each at the comma
+// after it. Its guess there knows how many items there are, but not which.
+class ArrayState final : public InternedState<ArrayState, ArrayKey>, public grammar::Capture {
  public:
-  using Phase = ArrayPlace::Phase;
+  using Phase = ArrayKey::Phase;
 
-  ArrayState(Context& context, const ArrayPlace& place)
-      : PlaceState(context, place, place.phase == Phase::captured) {}
+  ArrayState(Context& context, const ArrayKey& key)
+      : InternedState(context, key, key.phase == Phase::captured ? this : nullptr) {}
 
   RuleState* after_text(std::string_view output) override {
-    ArrayPlace next = moved_to(Phase::comma);
+    ArrayKey next = moved_to(Phase::comma);
     next.item = json::last_value(output.substr(0, output.find_last_not_of(',') + 1));
     ArrayState* state = at(context_, next);
     return state->body().edges.empty() ? nullptr : state;
   }
 
-  RuleState* captured_rule() override { return place_.last_rule; }
-
   std::span<const Edge> closing_edges() override {
     const std::span<const Edge> edges = body().edges;
-    if (place_.phase == Phase::between) return edges.first(1);  // The bracket, if it may come.
+    if (context_.ban_spans_values()) return edges;
+    if (key_.phase == Phase::between) return edges.first(1);  // The bracket, if it may come.
     // After a comma, some item must come even if none is needed.
-    const bool any_will_do = helping_ == 0 || place_.form->may_end(place_.progress.get());
+    const bool any_will_do = helping_ == 0 || key_.form->may_end(key_.progress.get());
     return any_will_do ? edges : edges.first(helping_);
   }
 
  private:
   Body expand() override {
-    if (place_.phase == Phase::between) return between();
-    if (place_.phase == Phase::item) return item();
-    ArrayState* item = place_.phase == Phase::comma ? follower(with_item_noted()) : guessed_item();
+    if (key_.phase == Phase::between) return between();
+    if (key_.phase == Phase::item) return item();
+    ArrayState* item = key_.phase == Phase::comma ? follower(with_item_noted()) : guessed_item();
     if (item->body().edges.empty()) return {};
-    return context_.body(std::array{context_.mark(Mark::after_comma, place_.depth, item)});
+    return context_.body(std::array{context_.mark(Mark::after_comma, key_.depth, item)});
   }
 
   Body between() {
-    const bool is_empty = place_.progress.size == 0;
+    const bool is_empty = key_.progress.size == 0;
     std::vector<Edge> edges;
-    if (place_.form->may_end(place_.progress.get())) {
+    if (key_.form->may_end(key_.progress.get())) {
       edges.push_back(context_.mark(is_empty ? Mark::close_empty_array : Mark::close_array,
-                                    place_.depth, context_.end));
+                                    key_.depth, context_.end));
     }
-    const std::vector<ItemMove> moves = place_.form->moves(place_.progress.get());
+    const std::vector<ItemMove> moves = key_.form->moves(key_.progress.get());
     const auto all_are = [&](Novelty novelty) {
       return std::ranges::count(moves, novelty, &ItemMove::novelty) == std::ssize(moves);
     };
     if (moves.empty()) return context_.body(edges);
     if (is_empty || !needs_items()) {
-      edges.push_back(context_.mark(is_empty ? Mark::first : Mark::separator, place_.depth,
+      edges.push_back(context_.mark(is_empty ? Mark::first : Mark::separator, key_.depth,
                                     follower(moved_to(Phase::item))));
     } else {
-      edges.push_back(
-          context_.mark(Mark::comma, place_.depth, follower(moved_to(Phase::captured))));
-      edges.back().unsure_end = all_are(Novelty::fresh_if_left);
+      edges.push_back(context_.mark(Mark::comma, key_.depth, follower(moved_to(Phase::captured))));
+      // Whether a value is left shows only once the last item is known.
+      if (all_are(Novelty::fresh_if_left)) edges.back().guess = &kDeferredEnd;
     }
     return context_.body(edges);
   }
 
   bool needs_items() const {
-    return place_.form->compares_items() &&
-           (place_.form->is_set() || place_.progress.rest->mentions_distinct);
+    return key_.form->compares_items() &&
+           (key_.form->is_set() || key_.progress.rest->mentions_distinct);
   }
 
-  // All the sets that have come equally far share it.
+  // All the sets that have come equally far share it. Once the array may end, the count serves only
+  // to find one more item, so it is rounded up and many more share it.
   ArrayState* guessed_item() {
-    return at(context_, {.form = place_.form,
-                         .progress = place_.progress,
-                         .guessed = true,
-                         .phase = Phase::item,
-                         .depth = place_.depth});
+    constexpr std::uint64_t kStride = 64;
+    std::uint64_t earlier = std::uint64_t{1} + (key_.guessed           ? key_.earlier
+                                                : key_.seen != nullptr ? key_.seen->size
+                                                                       : 0);
+    if (key_.form->may_end(key_.progress.get())) {
+      earlier =
+          earlier < kStride ? std::bit_ceil(earlier) : (earlier + kStride - 1) / kStride * kStride;
+    }
+    return at(context_,
+              {.form = key_.form,
+               .progress = key_.progress,
+               .guessed = true,
+               .earlier = static_cast<std::uint32_t>(std::min<std::uint64_t>(earlier, kUncounted)),
+               .phase = Phase::item,
+               .depth = key_.depth});
   }
 
-  ArrayPlace with_item_noted() {
-    ArrayPlace next = moved_to(Phase::item);
+  ArrayKey with_item_noted() {
+    ArrayKey next = moved_to(Phase::item);
     next.item = {};
-    History& history = context_.history;
-    const History::Readings item = history.read(place_.item);
-    next.seen = history.add(place_.seen, item.usual);
-    if (item.exact != item.usual) next.seen = history.add(next.seen, item.exact);
-    if (!place_.form->is_set()) next.repeatable = or_last_item(place_.repeatable);
+    WrittenValues& written = context_.written;
+    next.seen = written.add(key_.seen, written.read(key_.item));
+    if (!key_.form->is_set()) next.repeatable = or_last_item(key_.repeatable);
     return next;
   }
 
@@ -144,18 +154,18 @@ class ArrayState final : public PlaceState<ArrayState, ArrayPlace> {
     Arena& arena = context_.arena;
     std::vector<json::Value> items;
     if (earlier != nullptr) items.assign(earlier->values.begin(), earlier->values.end());
-    items.push_back(json::parse(place_.item, arena, std::numeric_limits<std::size_t>::max()));
+    items.push_back(json::parse(key_.item, arena, std::numeric_limits<std::size_t>::max()));
     return arena.make<Predicate>(
         Predicate{.kind = Predicate::Kind::values, .values = arena.copy(items)});
   }
 
   // Null if no value is left for the move.
   ValueState* rule_for(const ItemMove& move, std::uint32_t depth) {
-    if (move.novelty != Novelty::repeated || place_.guessed) {
+    if (move.novelty != Novelty::repeated || key_.guessed) {
       return value_state(context_, move.value, depth)
-          ->without(move.novelty == Novelty::any || place_.guessed ? nullptr : place_.seen);
+          ->without(move.novelty == Novelty::any || key_.guessed ? nullptr : key_.seen);
     }
-    Shape* earlier = context_.normal.shapes().refine(move.value, {place_.repeatable});
+    Shape* earlier = context_.normal.shapes().refine(move.value, {key_.repeatable});
     return context_.normal.is_satisfiable(earlier) ? value_state(context_, earlier, depth)
                                                    : nullptr;
   }
@@ -164,34 +174,62 @@ class ArrayState final : public PlaceState<ArrayState, ArrayPlace> {
   bool reads_only_open_strings(std::span<const ItemMove> moves) {
     Shape* value = moves.size() == 1 ? moves.front().value : nullptr;
     return value != nullptr && value->sorts == type_bit(json::Kind::string) &&
-           place_.form->has_plenty_of_strings() &&
+           key_.form->has_plenty_of_strings() &&
            context_.workspace.expressions.is_open_ended(
                context_.normal.scalars().strings(*value).language);
   }
 
+  // The guess on the edge for a move that must be new or repeated, where the items are missing.
+  const Guess* guess_for(const ItemMove& move, ValueState* rule, Guess::Extent extent) {
+    const bool isolated = !context_.ban_spans_values();
+    if (move.novelty == Novelty::repeated) {
+      return isolated ? context_.arena.make<Guess>(extent, Guess::Promise::copy, true)
+                      : &kBlindGuess;
+    }
+    // The form counts the items of a class unless a set has plenty of them.
+    const ArrayProgress progress = key_.progress.get();
+    const bool is_counted = move.after.used != progress.used;
+    const std::uint64_t taken = is_counted ? move.used : key_.earlier;
+    if (taken >= kUncounted) return context_.arena.make<Guess>(extent);
+    // close_objects may have let an earlier item be written that this rule cannot write.
+    const bool may_be_closed =
+        context_.normal.close_objects() &&
+        (move.value->may_be(json::Kind::object) || move.value->may_be(json::Kind::array));
+    const bool is_exact = isolated && !may_be_closed &&
+                          (is_counted || (progress.used.size() == 1 && progress.size == taken));
+    const bool is_call = extent == Guess::Extent::whole;
+    return context_.arena.make<Guess>(extent, Guess::Promise::fresh, isolated && is_call, is_exact,
+                                      static_cast<std::uint32_t>(taken), is_call ? rule : nullptr);
+  }
+
   Body item() {
-    ArrayPlace next = moved_to(Phase::between);
-    const std::uint32_t depth = context_.punctuation.inside(place_.depth);
+    const ArrayProgress progress = key_.progress.get();
+    const std::uint32_t depth = context_.punctuation.inside(key_.depth);
+    const std::vector<ItemMove> moves = key_.form->moves(progress);
+    const bool guesses_only_end = key_.guessed && reads_only_open_strings(moves);
     std::vector<Edge> edges;
     helping_ = 0;
-    const std::vector<ItemMove> moves = place_.form->moves(place_.progress.get());
-    const bool only_end_is_unsure = place_.guessed && reads_only_open_strings(moves);
     for (const ItemMove& move : moves) {
-      RuleState* rule = rule_for(move, depth);
+      ValueState* rule = rule_for(move, depth);
       if (rule == nullptr) continue;
+      const bool helps = key_.form->may_help(progress, move);
+      ArrayKey next = moved_to(Phase::between);
       next.progress = {context_.arena, move.after};
-      // Where an item may have to come again, a longer one leaves more to write, so none stands in.
-      next.last_rule = move.novelty != Novelty::any && place_.form->is_set() ? rule : nullptr;
-      edges.push_back(Edge::call(rule, at(context_, next)));
-      if (only_end_is_unsure) {
-        const regular::Expr* strings = context_.normal.scalars().strings(*move.value).language;
-        edges.back() = context_.string(strings, {}, edges.back().next);
-        edges.back().unsure_end = true;
+      if (key_.guessed && !helps) next.earlier = kUncounted;
+      Edge edge = Edge::call(rule, at(context_, next));
+      if (guesses_only_end) {
+        edge =
+            context_.string(context_.normal.scalars().strings(*move.value).language, {}, edge.next);
       }
-      if (place_.form->may_help(place_.progress.get(), move))
-        std::swap(edges[helping_++], edges.back());
+      edge.escapes = true;
+      if (key_.guessed && move.novelty != Novelty::any) {
+        edge.guess =
+            guess_for(move, rule, guesses_only_end ? Guess::Extent::end : Guess::Extent::whole);
+      }
+      edges.push_back(edge);
+      if (helps) std::swap(edges[helping_++], edges.back());
     }
-    return context_.body(edges, place_.guessed && !only_end_is_unsure);
+    return context_.body(edges);
   }
 
   std::size_t helping_ = 0;  // In the item phase: the first so many edges may bring the end nearer.

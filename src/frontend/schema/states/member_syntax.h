@@ -17,14 +17,23 @@ class MemberSyntax {
   virtual grammar::RuleState::Body between(bool is_empty, bool may_end, grammar::RuleState* key,
                                            std::uint32_t depth) = 0;
 
-  // A name as a word that lives in the arena. Different names stay different.
-  virtual std::string_view word(std::string_view name) = 0;
+  // A name as a literal that lives in the arena. Different names stay different.
+  virtual std::string_view literal(std::string_view name) = 0;
 
-  // A key of a class that is none of `taken`, and the word that such an edge has just read. That
+  // An edge that reads one of such names.
+  virtual grammar::Edge names(const grammar::LiteralTrie* names, grammar::RuleState* next) = 0;
+
+  // A key of a class that is none of `taken`, and the literal that such an edge has just read. That
   // lasts until the next call, and no longer than `output`.
-  virtual grammar::Edge other_key(const Slot& slot, BarredStrings taken,
+  virtual grammar::Edge other_key(const Slot& slot, ExcludedStrings taken,
                                   grammar::RuleState* next) = 0;
   virtual std::string_view last_key(std::string_view output) = 0;
+
+  // The state between a key and the state that reads its value.
+  virtual grammar::RuleState* before_value(grammar::RuleState* value) = 0;
+
+  // As Context::ban_spans_values(), for members in this syntax.
+  virtual bool ban_spans_members() = 0;
 
   // Appends the ways to write a value.
   virtual void add_value(Shape& shape, std::uint32_t depth, grammar::RuleState* next,

@@ -36,12 +36,23 @@ class JsonSyntax final : public MemberSyntax {
     if (key != nullptr) {
       edges.back() = context_.mark(is_empty ? Mark::first : Mark::separator, depth, key);
     }
-    return {.edges = edges, .json = true};
+    return {.edges = edges, .delimited = true};
   }
 
-  std::string_view word(std::string_view name) override { return spell(context_.arena, name); }
+  std::string_view literal(std::string_view name) override { return spell(context_.arena, name); }
 
-  Edge other_key(const Slot& slot, BarredStrings taken, grammar::RuleState* next) override {
+  Edge names(const LiteralTrie* names, grammar::RuleState* next) override {
+    return Context::read(names, next);
+  }
+
+  grammar::RuleState* before_value(grammar::RuleState* value) override {
+    return context_.arena.make<grammar::FixedState>(
+        context_.body(std::array{context_.mark(Mark::colon, 0, value)}));
+  }
+
+  bool ban_spans_members() override { return context_.ban_spans_values(); }
+
+  Edge other_key(const Slot& slot, ExcludedStrings taken, grammar::RuleState* next) override {
     return context_.string(slot.keys, taken, next);
   }
 
@@ -75,139 +86,162 @@ bool is_last_key(Context& context, const ObjectForm& form, std::string_view key)
 }  // namespace
 
 ObjectRules::ObjectRules(Arena& arena, ObjectForm& object_form, MemberSyntax& member_syntax)
-    : form(object_form), syntax(member_syntax) {
+    : form(object_form), syntax(member_syntax), unordered_members(arena) {
   const ObjectTable& table = form.table();
   if (table.named == 0) return;
   spend(table.named);
   std::vector<std::pair<std::string_view, std::uint32_t>> spelled(table.named);
   for (std::uint32_t slot = 0; slot < table.named; ++slot) {
-    spelled[slot] = {syntax.word(table.slots[slot].name), slot};
+    spelled[slot] = {syntax.literal(table.slots[slot].name), slot};
   }
   std::ranges::sort(spelled);
-  std::vector<std::string_view> words(table.named);
-  slot_of_word = arena.array<std::uint32_t>(table.named);
-  word_of_slot = arena.array<std::uint32_t>(table.named);
-  for (std::uint32_t word = 0; word < table.named; ++word) {
-    std::tie(words[word], slot_of_word[word]) = spelled[word];
-    word_of_slot[spelled[word].second] = word;
+  std::vector<std::string_view> literals(table.named);
+  slot_of_literal = arena.array<std::uint32_t>(table.named);
+  literal_of_slot = arena.array<std::uint32_t>(table.named);
+  for (std::uint32_t literal = 0; literal < table.named; ++literal) {
+    std::tie(literals[literal], slot_of_literal[literal]) = spelled[literal];
+    literal_of_slot[spelled[literal].second] = literal;
   }
-  names = LiteralTrie::build(arena, words);
+  names = LiteralTrie::build(arena, literals);
 }
 
-const BitTree* ObjectRules::words_of(Arena& arena, const BitTree* slots) {
+const BitTree* ObjectRules::literals_of(Arena& arena, const BitTree* slots) {
   const bool afresh = last_slots == nullptr || 2 * slots->size() <= last_slots->size();
-  BitTree* words = afresh ? BitTree::empty(arena, form.table().named) : last_words->copy(arena);
+  BitTree* literals =
+      afresh ? BitTree::empty(arena, form.table().named) : last_literals->copy(arena);
   BitTree::for_each_difference(slots, afresh ? nullptr : last_slots, [&](std::uint32_t slot) {
     spend();
-    words->assign(arena, word_of_slot[slot], slots->has(slot));
+    literals->assign(arena, literal_of_slot[slot], slots->has(slot));
   });
   last_slots = slots;
-  return last_words = words;
+  return last_literals = literals;
 }
 
-std::uint64_t ObjectPlace::hash() const {
-  const std::uint64_t hash = hash_of(rules, progress.hash(), taken_keys.trie, phase, depth, slot);
+std::uint64_t ObjectKey::hash() const {
+  const std::uint64_t hash =
+      hash_of(rules, progress.hash(), taken_keys.trie, phase, depth, slot, missing_keys);
   return key.empty() ? hash : hash_mix(hash, key);
 }
 
-std::optional<std::uint32_t> ObjectState::unavoidable_word() const {
-  const std::optional<std::uint32_t> slot = form().unavoidable_name(place_.progress, offer_);
-  return slot ? std::optional(place_.rules->word_of_slot[*slot]) : std::nullopt;
+std::optional<std::uint32_t> ObjectState::unavoidable_literal() const {
+  const std::optional<std::uint32_t> slot = form().unavoidable_name(key_.progress, offer_);
+  return slot ? std::optional(key_.rules->literal_of_slot[*slot]) : std::nullopt;
 }
 
-grammar::RuleState* ObjectState::after_literal(std::uint32_t word) {
-  // The tag after a value is a word too.
-  if (place_.phase != Phase::key) return this;
-  ObjectPlace next = moved_to(Phase::colon);
-  next.slot = place_.rules->slot_of_word[word];
+grammar::RuleState* ObjectState::after_literal(std::uint32_t literal) {
+  // The tag after a value is a literal too.
+  if (key_.phase != Phase::key) return this;
+  ObjectKey next = moved_to(Phase::colon);
+  next.slot = key_.rules->slot_of_literal[literal];
   return at(context_, next);
 }
 
 grammar::RuleState* ObjectState::after_text(std::string_view output) {
-  ObjectPlace next = moved_to(Phase::colon);
+  ObjectKey next = moved_to(Phase::colon);
   next.key = syntax().last_key(output);
   return at(context_, next);
 }
 
-grammar::RuleState* ObjectState::captured_rule() {
-  if (captured_rule_ == nullptr && syntax().is_json()) {
-    const Edge key =
-        syntax().other_key(form().table().slots[place_.slot], place_.taken_keys, context_.end);
-    captured_rule_ = context_.arena.make<grammar::FixedState>(context_.body(std::array{key}));
-  }
-  return captured_rule_;
+UnorderedMembers* ObjectState::unordered_members() {
+  if (!UnorderedMembers::suits(form(), key_.progress) || syntax().ban_spans_members())
+    return nullptr;
+  return key_.rules->unordered_members.get(key_.depth, [&] {
+    return context_.arena.make<UnorderedMembers>(context_, form(), syntax(), key_.depth);
+  });
 }
 
 std::span<const Edge> ObjectState::closing_edges() {
   const std::span<const Edge> edges = body().edges;
-  if (place_.phase == Phase::between) return edges.first(body().accepting ? 0 : 1);
-  if (closing_edges_.empty() && place_.phase == Phase::key) {
-    closing_edges_ = key(form().closing_offer(place_.progress, offer_)).edges;
+  // An object that has no text at all lets a banned word run on from what is before it.
+  const bool may_be_blank = context_.workspace.ban && body().accepting && key_.progress.size == 0;
+  if (may_be_blank || syntax().ban_spans_members()) return edges;
+  if (closing_edges_.empty() && key_.phase == Phase::key) {
+    closing_edges_ = keys(form().closing_offer(key_.progress, offer_)).edges;
+  }
+  if (closing_edges_.empty() && key_.phase == Phase::between) {
+    UnorderedMembers* members = key_.progress.size > 0 ? unordered_members() : nullptr;
+    if (members == nullptr) return edges.first(body().accepting ? 0 : 1);
+    return closing_edges_ = members->closing(key_.progress.used)->body().edges;
   }
   return closing_edges_.empty() ? edges : closing_edges_;
 }
 
+std::optional<grammar::RuleState::AfterAnyLiteral> ObjectState::after_any_literal() {
+  UnorderedMembers* members = key_.phase == Phase::key ? unordered_members() : nullptr;
+  if (members == nullptr) return std::nullopt;
+  return {{members->values(), members->closing(key_.progress.used)}};
+}
+
 grammar::RuleState::Body ObjectState::expand() {
-  if (place_.phase == Phase::between) return between();
-  if (place_.phase == Phase::key) return key(offer_);
-  if (place_.phase == Phase::value || !syntax().is_json()) return value();
-  ObjectPlace next = moved_to(Phase::value);
-  next.guessed |= captures();
-  return context_.body(std::array{context_.mark(Mark::colon, 0, follower(next))});
+  if (key_.phase == Phase::between) return between();
+  if (key_.phase == Phase::key) return keys(offer_);
+  if (key_.phase == Phase::value || !syntax().is_json()) return value();
+  return context_.body(std::array{context_.mark(Mark::colon, 0, follower(moved_to(Phase::value)))});
 }
 
 grammar::RuleState::Body ObjectState::between() {
-  const ObjectForm::Offer offer = form().offer(place_.progress);
+  const ObjectForm::Offer offer = form().offer(key_.progress);
   ObjectState* key = offer.is_empty() ? nullptr : follower(moved_to(Phase::key));
   if (key != nullptr) key->offer_ = offer;
-  return syntax().between(place_.progress.size == 0, form().may_end(place_.progress), key,
-                          place_.depth);
+  return syntax().between(key_.progress.size == 0, form().may_end(key_.progress), key, key_.depth);
 }
 
-grammar::RuleState::Body ObjectState::key(const ObjectForm::Offer& offer) {
-  const bool is_json = syntax().is_json();
+grammar::RuleState::Body ObjectState::keys(const ObjectForm::Offer& offer) {
   const std::size_t name_edges = offer.names != nullptr ? 1 : 0;
   const std::span<Edge> edges = context_.arena.array<Edge>(name_edges + offer.classes.size());
   if (offer.names != nullptr) {
-    edges.front() = Edge::read(place_.rules->names, this);
-    edges.front().json = is_json;
-    edges.front().enabled = place_.rules->words_of(context_.arena, offer.names);
+    edges.front() = syntax().names(key_.rules->names, this);
+    edges.front().enabled = key_.rules->literals_of(context_.arena, offer.names);
   }
-  bool speculative = false;
   for (std::size_t i = 0; i < offer.classes.size(); ++i) {
-    ObjectPlace next = moved_to(Phase::captured);
+    ObjectKey next = moved_to(Phase::captured);
     next.slot = offer.classes[i];
     const Slot& slot = form().table().slots[next.slot];
-    Edge& edge = edges[name_edges + i] =
-        syntax().other_key(slot, place_.taken_keys, follower(next));
-    if (!place_.guessed) continue;
-    edge.unsure_end = is_json;
-    speculative |= !is_json || !context_.workspace.expressions.is_open_ended(slot.keys);
+    Edge& edge = edges[name_edges + i] = syntax().other_key(slot, key_.taken_keys, follower(next));
+    if (key_.missing_keys != 0) edge.guess = guess_for(slot);
   }
-  return {.edges = edges, .speculative = speculative, .json = is_json};
+  return {.edges = edges, .delimited = syntax().is_json()};
+}
+
+// The guess on the edge for a class of keys, where some earlier keys are missing.
+const grammar::Guess* ObjectState::guess_for(const Slot& slot) {
+  using grammar::Guess;
+  // If every key can grow into others, a missing one can rule out only the end of this one.
+  const bool is_open_ended =
+      syntax().is_json() && context_.workspace.expressions.is_open_ended(slot.keys);
+  const Guess::Extent extent = is_open_ended ? Guess::Extent::end : Guess::Extent::whole;
+  if (key_.missing_keys == kUncounted) return context_.arena.make<Guess>(extent);
+  const bool is_exact =
+      form().table().slots.size() == form().table().named + 1 && !syntax().ban_spans_members();
+  return context_.arena.make<Guess>(extent, Guess::Promise::fresh, false, is_exact,
+                                    key_.missing_keys);
 }
 
 grammar::RuleState::Body ObjectState::value() {
-  ObjectPlace next{place_.rules,   {},          place_.taken_keys, place_.guessed || captures(),
-                   Phase::between, place_.depth};
-  if (!place_.key.empty()) {
+  ObjectKey next{key_.rules, {}, key_.taken_keys, key_.missing_keys, Phase::between, key_.depth};
+  const bool key_is_missing = key_.slot >= form().table().named && key_.key.empty();
+  if (!key_.key.empty()) {
     next.taken_keys = {
-        LiteralTrie::insert(context_.arena, place_.taken_keys.trie, place_.key),
-        place_.taken_keys.may_bar_prefixes || is_last_key(context_, form(), place_.key)};
+        LiteralTrie::insert(context_.arena, key_.taken_keys.trie, key_.key),
+        key_.taken_keys.may_exclude_prefixes || is_last_key(context_, form(), key_.key)};
   }
-  std::vector<Move> moves = form().moves(place_.progress, place_.slot);
-  const auto helps = [&](const Move& move) { return move.rest != place_.progress.rest; };
-  const bool only_some_help = moves.size() > 1 && place_.slot >= form().table().named &&
-                              !form().may_need_more_keys(place_.progress);
+  std::vector<Move> moves = form().moves(key_.progress, key_.slot);
+  const auto helps = [&](const Move& move) { return move.rest != key_.progress.rest; };
+  const bool only_some_help = moves.size() > 1 && key_.slot >= form().table().named &&
+                              !form().may_need_more_keys(key_.progress);
   if (only_some_help) std::stable_partition(moves.begin(), moves.end(), helps);
   std::vector<Edge> edges;
   std::size_t helping = 0;
   for (const Move& move : moves) {
-    next.progress = form().after(place_.progress, place_.slot, move);
-    syntax().add_value(*move.value, place_.depth, at(context_, next), edges);
+    next.progress = form().after(key_.progress, key_.slot, move);
+    if (key_is_missing && key_.missing_keys != kUncounted) {
+      const bool is_needed = helps(move) || form().may_need_more_keys(key_.progress);
+      next.missing_keys = is_needed || key_.missing_keys == 0 ? key_.missing_keys + 1 : kUncounted;
+    }
+    syntax().add_value(*move.value, key_.depth, at(context_, next), edges);
     if (only_some_help && helps(move)) helping = edges.size();
   }
-  const Body result{.edges = context_.arena.copy(edges), .json = syntax().is_json()};
+  const Body result{.edges = context_.arena.copy(edges), .delimited = syntax().is_json()};
   closing_edges_ = result.edges.first(helping);
   return result;
 }
@@ -215,19 +249,20 @@ grammar::RuleState::Body ObjectState::value() {
 namespace {
 
 grammar::RuleState* first_state(Context& context, ObjectRules* rules, std::uint32_t depth) {
-  const auto is_last = [&](std::uint32_t word) {
-    return is_last_key(context, rules->form, rules->names->word(word));
+  const auto is_last = [&](std::uint32_t literal) {
+    return is_last_key(context, rules->form, rules->names->literal(literal));
   };
   const std::span<const Slot> classes =
       rules->form.table().slots.subspan(rules->form.table().named);
   const bool are_free = std::ranges::all_of(classes, [&](const Slot& slot) {
     return slot.keys == context.workspace.expressions.anything();
   });
-  const bool may_bar_prefixes =
-      !rules->syntax.is_json() || (!are_free && std::ranges::any_of(rules->word_of_slot, is_last));
+  const bool may_exclude_prefixes =
+      !rules->syntax.is_json() ||
+      (!are_free && std::ranges::any_of(rules->literal_of_slot, is_last));
   return ObjectState::at(context, {.rules = rules,
                                    .progress = rules->form.start(),
-                                   .taken_keys = {rules->names, may_bar_prefixes},
+                                   .taken_keys = {rules->names, may_exclude_prefixes},
                                    .depth = depth});
 }
 

@@ -6,8 +6,9 @@
 #include <string_view>
 
 #include "frontend/schema/normal/object_form.h"
+#include "frontend/schema/states/interned_state.h"
 #include "frontend/schema/states/member_syntax.h"
-#include "frontend/schema/states/place_state.h"
+#include "frontend/schema/states/unordered_members.h"
 
 namespace guideway::schema {
 
@@ -15,20 +16,21 @@ namespace guideway::schema {
 struct ObjectRules {
   ObjectRules(Arena& arena, ObjectForm& object_form, MemberSyntax& member_syntax);
 
-  // The words of some named slots.
-  const grammar::BitTree* words_of(Arena& arena, const grammar::BitTree* slots);
+  // The literals of some named slots.
+  const grammar::BitTree* literals_of(Arena& arena, const grammar::BitTree* slots);
 
   ObjectForm& form;
   MemberSyntax& syntax;
   const grammar::LiteralTrie* names = nullptr;  // Null if there are none.
-  std::span<std::uint32_t> slot_of_word;
-  std::span<std::uint32_t> word_of_slot;
-  // The last argument and result of words_of(), which the next is much like.
+  std::span<std::uint32_t> slot_of_literal;
+  std::span<std::uint32_t> literal_of_slot;
+  // The last argument and result of literals_of(), which the next is much like.
   const grammar::BitTree* last_slots = nullptr;
-  const grammar::BitTree* last_words = nullptr;
+  const grammar::BitTree* last_literals = nullptr;
+  Memo<std::uint32_t, UnorderedMembers*> unordered_members;  // By depth.
 };
 
-struct ObjectPlace {
+struct ObjectKey {
   enum class Phase : std::uint8_t {
     between,  // At the start, or after a member.
     key,
@@ -39,47 +41,50 @@ struct ObjectPlace {
 
   ObjectRules* rules;
   ObjectProgress progress;
-  BarredStrings taken_keys = {};  // The names, and the other keys so far.
-  bool guessed = false;           // Some of those other keys are missing.
+  ExcludedStrings taken_keys = {};  // The names, and the other keys so far.
+  std::uint32_t missing_keys = 0;   // How many more there are, or kUncounted.
   Phase phase = Phase::between;
   std::uint32_t depth = 0;
   std::uint32_t slot = 0;     // That of the key just read.
-  std::string_view key = {};  // Its word, if it is unnamed: it is added to taken_keys later.
+  std::string_view key = {};  // Its literal, if it is unnamed: it is added to taken_keys later.
 
-  bool operator==(const ObjectPlace&) const = default;
+  bool operator==(const ObjectKey&) const = default;
   std::uint64_t hash() const;
   void keep(Arena& arena) { key = arena.copy_text(key); }
 };
 
-// A place among the members of an object.
-class ObjectState final : public PlaceState<ObjectState, ObjectPlace> {
+// A position among the members of an object. It captures each key that is not a name. Its guess
+// there knows the earlier keys, and how many are missing.
+class ObjectState final : public InternedState<ObjectState, ObjectKey>, public grammar::Capture {
  public:
-  using Phase = ObjectPlace::Phase;
+  using Phase = ObjectKey::Phase;
 
-  ObjectState(Context& context, const ObjectPlace& place)
-      : PlaceState(context, place, place.phase == Phase::captured) {}
+  ObjectState(Context& context, const ObjectKey& key)
+      : InternedState(context, key, key.phase == Phase::captured ? this : nullptr) {}
 
-  const ObjectPlace& place() const { return place_; }
-  ObjectForm& form() const { return place_.rules->form; }
+  const ObjectKey& key() const { return key_; }
+  ObjectForm& form() const { return key_.rules->form; }
 
-  // In the key phase: the word of a name that every way on may as well start with.
-  std::optional<std::uint32_t> unavoidable_word() const;
+  // In the key phase: the literal of a name that every way on may as well start with.
+  std::optional<std::uint32_t> unavoidable_literal() const;
 
-  RuleState* after_literal(std::uint32_t word) override;
+  RuleState* after_literal(std::uint32_t literal) override;
   RuleState* after_text(std::string_view output) override;
-  RuleState* captured_rule() override;
   std::span<const grammar::Edge> closing_edges() override;
+  std::optional<AfterAnyLiteral> after_any_literal() override;
 
  private:
-  MemberSyntax& syntax() const { return place_.rules->syntax; }
+  MemberSyntax& syntax() const { return key_.rules->syntax; }
 
   Body expand() override;
   Body between();
-  Body key(const ObjectForm::Offer& offer);
+  Body keys(const ObjectForm::Offer& offer);
   Body value();
+  const grammar::Guess* guess_for(const Slot& slot);
+  // Null unless that is the quicker way to close the object from here.
+  UnorderedMembers* unordered_members();
 
-  ObjectForm::Offer offer_;  // In the key phase.
-  RuleState* captured_rule_ = nullptr;
+  ObjectForm::Offer offer_;                       // In the key phase.
   std::span<const grammar::Edge> closing_edges_;  // Empty if they are all, or not known yet.
 };
 

@@ -36,6 +36,7 @@ class Punctuation {
   std::uint32_t inside(std::uint32_t depth) const { return is_indented() ? depth + 1 : 0; }
 
   bool is_indented() const { return layout_.whitespace == Whitespace::indented; }
+  bool demands_spaces() const { return is_indented() || layout_.whitespace == Whitespace::spaced; }
 
  private:
   const regular::Expr* language(Mark mark, std::uint32_t depth);

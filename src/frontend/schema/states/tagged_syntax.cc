@@ -5,8 +5,10 @@
 #include <utility>
 
 #include "frontend/schema/states/value_state.h"
+#include "grammar/static_bound.h"
 #include "support/sorted.h"
 #include "support/text.h"
+#include "terminal/completion_bound.h"
 
 namespace guideway::schema {
 
@@ -41,15 +43,84 @@ void TaggedSyntax::check_keys(const Slot& slot) {
   }
 }
 
+// The start of the rule, from which each form goes its own way.
+class TaggedSyntax::Start final : public grammar::RuleState {
+ public:
+  Start(TaggedSyntax& syntax, std::span<ObjectForm* const> forms, std::span<const Edge> edges)
+      : syntax_(syntax), forms_(forms), edges_(edges) {}
+
+  std::optional<grammar::StaticBound> static_bound(terminal::Store& /*terminals*/) override {
+    grammar::StaticBound most;
+    for (ObjectForm* form : forms_) {
+      const std::optional<grammar::StaticBound> bound = syntax_.static_bound(*form);
+      if (!bound) return std::nullopt;
+      most.widen(*bound);
+    }
+    return most;
+  }
+
+ private:
+  Body expand() override { return {edges_}; }
+
+  TaggedSyntax& syntax_;
+  std::span<ObjectForm* const> forms_;
+  std::span<const Edge> edges_;
+};
+
 grammar::RuleState* TaggedSyntax::rule(Shape& shape) {
+  std::vector<ObjectForm*> forms;
   std::vector<Edge> edges;
   for (ObjectForm* form : context_.normal.objects(shape)) {
     if (!form->is_satisfiable()) continue;
     check(*form);
+    forms.push_back(form);
     edges.push_back(Edge::skip(members_state(context_, *form, *this)));
   }
-  return context_.arena.make<grammar::FixedState>(
-      grammar::RuleState::Body{context_.arena.copy(edges)});
+  return context_.arena.make<Start>(*this, context_.arena.copy(forms), context_.arena.copy(edges));
+}
+
+// After any prefix, one member may be under way, and then the required ones are enough.
+std::optional<grammar::StaticBound> TaggedSyntax::static_bound(ObjectForm& form) {
+  const ObjectTable& table = form.table();
+  if (!table.formula->is_true() || table.sizes_matter) return std::nullopt;
+  const std::size_t tags =
+      tags_.before_key.size() + tags_.after_key.size() + tags_.after_value.size();
+  grammar::StaticBound dearest;
+  std::uint64_t required = 0;
+  std::vector<Edge> edges;
+  for (const Slot& slot : table.slots) {
+    if (!context_.normal.is_satisfiable(slot.value)) continue;
+    if (slot.keys != nullptr && slot.keys != store_.anything()) return std::nullopt;
+    edges.clear();
+    add_value(*slot.value, 0, context_.end, edges);
+    std::optional<grammar::StaticBound> member =
+        grammar::bound_of(edges, context_.workspace.terminals);
+    if (!member) return std::nullopt;
+    // A key that is no name may need the rest of a character, and some more to be new.
+    member->bytes +=
+        tags + (slot.keys == nullptr ? slot.name.size()
+                                     : terminal::max_bytes_to_close(terminal::Encoding::utf8) +
+                                           terminal::kCharactersToBeNew);
+    dearest.widen(*member);
+    if (slot.required) required += member->bytes;
+  }
+  dearest.bytes += required;
+  return dearest;
+}
+
+// One member ends and the next begins in a tag, so a word must have a character from its ends.
+bool TaggedSyntax::ban_spans_members() {
+  if (!context_.workspace.ban) return false;
+  if (!ban_spans_members_) {
+    const std::string ends = {tags_.before_key.front(), tags_.shortest_end().back(),
+                              tags_.after_value.back()};
+    const std::u32string joints(ends.begin(), ends.end());
+    ban_spans_members_ =
+        std::ranges::any_of(context_.workspace.ban->words, [&](const std::u32string& word) {
+          return word.size() > 1 && word.find_first_of(joints) != std::u32string::npos;
+        });
+  }
+  return *ban_spans_members_;
 }
 
 grammar::RuleState::Body TaggedSyntax::between(bool /*is_empty*/, bool may_end,
@@ -61,19 +132,21 @@ grammar::RuleState::Body TaggedSyntax::between(bool /*is_empty*/, bool may_end,
   return {.edges = context_.arena.copy(std::array{tag}), .accepting = may_end};
 }
 
-std::string_view TaggedSyntax::word(std::string_view name) {
+std::string_view TaggedSyntax::literal(std::string_view name) {
   return context_.arena.copy_text(std::string(name) + tags_.after_key);
 }
 
-Edge TaggedSyntax::other_key(const Slot& slot, BarredStrings taken, grammar::RuleState* next) {
+Edge TaggedSyntax::other_key(const Slot& slot, ExcludedStrings taken, grammar::RuleState* next) {
   const regular::Expr* keys = store_.both(slot.keys, key_characters());
   Edge edge = Edge::read(
       context_.workspace.terminals.text(store_.sequence(keys, store_.literal(tags_.after_key)),
                                         terminal::Encoding::utf8),
       next);
-  edge.words = taken.trie;
-  // Within a longer tag, a key that is barred could not grow into another.
-  edge.open_ended = slot.keys == store_.anything() && tags_.after_key.size() == 1;
+  edge.excluded = taken.trie;
+  // Within a longer tag, a key that is excluded could not grow into another.
+  if (slot.keys == store_.anything() && tags_.after_key.size() == 1) {
+    edge.exclusions_end = tags_.after_key.back();
+  }
   return edge;
 }
 
@@ -105,10 +178,10 @@ const regular::Expr* TaggedSyntax::bare_strings(Shape& shape,
   if (!shape.may_be(json::Kind::string)) return nullptr;
   Scalars& scalars = context_.normal.scalars();
   const StringSet& strings = scalars.strings(shape);
-  std::vector<const regular::Expr*> barred;
+  std::vector<const regular::Expr*> excluded;
   for (const StringSet::Exception& exception : strings.exceptions) {
     if (!exception.is_member) {
-      barred.push_back(store_.literal(exception.text));
+      excluded.push_back(store_.literal(exception.text));
     } else if (store_.matches(strings_, exception.text)) {
       listed.push_back(exception.text);
     } else {
@@ -117,7 +190,8 @@ const regular::Expr* TaggedSyntax::bare_strings(Shape& shape,
   }
   if (scalars.count_unlisted(strings, 1) == 0) return nullptr;
   const regular::Expr* language = store_.both(strings.language, strings_);
-  if (!barred.empty()) language = store_.both(language, store_.complement(store_.either(barred)));
+  if (!excluded.empty())
+    language = store_.both(language, store_.complement(store_.either(excluded)));
   if (store_.is_empty(language)) {
     refuse(shape, "every such string holds " + quote(tags_.closing_tag()) + ", which ends it");
   }
@@ -125,7 +199,7 @@ const regular::Expr* TaggedSyntax::bare_strings(Shape& shape,
 }
 
 // An undeclared key has none of the characters that start the tags around it. Nor has it a
-// backslash, which barred words would read as an escape.
+// backslash, which excluded literals would read as an escape.
 const regular::Expr* TaggedSyntax::key_characters() {
   if (keys_ != nullptr) return keys_;
   const auto only = [](char c) {
@@ -138,10 +212,11 @@ const regular::Expr* TaggedSyntax::key_characters() {
 
 void TaggedSyntax::refuse(const Shape& shape, const std::string& message) const {
   const Shape* placed = &shape;
-  while (placed->before != nullptr && placed->last.term->source == nullptr) placed = placed->before;
+  while (placed->before != nullptr && placed->last.predicate->source == nullptr)
+    placed = placed->before;
   throw Error(
       ErrorCode::unsupported, message,
-      placed->before != nullptr ? context_.normal.locate(*placed->last.term) : Location{""});
+      placed->before != nullptr ? context_.normal.locate(*placed->last.predicate) : Location{""});
 }
 
 }  // namespace guideway::schema

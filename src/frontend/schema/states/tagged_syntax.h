@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,13 +24,22 @@ class TaggedSyntax final : public MemberSyntax {
   // A key includes the tag after it, and so does a value.
   grammar::RuleState::Body between(bool is_empty, bool may_end, grammar::RuleState* key,
                                    std::uint32_t depth) override;
-  std::string_view word(std::string_view name) override;
-  grammar::Edge other_key(const Slot& slot, BarredStrings taken, grammar::RuleState* next) override;
+  std::string_view literal(std::string_view name) override;
+  grammar::Edge names(const grammar::LiteralTrie* names, grammar::RuleState* next) override {
+    return grammar::Edge::read(names, next);
+  }
+  grammar::RuleState* before_value(grammar::RuleState* value) override { return value; }
+  bool ban_spans_members() override;
+  grammar::Edge other_key(const Slot& slot, ExcludedStrings taken,
+                          grammar::RuleState* next) override;
   std::string_view last_key(std::string_view output) override;
   void add_value(Shape& shape, std::uint32_t depth, grammar::RuleState* next,
                  std::vector<grammar::Edge>& edges) override;
 
  private:
+  class Start;
+
+  std::optional<grammar::StaticBound> static_bound(ObjectForm& form);
   // Throws unsupported if the form counts on a key or a string that cannot be written.
   void check(const ObjectForm& form);
   void check_keys(const Slot& slot);
@@ -45,6 +55,7 @@ class TaggedSyntax final : public MemberSyntax {
   const regular::Expr* keys_ = nullptr;
   const grammar::LiteralTrie* before_key_ = nullptr;
   const grammar::LiteralTrie* after_value_ = nullptr;
+  std::optional<bool> ban_spans_members_;
   Predicate no_string_{.kind = Predicate::Kind::types,
                        .types = static_cast<Types>(kAllTypes & ~type_bit(json::Kind::string))};
 };

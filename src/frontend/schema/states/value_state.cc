@@ -5,98 +5,155 @@
 
 #include "frontend/schema/normal/array_form.h"
 #include "frontend/schema/normal/object_form.h"
-#include "support/sorted.h"
+#include "frontend/schema/states/distinct_container.h"
+#include "frontend/schema/states/distinct_number.h"
+#include "frontend/schema/states/static_bound.h"
 
 namespace guideway::schema {
 
+using grammar::BitTree;
 using grammar::Edge;
 using grammar::LiteralTrie;
 using Mark = Punctuation::Mark;
 
 grammar::RuleState::Body ValueState::expand() {
-  if (place_.barred != nullptr) return expand_less_barred();
+  if (key_.excluded != nullptr) return expand_less_excluded();
   NormalForm& normal = context_.normal;
   std::vector<Edge> edges;
-  std::vector<std::string_view> words;
-  const bool all_listed = normal.scalars().list(*place_.shape, words);
-  if (!words.empty()) edges.push_back(Context::read(context_.trie(std::move(words)), context_.end));
+  std::vector<std::string_view> literals;
+  const bool all_listed = normal.scalars().list(*key_.shape, literals);
+  if (!literals.empty())
+    edges.push_back(Context::read(context_.trie(std::move(literals)), context_.end));
   if (all_listed) return context_.body(edges);
-  if (place_.shape->may_be(json::Kind::string)) add_strings(edges);
-  if (place_.shape->may_be(json::Kind::number)) add_numbers(edges);
-  for (ArrayForm* form : normal.arrays(*place_.shape)) {
+  if (key_.shape->may_be(json::Kind::string)) add_strings(edges);
+  if (key_.shape->may_be(json::Kind::number)) add_numbers(edges);
+  for (ArrayForm* form : normal.arrays(*key_.shape)) {
     if (!form->is_satisfiable()) continue;
-    edges.push_back(context_.mark(Mark::open_array, 0, array_state(context_, *form, place_.depth)));
+    edges.push_back(context_.mark(Mark::open_array, 0, array_state(context_, *form, key_.depth)));
   }
-  for (ObjectForm* form : normal.objects(*place_.shape)) {
+  for (ObjectForm* form : normal.objects(*key_.shape)) {
     if (!form->is_satisfiable()) continue;
-    edges.push_back(
-        context_.mark(Mark::open_object, 0, object_state(context_, *form, place_.depth)));
+    edges.push_back(context_.mark(Mark::open_object, 0, object_state(context_, *form, key_.depth)));
   }
   return context_.body(edges);
 }
 
 void ValueState::add_strings(std::vector<Edge>& edges) {
   Scalars& scalars = context_.normal.scalars();
-  const StringSet& strings = scalars.strings(*place_.shape);
+  const StringSet& strings = scalars.strings(*key_.shape);
   if (scalars.count_unlisted(strings, 1) == 0) return;
-  std::vector<std::string_view> barred;
+  std::vector<std::string_view> excluded;
   for (const StringSet::Exception& exception : strings.exceptions) {
-    if (!exception.is_member) barred.push_back(spell(context_.arena, exception.text));
+    if (!exception.is_member) excluded.push_back(spell(context_.arena, exception.text));
   }
   edges.push_back(
-      context_.string(strings.language, {context_.trie(std::move(barred))}, context_.end));
+      context_.string(strings.language, {context_.trie(std::move(excluded))}, context_.end));
 }
 
 void ValueState::add_numbers(std::vector<Edge>& edges) {
-  const number::Set* numbers = context_.normal.scalars().numbers(*place_.shape);
+  const number::Set* numbers = context_.normal.scalars().numbers(*key_.shape);
   if (context_.workspace.numbers.listed_spellings(numbers)) return;
   if (const terminal::DfaState* terminal = context_.workspace.terminals.number(numbers)) {
     edges.push_back(Context::read(terminal, context_.end));
   }
 }
 
-const LiteralTrie* Context::trie(std::vector<std::string_view> words) {
-  sort_distinct(words);
-  return words.empty() ? nullptr : LiteralTrie::build(arena, words);
+std::optional<grammar::StaticBound> ValueState::static_bound(terminal::Store& /*terminals*/) {
+  return key_.excluded == nullptr ? schema::static_bound(context_, *key_.shape) : std::nullopt;
 }
 
-Edge Context::string(const regular::Expr* language, BarredStrings barred,
-                     grammar::RuleState* next) {
-  const bool is_free = regular::limits_only_length(language);
-  const auto spelling =
-      is_free ? terminal::Encoding::json_any_escape : terminal::Encoding::json_canonical;
-  Edge edge = Context::read(workspace.terminals.text(language, spelling), next);
-  edge.words = barred.trie;
-  edge.open_ended = language == workspace.expressions.anything() || !barred.may_bar_prefixes ||
-                    (barred.trie != nullptr && workspace.expressions.is_open_ended(language));
-  return edge;
+grammar::ValueSet* ValueState::excluding(std::string_view text) {
+  WrittenValues& written = context_.written;
+  return without(written.add(nullptr, written.read(text)));
 }
 
-bool Context::reads_string(const terminal::DfaState* terminal, BarredStrings barred,
-                           std::string_view text) {
-  spend(1 + text.size() / 16);
-  return workspace.terminals.after(terminal, text) != nullptr &&
-         LiteralTrie::find(barred.trie, text) == nullptr;
+ValueState* ValueState::without(const ValueList* values) {
+  if (values == nullptr) return this;
+  ValueState* state =
+      at(context_, {key_.shape, key_.depth, context_.written.join(key_.excluded, values)});
+  return state->body().edges.empty() ? nullptr : state;
 }
 
-BarredStrings Context::bar(const terminal::DfaState* terminal, BarredStrings barred,
-                           std::string_view text) {
-  return {LiteralTrie::insert(arena, barred.trie, text),
-          (barred.trie != nullptr && barred.may_bar_prefixes) || is_last_string(terminal, text)};
+ValueState::Leftovers ValueState::all_of(std::span<const Edge> edges) {
+  Leftovers all;
+  for (const Edge& edge : edges) {
+    if (edge.kind == Edge::Kind::literals) {
+      spend(edge.literals->end_literal / 8);
+      BitTree* open = BitTree::empty(context_.arena, edge.literals->end_literal);
+      for (std::uint32_t i = 0; i < edge.literals->end_literal; ++i)
+        open->assign(context_.arena, i, true);
+      all.literals = edge.literals;
+      all.open_literals = open;
+    } else if (starts_with(edge, '"')) {
+      Scalars& scalars = context_.normal.scalars();
+      all.strings = edge.terminal;
+      all.excluded_strings = {edge.excluded};
+      all.open_strings = scalars.count_unlisted(scalars.strings(*key_.shape), kPlenty);
+    }
+  }
+  return all;
 }
 
-bool Context::is_last_string(const terminal::DfaState* terminal, std::string_view text) {
-  if (terminal->expr() == workspace.expressions.anything()) return false;
-  spend(1 + text.size() / 16);
-  const terminal::DfaState* open =
-      workspace.terminals.after(terminal, text.substr(0, text.size() - 1));
-  return open != nullptr && workspace.expressions.transitions(open->expr()).empty();
+ValueState::Leftovers ValueState::take_out(Leftovers left, const Datum* value) {
+  Arena& arena = context_.arena;
+  WrittenValues& written = context_.written;
+  if (value->kind == json::Kind::array) {
+    left.excluded_arrays = written.add(left.excluded_arrays, value);
+  } else if (value->kind == json::Kind::object) {
+    left.excluded_objects = written.add(left.excluded_objects, value);
+  } else if (const LiteralTrie* literal = LiteralTrie::find(left.literals, value->text)) {
+    BitTree* open = left.open_literals->copy(arena);
+    open->assign(arena, literal->first_literal, false);
+    left.open_literals = open;
+  } else if (value->kind == json::Kind::number) {
+    left.excluded_numbers = written.add(left.excluded_numbers, value);
+  } else if (context_.reads_string(left.strings, left.excluded_strings, value->text)) {
+    left.excluded_strings = context_.exclude(left.strings, left.excluded_strings, value->text);
+    --left.open_strings;
+  }
+  return left;
+}
+
+bool ValueState::starts_with(const Edge& edge, char byte) const {
+  return context_.workspace.terminals.next(edge.terminal, byte) != nullptr;
+}
+
+grammar::RuleState::Body ValueState::expand_less_excluded() {
+  ValueState* whole = value_state(context_, key_.shape, key_.depth);
+  if (whole->leftovers_ == nullptr) {
+    whole->leftovers_ = context_.arena.make<LeftoversMemo>(context_.arena);
+  }
+  const Leftovers left = WrittenValues::fold(
+      *whole->leftovers_, key_.excluded, {}, [&] { return all_of(whole->body().edges); },
+      [&](const Leftovers& before, const ValueList& list) { return take_out(before, list.last); });
+  Scalars& scalars = context_.normal.scalars();
+  std::vector<Edge> edges;
+  for (Edge edge : whole->body().edges) {
+    if (edge.kind == Edge::Kind::literals) {
+      edge.enabled = left.open_literals;
+      if (left.open_literals->size() == 0) continue;
+    } else if (edge.terminal == left.strings) {
+      edge =
+          context_.string(scalars.strings(*key_.shape).language, left.excluded_strings, edge.next);
+      if (left.open_strings == 0) continue;
+    } else if (edge.next != context_.end) {
+      const bool is_object = starts_with(edge, '{');
+      edge.next =
+          distinct_container(context_, {edge.next, is_object, key_.depth,
+                                        is_object ? left.excluded_objects : left.excluded_arrays});
+    } else if (left.excluded_numbers != nullptr) {
+      edge = Edge::skip(
+          distinct_number(context_, scalars.numbers(*key_.shape), left.excluded_numbers));
+    }
+    if (edge.next != nullptr) edges.push_back(edge);
+  }
+  return context_.body(edges);
 }
 
 ValueState* value_state(Context& context, Shape* shape, std::uint32_t depth) {
   if (depth != 0) return ValueState::at(context, {shape, depth});
   if (shape->state == nullptr)
-    shape->state = context.arena.make<ValueState>(context, ValuePlace{shape});
+    shape->state = context.arena.make<ValueState>(context, ValueKey{shape});
   return shape->state;
 }
 

@@ -3,47 +3,61 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string_view>
 #include <vector>
 
-#include "frontend/schema/states/closing_bound.h"
-#include "frontend/schema/states/place_state.h"
+#include "frontend/schema/states/interned_state.h"
 #include "support/hash.h"
 
 namespace guideway::schema {
 
-struct ValuePlace {
+struct ValueKey {
   Shape* shape;
   std::uint32_t depth = 0;
-  const Values* barred = nullptr;
+  const ValueList* excluded = nullptr;
 
-  bool operator==(const ValuePlace&) const = default;
-  std::uint64_t hash() const { return hash_of(shape, depth, barred); }
+  bool operator==(const ValueKey&) const = default;
+  std::uint64_t hash() const { return hash_of(shape, depth, excluded); }
 };
 
-// The rule for one value. Its edges read the listed words, the other strings, the other numbers,
+// The rule for one value. Its edges read the listed literals, the other strings, the other numbers,
 // and the opening bracket of each form.
-class ValueState final : public PlaceState<ValueState, ValuePlace> {
+class ValueState final : public InternedState<ValueState, ValueKey>, public grammar::ValueSet {
  public:
-  ValueState(Context& context, const ValuePlace& place) : PlaceState(context, place) {}
+  ValueState(Context& context, const ValueKey& key) : InternedState(context, key) {}
 
   // The rule less these values too, or null if that leaves none.
-  ValueState* without(const Values* values);
+  ValueState* without(const ValueList* values);
 
-  std::optional<std::uint64_t> closing_bound() override {
-    return place_.barred == nullptr ? schema::closing_bound(context_, *place_.shape) : std::nullopt;
-  }
+  RuleState* rule() override { return this; }
+  ValueSet* excluding(std::string_view text) override;
+
+  std::optional<grammar::StaticBound> static_bound(terminal::Store& terminals) override;
 
  private:
-  struct Leftovers;
+  // What the excluded values leave of each edge of the rule that has none excluded.
+  struct Leftovers {
+    const grammar::LiteralTrie* literals = nullptr;
+    const grammar::BitTree* open_literals = nullptr;
+    const terminal::DfaState* strings = nullptr;
+    ExcludedStrings excluded_strings;
+    std::uint64_t open_strings = 0;  // How many, up to kPlenty.
+    const ValueList* excluded_numbers = nullptr;
+    const ValueList* excluded_arrays = nullptr;
+    const ValueList* excluded_objects = nullptr;
+  };
+  using LeftoversMemo = WrittenValues::FoldMemo<std::tuple<>, Leftovers>;
 
   Body expand() override;
   void add_strings(std::vector<grammar::Edge>& edges);
   void add_numbers(std::vector<grammar::Edge>& edges);
 
-  Body expand_less_barred();
+  Body expand_less_excluded();
   Leftovers all_of(std::span<const grammar::Edge> edges);
   Leftovers take_out(Leftovers left, const Datum* value);
   bool starts_with(const grammar::Edge& edge, char byte) const;
+
+  LeftoversMemo* leftovers_ = nullptr;  // In a rule with nothing excluded, once a set needs it.
 };
 
 // The rule for one value of a satisfiable shape.

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "completion/judge.h"
+#include "mask/mask.h"
+#include "mask/partition.h"
+
+namespace guideway::completion {
+
+// Overwrites the mask with the plan's tokens that complete no banned word, the uncertain aside.
+void write_passing_tokens(const Judge& judge, mask::Mask mask);
+
+// Each token that ends inside a literal has an item of its own, so they are proved good all
+// together or not at all. If they are, no completion after one is longer than the result.
+std::optional<Length> prove_literal_tokens(const Judge& judge,
+                                           const mask::TokenPartition& partition);
+
+// The one pass that turns a plan into the judge's mask, under a ban, a budget or both. It goes
+// through the state's TokenPartition, and says of each group of tokens that their way is good, that
+// it is too long, or nothing. It is the working memory of one thread.
+//
+// The judge allows a token if any one of its ways has a completion that fits. So a token is good if
+// one of its groups is, and bad if one is too long and none is good. All others are *doubtful*.
+//
+// Why a group's verdict is the judge's:
+//  - The judge reads a token blindly, and so reaches the very item that the group has. It asks the
+//    same estimator, and prices the result against the same allowance.
+//  - The estimate is a shortest completion, so if some other has few enough bytes, so has that one.
+//    This lets a terminal's form stand for all its groups, and a terminal with its far counts
+//    forgotten stand for the real one.
+//  - Under a ban, a completion is known from the most lenient state of the filter. It holds for the
+//    whole group but its counterexamples, and has none if it starts with a neutral byte. So one
+//    more byte, a *bridge*, is put in front where the terminal takes it.
+class GroupProofs {
+ public:
+  // Starts on another position. The judge must outlive the calls below.
+  void find(const Judge& judge);
+
+  // No completion that a proof relied on is longer.
+  const Length& longest() const { return longest_; }
+
+  // Takes the bad tokens out of a mask from write_passing_tokens(), and gives the doubtful ones,
+  // sorted. They last until the next call.
+  std::span<const TokenId> apply(mask::Mask mask);
+  // The same for a judge with no budget, under which no way is too long.
+  std::span<const TokenId> doubtful();
+
+ private:
+  using Scan = mask::TokenPartition::Scan;
+
+  // Some tokens that take one way.
+  struct Group {
+    index::TokenSet tokens;
+    // If not null, only the tokens of this scan count, less those that may yet be excluded.
+    const Scan* scope = nullptr;
+    std::size_t first_excluded = 0;  // Where those are in excluded_.
+    std::size_t end_excluded = 0;
+    // If not null, the parser may merge this way with another through the same edge, and then
+    // estimates only the shorter.
+    const grammar::Edge* may_merge = nullptr;
+    const FilteredTokens::Counterexamples* counterexamples = nullptr;
+  };
+
+  void add_scan(const Scan& scan);
+  bool prove_by_form(const Scan& scan);
+  bool prove_by_truncation(Group scope);
+  bool prove_by_bridge(const parser::ScanItem& item, const Group& group, std::uint64_t most_bytes);
+  bool prove_by_estimate(const parser::ScanItem* item, Completion estimate, Group group,
+                         std::uint64_t most_bytes);
+  void add_group(const parser::ScanItem& item, const Group& group, bool after_capture);
+  void add_named(const mask::TokenPartition::Named& named);
+  void add_literals(const mask::TokenPartition& partition);
+  void add_good(Group group, const Length& length);
+  std::optional<parser::ScanItem> after_bridge(parser::ScanItem item, std::uint8_t byte) const;
+
+  void select(const Group& group, mask::Mask into);
+  void remove_bad(mask::Mask open, mask::Mask mask);
+  mask::Mask scratch(std::vector<std::uint32_t>& words) const;
+
+  const Judge* judge_ = nullptr;
+  Completer* completer_ = nullptr;
+  const WordFilter* filter_ = nullptr;
+  FilterState lenient_;
+  const mask::TokenPartition* partition_ = nullptr;
+  Length longest_;
+  bool all_good_ = true;
+  bool has_bounded_way_ = false;  // A way that is too long is only bounded, and not exact.
+  std::vector<Group> good_;
+  std::vector<Group> too_long_;
+  std::vector<Group> held_;      // Their tokens are not bad, whatever their other ways are.
+  std::vector<Group> captured_;  // Their tokens pass a capture, or end at one.
+  std::vector<TokenId> excluded_;
+  std::vector<mask::TokenGroup> groups_;
+  std::vector<TokenId> doubtful_;
+  std::vector<std::uint32_t> passing_words_;
+  std::vector<std::uint32_t> open_words_;
+  std::vector<std::uint32_t> first_words_;
+  std::vector<std::uint32_t> second_words_;
+  std::vector<std::uint32_t> group_words_;
+};
+
+}  // namespace guideway::completion

@@ -1,0 +1,42 @@
+#include "completion/recognizer.h"
+
+#include <algorithm>
+
+namespace guideway::completion {
+
+std::optional<Position> Recognizer::advance(const Position& from,
+                                            const parser::Symbol& symbol) const {
+  const parser::ParserState* state = parser_.advance(*from.state, symbol);
+  if (state == nullptr) return std::nullopt;
+  const std::optional<FilterState> filter = filter_after(from, symbol);
+  if (!filter) return std::nullopt;
+  return Position{state, *filter, symbol.output.size()};
+}
+
+std::optional<FilterState> Recognizer::filter_after(const Position& from,
+                                                    const parser::Symbol& symbol) const {
+  std::optional<FilterState> state = from.filter;
+  for (std::size_t i = from.size; filter_ != nullptr && state && i < symbol.output.size(); ++i) {
+    const char byte = symbol.output[i];
+    const bool is_backslash = byte == '\\' && state->between_characters();
+    state = filter_->next(
+        *state, static_cast<std::uint8_t>(byte),
+        is_backslash ? backslash_at(from, symbol.output.substr(0, i + 1)) : Backslash::plain);
+  }
+  return state;
+}
+
+// What the backslash that ends the output is to the edges that read it.
+Backslash Recognizer::backslash_at(const Position& from, std::string_view output) const {
+  const parser::ParserState* state =
+      parser_.advance(*from.state, {output, output.size() - from.size});
+  if (state == nullptr) return Backslash::plain;
+  const auto escapes = std::ranges::count_if(
+      state->items, [](const parser::ScanItem& item) { return item.edge->escapes; });
+  if (escapes == 0) return Backslash::plain;
+  // An edge that has ended with it has read no escape.
+  const bool only_escapes = escapes == std::ssize(state->items) && state->closure->configs.empty();
+  return only_escapes ? Backslash::escape : Backslash::either;
+}
+
+}  // namespace guideway::completion

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "completion/word_filter.h"
+#include "guideway/vocabulary.h"
+#include "parser/parser.h"
+
+namespace guideway::completion {
+
+// Where an output stands.
+struct Position {
+  const parser::ParserState* state;
+  FilterState filter = {};
+  std::size_t size = 0;  // Of its text.
+};
+
+// Reads an output with the parser and, under a ban, the word filter beside it. It says whether a
+// step breaks a rule now, and not whether the output can then be finished. Any number of threads
+// may use it at once.
+//
+// An `output` is a buffer that starts with the text so far. What lies past that may be overwritten.
+class Recognizer {
+ public:
+  // The filter is null if there is no ban. All three must outlive it.
+  Recognizer(parser::Parser& parser, const WordFilter* filter, const Vocabulary& vocabulary)
+      : parser_(parser), filter_(filter), vocabulary_(vocabulary) {}
+
+  parser::Parser& parser() const { return parser_; }
+  const WordFilter* filter() const { return filter_; }
+  const Vocabulary& vocabulary() const { return vocabulary_; }
+
+  // Each writes a step after `size` bytes of the output. The result lasts until the next write.
+  static parser::Symbol write_text(std::string& output, std::size_t size, std::string_view bytes) {
+    if (size + bytes.size() > output.size()) output.resize(2 * (size + bytes.size()));
+    bytes.copy(output.data() + size, bytes.size());
+    return {{output.data(), size + bytes.size()}, bytes.size()};
+  }
+  // A stop token writes nothing, whatever its bytes.
+  parser::Symbol write_token(std::string& output, std::size_t size,
+                             const parser::ParserState& state, TokenId token, bool is_stop) const {
+    std::string_view bytes = is_stop ? std::string_view() : vocabulary_.token_bytes(token);
+    const bool has_text = !bytes.empty();
+    if (state.strips_space && bytes.starts_with(' ')) bytes.remove_prefix(1);
+    const parser::Symbol text = write_text(output, size, bytes);
+    return {text.output, text.length, token, has_text};
+  }
+
+  // Nothing if the parser refuses the step, or if it completes a banned word.
+  std::optional<Position> advance(const Position& from, const parser::Symbol& symbol) const;
+  // The filter's part of that, for a step that the parser takes.
+  std::optional<FilterState> filter_after(const Position& from, const parser::Symbol& symbol) const;
+
+  bool may_end(const Position& position) const {
+    return position.state->closure->complete &&
+           (filter_ == nullptr || filter_->may_end(position.filter));
+  }
+
+ private:
+  Backslash backslash_at(const Position& from, std::string_view output) const;
+
+  parser::Parser& parser_;
+  const WordFilter* filter_;
+  const Vocabulary& vocabulary_;
+};
+
+}  // namespace guideway::completion

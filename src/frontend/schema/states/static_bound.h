@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "frontend/schema/states/context.h"
+
+namespace guideway::schema {
+
+// RuleState::static_bound() for a value. It reads the predicates once and works out no normal form,
+// so that a roomy budget adds next to nothing to a compile. The price is that it gives no bound for
+// a schema with recursion, negation, or keywords that reach across members. A budget then falls
+// back on the bound of each parser state.
+//
+// A new kind of Predicate that can make a completion longer must be measured here, or else make the
+// result unknown.
+std::optional<grammar::StaticBound> static_bound(Context& context, const Shape& shape);
+
+}  // namespace guideway::schema

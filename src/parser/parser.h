@@ -1,0 +1,109 @@
+#pragma once
+
+#include <atomic>
+#include <bitset>
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "guideway/token.h"
+#include "parser/closures.h"
+#include "parser/items.h"
+#include "support/arena.h"
+#include "support/intern_table.h"
+#include "support/mutex.h"
+
+// The parser: a DFA that is built lazily over a grammar, as in ANTLR's ALL(*), on the
+// graph-structured stack of GLL. It takes any context-free grammar, however ambiguous. It keeps no
+// chart, and no state refers to an offset in the output, so states recur and are worth interning.
+//
+// It reads bytes with no lexer. A terminal may end wherever it accepts, and each such end starts
+// the edges that may follow, beside the terminal itself if that can go on.
+//
+// Invariant: every ParserState has a completion, because every grammar state does. A ban or a
+// budget may still rule that completion out, which is the business of completion/.
+// Memory: states live in the program's arena, and are freed with it.
+// Lock: the program's guards that arena, the closures and the grammar. The parser takes it only to
+// make something new or to call a capture, so any other move that was made before takes none.
+
+namespace guideway::mask {
+struct MaskPlan;
+}
+
+namespace guideway::parser {
+
+// The bytes that some item can read. They may include a few that the parser then refuses, such as
+// the end of an excluded literal.
+std::bitset<256> next_bytes(std::span<const ScanItem> items);
+
+// All the ways in which the output so far can be read.
+struct ParserState {
+  std::span<const ScanItem> items;  // Edges under way, sorted.
+  const Closure* closure;           // What may start here. Never null, but it may be empty.
+  bool strips_space = false;        // The next token's leading space is not part of the output.
+  // Written once, under the program's lock. It is kept here so that a mask costs no lookup.
+  mutable std::atomic<const mask::MaskPlan*> plan = nullptr;
+
+  std::bitset<256> next_bytes() const {
+    return parser::next_bytes(items) | parser::next_bytes(closure->items);
+  }
+};
+
+// One step of an output.
+struct Symbol {
+  std::string_view output;  // All the text so far, the step's included.
+  std::size_t length;       // How much of it is the step's.
+  TokenId token = -1;       // Absent for text that came without a token.
+  bool has_text = true;     // A token with no text, or a stop token, matches only by its id.
+};
+
+// Moves between the states of one constraint. Any number of threads may use it at once.
+class Parser {
+ public:
+  // A step as the mask planner sees it, which has no captured text and splits no terminal.
+  struct BlindStep {
+    const ParserState* state = nullptr;  // Only the ways that rest on no guess. Null if none.
+    bool met_capture = false;
+    bool met_guess = false;  // A way was left out.
+    bool is_real = true;     // advance() gives the same state.
+  };
+
+  // `mutex` is the program's lock.
+  Parser(Arena& arena, Mutex& mutex, terminal::Store& terminals);
+
+  Closures& closures() { return closures_; }
+
+  const ParserState* start(grammar::RuleState* state, bool strips_space) GUIDEWAY_EXCLUDES(mutex_);
+
+  // Null if no output continues that way.
+  const ParserState* advance(const ParserState& from, const Symbol& symbol)
+      GUIDEWAY_EXCLUDES(mutex_);
+
+  // The result holds for every output that reaches `from`.
+  BlindStep advance_blindly(const ParserState& from, const Symbol& symbol)
+      GUIDEWAY_EXCLUDES(mutex_);
+
+ private:
+  struct Scratch;
+
+  const ParserState* step(const ParserState& from, const Symbol& symbol, BlindStep* blind);
+  bool read_text(const ParserState& from, const Symbol& symbol, Scratch& scratch);
+  bool read_byte(ScanItem& item, std::string_view output, Scratch& scratch);
+  void start_items(const Closure& closure, std::string_view output, Scratch& scratch);
+  bool settle_in_terminal(ScanItem& item, std::string_view output, Scratch& scratch);
+  grammar::RuleState* after_terminal(const grammar::Edge& edge, std::string_view output,
+                                     BlindStep* blind);
+  bool split(const ScanItem& item, Scratch& scratch);
+  const Closure* close(std::vector<Config>& configs, const Closure* last);
+  const ParserState* intern(std::span<const ScanItem> items, const Closure* closure);
+
+  Mutex& mutex_;
+  Arena& arena_ GUIDEWAY_GUARDED_BY(mutex_);
+  terminal::Store& terminals_;
+  Closures closures_;
+  InternTable<const ParserState> states_;
+  Closure nothing_;
+};
+
+}  // namespace guideway::parser

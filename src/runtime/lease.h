@@ -1,0 +1,89 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include "runtime/program.h"
+#include "support/mutex.h"
+
+namespace guideway::runtime {
+
+class Lease;
+
+// All the leases of one Compiler. It must outlive them.
+class Leases {
+ public:
+  // Takes the programs of retired caches from their holders. A lease that is in use gives up its
+  // own when the use ends, or, if that is this very moment, at the next call.
+  void revoke_retired();
+
+ private:
+  friend class Lease;
+
+  Mutex mutex_;  // Guards the links. No other lock is taken under it.
+  Lease* first_ GUIDEWAY_GUARDED_BY(mutex_) = nullptr;
+  std::size_t count_ GUIDEWAY_GUARDED_BY(mutex_) = 0;
+};
+
+// A matcher's or a constraint's hold on its Program. It can be revoked between two uses, so that an
+// idle holder does not keep a retired cache alive.
+class Lease {
+ public:
+  enum class State : std::uint8_t {
+    idle,
+    busy,    // In a call. To ask for the lease now is misuse.
+    paused,  // Being copied or revoked. Others wait.
+  };
+
+  // Access to the program. It costs one atomic operation on memory that no other thread touches.
+  class Use {
+   public:
+    // Throws if the lease is busy.
+    explicit Use(Lease& lease, State state = State::busy) : lease_(lease) {
+      if (!lease.try_take(state)) [[unlikely]] {
+        lease.wait_to_take(state);
+      }
+    }
+    Use(const Use&) = delete;
+    Use& operator=(const Use&) = delete;
+    ~Use() {
+      if (lease_.is_retired()) [[unlikely]] {
+        lease_.program_.reset();
+      }
+      lease_.state_.store(State::idle, std::memory_order_release);
+    }
+
+    // Null once it has been revoked.
+    std::shared_ptr<Program>& program() const { return lease_.program_; }
+
+   private:
+    Lease& lease_;
+  };
+
+  explicit Lease(Leases& all);
+  Lease(const Lease&) = delete;
+  Lease& operator=(const Lease&) = delete;
+  ~Lease();
+
+ private:
+  friend class Leases;
+
+  bool try_take(State state) {
+    State expected = State::idle;
+    return state_.compare_exchange_strong(expected, state, std::memory_order_acquire);
+  }
+  void wait_to_take(State state);
+  bool is_retired() const {
+    return program_ != nullptr && program_->cache().retired.load(std::memory_order_relaxed);
+  }
+
+  std::atomic<State> state_ = State::idle;
+  std::shared_ptr<Program> program_;  // For whoever took the state from idle.
+  Leases& all_;
+  Lease* previous_ = nullptr;
+  Lease* next_ = nullptr;
+};
+
+}  // namespace guideway::runtime

@@ -1,0 +1,66 @@
+#include "runtime/program.h"
+
+#include <string>
+#include <utility>
+
+#include "guideway/error.h"
+#include "support/sorted.h"
+
+namespace guideway::runtime {
+
+Program::Program(std::shared_ptr<Cache> cache, const Recipe& recipe)
+    : cache_(std::move(cache)),
+      essential_(cache_->essential),
+      arena_(&cache_->gauge),
+      workspace_{arena_,
+                 cache_->expressions,
+                 cache_->numbers,
+                 cache_->terminals,
+                 cache_->vocabulary,
+                 cache_->limits},
+      parser_(arena_, mutex_, cache_->terminals),
+      planner_(workspace_, mutex_, parser_.closures(), cache_->index),
+      recognizer_(parser_, compile(recipe), cache_->vocabulary) {
+  if (recognizer_.filter() != nullptr) require_clean_output();
+}
+
+// Sets the start, and gives the word filter if there is a ban. No other thread has the program yet.
+const completion::WordFilter* Program::compile(const Recipe& recipe) {
+  essential_.add(arena_.bytes());
+  const MemoryScope scope(essential_);
+  start_ = parser_.start(recipe(workspace_), cache_->vocabulary.strips_leading_space());
+  if (!workspace_.ban) return nullptr;
+  filtered_tokens_ = &cache_->bans.of(*workspace_.ban);
+  return &filtered_tokens_->filter();
+}
+
+void Program::require_clean_output() {
+  const MemoryScope scope(essential_);
+  std::vector<TokenId> stop_tokens = cache_->vocabulary.eos_token_ids();
+  sort_distinct(stop_tokens);
+  std::string output;
+  completion::Judge judge(conditions(stop_tokens).completer, {start_}, output,
+                          completion::Allowance::kEndless);
+  if (!judge.after_text("").is_known()) {
+    throw Error(ErrorCode::unsatisfiable, "every output of the constraint has a banned word");
+  }
+}
+
+Program::Conditions& Program::conditions(std::span<const TokenId> stop_tokens) {
+  return *conditions_.get(mutex_, {stop_tokens}, [&] {
+    const completion::Completer::Parts parts{recognizer_,   filtered_tokens_,  planner_,
+                                             cache_->index, cache_->terminals, mutex_,
+                                             cache_->gauge};
+    return arena_.make<Conditions>(parts, arena_.copy(stop_tokens));
+  });
+}
+
+const grammar::StaticBound* Program::static_bound() {
+  if (workspace_.ban) return nullptr;
+  const std::optional<grammar::StaticBound>& bound = static_bounds_.get(mutex_, start_, [&] {
+    return start_->closure->configs.front().state->static_bound(cache_->terminals);
+  });
+  return bound ? &*bound : nullptr;
+}
+
+}  // namespace guideway::runtime

@@ -1,0 +1,60 @@
+#include "terminal/completion_bound.h"
+
+#include "number/completion_bound.h"
+
+namespace guideway::terminal {
+
+std::optional<CompletionBound> completion_bound(Store& terminals, const DfaState& state,
+                                                bool has_exclusions) {
+  regular::Store& expressions = terminals.expressions();
+  const regular::Expr* expr = state.expr();
+  if (has_exclusions && expr != expressions.anything()) return std::nullopt;
+  if (state.number() != nullptr) return {{number::completion_bound(state.number()), true}};
+  if (expr == nullptr) return std::nullopt;
+  const std::uint64_t closing = max_bytes_to_close(state.encoding());
+  if (regular::limits_only_length(expr)) {
+    return {{closing + (has_exclusions ? kCharactersToBeNew : regular::least_length(expr)), true}};
+  }
+  const std::uint32_t characters = expressions.completion_bound(expr);
+  if (characters == regular::kUnbounded) return std::nullopt;
+  return {{closing + characters * max_character_bytes(state.encoding()), false}};
+}
+
+std::uint64_t fewest_bytes(const DfaState& state) {
+  if (state.expr() == nullptr) return state.accepting() ? 0 : 1;
+  std::uint64_t bytes = regular::least_length(state.expr());
+  if (state.encoding() != Encoding::utf8) ++bytes;
+  if (state.decoder().phase == Phase::opening || state.decoder().settled) ++bytes;
+  return bytes;
+}
+
+std::optional<std::uint8_t> final_byte(const DfaState& state) {
+  if (state.expr() == nullptr || state.encoding() == Encoding::utf8) return std::nullopt;
+  return '"';
+}
+
+bool is_inside_character(const DfaState& state) {
+  return state.expr() != nullptr && state.decoder().phase > Phase::closed;
+}
+
+const DfaState* after_any_character(Store& terminals, const DfaState& state) {
+  // A canonical escape spells only a few characters.
+  if (!state.decoder().settled ||
+      (state.encoding() == Encoding::json_canonical && state.decoder().phase != Phase::utf8)) {
+    return nullptr;
+  }
+  return between_characters(terminals, state.expr(), state.encoding());
+}
+
+bool may_respell(const DfaState& state, std::uint8_t byte) {
+  if (state.expr() == nullptr || state.encoding() != Encoding::json_any_escape) return false;
+  return byte == '\\' || state.decoder().phase > Phase::utf8;
+}
+
+const DfaState* between_characters(Store& terminals, const regular::Expr* language,
+                                   Encoding encoding) {
+  const DfaState* start = terminals.text(language, encoding);
+  return encoding == Encoding::utf8 ? start : terminals.next(start, '"');
+}
+
+}  // namespace guideway::terminal
