@@ -1,5 +1,5 @@
 // json::parse(), over the SAX interface of nlohmann_json. It uses only what that library documents:
-// the events and their arguments, and the id and position of an error.
+// the events and their arguments, and the position of an error.
 
 #include <algorithm>
 #include <array>
@@ -10,6 +10,7 @@
 
 #include "guideway/error.h"
 #include "json/lexemes.h"
+#include "json/skeleton.h"
 #include "json/value.h"
 #include "support/flat_set.h"
 #include "support/format.h"
@@ -40,16 +41,17 @@ class Reader {
     open_.reserve(16);
   }
 
-  // The parser refuses a number that overflows a double, such as 1e999, but a schema may have one.
-  // Such a text is parsed again with its numbers blanked, and each number that the parser reports
-  // is then taken from the original.
+  // Nearly every text is read from its skeleton. If the parser refuses that, it is given the whole
+  // text, so that the position of its error is the text's own. It also refuses a number that
+  // overflows a double, such as 1e999, which a schema may have. So in that second parse the numbers
+  // are blanked, and each that it reports is taken from the original.
   const Value& read() {
-    if (!run_parser(text_)) {
+    skeleton_.emplace(arena_.copy_text(text_));
+    if (!run_parser(skeleton_->text)) {
+      skeleton_.reset();
       pending_.clear();
       open_.clear();
-      original_numbers_.emplace(text_);
-      const MeteredVector<char> blanked = with_numbers_blanked(text_);
-      run_parser({blanked.data(), blanked.size()});
+      run_parser(with_numbers_blanked(text_));
     }
     // The parser takes a NUL byte for the end of the text.
     if (const std::size_t nul = text_.find('\0'); nul != std::string_view::npos) fail_at(nul);
@@ -74,10 +76,10 @@ class Reader {
     return add_number(number);
   }
 
-  bool string(std::string& text) { return add_text(Kind::string, text); }
+  bool string(std::string& text) { return add_text(Kind::string, keep_string(text)); }
   static bool binary(nlohmann::json::binary_t& /*never in text*/) { return false; }
   bool key(std::string& text) {
-    key_ = arena_.copy_text(text);
+    key_ = keep_string(text);
     return true;
   }
   bool start_array(std::size_t /*unknown size*/) { return open(); }
@@ -97,9 +99,8 @@ class Reader {
 
   // `position` is that of the last byte read, counted from 1.
   bool parse_error(std::size_t position, const std::string& /*token*/,
-                   const nlohmann::json::exception& error) const {
-    constexpr int kNumberOverflow = 406;
-    if (error.id == kNumberOverflow && !original_numbers_) return false;
+                   const nlohmann::json::exception& /*error*/) const {
+    if (skeleton_) return false;
     fail_at(std::max<std::size_t>(position, 1) - 1);
   }
 
@@ -112,8 +113,8 @@ class Reader {
 
   static constexpr std::size_t kValuesPerCharge = 256;
 
-  // False if a number overflowed. It throws for any other fault.
-  bool run_parser(std::string_view input) {
+  // False if the skeleton is refused. It throws if the whole text is.
+  bool run_parser(const MeteredVector<char>& input) {
     return nlohmann::json::sax_parse(input.data(), input.data() + input.size(), this);
   }
 
@@ -123,16 +124,24 @@ class Reader {
     throw Error(ErrorCode::syntax, "invalid JSON: " + fault.cause, locate(text_, fault.offset));
   }
 
+  // The string that the parser has just reported as `parsed`, in the arena.
+  std::string_view keep_string(std::string_view parsed) {
+    const std::string_view plain =
+        skeleton_ ? skeleton_->strings[strings_read_++] : std::string_view();
+    return plain.data() != nullptr ? plain : arena_.copy_text(parsed);
+  }
+
   bool add(const Value& value) {
     if (++values_ % kValuesPerCharge == 0) spend(kValuesPerCharge);
     pending_.push_back({key_, value});
     return true;
   }
   bool add_text(Kind kind, std::string_view text) {
-    return add({kind, false, text.size(), arena_.copy_text(text).data()});
+    return add({kind, false, text.size(), text.data()});
   }
   bool add_number(std::string_view text) {
-    return add_text(Kind::number, original_numbers_ ? original_numbers_->next_number() : text);
+    return add_text(Kind::number,
+                    arena_.copy_text(skeleton_ ? text : original_numbers_.next_number()));
   }
   template <typename Integer>
   bool add_integer(Integer value) {
@@ -173,9 +182,11 @@ class Reader {
   std::string_view text_;
   Arena& arena_;
   std::size_t max_nesting_;
-  std::optional<Lexemes> original_numbers_;  // Set for the second parse.
-  std::string_view key_;                     // Of the next value, if it is in an object.
-  MeteredVector<Member> pending_;            // The children so far of each open container.
+  std::optional<Skeleton> skeleton_;  // Unset in the second parse.
+  std::size_t strings_read_ = 0;
+  Lexemes original_numbers_{text_};
+  std::string_view key_;           // Of the next value, if it is in an object.
+  MeteredVector<Member> pending_;  // The children so far of each open container.
   MeteredVector<OpenContainer> open_;
   std::size_t values_ = 0;
   FlatSet<std::string_view> keys_;  // Kept between objects for its memory.
