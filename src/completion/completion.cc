@@ -38,12 +38,14 @@ struct Comparand {
 
 Length Length::operator+(const Length& other) const {
   return {saturated(guesses + other.guesses), saturated(copies + other.copies),
-          saturated(lacking + other.lacking), std::min(bytes + other.bytes, kMostBytes)};
+          saturated(lacking + other.lacking), saturated(detours + other.detours),
+          std::min(bytes + other.bytes, kMostBytes)};
 }
 
 void Length::widen(const Length& other) {
   *this = {std::max(guesses, other.guesses), std::max(copies, other.copies),
-           std::max(lacking, other.lacking), std::max(bytes, other.bytes)};
+           std::max(lacking, other.lacking), std::max(detours, other.detours),
+           std::max(bytes, other.bytes)};
 }
 
 const Text* leaf(Arena& arena, std::u32string_view symbols, Length length) {

@@ -20,6 +20,7 @@ struct Length {
   std::uint16_t guesses = 0;  // Edges that may be wrong, of which nothing is promised.
   std::uint16_t copies = 0;   // Copies of earlier text, whose bytes are not counted.
   std::uint16_t lacking = 0;  // Bytes that are no token by themselves.
+  std::uint16_t detours = 0;  // See Edge::detour.
   std::uint64_t bytes = 0;    // A token that the grammar names counts as one.
 
   auto operator<=>(const Length&) const = default;
@@ -55,6 +56,7 @@ struct Text {
 
 inline constexpr Text kEmptyText = {};
 inline constexpr Text kGuessMark = {.kind = Text::Kind::gap, .length = {.guesses = 1}};
+inline constexpr Text kDetourMark = {.length = {.detours = 1}};
 inline constexpr Text kCopyMark = {.kind = Text::Kind::gap, .length = {.copies = 1}};
 
 // Each result lives in the arena, or is one of the arguments.

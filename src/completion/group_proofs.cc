@@ -167,7 +167,7 @@ void GroupProofs::add_group(const ScanItem& item, const Group& group, bool after
 
 // The item after one more byte, if that takes it away from every exclusion.
 std::optional<ScanItem> GroupProofs::after_bridge(ScanItem item, std::uint8_t byte) const {
-  if (!item.terminal->may_take(byte) || RuleSearch::room_in_edge(item) == 0) return std::nullopt;
+  if (RuleSearch::room_in_edge(item) == 0) return std::nullopt;
   if (item.cursor.at) item.cursor = item.cursor.next(static_cast<char>(byte));
   item.terminal = completer_->parts().terminals.next(item.terminal, byte);
   if (item.terminal == nullptr || item.cursor.at) return std::nullopt;
@@ -180,7 +180,7 @@ std::optional<ScanItem> GroupProofs::after_bridge(ScanItem item, std::uint8_t by
 // some character can be finished, so that may come first if the terminal takes them all alike.
 bool GroupProofs::prove_by_bridge(const ScanItem& start, const Group& group,
                                   std::uint64_t most_bytes) {
-  if (filter_ == nullptr) return false;
+  if (filter_ == nullptr || !start.terminal->continues()) return false;
   ScanItem item = start;
   Length bridge{.lacking = !completer_->spells_bytes(true), .bytes = 1};
   if (terminal::is_inside_character(*item.terminal)) {
@@ -194,6 +194,7 @@ bool GroupProofs::prove_by_bridge(const ScanItem& start, const Group& group,
   }
   std::size_t tries = 0;
   for (const std::uint8_t byte : filter_->neutral_bytes()) {
+    if (!item.terminal->may_take(byte)) continue;
     const std::optional<ScanItem> after = after_bridge(item, byte);
     if (!after) continue;
     Estimator& estimator = completer_->estimator();

@@ -35,7 +35,7 @@ class RuleSearch::Run {
 
  private:
   static constexpr std::uint32_t kNone = ~std::uint32_t{0};
-  static constexpr Length kEndless = {0xFFFF, 0xFFFF, 0xFFFF, Length::kMostBytes};
+  static constexpr Length kEndless = {0xFFFF, 0xFFFF, 0xFFFF, 0xFFFF, Length::kMostBytes};
 
   // The number of a rule, a state in it, and the filter's.
   using Spot = std::tuple<std::uint32_t, RuleState*, FilterState>;
@@ -110,7 +110,8 @@ class RuleSearch::Run {
     if (accepting) end(number, {&kEmptyText, filter});
     for (const Edge& edge : edges) {
       if (edge.kind == Edge::Kind::skip) {
-        go_on(number, {is_in_doubt(edge) ? &kGuessMark : &kEmptyText, filter}, edge.next);
+        const Text* mark = edge.detour ? &kDetourMark : &kEmptyText;
+        go_on(number, {is_in_doubt(edge) ? &kGuessMark : mark, filter}, edge.next);
       } else if (edge.kind == Edge::Kind::call) {
         call({number, &edge}, filter);
       } else {

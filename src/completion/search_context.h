@@ -73,6 +73,10 @@ struct SearchContext {
   bool is_best(const FilterState& state, bool delimited) const {
     return filter() == nullptr || (delimited ? state.at_rest() : state == filter()->most_lenient());
   }
+  // The same, among endings that all have this last byte.
+  bool is_best_after(std::uint8_t last, const FilterState& state) const {
+    return filter() == nullptr || next(filter()->most_lenient(), last, false) == state;
+  }
 };
 
 }  // namespace guideway::completion

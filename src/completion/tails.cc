@@ -96,11 +96,10 @@ std::span<const Tails::Tail> Tails::search_to_end(const TerminalSpot& start, boo
   return context_.arena.copy(tails);
 }
 
-// Where every string ends with the same byte, no ending does better than that byte does alone.
 bool Tails::is_best(const Ending& ending, const TerminalSpot& start, bool delimited) const {
   if (context_.is_best(ending.filter, delimited)) return true;
   const std::optional<std::uint8_t> last = terminal::final_byte(*start.terminal);
-  return last && context_.next(context_.filter()->most_lenient(), *last, false) == ending.filter;
+  return last && context_.is_best_after(*last, ending.filter);
 }
 
 // Shortcuts count on the terminal's bound, so a quick search must not settle for more.

@@ -92,8 +92,16 @@ void TerminalSearch::push(const Step& step) {
 }
 
 void TerminalSearch::expand(std::uint32_t number) {
-  spend(40);
   const Step from = steps_[number];
+  // No other byte can do better than to end the terminal with the filter as well off as it can be.
+  if (const std::optional<std::uint8_t> last = terminal::final_byte(*from.spot.terminal)) {
+    const std::optional<TerminalSpot> end = from.spot.next(context_, *last);
+    if (end && end->terminal->accepting() && !context_.lacking[*last] &&
+        context_.is_best_after(*last, end->filter)) {
+      return push({*end, number, from.bytes + 1, from.lacking, *last});
+    }
+  }
+  spend(40);
   const std::size_t first_child = steps_.size();
   for (const std::uint8_t byte : kBytesByPreference) {
     const std::optional<TerminalSpot> spot = from.spot.next(context_, byte);
@@ -104,7 +112,6 @@ void TerminalSearch::expand(std::uint32_t number) {
       continue;
     }
     push({*spot, number, from.bytes + 1, lacking, byte});
-    // No other byte can do better than to end the terminal.
     if (context_.filter() == nullptr && spot->terminal->accepting() && lacking == from.lacking)
       return;
   }

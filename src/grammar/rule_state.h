@@ -78,6 +78,8 @@ struct Edge {
   bool filler : 1 = false;
   // On a call: a budget cuts the callee's text into tokens on its own, and so only once.
   bool priced_apart : 1 = false;
+  // On a skip among closing edges: a search takes it only where the other edges leave no way.
+  bool detour : 1 = false;
   // If not zero, the most tokens that may hold bytes of the terminal, which must then accept after
   // every whole character.
   std::uint32_t max_tokens = 0;

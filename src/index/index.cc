@@ -16,16 +16,19 @@ using terminal::DfaState;
 // Groups the tokens that end inside a terminal by the state in which they leave it.
 class OutcomeWalk {
  public:
+  // The terminal's state, and the divider's or null.
+  using States = std::pair<const DfaState*, const DfaState*>;
+
   struct Group {
-    const DfaState* state;
+    States states;
     std::vector<TokenId> tokens = {};
   };
 
   OutcomeWalk(TrieCursors& cursors, terminal::Store& terminals)
       : cursors_(cursors), terminals_(terminals) {}
 
-  std::vector<Group> run(TrieCursor cursor, const DfaState* state) && {
-    for (pending_ = {{cursor, state}}; !pending_.empty();) {
+  std::vector<Group> run(TrieCursor cursor, States states) && {
+    for (pending_ = {{cursor, states}}; !pending_.empty();) {
       const auto [parent, before] = pending_.back();
       pending_.pop_back();
       visit_children(parent, before);
@@ -34,34 +37,35 @@ class OutcomeWalk {
   }
 
  private:
-  void visit_children(TrieCursor parent, const DfaState* before) {
+  void visit_children(TrieCursor parent, States before) {
     const std::span<const std::uint8_t> bytes = cursors_.child_bytes(parent);
     spend(1 + bytes.size() / 4);
     for (std::size_t i = 0; i < bytes.size(); ++i) {
-      const DfaState* after = terminals_.next(before, bytes[i]);
-      if (after == nullptr) continue;
+      States after = {terminals_.next(before.first, bytes[i]), nullptr};
+      if (after.first == nullptr) continue;
+      if (before.second != nullptr) after.second = terminals_.next(before.second, bytes[i]);
       const TrieCursor child = cursors_.child_at(parent, i);
       for (const TokenId token : cursors_.tokens_at(child)) group_of(after).tokens.push_back(token);
-      if (after->continues() && !cursors_.child_bytes(child).empty()) {
+      if (after.first->continues() && !cursors_.child_bytes(child).empty()) {
         pending_.emplace_back(child, after);
       }
     }
   }
 
   // Neighbours in the trie mostly end in the same state, so the latest group is tried first.
-  Group& group_of(const DfaState* state) {
-    if (groups_.empty() || groups_[latest_].state != state) {
-      latest_ = states_.number(state).first;
-      if (latest_ == groups_.size()) groups_.push_back({state});
+  Group& group_of(States states) {
+    if (groups_.empty() || groups_[latest_].states != states) {
+      latest_ = states_.number(states).first;
+      if (latest_ == groups_.size()) groups_.push_back({states});
     }
     return groups_[latest_];
   }
 
   TrieCursors& cursors_;
   terminal::Store& terminals_;
-  std::vector<std::pair<TrieCursor, const DfaState*>> pending_;
+  std::vector<std::pair<TrieCursor, States>> pending_;
   std::vector<Group> groups_;
-  FlatSet<const DfaState*> states_;  // Of the groups, in the same order.
+  FlatSet<States> states_;  // Of the groups, in the same order.
   std::uint32_t latest_ = 0;
 };
 
@@ -141,15 +145,17 @@ TrieCursor Index::learn_exit(const Entry& entry) {
   return entry.exit_.compare_exchange_strong(first, found) ? found : first;
 }
 
-std::span<const Outcome> Index::outcomes(TrieCursor cursor, const DfaState* state) {
-  if (const auto* known = outcomes_.find({cursor, state})) return *known;
+std::span<const Outcome> Index::outcomes(TrieCursor cursor, const DfaState* state,
+                                         const DfaState* divider) {
+  if (const auto* known = outcomes_.find({cursor, state, divider})) return *known;
   std::vector<Outcome> found;
-  for (OutcomeWalk::Group& group : OutcomeWalk(cursors_, terminals_).run(cursor, state)) {
+  for (OutcomeWalk::Group& group :
+       OutcomeWalk(cursors_, terminals_).run(cursor, {state, divider})) {
     spend(4 + group.tokens.size() / 8);
-    found.push_back({group.state, keep(std::move(group.tokens))});
+    found.push_back({group.states.first, keep(std::move(group.tokens))});
   }
   const MutexLock lock(mutex_);
-  return outcomes_.insert({cursor, state}, arena_.copy(found));
+  return outcomes_.insert({cursor, state, divider}, arena_.copy(found));
 }
 
 }  // namespace guideway::index

@@ -38,6 +38,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -144,7 +145,10 @@ class Index {
 
   // The tokens of scan(cursor, state), grouped by the state in which they leave the terminal. The
   // first call walks every one of them.
-  std::span<const Outcome> outcomes(TrieCursor cursor, const terminal::DfaState* state);
+  // With a `divider`, which takes all the tokens that the state does, they are divided by where
+  // they leave that one too, so one state may have several outcomes.
+  std::span<const Outcome> outcomes(TrieCursor cursor, const terminal::DfaState* state,
+                                    const terminal::DfaState* divider = nullptr);
 
   // Keeps some tokens in the form in which masks take them.
   TokenSet keep(std::vector<TokenId> tokens) { return token_sets_.make(std::move(tokens)); }
@@ -180,8 +184,9 @@ class Index {
   Mutex mutex_;  // Nothing else is locked under it.
   Arena arena_ GUIDEWAY_GUARDED_BY(mutex_);
   InternTable<const Entry> entries_{arena_};
-  Memo<std::pair<TrieCursor, const terminal::DfaState*>, std::span<const Outcome>> outcomes_{
-      arena_};
+  Memo<std::tuple<TrieCursor, const terminal::DfaState*, const terminal::DfaState*>,
+       std::span<const Outcome>>
+      outcomes_{arena_};
 };
 
 }  // namespace guideway::index

@@ -1,6 +1,7 @@
 #include "mask/partition.h"
 
 #include <bit>
+#include <optional>
 #include <utility>
 
 #include "support/flat_set.h"
@@ -104,20 +105,22 @@ class Partitioner {
   FlatSet<Ids<3>> done_;  // The closures read at each start.
 };
 
-// A string with a limit on its length has a new state at each step, but all those states divide the
-// tokens alike: by their numbers of characters. This is one state that counts the characters of any
-// token, so that the index divides the tokens only once. Null for other terminals.
-const terminal::DfaState* counting_state(index::Index& index, terminal::Store& terminals,
-                                         const terminal::DfaState& state) {
+// A terminal with a limit on its length has a new state at each step. But where a token leaves any
+// of them follows from where it leaves the terminal without the limit, and from its number of
+// characters. So they share one division of the tokens. Nothing for other terminals.
+std::optional<std::span<const index::Outcome>> outcomes_by_length(index::Index& index,
+                                                                  terminal::Store& terminals,
+                                                                  const terminal::DfaState& state) {
+  if (state.expr() == nullptr || state.decoder().phase != terminal::Phase::boundary)
+    return std::nullopt;
   regular::Store& expressions = terminals.expressions();
-  if (state.expr() == nullptr || state.expr() == expressions.anything() ||
-      !regular::limits_only_length(state.expr()) ||
-      state.decoder().phase != terminal::Phase::boundary) {
-    return nullptr;
-  }
-  const std::uint32_t longest = index.tables()->trie().max_token_bytes();
-  return terminal::between_characters(
-      terminals, expressions.repeat(expressions.any_char(), 0, longest), state.encoding());
+  const regular::Expr* content = expressions.without_length_limit(state.expr());
+  if (content == nullptr) return std::nullopt;
+  const regular::Expr* counter =
+      expressions.repeat(expressions.any_char(), 0, index.tables()->trie().max_token_bytes());
+  return index.outcomes(index.root(),
+                        terminal::between_characters(terminals, content, state.encoding()),
+                        terminal::between_characters(terminals, counter, state.encoding()));
 }
 
 TokenId first_of(const index::TokenSet& tokens) {
@@ -137,17 +140,17 @@ TokenPartition make_partition(const parser::ParserState& state, parser::Closures
 void add_groups(index::Index& index, terminal::Store& terminals, const Vocabulary& vocabulary,
                 const TokenPartition::Scan& scan, const terminal::DfaState* terminal,
                 std::vector<TokenGroup>& groups) {
-  const terminal::DfaState* counter =
-      scan.start == index.root() ? counting_state(index, terminals, *terminal) : nullptr;
+  const std::optional<std::span<const index::Outcome>> by_length =
+      scan.start == index.root() ? outcomes_by_length(index, terminals, *terminal) : std::nullopt;
   const std::span<const index::Outcome> outcomes =
-      index.outcomes(scan.start, counter != nullptr ? counter : terminal);
+      by_length ? *by_length : index.outcomes(scan.start, terminal);
   spend(outcomes.size());
   for (const index::Outcome& outcome : outcomes) {
     ScanItem item = scan.item;
     item.cursor = {};
     // The tokens that close a string have one outcome, whatever their lengths.
     item.terminal =
-        counter == nullptr || outcome.state->expr() == nullptr
+        !by_length || outcome.state->expr() == nullptr
             ? outcome.state
             : terminals.after(terminal, vocabulary.token_bytes(first_of(outcome.tokens)));
     if (item.terminal == nullptr) continue;

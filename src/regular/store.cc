@@ -252,6 +252,17 @@ const Expr* Store::truncate_counts(const Expr* expr, std::uint32_t max_length) {
   return impl_->truncator.apply(expr, max_length);
 }
 
+const Expr* Store::without_length_limit(const Expr* expr) {
+  const Expr* content = nullptr;
+  if (expr->kind == Kind::repeat && expr->head->kind == Kind::chars) {
+    content = repeat(expr->head, 0, kUnbounded);
+  } else if (expr->kind == Kind::both && limits_only_length(expr->operands->back())) {
+    const MutexLock lock(impl_->mutex);
+    content = impl_->build.both(expr->operands->first(expr->operands->size() - 1));
+  }
+  return content != expr ? content : nullptr;
+}
+
 std::uint32_t Store::completion_bound(const Expr* expr) {
   const auto pumping_length = [&](const Expr* part) {
     if (part->facts.pumping_length != kUnbounded) return part->facts.pumping_length;

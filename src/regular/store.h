@@ -125,6 +125,10 @@ class Store {
   // The caller follows the parts side by side. A repeated call takes no lock.
   std::span<const Expr* const> partial_derivatives(const Expr* expr);
 
+  // If the language is written as the strings of another that have some lengths, that other one.
+  // Otherwise null.
+  const Expr* without_length_limit(const Expr* expr);
+
   // Every prefix of a string in the language can be completed within so many characters. It may be
   // kUnbounded.
   std::uint32_t completion_bound(const Expr* expr);

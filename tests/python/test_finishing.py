@@ -167,3 +167,48 @@ def test_whole_words_are_banned_under_a_counted_pattern(model, count):
     assert model.follows(matcher, model.encode(f'"{text}{banned[-1]}'))
     assert re.fullmatch(rb"[A-Za-z]{52}", next_bytes(model, matcher))
     assert model.follows(matcher, [*model.encode('s"'), model.stop])
+
+
+@made_up_and("llama3")
+@pytest.mark.parametrize("key_order", ["declared", "any"])
+@pytest.mark.parametrize(
+    "demand",
+    [
+        {"minProperties": 12},
+        {"minProperties": 12, "additionalProperties": False},
+        {"anyOf": [{"required": WORDS[3:19]}, {"required": WORDS[20:40]}]},
+        {"required": WORDS[:1], "dependentRequired": {WORDS[0]: WORDS[5:25]}},
+    ],
+)
+def test_optional_keys_that_are_needed_in_numbers_are_found(model, key_order, demand):
+    # The shortest name has the longest value, and the next shortest is banned.
+    properties = {"a": {"const": "x" * 300}, "qz": STRING} | dict.fromkeys(WORDS[:40], STRING)
+    schema = {"type": "object", "properties": properties} | demand
+    plain = model.compiler.json_schema(schema, key_order=key_order)
+    rng = random.Random(1)
+    for constraint in plain, model.compiler.ban_words(["qz"], plain, whole_words=True):
+        text = model.decode(generate(model, constraint, 250, rng.choice)[:-1])
+        jsonschema.validate(json.loads(text), schema)
+        assert constraint is plain or not re.search(r"\bqz\b", text)
+
+
+@pytest.mark.parametrize(
+    ("tokens", "stops", "written", "cause"),
+    [
+        (["a", ".", "b"], [1], [0], 'after 1 bytes: it needs ".", and token 1, which spells that'),
+        (["a", ".", "b"], [], [0, 1, 2], "it is complete, and there is no stop token"),
+        (["a", "b", "<eos>"], [2], [0], 'it needs ".", and no token that starts so'),
+    ],
+)
+def test_an_empty_mask_is_an_error_that_names_its_cause(tokens, stops, written, cause):
+    vocabulary = guideway.Vocabulary.from_tokens(
+        tokens, eos_token_ids=[stop for stop in stops if tokens[stop] == "<eos>"]
+    )
+    constraint = guideway.Compiler(vocabulary).regex(r"a\.b")
+    matcher = guideway.Matcher(constraint, stop_token_ids=stops)
+    assert all(map(matcher.accept, written))
+    mask = np.full(vocabulary.mask_words, 5, np.int32)
+    with pytest.raises(guideway.Error, match=re.escape(cause)) as error:
+        matcher.fill_mask(mask)
+    assert error.value.code == "unsatisfiable"
+    assert not mask.any()

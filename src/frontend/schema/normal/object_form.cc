@@ -25,9 +25,10 @@ ObjectForm::ObjectForm(NormalForm& normal, const Branch& branch)
         normal.workspace().arena.array<std::uint64_t>(table_.slots.size() - table_.named);
   }
   if (!table_.sizes_matter) return;
-  size_cap_ = std::max(size_cap_, table_.min_size);
-  for (const std::uint64_t size : table_.size_thresholds) size_cap_ = std::max(size_cap_, size);
-  if (table_.max_size != kNoLimit) size_cap_ = kNoLimit;
+  enough_keys_ = table_.min_size;
+  for (const std::uint64_t size : table_.size_thresholds)
+    enough_keys_ = std::max(enough_keys_, size);
+  size_cap_ = table_.max_size != kNoLimit ? kNoLimit : std::max(size_cap_, enough_keys_);
 }
 
 bool ObjectForm::is_satisfiable() {
@@ -130,18 +131,23 @@ ObjectProgress ObjectForm::after(const ObjectProgress& progress, std::uint32_t s
   result.required -= table_.slots[slot].required ? 1 : 0;
   result.size = std::min(progress.size + 1, size_cap_);
   if (slot >= table_.ordered && !table_.is_class(slot)) {
-    BitTree* used =
-        progress.used != nullptr ? progress.used->copy(arena) : BitTree::empty(arena, table_.named);
-    used->assign(arena, slot, true);
-    result.used = used;
-    result.used_hash += hash_of(slot, slot);
-    result.used_optional += table_.slots[slot].required ? 0 : 1;
+    mark_used(result, slot);
   } else if (table_.is_class(slot) && table_.slots[slot].capacity < kPlenty) {
     const std::span<std::uint64_t> taken = arena.copy(progress.taken);
     ++taken[slot - table_.named];
     result.taken = taken;
   }
   return result;
+}
+
+void ObjectForm::mark_used(ObjectProgress& progress, std::uint32_t name) {
+  Arena& arena = normal_.workspace().arena;
+  BitTree* used =
+      progress.used != nullptr ? progress.used->copy(arena) : BitTree::empty(arena, table_.named);
+  used->assign(arena, name, true);
+  progress.used = used;
+  progress.used_hash += hash_of(name, name);
+  progress.used_optional += table_.slots[name].required ? 0 : 1;
 }
 
 // Works out one offer where the formula or the size matters.
@@ -339,35 +345,83 @@ std::optional<std::uint32_t> ObjectForm::unavoidable_name(const ObjectProgress& 
   return {};
 }
 
-ObjectForm::Offer ObjectForm::closing_offer(const ObjectProgress& progress, const Offer& offer) {
+bool ObjectForm::is_offered(const Offer& offer, std::uint32_t slot) const {
+  if (table_.is_class(slot)) return std::ranges::binary_search(offer.classes, slot);
+  return offer.names != nullptr && offer.names->has(slot);
+}
+
+ObjectForm::Offer ObjectForm::offer_of(std::uint32_t slot) {
   Arena& arena = normal_.workspace().arena;
+  if (table_.is_class(slot)) return {.classes = {arena.make<std::uint32_t>(slot), 1}};
   BitTree* names = BitTree::empty(arena, table_.named);
-  if (const std::optional<std::uint32_t> slot = unavoidable_name(progress, offer)) {
-    names->assign(arena, *slot, true);
-    return {names};
+  names->assign(arena, slot, true);
+  return {names};
+}
+
+std::vector<std::uint32_t> ObjectForm::mentioned(const ObjectProgress& progress,
+                                                 const Offer& offer) {
+  std::vector<std::uint32_t> slots;
+  for (const Formula* atom : formulas_.atoms_at(progress.rest, 0, table_.slots.size())) {
+    const auto slot = static_cast<std::uint32_t>(atom->first_slot);
+    if (is_offered(offer, slot)) slots.push_back(slot);
+  }
+  sort_distinct(slots);
+  return slots;
+}
+
+std::optional<ObjectProgress> ObjectForm::without(ObjectProgress progress, std::uint32_t name) {
+  if (table_.slots[name].required) return std::nullopt;
+  if (name < table_.ordered) {
+    progress.rest = formulas_.close(progress.rest, progress.next, name);
+    progress.next = name + 1;
+  } else {
+    progress.rest = formulas_.close(progress.rest, name, name);
+    mark_used(progress, name);
+  }
+  if (!search_.can_finish(search_.node_at(progress))) return std::nullopt;
+  return progress;
+}
+
+ObjectForm::Split ObjectForm::split(const ObjectProgress& progress, const Offer& offer) {
+  if (const std::optional<std::uint32_t> name = unavoidable_name(progress, offer)) {
+    return {offer_of(*name)};
   }
   // After a comma some key must come, even if none is needed.
-  if (may_need_more_keys(progress) || may_end(progress)) return offer;
-  std::vector<std::uint32_t> needed;
-  for (const Formula* atom : formulas_.atoms_at(progress.rest, 0, table_.slots.size())) {
-    needed.push_back(static_cast<std::uint32_t>(atom->first_slot));
+  if (may_end(progress)) return {offer};
+  std::vector<std::uint32_t> needed = mentioned(progress, offer);
+  std::uint32_t first = needed.empty() ? table_.named : needed.front();
+  const bool any_may_help = may_need_more_keys(progress);
+  spend(table_.named / 16);
+  for (std::uint32_t name = progress.next; name < std::min(first, table_.named); ++name) {
+    if ((any_may_help || table_.slots[name].required) && is_offered(offer, name)) first = name;
   }
-  if (progress.next < table_.ordered &&
-      table_.slots[progress.next].next_required < table_.ordered) {
-    needed.push_back(table_.slots[progress.next].next_required);
-  } else if (progress.required > 0) {
-    spend((table_.named - table_.ordered) / 8);
-    for (std::uint32_t slot = table_.ordered; slot < table_.named; ++slot) {
-      if (table_.slots[slot].required) needed.push_back(slot);
-    }
+  if (!table_.is_class(first)) return {offer_of(first), without(progress, first)};
+  return {{.classes = any_may_help ? offer.classes : normal_.workspace().arena.copy(needed)}};
+}
+
+ObjectForm::Offer ObjectForm::cheapest_key(
+    const ObjectProgress& progress, const Offer& offer,
+    const std::function<std::span<const std::uint32_t>()>& by_price) {
+  // split() makes about a state for each name and each key that is wanted. So few are soon made.
+  constexpr std::uint64_t kFewStates = 64;
+  if (!may_need_more_keys(progress) || may_end(progress) || unavoidable_name(progress, offer))
+    return {};
+  std::uint64_t wanted = enough_keys_ - std::min(enough_keys_, progress.size + progress.required);
+  const std::uint64_t names = table_.named - progress.next - progress.used_optional;
+  if (names * std::min(wanted, kFewStates + 1) <= kFewStates) return {};
+  auto first = static_cast<std::uint32_t>(table_.slots.size());
+  if (const std::vector<std::uint32_t> needed = mentioned(progress, offer); !needed.empty()) {
+    first = needed.front();
+    if (first >= table_.ordered && !table_.is_class(first)) return {};
   }
-  sort_distinct(needed);
-  std::erase_if(needed, [&](std::uint32_t slot) {
-    if (table_.is_class(slot)) return !std::ranges::binary_search(offer.classes, slot);
-    names->assign(arena, slot, offer.names != nullptr && offer.names->has(slot));
-    return true;
-  });
-  return {names->size() > 0 ? names : nullptr, arena.copy(needed)};
+  spend(table_.named / 16);
+  for (const std::uint32_t slot : by_price()) {
+    const Slot& entry = table_.slots[slot];
+    if (!is_free(progress, slot) || (wanted == 0 && !entry.required)) continue;
+    first = std::min(first, slot);
+    if (!entry.required) wanted -= std::min(wanted, keys_left(progress.taken, slot));
+  }
+  return is_offered(offer, first) ? offer_of(first) : Offer{};
 }
 
 }  // namespace guideway::schema

@@ -23,6 +23,7 @@
 // every call needs the program's lock.
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -43,6 +44,12 @@ class ObjectForm {
     std::span<const std::uint32_t> classes = {};  // Sorted.
 
     bool is_empty() const { return names == nullptr && classes.empty(); }
+  };
+
+  // A shortest way to the end starts with one of `keys`, or else it is a way from `otherwise`.
+  struct Split {
+    Offer keys;
+    std::optional<ObjectProgress> otherwise = std::nullopt;
   };
 
   ObjectForm(NormalForm& normal, const Branch& branch);
@@ -71,9 +78,15 @@ class ObjectForm {
   // the formula mentions, and for those in which the result differs from the last call's.
   Offer offer(const ObjectProgress& progress);
 
-  // A part of `offer` that still holds the first key of a shortest way to the end. It leaves out
-  // the keys that are neither required, nor in the formula, nor needed to make up the size.
-  Offer closing_offer(const ObjectProgress& progress, const Offer& offer);
+  // Divides the ways to the end by whether they have the first name that could be needed: one that
+  // is required, in the formula, or good for the size. A search that goes on dividing meets each
+  // set of keys in one order only, and the sets that leave the same to do in one state.
+  Split split(const ObjectProgress& progress, const Offer& offer);
+
+  // Where many sets of keys could make up the size, the first key of the cheapest set. Otherwise an
+  // empty offer. `by_price()` lists the slots that have a value to write, cheapest first.
+  Offer cheapest_key(const ObjectProgress& progress, const Offer& offer,
+                     const std::function<std::span<const std::uint32_t>()>& by_price);
 
   // Where keys may come in any order, a required name of the offer. Every completion has that key
   // somewhere and is as long with it first, so a search for the shortest need try no other.
@@ -119,6 +132,13 @@ class ObjectForm {
   bool is_free(const ObjectProgress& progress, std::uint32_t slot) const;
   // The slots of the window that have some value to write.
   const grammar::BitTree* open_names(Window window);
+  bool is_offered(const Offer& offer, std::uint32_t slot) const;
+  Offer offer_of(std::uint32_t slot);
+  // The offered slots that the formula mentions, in order.
+  std::vector<std::uint32_t> mentioned(const ObjectProgress& progress, const Offer& offer);
+  // The progress once an offered name has been passed over, if the object can do without it.
+  std::optional<ObjectProgress> without(ObjectProgress progress, std::uint32_t name);
+  void mark_used(ObjectProgress& progress, std::uint32_t name);
   Count count_by_walking();
 
   NormalForm& normal_;
@@ -128,6 +148,7 @@ class ObjectForm {
   ObjectProgress start_;
   Window last_window_;
   ObjectRules* json_rules_ = nullptr;
+  std::uint64_t enough_keys_ = 0;  // No object needs more keys for its size alone.
   // ObjectProgress::size stops here, so that objects whose sizes no longer matter share states.
   std::uint64_t size_cap_ = 1;
   bool known_satisfiable_ = false;

@@ -57,9 +57,10 @@ struct ObjectProgress {
   std::uint32_t next = 0;         // The first ordered slot that has not been passed.
   std::uint32_t required = 0;     // How many required keys are still to come.
   std::uint64_t size = 0;         // The members so far. It stops growing once it cannot matter.
-  const grammar::BitTree* used = nullptr;  // The slots of the unordered names so far, if any.
-  std::uint64_t used_hash = 0;             // A sum over those, so their order does not change it.
-  std::uint32_t used_optional = 0;         // How many of them are not required.
+  const grammar::BitTree* used =
+      nullptr;                      // The unordered names that are written or passed, if any.
+  std::uint64_t used_hash = 0;      // A sum over those, so their order does not change it.
+  std::uint32_t used_optional = 0;  // How many of them are not required.
   // How many keys have come from each scarce class. Empty if the table has no such class.
   std::span<const std::uint64_t> taken = {};
 

@@ -190,7 +190,8 @@ class ArrayState final : public InternedState<ArrayState, ArrayKey>, public gram
     const ArrayProgress progress = key_.progress.get();
     const bool is_counted = move.after.used != progress.used;
     const std::uint64_t taken = is_counted ? move.used : key_.earlier;
-    if (taken >= kUncounted) return context_.arena.make<Guess>(extent);
+    if (key_.earlier == kUncounted || taken >= kUncounted)
+      return context_.arena.make<Guess>(extent);
     // close_objects may have let an earlier item be written that this rule cannot write.
     const bool may_be_closed =
         context_.normal.close_objects() &&
@@ -215,7 +216,10 @@ class ArrayState final : public InternedState<ArrayState, ArrayKey>, public gram
       const bool helps = key_.form->may_help(progress, move);
       ArrayKey next = moved_to(Phase::between);
       next.progress = {context_.arena, move.after};
-      if (key_.guessed && !helps) next.earlier = kUncounted;
+      if (key_.guessed && !helps) {
+        next.earlier = kUncounted;
+        next.progress.used = key_.progress.used;  // With fewer values used, no less is allowed.
+      }
       Edge edge = Edge::call(rule, at(context_, next));
       if (guesses_only_end) {
         edge =

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "frontend/schema/states/static_bound.h"
 #include "frontend/schema/states/value_state.h"
 #include "json/spelling.h"
 #include "json/tail.h"
@@ -117,6 +118,24 @@ const BitTree* ObjectRules::literals_of(Arena& arena, const BitTree* slots) {
   return last_literals = literals;
 }
 
+std::span<const std::uint32_t> ObjectRules::slots_by_price(Context& context) {
+  if (!by_price.empty()) return by_price;
+  std::vector<std::pair<std::uint64_t, std::uint32_t>> prices;
+  for (std::uint32_t number = 0; const Slot& slot : form.table().slots) {
+    // A key of a class needs a character to differ from the others.
+    const std::uint64_t key =
+        slot.keys != nullptr ? 1 + regular::least_length(slot.keys) : slot.name.size();
+    if (context.normal.is_satisfiable(slot.value)) {
+      prices.emplace_back(key + shortest_value_bound(context, *slot.value), number);
+    }
+    ++number;
+  }
+  std::ranges::sort(prices);
+  const std::span<std::uint32_t> slots = context.arena.array<std::uint32_t>(prices.size());
+  std::ranges::transform(prices, slots.begin(), [](const auto& price) { return price.second; });
+  return by_price = slots;
+}
+
 std::uint64_t ObjectKey::hash() const {
   const std::uint64_t hash =
       hash_of(rules, progress.hash(), taken_keys.trie, phase, depth, slot, missing_keys);
@@ -152,18 +171,51 @@ UnorderedMembers* ObjectState::unordered_members() {
 
 std::span<const Edge> ObjectState::closing_edges() {
   const std::span<const Edge> edges = body().edges;
+  if (closing_edges_) return *closing_edges_;
+  std::span<const Edge> closing = edges;
+  if (key_.phase == Phase::between) closing = closing_between();
+  if (key_.phase == Phase::key) closing = closing_keys();
+  if (helping_edges_ != 0) closing = edges.first(helping_edges_);
   // An object that has no text at all lets a banned word run on from what is before it.
   const bool may_be_blank = context_.workspace.ban && body().accepting && key_.progress.size == 0;
-  if (may_be_blank || syntax().ban_spans_members()) return edges;
-  if (closing_edges_.empty() && key_.phase == Phase::key) {
-    closing_edges_ = keys(form().closing_offer(key_.progress, offer_)).edges;
+  const bool is_whole = closing.data() == edges.data() && closing.size() == edges.size();
+  if (!is_whole && (may_be_blank || syntax().ban_spans_members()))
+    closing = or_else(closing, edges);
+  return *(closing_edges_ = closing);
+}
+
+std::span<const Edge> ObjectState::closing_between() {
+  UnorderedMembers* members = key_.progress.size > 0 ? unordered_members() : nullptr;
+  if (members != nullptr) return members->closing(key_.progress.used)->body().edges;
+  return body().edges.first(body().accepting ? 0 : 1);
+}
+
+std::span<const Edge> ObjectState::closing_keys() {
+  const ObjectForm::Split split = form().split(key_.progress, offer_);
+  std::span<const Edge> edges = keys(split.keys).edges;
+  if (split.otherwise) {
+    ObjectKey next = key_;
+    next.progress = *split.otherwise;
+    ObjectState* state = at(context_, next);
+    if (state->offer_.is_empty()) state->offer_ = form().offer(next.progress);
+    edges = with(edges, Edge::skip(state));
   }
-  if (closing_edges_.empty() && key_.phase == Phase::between) {
-    UnorderedMembers* members = key_.progress.size > 0 ? unordered_members() : nullptr;
-    if (members == nullptr) return edges.first(body().accepting ? 0 : 1);
-    return closing_edges_ = members->closing(key_.progress.used)->body().edges;
-  }
-  return closing_edges_.empty() ? edges : closing_edges_;
+  const ObjectForm::Offer cheapest = form().cheapest_key(
+      key_.progress, offer_, [&] { return key_.rules->slots_by_price(context_); });
+  return cheapest.is_empty() ? edges : or_else(keys(cheapest).edges, edges);
+}
+
+std::span<const Edge> ObjectState::with(std::span<const Edge> edges, const Edge& another) {
+  const std::span<Edge> all = context_.arena.array<Edge>(edges.size() + 1);
+  *std::ranges::copy(edges, all.begin()).out = another;
+  return all;
+}
+
+std::span<const Edge> ObjectState::or_else(std::span<const Edge> edges,
+                                           std::span<const Edge> others) {
+  Edge detour = Edge::skip(context_.arena.make<grammar::FixedState>(Body{.edges = others}));
+  detour.detour = true;
+  return with(edges, detour);
 }
 
 std::optional<grammar::RuleState::AfterAnyLiteral> ObjectState::after_any_literal() {
@@ -231,7 +283,6 @@ grammar::RuleState::Body ObjectState::value() {
                               !form().may_need_more_keys(key_.progress);
   if (only_some_help) std::stable_partition(moves.begin(), moves.end(), helps);
   std::vector<Edge> edges;
-  std::size_t helping = 0;
   for (const Move& move : moves) {
     next.progress = form().after(key_.progress, key_.slot, move);
     if (key_is_missing && key_.missing_keys != kUncounted) {
@@ -239,11 +290,9 @@ grammar::RuleState::Body ObjectState::value() {
       next.missing_keys = is_needed || key_.missing_keys == 0 ? key_.missing_keys + 1 : kUncounted;
     }
     syntax().add_value(*move.value, key_.depth, at(context_, next), edges);
-    if (only_some_help && helps(move)) helping = edges.size();
+    if (only_some_help && helps(move)) helping_edges_ = edges.size();
   }
-  const Body result{.edges = context_.arena.copy(edges), .delimited = syntax().is_json()};
-  closing_edges_ = result.edges.first(helping);
-  return result;
+  return {.edges = context_.arena.copy(edges), .delimited = syntax().is_json()};
 }
 
 namespace {

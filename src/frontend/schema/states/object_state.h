@@ -19,6 +19,9 @@ struct ObjectRules {
   // The literals of some named slots.
   const grammar::BitTree* literals_of(Arena& arena, const grammar::BitTree* slots);
 
+  // The slots that have a value to write, by about how long their shortest members are.
+  std::span<const std::uint32_t> slots_by_price(Context& context);
+
   ObjectForm& form;
   MemberSyntax& syntax;
   const grammar::LiteralTrie* names = nullptr;  // Null if there are none.
@@ -27,6 +30,7 @@ struct ObjectRules {
   // The last argument and result of literals_of(), which the next is much like.
   const grammar::BitTree* last_slots = nullptr;
   const grammar::BitTree* last_literals = nullptr;
+  std::span<const std::uint32_t> by_price;
   Memo<std::uint32_t, UnorderedMembers*> unordered_members;  // By depth.
 };
 
@@ -80,12 +84,21 @@ class ObjectState final : public InternedState<ObjectState, ObjectKey>, public g
   Body between();
   Body keys(const ObjectForm::Offer& offer);
   Body value();
+  std::span<const grammar::Edge> closing_between();
+  std::span<const grammar::Edge> closing_keys();
+  std::span<const grammar::Edge> with(std::span<const grammar::Edge> edges,
+                                      const grammar::Edge& another);
+  // The edges, and a detour to the others.
+  std::span<const grammar::Edge> or_else(std::span<const grammar::Edge> edges,
+                                         std::span<const grammar::Edge> others);
   const grammar::Guess* guess_for(const Slot& slot);
   // Null unless that is the quicker way to close the object from here.
   UnorderedMembers* unordered_members();
 
-  ObjectForm::Offer offer_;                       // In the key phase.
-  std::span<const grammar::Edge> closing_edges_;  // Empty if they are all, or not known yet.
+  ObjectForm::Offer offer_;  // In the key phase.
+  // In the value phase, if not zero: only so many edges, which come first, bring the end nearer.
+  std::size_t helping_edges_ = 0;
+  std::optional<std::span<const grammar::Edge>> closing_edges_;
 };
 
 }  // namespace guideway::schema

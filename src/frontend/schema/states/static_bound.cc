@@ -56,10 +56,13 @@ class SizeAnalysis {
   explicit SizeAnalysis(Context& context)
       : context_(context), any_number_(of_numbers(context.workspace.numbers.anything())) {}
 
-  std::optional<std::uint64_t> run(std::vector<const Predicate*> predicates) {
-    predicates_ = std::move(predicates);
-    const std::uint64_t rest = take(0).rest;
-    return has_failed_ ? std::nullopt : std::optional(rest);
+  Sizes run(const Shape& shape) {
+    for (const Assertion assertion : shape.assertions()) {
+      if (!assertion.holds) return kUnknownSizes;
+      predicates_.push_back(assertion.predicate);
+    }
+    const Sizes sizes = take(0);
+    return has_failed_ ? kUnknownSizes : sizes;
   }
 
  private:
@@ -353,16 +356,15 @@ class SizeAnalysis {
 
 std::optional<grammar::StaticBound> static_bound(Context& context, const Shape& shape) {
   if (context.punctuation.is_indented()) return std::nullopt;
-  std::vector<const Predicate*> predicates;
-  for (const Assertion assertion : shape.assertions()) {
-    if (!assertion.holds) return std::nullopt;
-    predicates.push_back(assertion.predicate);
-  }
-  const std::optional<std::uint64_t> bytes = SizeAnalysis(context).run(std::move(predicates));
-  if (!bytes) return std::nullopt;
-  grammar::StaticBound bound{*bytes};
+  const std::uint64_t bytes = SizeAnalysis(context).run(shape).rest;
+  if (bytes >= Sizes::kUnknown) return std::nullopt;
+  grammar::StaticBound bound{bytes};
   bound.openers.set('[').set('{');
   return bound;
+}
+
+std::uint64_t shortest_value_bound(Context& context, const Shape& shape) {
+  return SizeAnalysis(context).run(shape).shortest;
 }
 
 }  // namespace guideway::schema

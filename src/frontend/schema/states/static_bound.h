@@ -16,4 +16,7 @@ namespace guideway::schema {
 // result unknown.
 std::optional<grammar::StaticBound> static_bound(Context& context, const Shape& shape);
 
+// The same analysis gives a bound on the bytes of the shortest value. It is huge if none is known.
+std::uint64_t shortest_value_bound(Context& context, const Shape& shape);
+
 }  // namespace guideway::schema
