@@ -16,7 +16,7 @@ struct Limits {
   // The work of one call on a Matcher.
   std::size_t step_work = 20'000'000;
   // The shared index and the states of all constraints. Past it they are dropped and rebuilt on
-  // demand, which changes no mask and throws nothing.
+  // demand, which changes no mask. The rebuilding has limits of its own.
   std::size_t cache_bytes = std::size_t{256} << 20;
   // The compiled constraints that a Compiler keeps for equal requests. Past either limit, the least
   // recently requested is dropped. The bytes are set aside from cache_bytes, up to half of it.

@@ -6,7 +6,7 @@
 #include "frontend/choice/choice.h"
 #include "frontend/ebnf/ebnf.h"
 #include "frontend/lark/lark.h"
-#include "frontend/regex/compile.h"
+#include "frontend/regex/regex.h"
 #include "frontend/schema/schema.h"
 
 namespace guideway {

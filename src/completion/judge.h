@@ -19,18 +19,15 @@
 //   Completer   Prices a completion against an Allowance. That is all that a budget is here.
 //   Judge       Decides one token. It defines the mask, and accept() asks it.
 //   Refiner     Gives the judge's verdicts on all tokens at once, by shortcuts. A debug build
-//   checks
-//               each mask against the judge.
+//               checks each mask against the judge.
 //
 // What the judge promises:
 //  - Under a ban it is exact, unless a TextSearch gives up. Then it refuses.
 //  - Under a budget it never allows too much. It may refuse a token after which some longer text
-//  has
-//    fewer tokens than the shortest, since the true least number is intractable.
+//    has fewer tokens than the shortest, since the true least number is intractable.
 //  - Each proof can be turned into tokens that fit (Completer::witness), so the next mask need not
 //    be empty even if the judge then finds nothing as good.
-//  - A verdict depends on the constraint, the output and the allowance, and never on what is
-//  cached.
+//  - A verdict depends on the constraint, the output and the allowance, and never on the cache.
 //
 // A new condition is of one of two kinds. If it restricts the text, as a ban does, it is an
 // automaton whose state joins FilterState. The Recognizer and SearchContext step it, and

@@ -20,11 +20,9 @@
 //
 // An entry's tokens are exact. Two shortcuts keep them so:
 //  - A state is first replaced by one whose counts are truncated at the length of the longest
-//  token.
-//    No token can tell the two apart, so they share an entry.
+//    token. No token can tell the two apart, so they share an entry.
 //  - A summary only vouches for tokens that the state surely takes or surely refuses. All others
-//  are
-//    walked byte by byte.
+//    are walked byte by byte.
 // An exit may leave out a token that the entry allows anyway, since the mask has it either way.
 //
 // Memory: entries, cursors and token sets are in arenas of the Index and its parts, and last as

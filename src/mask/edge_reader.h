@@ -20,16 +20,20 @@ struct PlanningContext {
   LiteralWalks literal_walks;
 };
 
-// What is left of the tokens that reach one cursor in the token trie. It fits a machine word.
+// The unread rest of the tokens that reach one cursor in the token trie. Once a string's closing
+// quote has been read, for example, the suffixes include the `,` of the token `abc",`. It fits a
+// machine word.
 class Suffixes {
  public:
-  explicit Suffixes(index::TrieCursor place, bool guessed = false)
-      : id_(2 * place.id() + (guessed ? 1 : 0)) {}
+  explicit Suffixes(index::TrieCursor in_tokens, bool guessed = false)
+      : id_(2 * in_tokens.id() + (guessed ? 1 : 0)) {}
 
-  index::TrieCursor place() const { return index::TrieCursor::with_id(id_ / 2); }
+  index::TrieCursor in_tokens() const { return index::TrieCursor::with_id(id_ / 2); }
   // Whether the way here rests on a guess at captured text.
   bool guessed() const { return (id_ & 1) != 0; }
-  Suffixes guessed_if(bool condition) const { return Suffixes(place(), guessed() || condition); }
+  Suffixes guessed_if(bool condition) const {
+    return Suffixes(in_tokens(), guessed() || condition);
+  }
 
   std::uint64_t id() const { return id_; }
   auto operator<=>(const Suffixes&) const = default;
@@ -73,7 +77,8 @@ class EdgeReader {
     index_ = &context.index;
   }
 
-  // Adds to `found`, and gives the exits, which last until the next call. It ignores the item's
+  // Reads the suffixes along the rest of the item's edge. The tokens that end there are added to
+  // `found`. Those that go on are the exits, which last until the next call. It ignores the item's
   // stack, and edges that read whole tokens.
   std::span<const Exit> read(Suffixes from, const parser::ScanItem& item, Setting setting,
                              TokenCollector& found);
@@ -83,8 +88,8 @@ class EdgeReader {
 
  private:
   struct LiteralStep {
-    index::TrieCursor place;
-    grammar::LiteralCursor at;
+    index::TrieCursor in_tokens;
+    grammar::LiteralCursor in_literals;
   };
 
   void read_terminal(Suffixes from, const parser::ScanItem& item, Setting setting,

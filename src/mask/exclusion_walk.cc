@@ -7,12 +7,12 @@ namespace guideway::mask {
 using parser::ScanItem;
 
 const terminal::DfaState* ExclusionWalk::narrow(index::Index& index, terminal::Store& terminals,
-                                                index::TrieCursor place, const ScanItem& item,
+                                                index::TrieCursor in_tokens, const ScanItem& item,
                                                 bool skips_space) {
   dead_ends_.clear();
   if (skips_space) dead_ends_.emplace_back(" ");
   steps_.clear();
-  if (item.cursor.at) push_steps(index, terminals, {place, item, 0, 0});
+  if (item.cursor.at) push_steps(index, terminals, {in_tokens, item, 0, 0});
   while (!steps_.empty()) {
     const Step step = steps_.back();
     steps_.pop_back();
@@ -34,7 +34,7 @@ void ExclusionWalk::push_steps(index::Index& index, terminal::Store& terminals, 
   const ScanItem& item = from.item;
   const auto push = [&](char byte) {
     spend();
-    const index::TrieCursor child = index.child(from.place, static_cast<std::uint8_t>(byte));
+    const index::TrieCursor child = index.child(from.in_tokens, static_cast<std::uint8_t>(byte));
     const char end = item.edge->exclusions_end;
     if (!child || (end != 0 && byte != end && !index.may_hold(child, end))) return;
     ScanItem next = item;
@@ -43,7 +43,7 @@ void ExclusionWalk::push_steps(index::Index& index, terminal::Store& terminals, 
     next.cursor = item.cursor.next(byte);
     if (next.cursor.at) steps_.push_back({child, next, from.depth + 1, byte});
   };
-  item.cursor.for_each_matching(index.child_bytes(from.place), push);
+  item.cursor.for_each_matching(index.child_bytes(from.in_tokens), push);
 }
 
 }  // namespace guideway::mask

@@ -16,12 +16,12 @@ class ExclusionWalk {
  public:
   // Null if no token is left. With `skips_space`, the tokens that start with a space go too.
   const terminal::DfaState* narrow(index::Index& index, terminal::Store& terminals,
-                                   index::TrieCursor place, const parser::ScanItem& item,
+                                   index::TrieCursor in_tokens, const parser::ScanItem& item,
                                    bool skips_space);
 
  private:
   struct Step {
-    index::TrieCursor place;
+    index::TrieCursor in_tokens;
     parser::ScanItem item;
     std::size_t depth;
     char byte;

@@ -11,11 +11,12 @@ namespace guideway::mask {
 using grammar::BitTree;
 using grammar::LiteralCursor;
 
-LiteralWalk::LiteralWalk(index::Index& index, Arena& arena, index::TrieCursor place,
-                         LiteralCursor at) {
+LiteralWalk::LiteralWalk(index::Index& index, Arena& arena, index::TrieCursor in_tokens,
+                         LiteralCursor in_literals) {
   MeteredVector<Entry> entries;
   MeteredVector<Exit> exits;
-  for (MeteredVector<std::pair<index::TrieCursor, LiteralCursor>> pending = {{place, at}};
+  for (MeteredVector<std::pair<index::TrieCursor, LiteralCursor>> pending = {{in_tokens,
+                                                                              in_literals}};
        !pending.empty();) {
     const std::pair<index::TrieCursor, LiteralCursor> from = pending.back();
     pending.pop_back();
@@ -69,10 +70,10 @@ void LiteralWalk::revise(std::uint32_t number, const BitTree& enabled) {
   if (enabled.has_any(entry.first_literal, entry.end_literal) == (entry.slot != kNone)) return;
   const bool was_live = entry.slot != kNone;
   const std::uint32_t slot = was_live ? entry.slot : live_++;
-  const std::uint32_t filler = was_live ? live_entries_[--live_] : number;
-  live_entries_[slot] = filler;
-  live_tokens_[slot] = entries_[filler].token;
-  entries_[filler].slot = slot;
+  const std::uint32_t moved = was_live ? live_entries_[--live_] : number;
+  live_entries_[slot] = moved;
+  live_tokens_[slot] = entries_[moved].token;
+  entries_[moved].slot = slot;
   if (was_live) entry.slot = kNone;
 }
 

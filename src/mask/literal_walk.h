@@ -10,20 +10,23 @@
 
 namespace guideway::mask {
 
-// The tokens that go on from a cursor and along a trie's literals, for edges that each offer nearly
-// the same literals as the one before: the keys still open in a wide object, or what a set has left
-// of an enum. It follows their differences, so an edge costs the same however many literals there
-// are.
+// The tokens that start some literal of a trie, kept up to date as literals are enabled and
+// disabled.
+//
+// The keys still open in a wide object, or what a set has left of an enum, are a new edge at each
+// step, but one that offers nearly the same literals as the last. So the two tries are walked
+// together only once, which lists each token with the range of literals that it may end inside.
+// A later edge then costs only as much as its difference from the last.
 class LiteralWalk {
  public:
   // A literal that ends before some tokens do.
   struct Exit {
-    index::TrieCursor place;
+    index::TrieCursor in_tokens;
     std::uint32_t literal;
   };
 
-  LiteralWalk(index::Index& index, Arena& arena, index::TrieCursor place,
-              grammar::LiteralCursor at);
+  LiteralWalk(index::Index& index, Arena& arena, index::TrieCursor in_tokens,
+              grammar::LiteralCursor in_literals);
 
   // Those that end inside an enabled literal, in any order. They last until the next call.
   std::span<const TokenId> tokens(const grammar::BitTree& enabled);
@@ -33,7 +36,8 @@ class LiteralWalk {
  private:
   static constexpr std::uint32_t kNone = ~std::uint32_t{0};
 
-  // A token, and the literals that it may end inside.
+  // A token, and the range of literals that it may end inside. Ranges come from trie nodes, so any
+  // two are nested or disjoint.
   struct Entry {
     TokenId token;
     std::uint32_t first_literal;
@@ -42,6 +46,7 @@ class LiteralWalk {
     std::uint32_t slot = kNone;   // Where the token is in live_tokens_.
   };
 
+  // Puts an entry among the live ones or takes it out, as its literals are enabled or not.
   void revise(std::uint32_t number, const grammar::BitTree& enabled);
 
   std::span<Entry> entries_;  // By first literal, and then the widest first.
@@ -57,9 +62,11 @@ class LiteralWalks {
  public:
   explicit LiteralWalks(Arena& arena) : arena_(arena), walks_(arena) {}
 
-  LiteralWalk& at(index::Index& index, index::TrieCursor place, grammar::LiteralCursor at) {
-    return *walks_.get({place.id(), at.node, at.offset},
-                       [&] { return arena_.make<LiteralWalk>(index, arena_, place, at); });
+  LiteralWalk& at(index::Index& index, index::TrieCursor in_tokens,
+                  grammar::LiteralCursor in_literals) {
+    return *walks_.get({in_tokens.id(), in_literals.node, in_literals.offset}, [&] {
+      return arena_.make<LiteralWalk>(index, arena_, in_tokens, in_literals);
+    });
   }
 
  private:

@@ -31,7 +31,8 @@ class Partitioner {
         named_.push_back({members_of(*tokens, context.workspace), {item.edge->next, item.stack}});
       }
     }
-    if (const index::TrieCursor space = index.child(root.place, ' '); space && state.strips_space) {
+    if (const index::TrieCursor space = index.child(root.in_tokens, ' ');
+        space && state.strips_space) {
       for (const ScanItem& item : state.closure->items) read({space}, item, false);
     }
     while (!exits_.empty()) follow_exits(closures);
@@ -43,7 +44,7 @@ class Partitioner {
 
  private:
   struct Start {
-    index::TrieCursor place;
+    index::TrieCursor in_tokens;
     bool after_capture = false;
 
     auto operator<=>(const Start&) const = default;
@@ -72,7 +73,7 @@ class Partitioner {
         configs_.push_back(round_[i].second);
       }
       const parser::Closure* closure = closures.make(configs_);
-      if (!done_.insert({start.place.id(), address_of(closure), start.after_capture})) continue;
+      if (!done_.insert({start.in_tokens.id(), address_of(closure), start.after_capture})) continue;
       for (const ScanItem& item : closure->items) read(start, item, false);
     }
   }
@@ -83,15 +84,16 @@ class Partitioner {
     const std::size_t singles_before = found_.singles.size();
     found_.sets.clear();
     const EdgeReader::Setting setting{item.stack->ends_output(), skips_space};
-    for (const EdgeReader::Exit& exit : reader_.read(Suffixes(from.place), item, setting, found_)) {
+    for (const EdgeReader::Exit& exit :
+         reader_.read(Suffixes(from.in_tokens), item, setting, found_)) {
       if (exit.suffixes.guessed()) continue;
-      exits_.push_back({{exit.suffixes.place(), from.after_capture || exit.next->capture()},
+      exits_.push_back({{exit.suffixes.in_tokens(), from.after_capture || exit.next->capture()},
                         {exit.next, item.stack, exit.literal}});
     }
     if (found_.singles.size() != singles_before) literal_items_.push_back(item);
     if (found_.sets.empty()) return;
     if (item.edge->max_tokens != 0) ++item.tokens;
-    scans_.push_back({from.place, reader_.scanned().tokens(), item, from.after_capture});
+    scans_.push_back({from.in_tokens, reader_.scanned().tokens(), item, from.after_capture});
   }
 
   EdgeReader reader_;
@@ -164,12 +166,12 @@ void add_excluded_groups(index::Index& index, terminal::Store& terminals,
   if (!scan.item.cursor.at) return;
   std::vector<std::pair<index::TrieCursor, ScanItem>> pending = {{scan.start, scan.item}};
   while (!pending.empty()) {
-    const index::TrieCursor place = pending.back().first;
+    const index::TrieCursor in_tokens = pending.back().first;
     const ScanItem before = pending.back().second;
     pending.pop_back();
-    before.cursor.for_each_matching(index.child_bytes(place), [&](char byte) {
+    before.cursor.for_each_matching(index.child_bytes(in_tokens), [&](char byte) {
       spend();
-      const index::TrieCursor child = index.child(place, static_cast<std::uint8_t>(byte));
+      const index::TrieCursor child = index.child(in_tokens, static_cast<std::uint8_t>(byte));
       if (!child) return;
       ScanItem item = before;
       item.cursor = before.cursor.next(byte);

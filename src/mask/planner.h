@@ -33,9 +33,9 @@ namespace guideway::mask {
 
 // A state's mask, as the pieces that make it up.
 struct MaskPlan {
-  const index::TokenSetUnion* shared;
-  std::span<const index::TokenSet>
-      own;                             // Those that come from literals, or that the grammar names.
+  const index::TokenSetUnion* shared;  // The index's sets, for terminals.
+  // The tokens that come from literals, or that the grammar names.
+  std::span<const index::TokenSet> own;
   std::span<const TokenId> uncertain;  // Sorted.
 
   // Overwrites the mask with all but the uncertain tokens.

@@ -103,7 +103,7 @@ void Summarizer::read(std::uint32_t number, Suffixes suffixes, const Edge& edge)
 }
 
 void Summarizer::call(std::uint32_t number, Suffixes suffixes, const Edge& edge) {
-  const Suffixes start(suffixes.place());
+  const Suffixes start(suffixes.in_tokens());
   const bool is_last = open_[number].known->ends_output && edge.next->is_final();
   SummaryNode& callee = find(SuffixesList({&start, 1}), edge.callee, is_last);
   std::span<const Suffixes> ends = callee.summary.ends.items;
@@ -125,7 +125,7 @@ void Summarizer::end_rule(Pending& pending, Suffixes suffixes) {
   }
 }
 
-// Depth first, so that a callee is finished before its callers unless it list back to them.
+// Depth first, so that a callee is finished before its callers unless it leads back to them.
 void Summarizer::finish_all() {
   path_.assign(1, 0);
   open_.front().on_path = true;

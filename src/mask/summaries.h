@@ -21,8 +21,10 @@ struct SuffixesList {
   std::uint64_t hash = 0;
 };
 
-// What the rest of a rule, from one state on, makes of some suffixes. It holds whatever has called
-// the rule, so a parser state with a new stack is planned from known summaries, one for each frame.
+// What the rest of a rule, from one state on, makes of some suffixes: which tokens end within the
+// rule, and which run on past its end. As a procedure summary does in program analysis, it holds
+// whatever has called the rule. So a parser state with a new stack is planned from known summaries,
+// one for each frame.
 struct Summary {
   // The tokens that end within the rule, as in a TokenCollector.
   std::span<const index::TokenSet> sets;
@@ -34,7 +36,7 @@ struct Summary {
 // One summary of a state. Those of one state form a tree, which branches on two bits of the hash at
 // each level: most states have one or two, and a table for each would cost more than they do.
 struct SummaryNode {
-  SuffixesList list;
+  SuffixesList list;  // The key, with ends_output.
   bool ends_output;
   bool finished = false;
   std::uint32_t number = 0;  // Of its Pending. Meaningless once the run that set it is over.
@@ -42,8 +44,9 @@ struct SummaryNode {
   Summary summary = {};
 };
 
-// Works out summaries, and leaves each with its state. This is only working memory, for one
-// constraint at a time and under its program's lock.
+// Works out summaries, and leaves each with its state. It is a worklist algorithm over pairs of
+// suffixes and a state, which opens a summary for each rule that is called. This is only working
+// memory, for one constraint at a time and under its program's lock.
 class Summarizer {
  public:
   void use(PlanningContext& context);

@@ -19,8 +19,7 @@
 // Invariants:
 //  - No Prefix is dead. A track is kept only if arithmetic shows that it can still reach a member.
 //  - Every text that is accepted spells a member. The limits only take spellings away, and they
-//  apply
-//    last, after any complement, which would otherwise turn what they took into wrong members.
+//    apply last, after any complement, which would otherwise turn what they took into members.
 //  - A Prefix does not know its set. So sets share prefixes, and thus terminal states and index
 //    entries, once the text has left their bounds behind.
 //

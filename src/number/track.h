@@ -27,9 +27,8 @@ struct Track {
     // Any spelling.
     general,
     // Any spelling of a value so far from the excluded multiples that rounding it to a double
-    // cannot
-    // make it one: one of its precise digits is neither 0 nor 9, and lies below the last place of
-    // every excluded step. Such a value may go on with any digits.
+    // cannot make it one: one of its precise digits is neither 0 nor 9, and lies below the last
+    // place of every excluded step. Such a value may go on with any digits.
     clear,
   };
 

@@ -60,7 +60,9 @@ struct OpenItem {
 
 }  // namespace
 
-// The working memory for one closure at a time.
+// The working memory for one closure at a time. It is a worklist search from the configurations.
+// Each rule that is called gets one Call, whose returns grow as more callers are found. When the
+// search is over, the calls become stack nodes.
 class Closures::Search {
  public:
   const Closure* run(Closures& owner, std::span<const Config> configs) {

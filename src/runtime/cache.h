@@ -23,7 +23,7 @@ namespace guideway::runtime {
 // readers need no lock. When it is full the Compiler starts another, and this one is freed once the
 // calls that are under way in it have returned.
 struct Cache {
-  Cache(Vocabulary tokens, std::shared_ptr<const index::VocabularyTables> lexicon,
+  Cache(Vocabulary tokens, std::shared_ptr<const index::VocabularyTables> tables,
         const Limits& bounds, std::shared_ptr<MemoryGauge> all_retired)
       : vocabulary(std::move(tokens)),
         limits(bounds),
@@ -31,7 +31,7 @@ struct Cache {
         expressions(&gauge),
         numbers(&gauge),
         terminals(expressions, numbers, &gauge),
-        index(std::move(lexicon), terminals, &gauge),
+        index(std::move(tables), terminals, &gauge),
         bans(vocabulary, index, &gauge) {}
 
   // The allowance of one call on a matcher.

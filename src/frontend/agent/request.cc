@@ -7,7 +7,7 @@
 #include "frontend/choice/choice.h"
 #include "frontend/ebnf/ebnf.h"
 #include "frontend/lark/lark.h"
-#include "frontend/regex/compile.h"
+#include "frontend/regex/regex.h"
 #include "support/text.h"
 
 namespace guideway::agent {

@@ -5,7 +5,7 @@
 
 #include "frontend/agent/template.h"
 #include "frontend/compose/free_text.h"
-#include "frontend/regex/compile.h"
+#include "frontend/regex/regex.h"
 #include "frontend/schema/schema.h"
 
 namespace guideway::agent {

@@ -9,7 +9,7 @@
 #include "frontend/compose/prefix_set.h"
 #include "frontend/ebnf/ebnf.h"
 #include "frontend/lark/lark.h"
-#include "frontend/regex/compile.h"
+#include "frontend/regex/regex.h"
 #include "support/sorted.h"
 #include "support/text.h"
 #include "support/work.h"

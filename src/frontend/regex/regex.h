@@ -1,7 +1,7 @@
 #pragma once
 
 // Parses a pattern, in the dialect of docs/regex.md, into an expression of a regular::Store. Every
-// frontend that has patterns uses it, and compile.h is the frontend for a pattern alone.
+// frontend that has patterns uses it, and compile() is the frontend for a pattern alone.
 //
 // The parser is recursive descent and builds expressions as it goes, with no syntax tree. Only the
 // set of strings matters here, and never which match is found. So captures are dropped, a lazy
@@ -11,10 +11,11 @@
 // pattern.
 //
 // Results belong to the store, which also remembers each pattern, so one that it has seen before
-// costs one lookup. The store does its own locking, and any thread may call these.
+// costs one lookup. The store does its own locking, and any thread may parse.
 
 #include <string_view>
 
+#include "grammar/workspace.h"
 #include "regular/store.h"
 
 namespace guideway::regex {
@@ -32,5 +33,8 @@ const regular::Expr* full_match(regular::Store& store, std::string_view pattern,
 
 // The strings in which the pattern matches somewhere, as JSON Schema's `pattern` means it.
 const regular::Expr* search(regular::Store& store, std::string_view pattern);
+
+// The frontend for a pattern: one terminal, for the texts that it matches in full.
+grammar::RuleState* compile(std::string_view pattern, grammar::Workspace& workspace);
 
 }  // namespace guideway::regex

@@ -5,7 +5,7 @@
 
 #include "frontend/schema/normal/object_form.h"
 #include "frontend/schema/reader/reader.h"
-#include "frontend/schema/root.h"
+#include "frontend/schema/states/context.h"
 #include "frontend/schema/states/value_state.h"
 #include "guideway/error.h"
 

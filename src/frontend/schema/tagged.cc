@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "frontend/schema/root.h"
+#include "frontend/schema/schema.h"
+#include "frontend/schema/states/context.h"
 #include "frontend/schema/states/tagged_syntax.h"
 #include "json/spelling.h"
 

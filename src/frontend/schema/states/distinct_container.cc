@@ -50,16 +50,16 @@ struct ContainerMemos {
 namespace {
 
 // Each narrows the matches: to those with this key, and to those with this value at the latest key.
-ContainerKey with_key(WrittenValues& written, ContainerKey at, const Datum* key) {
-  at.matches = written.by_key(at.matches).find(key);
-  at.key = key;
-  return at;
+ContainerKey with_key(WrittenValues& written, ContainerKey state, const Datum* key) {
+  state.matches = written.by_key(state.matches).find(key);
+  state.key = key;
+  return state;
 }
 
-ContainerKey with_value(WrittenValues& written, ContainerKey at, const Datum* value) {
-  at.matches = written.by_value(at.matches, at.key).find(value);
-  ++at.members;
-  return at;
+ContainerKey with_value(WrittenValues& written, ContainerKey state, const Datum* value) {
+  state.matches = written.by_value(state.matches, state.key).find(value);
+  ++state.members;
+  return state;
 }
 
 // After a key that some match may have too. It captures the key, to narrow the matches by it.
@@ -179,15 +179,21 @@ class ValueEnd final : public RuleState {
 
 }  // namespace
 
-// Follows a plain state, less the edges that lead only to a match. A key or a value is read in two
-// ways at once. One excludes all that any match has there, and goes on in the plain states. The
-// other excludes only what is dead, and then narrows the matches by the text.
+// Follows a plain state, less the edges after which the container could only equal a match. Such a
+// key or value is *dead*. With {"a":1} in a set whose items must have just that key, 1 is dead
+// after {"a":.
+//
+// A key or a value is read in two ways at once. One takes only *fresh* text, which no match has
+// there, and so goes on in the plain states. The other takes all but the dead text, and then
+// narrows the matches by what it has read. The first way adds nothing to the language, but it needs
+// no capture, so masks and completions that take it rest on no guess.
 class DistinctContainer final : public InternedState<DistinctContainer, ContainerKey> {
  public:
   DistinctContainer(Context& context, const ContainerKey& key) : InternedState(context, key) {}
 
-  // Whether some way on ends in no match. The search is as deep as a match is long, so past some
-  // depth it is put off until the state there has been decided.
+  // Whether the container can still come out different from every match. The search recurses as
+  // deep as a match is long. To bound the stack, it unwinds past some depth, decides the state
+  // there first, and starts again.
   bool is_live() {
     constexpr std::size_t kDeepest = 96;
     if (is_live_) return *is_live_;
@@ -338,7 +344,7 @@ class DistinctContainer final : public InternedState<DistinctContainer, Containe
     return {LiteralTrie::insert(context_.arena, keys.trie, key->text), keys.added + 1};
   }
 
-  // A match can use up only its own keys.
+  // The edge's excluded keys and the dead ones. Only a key that some match has can be dead.
   ExcludedKeys dead_keys(const Edge& edge) {
     const auto step = [&](ExcludedKeys keys, const ValueList& list) {
       for (const Datum::Member& member : list.last->members) {
@@ -381,7 +387,8 @@ class DistinctContainer final : public InternedState<DistinctContainer, Containe
     edges.push_back(Edge::call(rest, context_.arena.make<ValueEnd>(context_, next, nullptr)));
   }
 
-  // Each once. A match can use up only its own value.
+  // The dead values, each once. Only a value that some match has there can be dead, so each match
+  // adds at most its own: if that is dead now, and was not before the match came.
   const ValueList* dead_values(const ContainerKey& next) {
     const auto step = [&](const ValueList* dead, const ValueList& list) {
       const Datum* value = list.last->at(next.key);
