@@ -10,7 +10,7 @@ namespace guideway {
 enum class ErrorCode {
   syntax,            // The source is malformed.
   unsupported,       // It is well formed, but Guideway cannot enforce it.
-  unsatisfiable,     // No output satisfies it.
+  unsatisfiable,     // No output satisfies it, or no token can follow the output so far.
   limit_exceeded,    // It needs more than Limits allows.
   invalid_argument,  // The call itself is wrong.
   cancelled,         // The compile's Cancellation was set.

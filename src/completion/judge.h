@@ -29,12 +29,22 @@
 //    be empty even if the judge then finds nothing as good.
 //  - A verdict depends on the constraint, the output and the allowance, and never on the cache.
 //
-// A new condition is of one of two kinds. If it restricts the text, as a ban does, it is an
-// automaton whose state joins FilterState. The Recognizer and SearchContext step it, and
-// FilteredTokens says what it makes of each token. If it restricts the cost, as a budget does, it
-// joins Allowance and Completer::fits(), where a shorter text must never fit less than the bound on
-// its bytes does. Either way the judge then defines its masks, and the refiner may use a shortcut
-// only where that gives the judge's own verdict.
+// To add a condition:
+//
+//  1. If it restricts the text, as a ban does, make it a finite automaton whose state joins
+//     FilterState. Step it in the Recognizer and in SearchContext, and have FilteredTokens say what
+//     it makes of each token. Frontends prune their closing_edges() by what they know of the ban
+//     (Workspace::ban), so tell them of it too.
+//  2. If it restricts the cost, as a budget does, add it to Allowance and Completer::fits(). It
+//  must
+//     be monotone: if a Length fits, so does every known completion that is no longer.
+//  3. Make Decoder::needs_judge() hold wherever it could refuse a token. The judge now defines its
+//     masks.
+//  4. Go through the shortcuts: Budget::is_roomy(), the Refiner's kept results, which are keyed
+//  only
+//     by the parser's and the filter's states, and the arguments in group_proofs.h. Each must give
+//     the judge's verdict, or else leave the token to the judge.
+//  5. Add it to the cases and the language of tests/python/oracle, and run that on a debug build.
 //
 // Memory: results live in the arenas of a Completer, as long as the program does.
 // Locks: an estimator's, then the program's, then the cache's. The tokenizer, the filtered tokens
