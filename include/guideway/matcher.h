@@ -39,10 +39,10 @@ class Matcher {
   ~Matcher();
 
   // Sets bit t % 32 of mask[t / 32] exactly when token t can lead to a complete output, and clears
-  // every other bit. Once finished, only the stop tokens are set, so that a row which stays in its
-  // batch still has something to sample. Throws Error if mask is shorter than mask_words(). A mask
-  // is never empty: if the vocabulary and the stop tokens leave no way on, it throws Error with
-  // ErrorCode::unsatisfiable.
+  // every other bit. Under max_tokens, a completion must also be known to fit. Once finished, only
+  // the stop tokens are set, so that a row which stays in its batch still has something to sample.
+  // Throws Error if mask is shorter than mask_words(). A mask is never empty: if the vocabulary and
+  // the stop tokens leave no way on, it throws Error with ErrorCode::unsatisfiable.
   void fill_mask(Span<std::uint32_t> mask);
 
   // Advances by one token. Returns false, and changes nothing, if the token is not allowed or the

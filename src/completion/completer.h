@@ -21,15 +21,15 @@ struct Allowance {
   static constexpr std::uint64_t kEndless = ~std::uint64_t{0};
 
   std::uint64_t tokens = kEndless;
-  // No less than the size of the output that is to be completed. It bounds a copy of earlier text.
+  // Not a limit, but at least the size of the output so far. A copy of earlier text costs no more.
   std::uint64_t output_bytes = 0;
 
   bool is_endless() const { return tokens == kEndless; }
 };
 
 // What the judge and the refiner share: the searches of one constraint, and the prices of their
-// results. Stop tokens spell nothing, so there is one for each set of those. Any number of threads
-// may use it at once.
+// results. A completion cannot be spelled with a stop token, so a program has a Completer for each
+// list of stop tokens that its matchers use. Any number of threads may use it at once.
 class Completer {
  public:
   // The parts of a program that it works with. They must outlive it.

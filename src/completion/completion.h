@@ -13,7 +13,9 @@
 // The answer to "how can this output be finished?", and the texts that it is made of.
 namespace guideway::completion {
 
-// How long a text is, after what counts against it. Searches prefer the least, field by field.
+// How long a text is, after what counts against it. Lengths compare by their fields in order, so
+// the "shortest" text is the one with the fewest bytes among those that have the least against
+// them.
 struct Length {
   static constexpr std::uint64_t kMostBytes = std::uint64_t{1} << 40;  // Sums stop growing here.
 

@@ -64,7 +64,7 @@ void GroupProofs::find(const Judge& judge) {
 
 void GroupProofs::add_scan(const Scan& scan) {
   spend(4);
-  if (filter_ == nullptr && prove_by_form(scan)) return;
+  if (filter_ == nullptr && prove_by_bound(scan)) return;
   const Completer::Parts& parts = completer_->parts();
   const grammar::Edge* may_merge = scan.start != parts.index.root() ? scan.item.edge : nullptr;
 
@@ -89,7 +89,7 @@ void GroupProofs::add_scan(const Scan& scan) {
   }
 }
 
-bool GroupProofs::prove_by_form(const Scan& scan) {
+bool GroupProofs::prove_by_bound(const Scan& scan) {
   const ScanItem& item = scan.item;
   if (item.edge->guess != nullptr) return false;
   const std::optional<terminal::CompletionBound> bound = terminal::completion_bound(

@@ -24,17 +24,22 @@ std::optional<Length> prove_literal_tokens(const Judge& judge,
 // it is too long, or nothing. It is the working memory of one thread.
 //
 // The judge allows a token if any one of its ways has a completion that fits. So a token is good if
-// one of its groups is, and bad if one is too long and none is good. All others are *doubtful*.
+// one of its groups is, and bad if one is too long and none is good. All others are *doubtful*,
+// and the refiner asks the judge about each.
 //
 // Why a group's verdict is the judge's:
-//  - The judge reads a token blindly, and so reaches the very item that the group has. It asks the
-//    same estimator, and prices the result against the same allowance.
-//  - The estimate is a shortest completion, so if some other has few enough bytes, so has that one.
-//    This lets a terminal's form stand for all its groups, and a terminal with its far counts
-//    forgotten stand for the real one.
-//  - Under a ban, a completion is known from the most lenient state of the filter. It holds for the
-//    whole group but its counterexamples, and has none if it starts with a neutral byte. So one
-//    more byte, a *bridge*, is put in front where the terminal takes it.
+//  - The judge first reads a token *blindly*, with no captured text, and so reaches the very item
+//    that the group has. It asks the same estimator, and prices the result against the same
+//    allowance.
+//  - The estimate is a shortest completion, so if any other has few enough bytes, so has that one.
+//    Thus a bound will do in place of an estimate. A free string can be closed in a few bytes from
+//    any of its states, so one terminal::CompletionBound proves all its groups good. Likewise
+//    [a-z]{1,900} may be taken for a pattern with a count just past the longest token.
+//  - Under a ban, the estimate is made from the filter's most lenient state, but each token leaves
+//    the filter in a state of its own. With `a"` banned, the completion `"` is clean after most of
+//    a string's tokens, and not after those that end in `a`. Those are its *counterexamples*, and
+//    stay doubtful. A completion that starts with a neutral byte has none. So where the terminal
+//    takes such a byte, it is put in front as a *bridge*, as in `!"`.
 class GroupProofs {
  public:
   // Starts on another position. The judge must outlive the calls below.
@@ -66,7 +71,7 @@ class GroupProofs {
   };
 
   void add_scan(const Scan& scan);
-  bool prove_by_form(const Scan& scan);
+  bool prove_by_bound(const Scan& scan);
   bool prove_by_truncation(Group scope);
   bool prove_by_bridge(const parser::ScanItem& item, const Group& group, std::uint64_t most_bytes);
   bool prove_by_estimate(const parser::ScanItem* item, Completion estimate, Group group,

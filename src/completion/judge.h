@@ -12,6 +12,10 @@
 // are two: a ban (no banned word occurs) and a budget (so many tokens are enough). Both are met in
 // the same way: a token is allowed only if a completion after it is known that meets them all.
 //
+// An output can often be read in several *ways*: the scan items and the configurations of its
+// parser state. One way with a completion is enough. A text is *clean* if it has no banned word.
+//
+//   Recognizer  Reads a step with the parser and the ban's filter together.
 //   Completion  The answer: none, exact, at most or unknown. Only the middle two prove anything.
 //   Estimator   Finds completions for every output that reaches a parser state, and for one real
 //               output where captured text matters. A ban is a filter that it runs beside the
@@ -26,25 +30,39 @@
 //  - Under a budget it never allows too much. It may refuse a token after which some longer text
 //    has fewer tokens than the shortest, since the true least number is intractable.
 //  - Each proof can be turned into tokens that fit (Completer::witness), so the next mask need not
-//    be empty even if the judge then finds nothing as good.
+//    be empty even if the judge then finds nothing as good. Only then does runtime::Budget allow a
+//    token that the judge refuses.
 //  - A verdict depends on the constraint, the output and the allowance, and never on the cache.
 //
-// To add a condition:
+// To add a condition, first ask whether it is just a smaller grammar. "Contains X" is a regular
+// language, and a frontend that writes that language needs nothing here. If it must hold beside any
+// grammar, it restricts either the text or the cost.
 //
-//  1. If it restricts the text, as a ban does, make it a finite automaton whose state joins
-//     FilterState. Step it in the Recognizer and in SearchContext, and have FilteredTokens say what
-//     it makes of each token. Frontends prune their closing_edges() by what they know of the ban
-//     (Workspace::ban), so tell them of it too.
-//  2. If it restricts the cost, as a budget does, add it to Allowance and Completer::fits(). It
-//  must
-//     be monotone: if a Length fits, so does every known completion that is no longer.
-//  3. Make Decoder::needs_judge() hold wherever it could refuse a token. The judge now defines its
-//     masks.
-//  4. Go through the shortcuts: Budget::is_roomy(), the Refiner's kept results, which are keyed
-//  only
-//     by the parser's and the filter's states, and the arguments in group_proofs.h. Each must give
-//     the judge's verdict, or else leave the token to the judge.
-//  5. Add it to the cases and the language of tests/python/oracle, and run that on a debug build.
+// A condition on the text, as a ban is:
+//  1. It is part of the constraint. A Compiler method puts it in the request's key and in the
+//     Workspace, as ban_words() does, and Program checks at once that some output meets it.
+//  2. It is a finite automaton whose state joins FilterState. It refuses a byte in next(), or an
+//     end in may_end(). The Recognizer and SearchContext call those, so the searches then meet it.
+//  3. The searches skip ways that a ban cannot prefer, by these facts. If one fails for the new
+//     condition, the code that is named must do without it:
+//       - Some state is the most lenient, and a neutral byte leads there from any other
+//         (SearchContext::is_best, FilteredTokens, GroupProofs).
+//       - Less text is never worse, so optional parts and white space can be left out, and
+//         punctuation parts one value from the next (RuleState::closing_edges, Edge::filler,
+//         Edge::delimited, Guess::isolated). Doing without means taking the body's own edges.
+//
+// A condition on the cost, as a budget is:
+//  1. It belongs to one output. It comes from MatcherOptions, and the Decoder keeps what is left at
+//     each step, as Budget does, and checks at once that some output fits.
+//  2. It joins Allowance, and both forms of Completer::fits() test it. It must be monotone: if a
+//     Length fits, so does every known completion whose fields are all no greater.
+//  3. One Allowance serves all the tokens of a mask. If tokens differ in what they spend, the judge
+//     must take off each token's own cost, and GroupProofs the dearest of each group.
+//
+// For both kinds, Decoder::needs_judge() must hold wherever the condition could refuse a token.
+// The Refiner keeps results by the parser's and the filter's states alone, so whatever else a
+// verdict depends on must be in the Allowance. A shortcut that cannot give the judge's verdict
+// leaves the token to the judge. Add the condition to tests/python/oracle, and run a debug build.
 //
 // Memory: results live in the arenas of a Completer, as long as the program does.
 // Locks: an estimator's, then the program's, then the cache's. The tokenizer, the filtered tokens

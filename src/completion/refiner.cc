@@ -11,16 +11,16 @@ namespace guideway::completion {
 void Refiner::fill_mask(Judge& judge, mask::Mask mask) {
   const Refinement& known = refinement(judge);
   write_passing_tokens(judge, mask);
-  std::span<const TokenId> undecided = known.undecided;
+  std::span<const TokenId> per_output = known.per_output;
   if (judge.completer().fits(known.step_bound, judge.allowance())) {
     mask.remove({nullptr, known.refused});
     mask.add({nullptr, known.added});
   } else {
     GroupProofs& proofs = ThreadScratch::of<GroupProofs>();
     proofs.find(judge);
-    undecided = proofs.apply(mask);
+    per_output = proofs.apply(mask);
   }
-  for (const TokenId token : undecided) mask.set(token, judge.allows(token));
+  for (const TokenId token : per_output) mask.set(token, judge.allows(token));
 }
 
 bool Refiner::admits(Judge& judge, TokenId token) {
@@ -29,7 +29,7 @@ bool Refiner::admits(Judge& judge, TokenId token) {
   if (completer.filtered_tokens() == nullptr && !completer.is_stop(token)) {
     const Refinement& known = refinement(judge);
     if (completer.fits(known.step_bound, judge.allowance()) &&
-        !std::ranges::binary_search(known.undecided, token)) {
+        !std::ranges::binary_search(known.per_output, token)) {
       return !std::ranges::binary_search(known.refused, token);
     }
     // The judge would estimate every literal that the token begins.
@@ -52,7 +52,7 @@ const Refiner::Refinement& Refiner::refinement(const Judge& judge) {
   Length step_bound = proofs.longest();
   std::vector<TokenId> refused;
   std::vector<TokenId> added;
-  std::vector<TokenId> undecided;
+  std::vector<TokenId> per_output;
   const std::span<const TokenId> uncertain =
       judge.completer().parts().planner.plan(*key.first).uncertain;
   for (const TokenId token : proofs.doubtful()) {
@@ -62,11 +62,11 @@ const Refiner::Refinement& Refiner::refinement(const Judge& judge) {
       if (std::ranges::binary_search(uncertain, token)) added.push_back(token);
     }
     if (verdict.kind() == Completion::Kind::none) refused.push_back(token);
-    if (verdict.kind() == Completion::Kind::unknown) undecided.push_back(token);
+    if (verdict.kind() == Completion::Kind::unknown) per_output.push_back(token);
   }
   const MutexLock lock(mutex_);
   return refinements_.insert(
-      key, {arena_.copy(refused), arena_.copy(added), arena_.copy(undecided), step_bound});
+      key, {arena_.copy(refused), arena_.copy(added), arena_.copy(per_output), step_bound});
 }
 
 }  // namespace guideway::completion

@@ -31,10 +31,11 @@ class Refiner {
  private:
   // What the judge does to the tokens of a plan that pass the filter, when there is no budget.
   struct Refinement {
-    std::span<const TokenId> refused;    // Sorted.
-    std::span<const TokenId> added;      // Uncertain tokens that it allows after any output.
-    std::span<const TokenId> undecided;  // Sorted. The verdict on these depends on the output.
-    Length step_bound;                   // Of the completions after all the others.
+    std::span<const TokenId> refused;  // Sorted.
+    std::span<const TokenId> added;    // Uncertain tokens that it allows after any output.
+    // Sorted. The judge's verdict on these depends on captured text, so it is asked at each step.
+    std::span<const TokenId> per_output;
+    Length step_bound;  // Of the completions after all the others.
   };
 
   const Refinement& refinement(const Judge& judge) GUIDEWAY_EXCLUDES(mutex_);

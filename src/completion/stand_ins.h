@@ -15,9 +15,12 @@ namespace guideway::completion {
 // What can be written on an edge that guesses, whatever the captured text was. This is where the
 // promises of grammar/capture.h are cashed.
 //
-// A `fresh` edge with n values taken gets a choice among its n + 1 first values, which must all
-// leave the filter in one state. Values are listed only as far as they are asked for, and each list
-// serves every count, so a set of any size costs one more value for each item.
+// Say that a set of integers has two items whose text is missing. One of 0, 1 and 2 must still be
+// free, so the stand-in for a third item is "0, or else 1, or else 2", and is as long as the
+// longest. In general, a `fresh` edge with n values taken gets a choice among its first n + 1. They
+// must all leave the filter in one state, so that the same text can follow whichever is picked. The
+// choice for n + 1 is that for n and one more value, so a set of any size costs one value for each
+// item.
 class StandIns {
  public:
   struct Result {

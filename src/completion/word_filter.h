@@ -30,7 +30,8 @@ struct FilterState {
 
   std::uint32_t node = 0;
   bool in_word = false;  // Only where whole words matter.
-                         // The character under way, if any. Once settled, it has been read.
+
+  // The character under way, if any. Once settled, it has been read.
   terminal::DecoderState partial = {};
   std::optional<Plain> plain = {};  // Only while it differs.
 

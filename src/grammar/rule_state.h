@@ -94,7 +94,7 @@ struct Edge {
 };
 
 // After any prefix of a rule's text, so many bytes are enough to end the rule: `bytes`, and one
-// more for each byte of the prefix that is among `openers`.
+// more for each byte of the prefix that is among `openers`, such as the opening brackets.
 struct StaticBound {
   std::uint64_t bytes = 0;
   std::bitset<256> openers = {};
@@ -143,7 +143,8 @@ class RuleState {
   // Null unless the state that is really reached depends on the output. It needs no lock.
   Capture* capture() const { return capture_; }
 
-  // The next three only save budgets and bans some work, and their defaults are always right.
+  // The next three only save budgets and bans some work. Their defaults are always right, and an
+  // override must keep to what its comment says.
 
   // The edges that a search for a completion takes. They need not be the body's own, but what they
   // read to the rule's end must be a text of the body's, and should be a shortest one. If the body

@@ -60,9 +60,10 @@ class Planner {
   // The tokens of the plan's sets, by where they lead. Only budgets and bans need it.
   const TokenPartition& partition(const parser::ParserState& state) GUIDEWAY_EXCLUDES(mutex_);
 
-  // The index need not list an exit of a token that can also stay in the terminal, since a mask has
-  // that token anyway. So a partition may lack a way of those of a scan's tokens that are in this
-  // bitmap. Null if there are none.
+  // Under [a-z]+ "b", the token `ab` may stay in the terminal or go on into "b". The index lists
+  // only the first way, since a mask has the token anyway, and so a partition lacks the second.
+  // This is a bitmap of the tokens that may have such an unlisted way out of the scan. Null if none
+  // does.
   const std::uint32_t* may_leave_unlisted(const TokenPartition::Scan& scan)
       GUIDEWAY_EXCLUDES(mutex_);
 

@@ -10,9 +10,9 @@
 //
 // The parts, each of which uses only those before it:
 //   CharSets        interns sets of characters, and splits overlapping sets into minterms.
-//   Facts           are what an expression's form shows at once, such as the lengths of its
-//   strings. Builder         interns expressions, simplifying them so that their derivatives are
-//   few. Derivatives     takes derivatives, with Lookaround for the expressions that need it.
+//   Facts           are what an expression's form shows at once, such as its strings' lengths.
+//   Builder         interns expressions, simplifying them so that their derivatives are few.
+//   Derivatives     takes derivatives, with Lookaround for the expressions that need it.
 //   Explorer        searches the derivatives, for the questions that Facts do not settle.
 //   CountTruncator  forgets counts that are too large for one token to reach.
 //

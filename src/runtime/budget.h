@@ -28,8 +28,8 @@ class Budget {
   // The stop token included.
   std::uint64_t left(const History& history) const { return steps_[history.length()].left; }
 
-  // Whether the grammar's static bound shows that every token fits, or every text with so many
-  // openers. Then nothing need be searched or priced.
+  // Whether the grammar's static bound shows that any next token fits, or that this text does.
+  // Then nothing need be searched or priced.
   bool is_roomy(const History& history) const {
     const Step& step = steps_[history.length()];
     return step.static_bound + 1 < step.left;

@@ -34,7 +34,7 @@ struct Cache {
         index(std::move(tables), terminals, &gauge),
         bans(vocabulary, index, &gauge) {}
 
-  // The allowance of one call on a matcher.
+  // The limits of one call on a matcher.
   WorkScope step_scope() const {
     return {"step_work", limits.step_work, limits.nesting, limits.constraint_bytes};
   }

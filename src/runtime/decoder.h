@@ -52,11 +52,12 @@ class Decoder {
   // holds it. Roll back what this accepts before any other step.
   bool accept_text_past_budget(std::string_view text);
 
-  // As History::move_to(), within an allowance that grows with the output. What it adds to the
+  // As History::move_to(), within a limit on work that grows with the output. What it adds to the
   // cache counts as essential.
   void move_to(Program& program);
 
  private:
+  // Under a ban there is no static bound, so no budget is roomy.
   bool needs_judge() const {
     return budget_ ? !budget_->is_roomy(history_) : conditions_ != nullptr;
   }

@@ -5,8 +5,8 @@
 
 #include "terminal/store.h"
 
-// What a terminal's form says about the ways to its end, with no search. All that budgets and bans
-// know of quotes, escapes and the lengths of characters is here.
+// What a terminal's structure says about the ways to its end, with no search. All that budgets and
+// bans know of quotes, escapes and the lengths of characters is here.
 namespace guideway::terminal {
 
 // The most bytes that a character can take: four in UTF-8, `\u001f` in the canonical spelling of

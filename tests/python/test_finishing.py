@@ -212,3 +212,13 @@ def test_an_empty_mask_is_an_error_that_names_its_cause(tokens, stops, written, 
         matcher.fill_mask(mask)
     assert error.value.code == "unsatisfiable"
     assert not mask.any()
+
+
+@made_up_and("llama3")
+def test_white_space_may_come_if_it_bans_only_one_order_of_keys(model):
+    schema = record(a=STRING, b=STRING) | {"additionalProperties": False}
+    compiler = model.compiler
+    constraint = compiler.json_schema(schema, key_order="any", max_whitespace=1)
+    matcher = guideway.Matcher(compiler.ban_words(['\t"a'], constraint))
+    assert matcher.accept_text('{\t"')
+    assert next_bytes(model, matcher) == b"b"

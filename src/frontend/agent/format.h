@@ -7,6 +7,10 @@
 // turn apart. They must agree: every output of the grammar is read back with the calls that were
 // written. Format checks what both rely on, and throws invalid_argument otherwise.
 //
+// For calls such as <<call get_time>>{"zone": "UTC"}<</call>>, the one call template is
+// "<<call ${name}>>${arguments}<</call>>" and the one trigger is "<<call ". A tool whose name has
+// the text that follows ${name} is then refused. A user can pass such a ToolFormat as it is.
+//
 // To add a built-in format:
 //
 //   1. In known_formats.cc, write a function that returns its ToolFormat, and add a row to

@@ -26,7 +26,8 @@
 //      position in kNames in keywords.cc. Sets of keywords are written as ranges of that
 //      enumeration, so check which range_of() calls now include it.
 //   2. In dialect.cc, add it to the kNewIn... set of its first draft, or every draft will have it.
-//      Check that it is in the right one of kValidation and kApplicators.
+//      Check that it is in the right one of kValidation and kApplicators. A keyword of no draft
+//      needs none of this step.
 //   3. Read it. If it holds no schema, write a method of ValidationKeywords; otherwise write one of
 //      Lowering, and get the predicate of each schema from nested(). Call the method from
 //      Lowering::read_keyword(). A keyword about numbers or strings instead joins read_number() or

@@ -13,13 +13,14 @@ using grammar::LiteralTrie;
 namespace {
 
 // A word that spans values has a joint between them in it, and more. White space counts as a joint
-// where the layout demands some, since it then comes only beside some commas and brackets.
+// where the layout demands some, since it then comes only beside some commas and brackets. It also
+// does at the start of a word: once it has been written, it rules some members out of coming next.
 bool can_span_values(std::u32string_view word, bool demands_spaces) {
   constexpr std::size_t kNone = std::u32string_view::npos;
   constexpr std::u32string_view kOutsideStrings = U"{}[]:, \t\r\n0123456789+-.truefalsnTRUEFALSN";
-  if (word.size() < 2 || word.find_first_of(demands_spaces ? U"{}[], \n" : U"{}[],") == kNone) {
-    return false;
-  }
+  const bool has_joint = word.find_first_of(demands_spaces ? U"{}[], \n" : U"{}[],") != kNone ||
+                         word.find_first_of(U" \t\r\n") == 0;
+  if (word.size() < 2 || !has_joint) return false;
   // Within the JSON text, it cannot reach a joint from inside a string without a quote.
   if (word.find(U'"') != kNone || word.find_first_not_of(kOutsideStrings) == kNone) return true;
   // Any other character is in the text around, so the word passes the outermost bracket.

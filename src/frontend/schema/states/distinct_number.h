@@ -4,8 +4,8 @@
 
 namespace guideway::schema {
 
-// The rule for the members of a set that equal none of the `excluded` numbers, or null if there are
-// none.
+// The rule for the members of a number set that equal none of the `excluded` ones. Null if there
+// are none.
 grammar::RuleState* distinct_number(Context& context, const number::Set* set,
                                     const ValueList* excluded);
 
