@@ -70,7 +70,8 @@ Estimator::Estimator(const Recognizer& recognizer, terminal::Store& terminals, M
                      MemoryGauge& gauge, std::span<const TokenId> stop_tokens,
                      const std::bitset<256>& lacking, Effort effort)
     : arena_(&gauge),
-      context_{recognizer, terminals, program_mutex, arena_, stop_tokens, lacking, effort},
+      context_{recognizer,  terminals, program_mutex, arena_,
+               stop_tokens, lacking,   effort,        has_dived_},
       rules_(context_, [this](RuleState* rule, const FilterState& filter) {
         mutex_.assume_held();
         return realize_rule(rule, filter);

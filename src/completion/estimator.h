@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <bitset>
 #include <cstdint>
 #include <optional>
@@ -42,6 +43,9 @@ class Estimator {
   std::uint64_t bytes_in_edge(const parser::ScanItem& item, const FilterState& filter)
       GUIDEWAY_EXCLUDES(mutex_);
 
+  // False if every estimate so far is a shortest completion. See TerminalSearch.
+  bool has_dived() const { return has_dived_.load(std::memory_order_relaxed); }
+
   // For a constraint with no ban. Nothing if some literal has no plain completion.
   std::optional<LiteralsBound> literals_bound(const parser::ScanItem& item)
       GUIDEWAY_EXCLUDES(mutex_);
@@ -80,6 +84,7 @@ class Estimator {
 
   Mutex mutex_;  // Guards the arena, the searches, and inserts into the memos.
   Arena arena_;
+  std::atomic<bool> has_dived_ = false;
   const SearchContext context_;
   RuleSearch rules_ GUIDEWAY_GUARDED_BY(mutex_);
   // A null text is no completion.

@@ -34,7 +34,7 @@ std::optional<Length> prove_literal_tokens(const Judge& judge,
 //  - The estimate is a shortest completion, so if any other has few enough bytes, so has that one.
 //    Thus a bound will do in place of an estimate. A free string can be closed in a few bytes from
 //    any of its states, so one terminal::CompletionBound proves all its groups good. Likewise
-//    [a-z]{1,900} may be taken for a pattern with a count just past the longest token.
+//    [a-z]{1,900} may be taken for [a-z]+, by proofs that leave it long before the count ends.
 //  - Under a ban, the estimate is made from the filter's most lenient state, but each token leaves
 //    the filter in a state of its own. With `a"` banned, the completion `"` is clean after most of
 //    a string's tokens, and not after those that end in `a`. Those are its *counterexamples*, and

@@ -74,7 +74,7 @@ Completion Judge::after_real(const parser::Symbol& symbol, const Allowance& allo
 Judge::Finding Judge::find(const Position& position, const Allowance& allowance, bool after_stop) {
   // A stop token that the grammar names finishes the output if that may end.
   if (after_stop && recognizer_.may_end(position)) return {Completion(&kEmptyText), true};
-  Estimator& estimator = completer_.estimator();
+  Estimator& estimator = completer_.estimator(effort_);
   const WordFilter* filter = recognizer_.filter();
   const FilterState first = filter != nullptr && position.filter.is_plainly_between_characters()
                                 ? filter->most_lenient()

@@ -29,9 +29,10 @@
 //  - Under a ban it is exact, unless a TextSearch gives up. Then it refuses.
 //  - Under a budget it never allows too much. It may refuse a token after which some longer text
 //    has fewer tokens than the shortest, since the true least number is intractable.
+//  - In a hard pattern its quick search may miss the shortest text (Estimator::has_dived), and a
+//    shortcut may know a shorter one. The mask then keeps that token, and a thorough judge agrees.
 //  - Each proof can be turned into tokens that fit (Completer::witness), so the next mask need not
-//    be empty even if the judge then finds nothing as good. Only then does runtime::Budget allow a
-//    token that the judge refuses.
+//    be empty even if the judge then finds nothing as good. runtime::Budget sees to that.
 //  - A verdict depends on the constraint, the output and the allowance, and never on the cache.
 //
 // To add a condition, first ask whether it is just a smaller grammar. "Contains X" is a regular
@@ -88,6 +89,12 @@ class Judge {
   // The same as after() for every output that reaches this position, or unknown if they may differ.
   Completion after_any_output(TokenId token);
 
+  // The same judge with searches of another effort.
+  Judge with(Effort effort) const {
+    Judge other = *this;
+    other.effort_ = effort;
+    return other;
+  }
   // The same judge with no budget.
   Judge endless() const { return {completer_, position_, output_, Allowance::kEndless}; }
 
@@ -109,6 +116,7 @@ class Judge {
   Position position_;
   std::string& output_;
   Allowance allowance_;
+  Effort effort_ = Effort::quick;
 };
 
 }  // namespace guideway::completion

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <bitset>
 #include <cstdint>
 #include <optional>
@@ -35,6 +36,7 @@ struct SearchContext {
   std::span<const TokenId> stop_tokens;  // Sorted.
   std::bitset<256> lacking;  // The bytes that are no token by themselves, stop tokens aside.
   Effort effort;
+  std::atomic<bool>& has_dived;  // Set once a quick search has settled for a longer way.
 
   // Runs calls on grammar states. The program's lock is held only so long, so that a long search
   // holds up no plain mask, and so that a search can use the parser.

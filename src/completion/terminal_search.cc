@@ -53,6 +53,7 @@ bool TerminalSearch::find_next(std::optional<std::uint64_t> distance) {
     const TerminalSpot& spot = steps_[number].spot;
     if (is_outdone(spot) || !settled_.insert(spot)) continue;
     found_ = number;
+    if (is_diving()) context_.has_dived.store(true, std::memory_order_relaxed);
     if (distance ? terminal::fewest_bytes(*spot.terminal) <= *distance
                  : spot.terminal->accepting()) {
       return true;

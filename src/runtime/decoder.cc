@@ -74,25 +74,21 @@ bool Decoder::accept(TokenId token) {
   if (needs_judge()) {
     Judge here = judge(1);
     if (!conditions_->refiner.admits(here, token)) {
-      by_guide = is_guide(token);
-      if (!by_guide) return false;
+      if (!budget_ || !history_.allows(token)) return false;
+      // The mask may have a token that the judge refuses: the guide, or one that a shortcut proved.
+      const bool may_be_guide = budget_->guide(history_, conditions_->completer) == token;
+      if (!may_be_guide && !conditions_->completer.estimator().has_dived()) return false;
+      std::vector<std::uint32_t> words(history_.program().cache().vocabulary.mask_words());
+      const mask::Mask mask(words);
+      fill_judged_mask(mask);
+      by_guide = may_be_guide && mask.is_empty();
+      if (!by_guide && !mask.has(token)) return false;
     }
   }
   if (budget_) budget_->prepare_step(history_);
   if (!history_.accept(token)) return false;
   if (budget_) budget_->count_step(history_, by_guide);
   return true;
-}
-
-// Whether the judge refuses every token, and the budget then allows this one.
-bool Decoder::is_guide(TokenId token) {
-  if (!budget_ || !history_.allows(token) ||
-      budget_->guide(history_, conditions_->completer) != token) {
-    return false;
-  }
-  std::vector<std::uint32_t> words(history_.program().cache().vocabulary.mask_words());
-  fill_judged_mask(mask::Mask(words));
-  return mask::Mask(words).is_empty();
 }
 
 bool Decoder::accept_text(std::string_view text) {
@@ -153,6 +149,10 @@ void Decoder::check_against_judge(mask::Mask mask) {
   for (std::size_t i = history_.length() % stride; i < size; i += stride) {
     const auto token = static_cast<TokenId>(i);
     if (mask.has(token) == here.allows(token)) continue;
+    if (mask.has(token) && budget_ && conditions_->completer.estimator().has_dived() &&
+        here.with(completion::Effort::thorough).allows(token)) {
+      continue;
+    }
     const std::string fault =
         fmt::format("the judge {} token {} after {}", mask.has(token) ? "allows" : "refuses", token,
                     quote(history_.text()));

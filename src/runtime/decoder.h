@@ -63,7 +63,6 @@ class Decoder {
   }
   // `spent` is how many tokens the step takes from the budget.
   completion::Judge judge(std::uint64_t spent);
-  bool is_guide(TokenId token);
   void check_against_judge(mask::Mask mask);
   [[noreturn]] void throw_empty_mask() const;
 

@@ -222,3 +222,26 @@ def test_white_space_may_come_if_it_bans_only_one_order_of_keys(model):
     matcher = guideway.Matcher(compiler.ban_words(['\t"a'], constraint))
     assert matcher.accept_text('{\t"')
     assert next_bytes(model, matcher) == b"b"
+
+
+@made_up_and("llama3")
+@pytest.mark.parametrize("budget", [14, 4096])
+def test_a_key_that_must_come_is_not_used_up_by_keys_of_another_class(model, budget):
+    schema = {
+        "type": "object",
+        "not": {"propertyNames": {"not": {"const": "0"}}},
+        "patternProperties": {"\\d": {"type": "boolean"}},
+    }
+    matcher = guideway.Matcher(model.compiler.json_schema(schema), max_tokens=budget)
+    assert model.follows(matcher, [*model.encode('{"ba":1,"0":true}'), model.stop])
+
+
+@made_up_and("llama3")
+def test_accept_takes_what_a_mask_offers_under_a_hard_pattern_and_a_ban(model):
+    patterns = ["^([a-z][0-9])+$", "((k2m4n4).{4,8}){6}", "(v|7){10}$"]
+    schema = {"type": "string", "minLength": 100, "allOf": [{"pattern": p} for p in patterns[:2]]}
+    schema["not"] = {"pattern": patterns[2]}
+    constraint = model.compiler.ban_words(["the", "id", "0"], model.compiler.json_schema(schema))
+    for seed in range(4):
+        text = model.decode(generate(model, constraint, 130, random.Random(seed).choice)[:-1])
+        jsonschema.validate(json.loads(text), schema)

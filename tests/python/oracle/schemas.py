@@ -268,6 +268,9 @@ class Schemas:
         names = self.some(KEYS, 1, 3 if self.chance(0.3) else 2)
         if kind != "declared":
             names = names[: self.rng.randint(0, 1)]
+        # A name that also matches the pattern has two schemas, whose keys `close_objects` would join.
+        was_negated = self.is_negated
+        self.is_negated |= kind != "declared" and bool(names)
         members = {name: self.value(depth if name == names[0] else 0) for name in names}
         schema = {"type": "object"}
         if names:
@@ -278,6 +281,7 @@ class Schemas:
             members = self.add_other_keys(schema, kind, self.value(depth)) | members
         else:
             self.close(schema)
+        self.is_negated = was_negated
         if self.chance(0.15 if kind == "declared" else 0.7):
             schema["minProperties"] = self.rng.randint(1, len(members))
         if self.chance(0.15):

@@ -42,7 +42,7 @@ const DiscriminatorIndex& DiscriminatorIndex::of(NormalForm& normal, const Predi
       tags.clear();
       if (!normal.scalars().list(*shape, tags)) continue;
       for (const std::string_view tag : tags)
-        entries_by_key[property.name].push_back({tag, option});
+        entries_by_key[property.name].push_back({tag, option, property.value});
     }
   }
 
@@ -75,13 +75,20 @@ const DiscriminatorIndex& DiscriminatorIndex::of(NormalForm& normal, const Predi
 std::vector<std::size_t> DiscriminatorIndex::possible(NormalForm& normal, const Predicate& one,
                                                       Shape* tags) const {
   GUIDEWAY_DCHECK(one.kind == Predicate::Kind::one && one.facts->discriminator == this);
-  std::vector<std::string_view> literals;
-  if (tags == nullptr || !normal.scalars().list(*tags, literals)) {
+  if (tags == nullptr) {
     std::vector<std::size_t> all(one.parts.size());
     std::iota(all.begin(), all.end(), 0);
     return all;
   }
   std::vector<std::size_t> options(untagged.begin(), untagged.end());
+  std::vector<std::string_view> literals;
+  if (!normal.scalars().list(*tags, literals)) {
+    literals.clear();
+    for (const Entry& entry : tagged) {
+      if (normal.is_satisfiable(normal.shapes().refine(tags, {entry.value})))
+        options.push_back(entry.option);
+    }
+  }
   for (const std::string_view literal : literals) {
     auto entry = std::ranges::lower_bound(tagged, literal, {}, &Entry::tag);
     for (; entry != tagged.end() && entry->tag == literal; ++entry)

@@ -18,6 +18,7 @@ struct DiscriminatorIndex {
   struct Entry {
     std::string_view tag;  // A value that the option allows at `key`, as JSON text.
     std::size_t option;
+    const Predicate* value;  // What the option says of `key`.
 
     auto operator<=>(const Entry&) const = default;
   };

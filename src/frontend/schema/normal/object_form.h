@@ -107,8 +107,8 @@ class ObjectForm {
            (table_.sizes_matter && progress.size + progress.required < table_.min_size);
   }
 
-  // The classes of values for a key from an offered slot. They are disjoint and satisfiable, and
-  // the object can be finished after each.
+  // The classes of values for a key from an offered slot. They are satisfiable, the object can be
+  // finished after each, and no object goes through two.
   std::vector<Move> moves(const ObjectProgress& progress, std::uint32_t slot);
 
   // The progress after a member from an offered slot, whose value is from one of its moves.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 #include <set>
 #include <tuple>
 #include <utility>
@@ -187,7 +188,59 @@ void ObjectSearch::skip(Node& node, std::uint64_t slot) {
   node.spare -= lost;
 }
 
+std::optional<std::uint64_t> ObjectSearch::find_discriminator(const Formula* formula, std::uint64_t slot) {
+  // So many predicates make at most 2 to that power classes.
+  constexpr std::size_t kFewPredicates = 6;
+  const auto is_scalar = [&](std::uint64_t number) {
+    const Shape& values = *table_.slots[number].value;
+    return !values.may_be(json::Kind::object) && !values.may_be(json::Kind::array);
+  };
+  if (formula->atoms <= kFewPredicates || table_.is_class(slot) || is_scalar(slot) ||
+      formulas_.predicates_at(formula, slot).size() <= kFewPredicates) {
+    return std::nullopt;
+  }
+  std::map<std::uint64_t, std::size_t> atoms_by_slot;
+  for (const Formula* atom : formulas_.atoms_at(formula, 0, table_.named - 1)) {
+    if (is_scalar(atom->first_slot)) ++atoms_by_slot[atom->first_slot];
+  }
+  const auto best = std::ranges::max_element(atoms_by_slot, {}, [](const auto& entry) { return entry.second; });
+  if (best == atoms_by_slot.end() || best->second <= kFewPredicates) return std::nullopt;
+  return best->first;
+}
+
+// A chain of "if `type` is this, then `config` is that" asks many things of `config`. If that key
+// comes first, its values have a class for each subset of those. So this expands the formula by the
+// cases for `type` (Shannon's expansion), in each of which few are asked. What a move leaves of the
+// formula then includes its case, which the members to come must bear out.
+std::vector<Move> ObjectSearch::divide_by_cases(const Formula* formula, std::uint64_t slot, std::uint64_t discriminator) {
+  const Slot& tags = table_.slots[discriminator];
+  const auto meets = [&](const Predicate* predicate, bool holds) {
+    return formulas_.failures(discriminator, discriminator, {predicate, holds}, 0, tags.required);
+  };
+  std::vector<Move> moves;
+  const auto add_case = [&](const Formula* rest, std::vector<const Formula*> demands) {
+    for (const Move& move : normal_.divide(formulas_, rest, slot, table_.slots[slot].value, true)) {
+      demands.push_back(move.rest);
+      moves.push_back({move.value, formulas_.connect(Formula::Kind::all, demands)});
+      demands.pop_back();
+    }
+  };
+  const Formula* is_absent = meets(normal_.shapes().false_predicate(), true);
+  if (!tags.required) add_case(formulas_.close(formula, discriminator, discriminator), {is_absent});
+  for (const Move& tag : normal_.divide(formulas_, formula, discriminator, tags.value, true)) {
+    std::vector<const Formula*> demands = {formulas_.negate(is_absent)};
+    for (const Shape* shape = tag.value; shape != tags.value; shape = shape->before) {
+      demands.push_back(meets(shape->last.predicate, shape->last.holds));
+    }
+    add_case(tag.rest, std::move(demands));
+  }
+  return moves;
+}
+
 std::vector<Move> ObjectSearch::divide(const Node& node, std::uint64_t slot) {
+  if (const std::optional<std::uint64_t> discriminator = find_discriminator(node.rest, slot)) {
+    return divide_by_cases(node.rest, slot, *discriminator);
+  }
   return normal_.divide(formulas_, node.rest, slot, table_.slots[slot].value,
                         table_.keys_left(node.taken, slot) == 1);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -42,7 +43,8 @@ class ObjectSearch {
   // Decides that no more keys come from an optional slot.
   void skip(Node& node, std::uint64_t slot);
 
-  // The classes of values for a key from the slot, whether or not they lead to an end.
+  // The classes of values for a key from the slot, whether or not they lead to an end. Two of them
+  // may share values, but then they share no object.
   std::vector<Move> divide(const Node& node, std::uint64_t slot);
 
   // The node after a key from the slot, with a value from one of those classes.
@@ -58,6 +60,10 @@ class ObjectSearch {
  private:
   class Query;
 
+  // The named slot that best decides which of a formula's many demands on another one apply.
+  std::optional<std::uint64_t> find_discriminator(const Formula* formula, std::uint64_t slot);
+  std::vector<Move> divide_by_cases(const Formula* formula, std::uint64_t slot,
+                                    std::uint64_t discriminator);
   // What the slot adds to Node::spare.
   std::uint64_t spare_keys(std::span<const std::uint64_t> taken, std::uint64_t slot);
 

@@ -12,6 +12,20 @@ Sorts sort_of(const json::Value& value) {
   return value.kind == json::Kind::boolean && value.boolean ? kTrueSort : type_bit(value.kind);
 }
 
+// Whether the predicate lists keys, of the value itself or of one inside it. Predicates can be
+// recursive, so past some depth it is taken to.
+bool may_declare_keys(const Predicate& predicate, int depth = 0) {
+  constexpr int kDeepest = 6;
+  spend();
+  if (predicate.kind == Predicate::Kind::properties) return predicate.written;
+  if (predicate.kind == Predicate::Kind::negation) return false;
+  const auto is_object = [](const json::Value& value) { return value.kind == json::Kind::object; };
+  const auto declares = [&](const Predicate* part) { return may_declare_keys(*part, depth + 1); };
+  return depth > kDeepest || std::ranges::any_of(predicate.values, is_object) ||
+         std::ranges::any_of(predicate.parts, declares) ||
+         (predicate.value != nullptr && declares(predicate.value));
+}
+
 // The type of which a predicate without parts speaks.
 json::Kind subject_of(Predicate::Kind kind) {
   switch (kind) {
@@ -111,7 +125,8 @@ PredicateFacts& Shapes::derive_facts(const Predicate* predicate) {
     default:
       holds = kAllSorts;
       fails = type_bit(subject_of(predicate->kind));
-      facts.declares_keys = predicate->kind == Predicate::Kind::properties && predicate->written;
+      facts.declares_keys =
+          subject_of(predicate->kind) == json::Kind::object && may_declare_keys(*predicate);
   }
   predicate->facts = arena_.make<PredicateFacts>(facts);
   return *predicate->facts;

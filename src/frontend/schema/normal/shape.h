@@ -87,7 +87,7 @@ struct Shape {
 struct PredicateFacts {
   // For each truth value, the sorts of the values that might give the predicate that value.
   std::array<Sorts, 2> sorts = {};
-  bool declares_keys = false;  // It gives some keys a place in the order of keys.
+  bool declares_keys = false;  // It orders some keys of the object, or of one inside it.
   // Whether any shape asserts it. If none does, refine() need not look for it in a shape's list.
   bool is_asserted = false;
   // The latest split into branches that looked at its parts, which spares that split a like search.

@@ -137,8 +137,8 @@ std::span<const std::uint32_t> ObjectRules::slots_by_price(Context& context) {
 }
 
 std::uint64_t ObjectKey::hash() const {
-  const std::uint64_t hash =
-      hash_of(rules, progress.hash(), taken_keys.trie, phase, depth, slot, missing_keys);
+  std::uint64_t hash = hash_of(rules, progress.hash(), taken_keys.trie, phase, depth, slot);
+  for (const std::uint32_t count : missing_keys.counts) hash = hash_mix(hash, count);
   return key.empty() ? hash : hash_mix(hash, key);
 }
 
@@ -250,23 +250,33 @@ grammar::RuleState::Body ObjectState::keys(const ObjectForm::Offer& offer) {
     next.slot = offer.classes[i];
     const Slot& slot = form().table().slots[next.slot];
     Edge& edge = edges[name_edges + i] = syntax().other_key(slot, key_.taken_keys, follower(next));
-    if (key_.missing_keys != 0) edge.guess = guess_for(slot);
+    const std::uint32_t missing = key_.missing_keys.in(next.slot - form().table().named);
+    if (missing != 0) edge.guess = guess_for(slot, missing);
   }
   return {.edges = edges, .delimited = syntax().is_json()};
 }
 
-// The guess on the edge for a class of keys, where some earlier keys are missing.
-const grammar::Guess* ObjectState::guess_for(const Slot& slot) {
+// The guess on the edge for a class of keys, where some of its earlier keys are missing.
+const grammar::Guess* ObjectState::guess_for(const Slot& slot, std::uint32_t missing) {
   using grammar::Guess;
   // If every key can grow into others, a missing one can rule out only the end of this one.
   const bool is_open_ended =
       syntax().is_json() && context_.workspace.expressions.is_open_ended(slot.keys);
   const Guess::Extent extent = is_open_ended ? Guess::Extent::end : Guess::Extent::whole;
-  if (key_.missing_keys == kUncounted) return context_.arena.make<Guess>(extent);
-  const bool is_exact =
-      form().table().slots.size() == form().table().named + 1 && !syntax().ban_spans_members();
-  return context_.arena.make<Guess>(extent, Guess::Promise::fresh, false, is_exact,
-                                    key_.missing_keys);
+  if (missing == kUncounted) return context_.arena.make<Guess>(extent);
+  const bool is_exact = !syntax().ban_spans_members();
+  return context_.arena.make<Guess>(extent, Guess::Promise::fresh, false, is_exact, missing);
+}
+
+// With the key just read. Keys that bring the end no nearer are not counted past the first.
+MissingKeys ObjectState::with_key_missing(bool is_needed) const {
+  const ObjectTable& table = form().table();
+  const std::span<std::uint32_t> counts =
+      context_.arena.array<std::uint32_t>(table.slots.size() - table.named);
+  std::ranges::copy(key_.missing_keys.counts, counts.begin());
+  std::uint32_t& count = counts[key_.slot - table.named];
+  count = count == 0 || (is_needed && count != kUncounted) ? count + 1 : kUncounted;
+  return {counts};
 }
 
 grammar::RuleState::Body ObjectState::value() {
@@ -285,9 +295,8 @@ grammar::RuleState::Body ObjectState::value() {
   std::vector<Edge> edges;
   for (const Move& move : moves) {
     next.progress = form().after(key_.progress, key_.slot, move);
-    if (key_is_missing && key_.missing_keys != kUncounted) {
-      const bool is_needed = helps(move) || form().may_need_more_keys(key_.progress);
-      next.missing_keys = is_needed || key_.missing_keys == 0 ? key_.missing_keys + 1 : kUncounted;
+    if (key_is_missing) {
+      next.missing_keys = with_key_missing(helps(move) || form().may_need_more_keys(key_.progress));
     }
     syntax().add_value(*move.value, key_.depth, at(context_, next), edges);
     if (only_some_help && helps(move)) helping_edges_ = edges.size();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -34,6 +35,16 @@ struct ObjectRules {
   Memo<std::uint32_t, UnorderedMembers*> unordered_members;  // By depth.
 };
 
+// For each class of keys, how many were written whose text is missing, or kUncounted.
+struct MissingKeys {
+  std::span<const std::uint32_t> counts = {};  // Empty if there are none at all.
+
+  bool operator==(const MissingKeys& other) const {
+    return std::ranges::equal(counts, other.counts);
+  }
+  std::uint32_t in(std::size_t number) const { return counts.empty() ? 0 : counts[number]; }
+};
+
 struct ObjectKey {
   enum class Phase : std::uint8_t {
     between,  // At the start, or after a member.
@@ -46,7 +57,7 @@ struct ObjectKey {
   ObjectRules* rules;
   ObjectProgress progress;
   ExcludedStrings taken_keys = {};  // The names, and the other keys so far.
-  std::uint32_t missing_keys = 0;   // How many more there are, or kUncounted.
+  MissingKeys missing_keys = {};
   Phase phase = Phase::between;
   std::uint32_t depth = 0;
   std::uint32_t slot = 0;     // That of the key just read.
@@ -91,7 +102,8 @@ class ObjectState final : public InternedState<ObjectState, ObjectKey>, public g
   // The edges, and a detour to the others.
   std::span<const grammar::Edge> or_else(std::span<const grammar::Edge> edges,
                                          std::span<const grammar::Edge> others);
-  const grammar::Guess* guess_for(const Slot& slot);
+  const grammar::Guess* guess_for(const Slot& slot, std::uint32_t missing);
+  MissingKeys with_key_missing(bool is_needed) const;
   // Null unless that is the quicker way to close the object from here.
   UnorderedMembers* unordered_members();
 
