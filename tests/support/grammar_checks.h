@@ -27,7 +27,13 @@ inline void check_walk(const Constraint& constraint, const Vocabulary& vocabular
   std::vector<std::uint32_t> mask(vocabulary.mask_words());
   std::string path;
   for (int step = 0; step < steps; ++step) {
-    matcher.fill_mask(mask);
+    bool is_stuck = false;  // The vocabulary may lack what the grammar needs.
+    try {
+      matcher.fill_mask(mask);
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::unsatisfiable) throw;
+      is_stuck = true;
+    }
     ASSERT_EQ(matcher.is_complete(), oracle.complete()) << "after" << path;
     ASSERT_EQ(is_set(mask, kStopToken), oracle.complete()) << "after" << path;
     std::vector<TokenId> allowed;
@@ -42,6 +48,7 @@ inline void check_walk(const Constraint& constraint, const Vocabulary& vocabular
       matcher.rollback(1);
       allowed.push_back(token);
     }
+    ASSERT_EQ(is_stuck, allowed.empty() && !oracle.complete()) << "after" << path;
     if (allowed.empty()) return;
     const TokenId token = allowed[dice.below(allowed.size())];
     ASSERT_TRUE(matcher.accept(token));
