@@ -42,13 +42,17 @@ void count_token(std::vector<ScanItem>& items) {
   });
 }
 
+bool is_state(const ParserState& state, std::span<const ScanItem> items, const Closure* closure) {
+  return state.closure == closure && std::ranges::equal(state.items, items);
+}
+
 }  // namespace
 
 struct Parser::Scratch {
   std::vector<ScanItem> items;  // Those that may read on after the latest byte.
   std::vector<ScanItem> parts;  // More of them: the partial derivatives of others.
   BlindStep* blind = nullptr;   // Null in a real step.
-  std::vector<Config> configs;  // Where the edges that may end with it suffixes.
+  std::vector<Config> configs;  // After the edges that may end with that byte.
 };
 
 std::bitset<256> next_bytes(std::span<const ScanItem> items) {
@@ -109,11 +113,12 @@ const ParserState* Parser::step(const ParserState& from, const Symbol& symbol, B
   }
   if (scratch.items.empty() && scratch.configs.empty()) return nullptr;
   const Closure* closure = close(scratch.configs, from.closure);
-  if (closure == from.closure && !from.strips_space &&
-      std::ranges::equal(scratch.items, from.items)) {
-    return &from;
-  }
-  return intern(scratch.items, closure);
+  if (!from.strips_space && is_state(from, scratch.items, closure)) return &from;
+  const ParserState* first = from.first_successor.load(std::memory_order_acquire);
+  if (first != nullptr && is_state(*first, scratch.items, closure)) return first;
+  const ParserState* next = intern(scratch.items, closure);
+  if (first == nullptr) from.first_successor.store(next, std::memory_order_release);
+  return next;
 }
 
 // Moves the item, notes where it may end, and returns whether it may read on.
@@ -239,9 +244,7 @@ inline const Closure* Parser::close(std::vector<Config>& configs, const Closure*
 const ParserState* Parser::intern(std::span<const ScanItem> items, const Closure* closure) {
   std::uint64_t hash = hash_of(closure);
   for (const ScanItem& item : items) hash = hash_mix(hash, item);
-  const auto matches = [&](const ParserState& position) {
-    return position.closure == closure && std::ranges::equal(position.items, items);
-  };
+  const auto matches = [&](const ParserState& state) { return is_state(state, items, closure); };
   if (const ParserState* known = states_.find(hash, matches)) return known;
   const MutexLock lock(mutex_);
   GUIDEWAY_DCHECK(!items.empty() || !closure->configs.empty());

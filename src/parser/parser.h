@@ -44,6 +44,8 @@ struct ParserState {
   bool strips_space = false;        // The next token's leading space is not part of the output.
   // Written once, under the program's lock. It is kept here so that a mask costs no lookup.
   mutable std::atomic<const mask::MaskPlan*> plan = nullptr;
+  // The first other state that a step from here reached. Most have no second, so it saves a lookup.
+  mutable std::atomic<const ParserState*> first_successor = nullptr;
 
   std::bitset<256> next_bytes() const {
     return parser::next_bytes(items) | parser::next_bytes(closure->items);
