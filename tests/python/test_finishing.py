@@ -245,3 +245,10 @@ def test_accept_takes_what_a_mask_offers_under_a_hard_pattern_and_a_ban(model):
     for seed in range(4):
         text = model.decode(generate(model, constraint, 130, random.Random(seed).choice)[:-1])
         jsonschema.validate(json.loads(text), schema)
+
+
+@made_up_and("llama3")
+def test_an_item_that_must_be_a_copy_may_have_its_keys_in_another_order(model):
+    schema = {"type": "array", "maxItems": 2, "not": {"uniqueItems": True}}
+    matcher = guideway.Matcher(model.compiler.json_schema(schema))
+    assert model.follows(matcher, [*model.encode('[{"a":1,"b":2},{"b":2,"a":1}]'), model.stop])

@@ -140,7 +140,7 @@ class Checker:
             # Values to come are allowed for as if the shortest were gone, whichever really are.
             enough *= 2
         if self.may_repeat:
-            # An item that must come again is allowed the whole output's length, and sets nest twice.
+            # A repeated item is allowed the whole output's length, and sets nest twice.
             enough = 4 * (self.language.longest + max(map(len, self.case.tokens)))
         return self.language.has_every_byte and left > enough + 2
 

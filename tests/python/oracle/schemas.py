@@ -268,7 +268,7 @@ class Schemas:
         names = self.some(KEYS, 1, 3 if self.chance(0.3) else 2)
         if kind != "declared":
             names = names[: self.rng.randint(0, 1)]
-        # A name that also matches the pattern has two schemas, whose keys `close_objects` would join.
+        # A name that matches the pattern has two schemas, whose keys `close_objects` would join.
         was_negated = self.is_negated
         self.is_negated |= kind != "declared" and bool(names)
         members = {name: self.value(depth if name == names[0] else 0) for name in names}

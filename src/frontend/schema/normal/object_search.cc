@@ -188,7 +188,8 @@ void ObjectSearch::skip(Node& node, std::uint64_t slot) {
   node.spare -= lost;
 }
 
-std::optional<std::uint64_t> ObjectSearch::find_discriminator(const Formula* formula, std::uint64_t slot) {
+std::optional<std::uint64_t> ObjectSearch::find_discriminator(const Formula* formula,
+                                                              std::uint64_t slot) {
   // So many predicates make at most 2 to that power classes.
   constexpr std::size_t kFewPredicates = 6;
   const auto is_scalar = [&](std::uint64_t number) {
@@ -203,7 +204,8 @@ std::optional<std::uint64_t> ObjectSearch::find_discriminator(const Formula* for
   for (const Formula* atom : formulas_.atoms_at(formula, 0, table_.named - 1)) {
     if (is_scalar(atom->first_slot)) ++atoms_by_slot[atom->first_slot];
   }
-  const auto best = std::ranges::max_element(atoms_by_slot, {}, [](const auto& entry) { return entry.second; });
+  const auto best =
+      std::ranges::max_element(atoms_by_slot, {}, [](const auto& entry) { return entry.second; });
   if (best == atoms_by_slot.end() || best->second <= kFewPredicates) return std::nullopt;
   return best->first;
 }
@@ -212,7 +214,8 @@ std::optional<std::uint64_t> ObjectSearch::find_discriminator(const Formula* for
 // comes first, its values have a class for each subset of those. So this expands the formula by the
 // cases for `type` (Shannon's expansion), in each of which few are asked. What a move leaves of the
 // formula then includes its case, which the members to come must bear out.
-std::vector<Move> ObjectSearch::divide_by_cases(const Formula* formula, std::uint64_t slot, std::uint64_t discriminator) {
+std::vector<Move> ObjectSearch::divide_by_cases(const Formula* formula, std::uint64_t slot,
+                                                std::uint64_t discriminator) {
   const Slot& tags = table_.slots[discriminator];
   const auto meets = [&](const Predicate* predicate, bool holds) {
     return formulas_.failures(discriminator, discriminator, {predicate, holds}, 0, tags.required);

@@ -165,9 +165,13 @@ class ArrayState final : public InternedState<ArrayState, ArrayKey>, public gram
       return value_state(context_, move.value, depth)
           ->without(move.novelty == Novelty::any || key_.guessed ? nullptr : key_.seen);
     }
-    Shape* earlier = context_.normal.shapes().refine(move.value, {key_.repeatable});
-    return context_.normal.is_satisfiable(earlier) ? value_state(context_, earlier, depth)
-                                                   : nullptr;
+    // A copy need not keep its original's order of keys. But if close_objects leaves no other way,
+    // the original's keys count as declared.
+    for (const bool silent : {true, false}) {
+      Shape* earlier = context_.normal.shapes().refine(move.value, {key_.repeatable, true, silent});
+      if (context_.normal.is_satisfiable(earlier)) return value_state(context_, earlier, depth);
+    }
+    return nullptr;
   }
 
   // As with keys, a guess at the earlier strings can then be wrong only at the next one's end.
