@@ -73,7 +73,7 @@ class GroupProofs {
   void add_scan(const Scan& scan);
   bool prove_by_bound(const Scan& scan);
   bool prove_by_truncation(Group scope);
-  bool prove_by_bridge(const parser::ScanItem& item, const Group& group, std::uint64_t most_bytes);
+  bool prove_by_bridge(const parser::ScanItem& start, const Group& group, std::uint64_t most_bytes);
   bool prove_by_estimate(const parser::ScanItem* item, Completion estimate, Group group,
                          std::uint64_t most_bytes);
   void add_group(const parser::ScanItem& item, const Group& group, bool after_capture);
