@@ -20,6 +20,9 @@ Completion TextSearch::run(Completion hint) {
   // to find a Hamiltonian path. The limit is in texts and not in work, so that the result does not
   // depend on what is cached.
   constexpr std::size_t kMostTexts = 10'000;
+  // An unknown hint may say nothing of the length. The start would then always seem the most
+  // promising node, and be widened for ever.
+  if (hint.kind() == Completion::Kind::unknown) hint = estimate_(start_);
   if (hint.kind() == Completion::Kind::none) return hint;
   nodes_.push_back({start_, {}, hint});
   for (queue_.emplace(hint.text().length, 0, 0); !queue_.empty();) {

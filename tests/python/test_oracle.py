@@ -20,6 +20,12 @@ def test_masks_follow_from_the_listed_outputs(batch):
     assert counts["walks in full"] > 4 * CASES_IN_A_BATCH
 
 
+def test_a_search_of_the_real_output_gets_past_a_byte_that_the_vocabulary_lacks():
+    assert not [
+        describe(report) for report in reports(range(561492393, 561492394)) if report.faults
+    ]
+
+
 @pytest.mark.parametrize("whole_words", [False, True])
 @pytest.mark.parametrize("ignore_case", [False, True])
 @pytest.mark.parametrize("word", ["a", "aa", "aé", "a a", " a", "a ", " "])
