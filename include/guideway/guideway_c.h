@@ -157,7 +157,7 @@ guideway_status guideway_compiler_with_cancellation(const guideway_compiler* com
                                                     const guideway_cancellation* cancellation,
                                                     guideway_compiler** copy);
 
-enum { GUIDEWAY_KEYS_DECLARED, GUIDEWAY_KEYS_ANY };
+enum { GUIDEWAY_KEYS_DECLARED, GUIDEWAY_KEYS_ANY, GUIDEWAY_KEYS_REQUIRED };
 enum {
   GUIDEWAY_WHITESPACE_FLEXIBLE,
   GUIDEWAY_WHITESPACE_COMPACT,

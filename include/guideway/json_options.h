@@ -9,6 +9,9 @@ namespace guideway {
 enum class KeyOrder {
   declared,  // As the schema lists them; other keys come last.
   any,
+  // Required keys as the schema lists them, and optional ones anywhere. Keys that it does not name
+  // come after the required ones.
+  required,
 };
 
 enum class Whitespace {
@@ -31,11 +34,12 @@ struct JsonOptions : JsonLayout {
 };
 
 struct JsonSchemaOptions : JsonLayout {
-  KeyOrder key_order = KeyOrder::declared;
+  KeyOrder key_order = KeyOrder::required;
   // Enforce the formats that Guideway knows. When false, every format is an annotation.
   bool assert_formats = true;
-  // Generate no undeclared key in an object that declares some and is silent on the others.
-  bool close_objects = false;
+  // Generate no undeclared key in an object that declares some and is silent on the others, unless
+  // it would then have no value.
+  bool close_objects = true;
   // Compile a schema that would be refused as unsupported. Constraint::unenforced() then lists
   // what the output may violate.
   bool lenient = false;

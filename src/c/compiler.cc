@@ -34,7 +34,7 @@ JsonSchemaOptions guideway::c::schema_options_of(const guideway_json_options* op
   result.whitespace = enum_of(checked(options).whitespace, Whitespace::indented, "whitespace");
   result.max_whitespace = options->max_whitespace;
   result.indent = options->indent;
-  result.key_order = enum_of(options->key_order, KeyOrder::any, "key_order");
+  result.key_order = enum_of(options->key_order, KeyOrder::required, "key_order");
   result.assert_formats = options->assert_formats;
   result.close_objects = options->close_objects;
   result.lenient = options->lenient;

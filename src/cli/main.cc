@@ -106,8 +106,9 @@ void add_constraint_options(CLI::App& command, Arguments& arguments) {
   add_count(command, "--max-whitespace", "The most in one flexible gap", schema.max_whitespace);
   add_count(command, "--indent", "Spaces a level, when indented", schema.indent);
   add_word<KeyOrder>(command, "--key-order", "The order of keys", arguments.key_order,
-                     {"declared", "any"});
-  command.add_flag("--close-objects", schema.close_objects, "Allow no undeclared key");
+                     {"declared", "any", "required"});
+  command.add_flag("--close-objects,!--open-objects", schema.close_objects,
+                   "Allow no undeclared key, which is the default, or any");
   command.add_flag("--lenient", schema.lenient, "Compile what cannot be enforced, and list it");
   command.add_flag_callback(
       "--ignore-formats", [&schema] { schema.assert_formats = false; },

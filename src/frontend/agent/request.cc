@@ -83,7 +83,7 @@ Part read_request(const Field& root, JsonSchemaOptions options, const Vocabulary
   root.allow_only({"json", "json_object", "regex", "choice", "grammar", "structural_tag",
                    "disable_any_whitespace", "disable_additional_properties", "disable_fallback",
                    "_backend", "_backend_was_auto"});
-  if (root.flag("disable_any_whitespace")) options.whitespace = Whitespace::compact;
+  if (root.flag("disable_any_whitespace")) options.whitespace = Whitespace::spaced;
   options.close_objects |= root.flag("disable_additional_properties");
   const std::string_view key = constraint_key(root);
   const Field source = root.at(key);

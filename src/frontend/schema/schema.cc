@@ -29,8 +29,15 @@ Location find_culprit(NormalForm& normal, Shape* shape, const Predicate* predica
   return path.empty() ? Location{""} : normal.locate(*predicate);
 }
 
-Root read_once(const json::Value& document, const JsonSchemaOptions& options, bool objects_only,
-               grammar::Workspace& workspace, SetNotes& sets) {
+// A schema as one read has left it, which may have no value.
+struct Attempt {
+  Root root;
+  const Predicate* predicate;
+  bool is_satisfiable;
+};
+
+Attempt read_once(const json::Value& document, const JsonSchemaOptions& options, bool objects_only,
+                  grammar::Workspace& workspace, SetNotes& sets) {
   const Predicate* root = read_schema(document, options, workspace, sets);
   Context& context = *workspace.arena.make<Context>(workspace, document, options);
   Shapes& shapes = context.normal.shapes();
@@ -42,15 +49,7 @@ Root read_once(const json::Value& document, const JsonSchemaOptions& options, bo
   const bool is_satisfiable = context.normal.is_satisfiable(shape);
   // A set whose items cannot be counted must be refused now, and not in the middle of an output.
   if (sets.has_sets && sets.needs_items) context.normal.explore(shape);
-  if (!is_satisfiable && context.normal.uncountable().empty()) {
-    throw Error(ErrorCode::unsatisfiable,
-                objects_only ? "no object satisfies the schema"
-                : options.close_objects
-                    ? "no value that can be generated with close_objects satisfies the schema"
-                    : "no value that can be generated satisfies the schema",
-                find_culprit(context.normal, shape, root));
-  }
-  return {context, shape};
+  return {{context, shape}, root, is_satisfiable};
 }
 
 }  // namespace
@@ -76,11 +75,25 @@ Root read_root(const json::Value& document, const JsonSchemaOptions& options, bo
                grammar::Workspace& workspace) {
   const std::size_t notes = workspace.unenforced.size();
   for (SetNotes sets;;) {
-    const Root root = read_once(document, options, objects_only, workspace, sets);
-    const std::vector<std::uint64_t>& uncountable = root.context.normal.uncountable();
-    if (uncountable.empty()) return root;
-    sets.uncountable.insert(sets.uncountable.end(), uncountable.begin(), uncountable.end());
+    const auto [root, predicate, is_satisfiable] =
+        read_once(document, options, objects_only, workspace, sets);
+    NormalForm& normal = root.context.normal;
+    const std::vector<std::uint64_t>& uncountable = normal.uncountable();
+    if (is_satisfiable && uncountable.empty()) return root;
     workspace.unenforced.resize(notes);
+    // A set may need more items than closed objects give, and a recursive object another key.
+    if (options.close_objects) {
+      JsonSchemaOptions open = options;
+      open.close_objects = false;
+      return read_root(document, open, objects_only, workspace);
+    }
+    if (uncountable.empty()) {
+      throw Error(ErrorCode::unsatisfiable,
+                  objects_only ? "no object satisfies the schema"
+                               : "no value that can be generated satisfies the schema",
+                  find_culprit(normal, root.shape, predicate));
+    }
+    sets.uncountable.insert(sets.uncountable.end(), uncountable.begin(), uncountable.end());
   }
 }
 

@@ -17,9 +17,9 @@ _Tools: TypeAlias = _Text | Sequence[Mapping[str, Any]]
 _Thinking: TypeAlias = Literal["off", "optional", "required", "started"]
 
 class _SchemaOptions(TypedDict, total=False):
-    key_order: Literal["declared", "any"]  # "declared", but "any" for tools.
+    key_order: Literal["required", "declared", "any"]  # "required", but "any" for tools.
     assert_formats: bool  # True.
-    close_objects: bool  # False.
+    close_objects: bool  # True.
     lenient: bool  # False.
     documents: Mapping[str, _Schema] | None
     whitespace: _Whitespace  # "flexible".

@@ -73,12 +73,11 @@ class Backend(StructuredOutputBackend):
 def _compile(
     compiler: Compiler, config: Any, kind: StructuredOutputOptions, source: str
 ) -> Constraint:
-    layout: Literal["compact", "flexible"]
-    layout = "compact" if config.disable_any_whitespace else "flexible"
-    closed = config.disable_additional_properties
+    layout: Literal["spaced", "flexible"]
+    layout = "spaced" if config.disable_any_whitespace else "flexible"
     match kind:
         case StructuredOutputOptions.JSON:
-            return compiler.json_schema(source, whitespace=layout, close_objects=closed)
+            return compiler.json_schema(source, whitespace=layout)
         case StructuredOutputOptions.JSON_OBJECT:
             return compiler.json(object_only=True, whitespace=layout)
         case StructuredOutputOptions.REGEX:
@@ -89,7 +88,7 @@ def _compile(
             return compiler.choice(json.loads(source))
         case StructuredOutputOptions.STRUCTURAL_TAG:
             # A tool call keeps the white space that its model was trained on.
-            return compiler.structural_tag(source, close_objects=closed)
+            return compiler.structural_tag(source)
     raise ValueError(f"Guideway does not support requests of type {kind}")
 
 

@@ -15,7 +15,7 @@ namespace {
 using Verdict = Shape::Verdict;
 
 template <typename Form>
-std::span<Form* const> make_forms(NormalForm& normal, const std::vector<Branch>& branches) {
+std::span<Form*> make_forms(NormalForm& normal, const std::vector<Branch>& branches) {
   Arena& arena = normal.workspace().arena;
   const std::span<Form*> forms = arena.array<Form*>(branches.size());
   for (std::size_t i = 0; i < forms.size(); ++i) forms[i] = arena.make<Form>(normal, branches[i]);
@@ -45,7 +45,7 @@ Count count_union(NormalForm& normal, const Shape& shape, json::Kind kind,
   if (forms.size() < 2 || largest.at_least == kPlenty || std::ranges::any_of(forms, is_closed))
     return largest;
   const Count whole =
-      count_largest(make_forms<Form>(normal, keep_as_one_branch(normal, shape, kind)));
+      count_largest<Form>(make_forms<Form>(normal, keep_as_one_branch(normal, shape, kind)));
   return whole.at_least >= largest.at_least ? whole : largest;
 }
 
@@ -62,19 +62,37 @@ void Count::multiply(Count other) {
   exact &= other.exact;
 }
 
-NormalForm::NormalForm(grammar::Workspace& workspace, const json::Value& document, bool any_order,
+NormalForm::NormalForm(grammar::Workspace& workspace, const json::Value& document, KeyOrder key_order,
                        bool close_objects)
     : workspace_(workspace),
-      any_order_(any_order),
+      key_order_(key_order),
       close_objects_(close_objects),
       shapes_(workspace.arena, workspace.expressions),
       scalars_(workspace, shapes_, document) {}
 
 std::span<ObjectForm* const> NormalForm::objects(Shape& shape) {
-  if (!shape.objects)
-    shape.objects =
-        make_forms<ObjectForm>(*this, split_into_branches(*this, shape, json::Kind::object));
-  return *shape.objects;
+  if (shape.objects) return *shape.objects;
+  const std::vector<Branch> branches = split_into_branches(*this, shape, json::Kind::object);
+  const std::span<ObjectForm*> forms = make_forms<ObjectForm>(*this, branches);
+  for (std::size_t i = 0; i < forms.size(); ++i) {
+    if (!forms[i]->may_need_other_keys()) continue;
+    forms[i] = workspace_.arena.make<ObjectForm>(*this, branches[i], has_no_object(*forms[i]));
+  }
+  return *(shape.objects = forms);
+}
+
+// It looks at no array or object inside, so the answer is the same whatever is being decided. The
+// form's caches are of no use afterwards.
+bool NormalForm::has_no_object(ObjectForm& form) {
+  trusts_containers_ = true;
+  try {
+    const bool has_object = form.is_satisfiable();
+    trusts_containers_ = false;
+    return !has_object;
+  } catch (...) {
+    trusts_containers_ = false;
+    throw;
+  }
 }
 
 std::span<ArrayForm* const> NormalForm::arrays(Shape& shape) {
@@ -92,6 +110,10 @@ bool NormalForm::has_container(Shape& shape) {
 
 bool NormalForm::decide(Shape& shape) {
   GUIDEWAY_DCHECK(is_deciding() || provisional_.empty());
+  if (trusts_containers_) {
+    return shape.may_be(json::Kind::array) || shape.may_be(json::Kind::object) ||
+           scalars_.count(shape, 1) != 0;
+  }
   if (shape.verdict == Verdict::empty) return false;
   if (shape.verdict != Verdict::unknown) {
     ++assumptions_;

@@ -41,6 +41,7 @@
 #include "frontend/schema/normal/shape.h"
 #include "grammar/workspace.h"
 #include "guideway/error.h"
+#include "guideway/json_options.h"
 
 namespace guideway::schema {
 
@@ -64,13 +65,13 @@ struct Move {
 
 class NormalForm {
  public:
-  NormalForm(grammar::Workspace& workspace, const json::Value& document, bool any_order,
+  NormalForm(grammar::Workspace& workspace, const json::Value& document, KeyOrder key_order,
              bool close_objects);
 
   grammar::Workspace& workspace() const { return workspace_; }
   Shapes& shapes() { return shapes_; }
   Scalars& scalars() { return scalars_; }
-  bool any_order() const { return any_order_; }
+  KeyOrder key_order() const { return key_order_; }
   bool close_objects() const { return close_objects_; }
 
   // A shape's objects, or arrays, are the union of these. Some may be unsatisfiable.
@@ -110,19 +111,21 @@ class NormalForm {
 
  private:
   bool decide(Shape& shape);
+  bool has_no_object(ObjectForm& form);
   bool has_container(Shape& shape);
   Count count_once(Shape& shape);
   // Gives the verdict to the provisional shapes from position `first` on, and forgets them.
   void settle_provisional(std::size_t first, Shape::Verdict verdict);
 
   grammar::Workspace& workspace_;
-  bool any_order_;
+  KeyOrder key_order_;
   bool close_objects_;
   Shapes shapes_;
   Scalars scalars_;
   std::vector<Shape*> provisional_;  // Shapes found empty on the strength of an assumption.
   std::vector<std::uint64_t> uncountable_;
   std::uint64_t assumptions_ = 0;
+  bool trusts_containers_ = false;  // Every shape that may be an array or an object has a value.
   std::size_t deciding_ = 0;  // How many shapes are being decided or counted.
 };
 

@@ -14,10 +14,10 @@ namespace guideway::schema {
 
 using grammar::BitTree;
 
-ObjectForm::ObjectForm(NormalForm& normal, const Branch& branch)
+ObjectForm::ObjectForm(NormalForm& normal, const Branch& branch, bool stays_open)
     : normal_(normal),
       formulas_(normal.workspace().arena, normal.shapes()),
-      table_(make_object_table(normal, formulas_, branch)),
+      table_(make_object_table(normal, formulas_, branch, stays_open)),
       search_(normal, formulas_, table_),
       start_{.rest = table_.formula, .required = table_.required} {
   if (table_.has_scarce_class) {
@@ -109,7 +109,7 @@ std::vector<Move> ObjectForm::moves(const ObjectProgress& progress, std::uint32_
   GUIDEWAY_DCHECK(owns(progress) && slot < table_.slots.size());
   if (is_plain(progress.rest)) return {{table_.slots[slot].value, progress.rest}};
   ObjectSearch::Node node = search_.node_at(progress);
-  if (const std::uint32_t end = std::min(slot, table_.ordered); progress.next < end) {
+  if (const std::uint32_t end = table_.passed_by(slot, progress.next); progress.next < end) {
     node.rest = formulas_.close(node.rest, progress.next, end - 1);
     const std::span<const std::uint32_t> sums = search_.spare_sums();
     if (!sums.empty()) node.spare -= sums[end] - sums[progress.next];
@@ -127,7 +127,7 @@ ObjectProgress ObjectForm::after(const ObjectProgress& progress, std::uint32_t s
   Arena& arena = normal_.workspace().arena;
   ObjectProgress result = progress;
   result.rest = move.rest;
-  result.next = std::min(slot + 1, table_.ordered);
+  result.next = slot < table_.ordered ? slot + 1 : table_.passed_by(slot, progress.next);
   result.required -= table_.slots[slot].required ? 1 : 0;
   result.size = std::min(progress.size + 1, size_cap_);
   if (slot >= table_.ordered && !table_.is_class(slot)) {
@@ -168,17 +168,21 @@ class ObjectForm::OfferBuilder {
         at_(progress.next),
         cutoff_(table_.named) {}
 
-  // The names before `end` that may come. It skips the ordered ones in `node_` as it goes, so
+  // The names of the window that may come. It skips the ordered ones in `node_` as it goes, so
   // leads_on() can afterwards be asked about the classes, which come after them.
-  const BitTree* names(std::uint32_t end) {
-    std::vector<std::uint32_t> mentioned = mentioned_before(end);
-    auto slot = mentioned.begin();
-    for (; slot != mentioned.end() && *slot < table_.ordered; ++slot) pass(*slot);
-    if (at_ < end) pass_unmentioned(std::min(end, table_.ordered));
-    if (table_.ordered < end) judge_unordered({slot, mentioned.end()});
+  const BitTree* names(Window window) {
+    std::vector<std::uint32_t> ordered = mentioned_in(window.first, window.end);
+    // The required name at which the window ends needs a search of its own too.
+    if (window.first < window.end && table_.slots[window.end - 1].required)
+      ordered.push_back(window.end - 1);
+    sort_distinct(ordered);
+    for (const std::uint32_t slot : ordered) pass(slot);
+    pass_unmentioned(window.end);
+    if (window.unordered != 0) judge_unordered(mentioned_in(table_.ordered, table_.named));
 
-    const BitTree* unmentioned =
-        form_.open_names({progress_.next, std::min(cutoff_, end), progress_.used});
+    if (cutoff_ < table_.named) window.unordered = 0;
+    window.end = std::min(window.end, cutoff_);
+    const BitTree* unmentioned = form_.open_names(window);
     if (overrides_.empty()) return unmentioned;
     Arena& arena = form_.normal_.workspace().arena;
     BitTree* all = unmentioned->copy(arena);
@@ -194,15 +198,13 @@ class ObjectForm::OfferBuilder {
   }
 
  private:
-  // The slots that need a search of their own: those in the formula, and the required ordered name
-  // at which the offer stops, if there is one.
-  std::vector<std::uint32_t> mentioned_before(std::uint32_t end) {
+  // Those in the formula, which need a search each.
+  std::vector<std::uint32_t> mentioned_in(std::uint32_t first, std::uint32_t end) {
     std::vector<std::uint32_t> slots;
-    if (end == progress_.next) return slots;
-    for (const Formula* atom : form_.formulas_.atoms_at(progress_.rest, progress_.next, end - 1)) {
+    if (first == end) return slots;
+    for (const Formula* atom : form_.formulas_.atoms_at(progress_.rest, first, end - 1)) {
       slots.push_back(static_cast<std::uint32_t>(atom->first_slot));
     }
-    if (end <= table_.ordered && table_.slots[end - 1].required) slots.push_back(end - 1);
     sort_distinct(slots);
     return slots;
   }
@@ -287,13 +289,15 @@ ObjectForm::Offer ObjectForm::offer(const ObjectProgress& progress) {
   const std::uint32_t required =
       progress.next < table_.ordered ? table_.slots[progress.next].next_required : table_.ordered;
   const bool stops_early = required < table_.ordered;
-  const std::uint32_t end = stops_early ? required + 1 : table_.named;
+  const Window window{progress.next, std::min(required + 1, table_.ordered),
+                      stops_early && !table_.interleaves ? 0 : table_.named - table_.ordered,
+                      progress.used};
   std::optional<OfferBuilder> builder;
   if (!is_plain(progress.rest)) builder.emplace(*this, progress);
 
   Offer result;
-  if (builder || progress.next < end) {
-    result.names = builder ? builder->names(end) : open_names({progress.next, end, progress.used});
+  if (builder || window.first < window.end || window.unordered != 0) {
+    result.names = builder ? builder->names(window) : open_names(window);
     if (result.names->size() == 0) result.names = nullptr;
   }
   if (stops_early) return result;
@@ -317,27 +321,36 @@ const BitTree* ObjectForm::open_names(Window window) {
   Arena& arena = normal_.workspace().arena;
   const std::uint64_t assumptions = normal_.assumptions();
   Window old = last_window_;
-  const bool overlaps = std::max(old.first, window.first) < std::min(old.end, window.end);
-  if (!overlaps) old = {window.first, window.first, window.used};
+  const bool overlaps = std::max(old.first, window.first) < std::min(old.end, window.end) ||
+                        std::min(old.unordered, window.unordered) != 0;
+  if (!overlaps) old = {window.first, window.first, 0, window.used};
   BitTree* names = overlaps ? old.names->copy(arena) : BitTree::empty(arena, table_.named);
   const auto revise = [&](std::uint32_t slot) {
     spend();
-    const bool is_open = window.first <= slot && slot < window.end &&
-                         (window.used == nullptr || !window.used->has(slot));
+    const bool is_open = slot < table_.ordered
+                             ? window.first <= slot && slot < window.end
+                             : slot - table_.ordered < window.unordered &&
+                                   (window.used == nullptr || !window.used->has(slot));
     names->assign(arena, slot, is_open && normal_.is_satisfiable(table_.slots[slot].value));
   };
-  for (const auto& [a, b] : {std::pair(old.first, window.first), std::pair(old.end, window.end)}) {
+  for (const auto& [a, b] :
+       {std::pair(old.first, window.first), std::pair(old.end, window.end),
+        std::pair(table_.ordered + old.unordered, table_.ordered + window.unordered)}) {
     for (std::uint32_t slot = std::min(a, b); slot < std::max(a, b); ++slot) revise(slot);
   }
   BitTree::for_each_difference(old.used, window.used, revise);
   window.names = names;
-  if (assumptions == normal_.assumptions() && window.first < window.end) last_window_ = window;
+  const bool is_empty = window.first == window.end && window.unordered == 0;
+  if (assumptions == normal_.assumptions() && !is_empty) last_window_ = window;
   return names;
 }
 
 std::optional<std::uint32_t> ObjectForm::unavoidable_name(const ObjectProgress& progress,
                                                           const Offer& offer) const {
-  if (progress.next < table_.ordered || progress.required == 0 || offer.names == nullptr) return {};
+  if (progress.required == 0 || offer.names == nullptr) return {};
+  if (progress.next < table_.ordered) {
+    return table_.interleaves ? std::optional(progress.next) : std::nullopt;
+  }
   spend(table_.named / 16);
   for (std::uint32_t slot = table_.ordered; slot < table_.named; ++slot) {
     if (table_.slots[slot].required && offer.names->has(slot)) return slot;

@@ -52,7 +52,8 @@ class ObjectForm {
     std::optional<ObjectProgress> otherwise = std::nullopt;
   };
 
-  ObjectForm(NormalForm& normal, const Branch& branch);
+  // With `stays_open`, close_objects does not apply to it.
+  ObjectForm(NormalForm& normal, const Branch& branch, bool stays_open = false);
   ObjectForm(const ObjectForm&) = delete;
   ObjectForm& operator=(const ObjectForm&) = delete;
 
@@ -65,6 +66,11 @@ class ObjectForm {
   // How many there are, whatever the order of their keys. The form must be satisfiable.
   Count count();
   bool is_closed_by_option() const { return table_.closed_by_option; }
+  // Whether that may be what leaves it with no object.
+  bool may_need_other_keys() const {
+    return table_.closed_by_option &&
+           (!table_.formula->is_true() || table_.min_size > table_.required);
+  }
 
   // All that follows needs a form that is_satisfiable() has approved, and progress that came from
   // this form.
@@ -88,8 +94,8 @@ class ObjectForm {
   Offer cheapest_key(const ObjectProgress& progress, const Offer& offer,
                      const std::function<std::span<const std::uint32_t>()>& by_price);
 
-  // Where keys may come in any order, a required name of the offer. Every completion has that key
-  // somewhere and is as long with it first, so a search for the shortest need try no other.
+  // Where the other keys may as well come later, a required name of the offer. Every completion has
+  // that key somewhere and is as long with it first, so a search for the shortest need try no other.
   std::optional<std::uint32_t> unavoidable_name(const ObjectProgress& progress,
                                                 const Offer& offer) const;
 
@@ -117,10 +123,11 @@ class ObjectForm {
  private:
   class OfferBuilder;
 
-  // A range of named slots, less those in `used`.
+  // A range of the ordered slots and the first so many unordered names, less those in `used`.
   struct Window {
     std::uint32_t first = 0;
     std::uint32_t end = 0;
+    std::uint32_t unordered = 0;
     const grammar::BitTree* used = nullptr;
     const grammar::BitTree* names = nullptr;  // What open_names() returned for it.
   };

@@ -129,6 +129,17 @@ class NamedSlots {
     return slots[number];
   }
 
+  // Keeps their order otherwise, and returns how many are required.
+  std::uint32_t put_required_first() {
+    if (!std::ranges::is_partitioned(slots, &Slot::required)) {
+      spend(slots.size());
+      std::ranges::stable_partition(slots, &Slot::required);
+      numbers_.clear();
+      for (const Slot& slot : slots) numbers_.insert(slot.name);
+    }
+    return static_cast<std::uint32_t>(std::ranges::count(slots, true, &Slot::required));
+  }
+
   // Makes room for so many more, at least doubling the room if it must grow.
   void make_room(std::size_t count) {
     if (slots.size() + count > slots.capacity()) slots.reserve(2 * (slots.size() + count));
@@ -150,7 +161,7 @@ class TableBuilder {
         branch_(branch),
         others_(branch.others) {}
 
-  ObjectTable run() {
+  ObjectTable run(bool stays_open) {
     add_declared_names();
     for (const Assertion leaf : branch_.leaves) add_leaf(leaf);
     ClassSplitter(normal_, classes_, true).run(members_);
@@ -158,7 +169,7 @@ class TableBuilder {
     if (!branch_.choices.empty()) assign_values();
     for (const Branch::Choice choice : branch_.choices) negate_other_options(choice);
     const std::vector<Assertion> other_leaves = formula_leaves();
-    table_.closed_by_option = normal_.close_objects() && declares_keys_ && !speaks_of_others_;
+    table_.closed_by_option = normal_.close_objects() && !stays_open && declares_keys_ && !speaks_of_others_;
     for (const Assertion leaf : other_leaves) make_room_for(leaf);
     if (table_.closed_by_option) classes_.clear();
     assign_values();
@@ -198,7 +209,12 @@ class TableBuilder {
       if (!leaf.is_written() || leaf.predicate->kind != Predicate::Kind::required) continue;
       for (const std::string_view name : leaf.predicate->names) slot(name).required = true;
     }
-    if (!normal_.any_order()) table_.ordered = static_cast<std::uint32_t>(names_.slots.size());
+    table_.interleaves = normal_.key_order() == KeyOrder::required;
+    if (table_.interleaves) {
+      table_.ordered = names_.put_required_first();
+    } else if (normal_.key_order() == KeyOrder::declared) {
+      table_.ordered = static_cast<std::uint32_t>(names_.slots.size());
+    }
   }
 
   // close_objects closes an object whose author declared some keys and said nothing of the others.
@@ -397,8 +413,8 @@ std::uint64_t ObjectProgress::hash() const {
   return hash;
 }
 
-ObjectTable make_object_table(NormalForm& normal, Formulas& formulas, const Branch& branch) {
-  return TableBuilder(normal, formulas, branch).run();
+ObjectTable make_object_table(NormalForm& normal, Formulas& formulas, const Branch& branch, bool stays_open) {
+  return TableBuilder(normal, formulas, branch).run(stays_open);
 }
 
 }  // namespace guideway::schema

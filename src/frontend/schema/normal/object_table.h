@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -27,7 +28,7 @@ struct Slot {
 // and its slots lie in the workspace's arena.
 struct ObjectTable {
   // The names that must come in order are [0, ordered). The names that may follow those in any
-  // order are [ordered, named). The rest are the classes.
+  // order are [ordered, named). The rest are the classes, which follow the ordered names too.
   std::span<const Slot> slots;
   std::uint32_t ordered = 0;
   std::uint32_t named = 0;
@@ -41,7 +42,14 @@ struct ObjectTable {
   bool has_scarce_class = false;  // Some class has fewer than kPlenty keys, and so may run out.
   bool closed_by_option = false;  // It has no classes because of the option close_objects.
 
+  // The unordered names may also come among the ordered ones, which are then all required.
+  bool interleaves = false;
+
   bool is_class(std::uint64_t slot) const { return slot >= named; }
+  // The ordered slots before this one can no longer come once a key of the slot has.
+  std::uint32_t passed_by(std::uint32_t slot, std::uint32_t next) const {
+    return interleaves && slot >= ordered ? next : std::min(slot, ordered);
+  }
 
   // How many of a class's keys are unused, given ObjectProgress::taken. One for a name.
   std::uint64_t keys_left(std::span<const std::uint64_t> taken, std::uint64_t slot) const {
@@ -69,6 +77,6 @@ struct ObjectProgress {
 };
 
 // The table's formula is interned in `formulas`.
-ObjectTable make_object_table(NormalForm& normal, Formulas& formulas, const Branch& branch);
+ObjectTable make_object_table(NormalForm& normal, Formulas& formulas, const Branch& branch, bool stays_open);
 
 }  // namespace guideway::schema

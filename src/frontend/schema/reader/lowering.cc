@@ -7,6 +7,7 @@
 #include "frontend/schema/reader/unevaluated.h"
 #include "frontend/schema/reader/uri.h"
 #include "support/check.h"
+#include "support/flat_set.h"
 #include "support/work.h"
 
 namespace guideway::schema::reader {
@@ -39,6 +40,7 @@ const Predicate* Lowering::run() {
   std::size_t next_rank = 0;
   for (Subschema* applier : appliers_) rank_applications(*applier, next_rank, context_.diagnostics);
   settle_deferred();
+  declare_no_keys(*root);
   validation_.leave_out_excess_steps(*root);
   context_.approximations.apply_polarity();
   return root;
@@ -207,6 +209,23 @@ void Lowering::settle_deferred() {
   }
 }
 
+// For close_objects, empty `properties` say that the root has no keys, as a tool without arguments
+// does. Deeper down they are how generators write a map.
+void Lowering::declare_no_keys(const Predicate& root) {
+  if (empty_properties_.empty()) return;
+  FlatSet<const Predicate*> at_root;
+  at_root.insert(&root);
+  for (std::uint32_t i = 0; i < at_root.size(); ++i) {
+    spend(at_root[i]->parts.size());
+    for (const Predicate* part : at_root[i]->parts) at_root.insert(part);
+  }
+  for (Predicate* predicate : empty_properties_) {
+    if (!at_root.find(predicate)) continue;
+    predicate->kind = Kind::properties;
+    predicate->written = true;
+  }
+}
+
 // Applicators that apply other schemas to the same value.
 
 void Lowering::apply(const Reading& reading, Subschema* target, const Predicate* condition,
@@ -313,7 +332,10 @@ void Lowering::read_dependencies(const Reading& reading, Keyword keyword,
 
 void Lowering::read_properties(const Reading& reading, const json::Value& value) {
   context_.require(value.kind == json::Kind::object, K::properties, value, "an object of schemas");
-  if (value.size == 0) return;
+  if (value.size == 0) {
+    if (!context_.options.close_objects) return;
+    return context_.add(empty_properties_.emplace_back(factory_.make({.source = &value})));
+  }
   std::span<Property> properties = arena_.array<Property>(value.size);
   std::vector<std::string_view> required;
   for (std::size_t i = 0; i < value.size; ++i) {

@@ -55,6 +55,7 @@ class Lowering {
   // it.
   void defer(const Reading& reading, Keyword keyword, const json::Value& value);
   void settle_deferred();
+  void declare_no_keys(const Predicate& root);
 
   // Records an Application of `target` to the same value. It adds no predicate.
   void apply(const Reading& reading, Subschema* target, const Predicate* condition,
@@ -88,6 +89,7 @@ class Lowering {
   std::vector<Subschema*> queue_;
   std::vector<Subschema*> appliers_;  // Those that have applications.
   std::vector<Deferred> deferred_;
+  std::vector<Predicate*> empty_properties_;  // Each is true for now.
 };
 
 }  // namespace guideway::schema::reader

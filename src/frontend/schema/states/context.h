@@ -62,7 +62,7 @@ struct Context {
   Context(grammar::Workspace& space, const json::Value& document, const JsonSchemaOptions& options)
       : workspace(space),
         arena(space.arena),
-        normal(space, document, options.key_order == KeyOrder::any, options.close_objects),
+        normal(space, document, options.key_order, options.close_objects),
         punctuation(space, options),
         end(space.final_state()),
         written(arena),

@@ -186,7 +186,7 @@ std::span<const Edge> ObjectState::closing_edges() {
 
 std::span<const Edge> ObjectState::closing_between() {
   UnorderedMembers* members = key_.progress.size > 0 ? unordered_members() : nullptr;
-  if (members != nullptr) return members->closing(key_.progress.used)->body().edges;
+  if (members != nullptr) return members->closing(key_.progress)->body().edges;
   return body().edges.first(body().accepting ? 0 : 1);
 }
 
@@ -221,7 +221,7 @@ std::span<const Edge> ObjectState::or_else(std::span<const Edge> edges,
 std::optional<grammar::RuleState::AfterAnyLiteral> ObjectState::after_any_literal() {
   UnorderedMembers* members = key_.phase == Phase::key ? unordered_members() : nullptr;
   if (members == nullptr) return std::nullopt;
-  return {{members->values(), members->closing(key_.progress.used)}};
+  return {{members->values(), members->closing(key_.progress)}};
 }
 
 grammar::RuleState::Body ObjectState::expand() {

@@ -1,5 +1,6 @@
 #include "frontend/schema/states/unordered_members.h"
 
+#include <algorithm>
 #include <bit>
 #include <vector>
 
@@ -12,8 +13,11 @@ bool UnorderedMembers::suits(const ObjectForm& form, const ObjectProgress& progr
   // Fewer are soon searched one by one, and then tokens that span two members count too.
   constexpr std::uint32_t kFewestNames = 16;
   const ObjectTable& table = form.table();
-  return table.named - table.ordered >= kFewestNames && progress.next >= table.ordered &&
-         progress.rest->is_true() && !table.sizes_matter;
+  const std::uint32_t unordered = table.named - table.ordered;
+  const bool is_wide = table.interleaves
+                           ? unordered != 0 && table.named >= kFewestNames
+                           : unordered >= kFewestNames && progress.next >= table.ordered;
+  return is_wide && progress.rest->is_true() && !table.sizes_matter;
 }
 
 UnorderedMembers::UnorderedMembers(Context& context, ObjectForm& form, MemberSyntax& syntax,
@@ -29,25 +33,30 @@ UnorderedMembers::UnorderedMembers(Context& context, ObjectForm& form, MemberSyn
       pairs_(context.arena),
       tree_(context.arena.array<RuleState*>(2 * std::bit_ceil(table_.named))) {}
 
-RuleState* UnorderedMembers::closing(const grammar::BitTree* used) {
+RuleState* UnorderedMembers::closing(const ObjectProgress& progress) {
+  const grammar::BitTree* used = progress.used;
   const std::size_t first_leaf = tree_.size() / 2;
   const auto set_leaf = [&](std::uint32_t slot) {
-    const bool is_left = table_.slots[slot].required && (used == nullptr || !used->has(slot));
+    const bool is_left = table_.slots[slot].required && slot >= progress.next && (used == nullptr || !used->has(slot));
     tree_[first_leaf + slot] = is_left ? member_rule(slot) : nullptr;
   };
   const auto join = [&](std::size_t node) {
     tree_[node] = both(tree_[2 * node], tree_[2 * node + 1]);
   };
   if (std::exchange(has_tree_, false)) {
-    grammar::BitTree::for_each_difference(last_used_, used, [&](std::uint32_t slot) {
+    const auto revise = [&](std::uint32_t slot) {
       set_leaf(slot);
       for (std::size_t node = (first_leaf + slot) / 2; node > 0; node /= 2) join(node);
-    });
+    };
+    grammar::BitTree::for_each_difference(last_used_, used, revise);
+    const auto [first, end] = std::minmax(last_next_, progress.next);
+    for (std::uint32_t slot = first; slot < end; ++slot) revise(slot);
   } else {
-    for (std::uint32_t slot = table_.ordered; slot < table_.named; ++slot) set_leaf(slot);
+    for (std::uint32_t slot = 0; slot < table_.named; ++slot) set_leaf(slot);
     for (std::size_t node = first_leaf - 1; node > 0; --node) join(node);
   }
   last_used_ = used;
+  last_next_ = progress.next;
   has_tree_ = true;
   return tree_[1] != nullptr ? call(tree_[1], end_of_object_) : end_of_object_;
 }
@@ -55,7 +64,7 @@ RuleState* UnorderedMembers::closing(const grammar::BitTree* used) {
 std::span<RuleState* const> UnorderedMembers::values() {
   if (values_.empty()) {
     std::vector<RuleState*> rules;
-    for (std::uint32_t slot = table_.ordered; slot < table_.named; ++slot) {
+    for (auto slot = table_.interleaves ? 0 : table_.ordered; slot < table_.named; ++slot) {
       if (context_.normal.is_satisfiable(table_.slots[slot].value))
         rules.push_back(value_rule(slot));
     }

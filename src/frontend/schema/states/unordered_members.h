@@ -10,7 +10,7 @@
 
 namespace guideway::schema {
 
-// The quick way to close a wide object whose keys may come in any order.
+// The quick way to close a wide object whose keys, or optional keys, may come in any order.
 //
 // Such an object has a state for each set of keys so far, so a search that went member by member
 // would share nothing from one key to the next. Here the required members that are left form a
@@ -23,9 +23,9 @@ class UnorderedMembers {
 
   UnorderedMembers(Context& context, ObjectForm& form, MemberSyntax& syntax, std::uint32_t depth);
 
-  // A state for after some member. It reads the required members that are not among the `used`
-  // slots, and then ends the object.
-  grammar::RuleState* closing(const grammar::BitTree* used);
+  // A state for after some member. It reads the required members that are still to come, and then
+  // ends the object.
+  grammar::RuleState* closing(const ObjectProgress& progress);
 
   // For each name that can be written, a rule for what follows it in its member.
   std::span<grammar::RuleState* const> values();
@@ -46,9 +46,10 @@ class UnorderedMembers {
   Memo<std::uint32_t, grammar::RuleState*> value_rules_;
   Memo<std::uint32_t, grammar::RuleState*> member_rules_;
   Memo<std::pair<grammar::RuleState*, grammar::RuleState*>, grammar::RuleState*> pairs_;
-  // The tree for last_used_, laid out as a heap with a leaf for each named slot. Null is no text.
+  // The tree for last_used_ and last_next_, laid out as a heap with a leaf for each named slot. Null is no text.
   std::span<grammar::RuleState*> tree_;
   const grammar::BitTree* last_used_ = nullptr;
+  std::uint32_t last_next_ = 0;
   bool has_tree_ = false;  // False too if a call threw while it was changing the tree.
 };
 
