@@ -369,6 +369,10 @@ typedef struct guideway_matcher_options {
   size_t struct_size;
   guideway_tokens stop_token_ids; /* The vocabulary's, if its data is NULL. */
   size_t max_tokens;              /* Or GUIDEWAY_UNSET. */
+  guideway_text prefix;
+  guideway_tokens prompt;
+  bool token_healing;
+  bool leave_room;
 } guideway_matcher_options;
 guideway_status guideway_matcher_options_init(guideway_matcher_options* options, size_t size);
 
@@ -387,6 +391,9 @@ guideway_status guideway_matcher_rollback(guideway_matcher* matcher, size_t coun
 guideway_status guideway_matcher_reset(guideway_matcher* matcher);
 guideway_status guideway_matcher_is_complete(const guideway_matcher* matcher, bool* complete);
 guideway_status guideway_matcher_is_finished(const guideway_matcher* matcher, bool* finished);
+/* `offset` is GUIDEWAY_UNSET if there is none. */
+guideway_status guideway_matcher_shortened_at(const guideway_matcher* matcher, size_t* offset);
+guideway_status guideway_matcher_backed_off(const guideway_matcher* matcher, size_t* count);
 guideway_status guideway_matcher_allows(guideway_matcher* matcher, guideway_token token,
                                         bool* allowed);
 guideway_status guideway_matcher_count_valid(guideway_matcher* matcher, guideway_tokens draft,

@@ -23,6 +23,20 @@ struct MatcherOptions {
   // tokens after which the output can still be closed in time. If it is too small from the start,
   // the constructor throws Error and names a number that is enough.
   std::optional<std::size_t> max_tokens = std::nullopt;
+  // Under max_tokens, end free text and lists while the fields still to come have room for values
+  // of a usual length. If false, only the shortest completion is kept room for.
+  bool leave_room = true;
+
+  // The output starts with this text, and the matcher starts after as much of it as the prompt has.
+  // That part uses none of max_tokens. If no output starts so, the constructor throws Error with
+  // the line and column at fault.
+  std::string prefix = {};
+  // The prompt's tokens, or at least those that hold the prefix. Masks make the model write any of
+  // the prefix that they lack. If empty, the prompt is taken to end with all of the prefix.
+  std::vector<TokenId> prompt = {};
+  // Back off the prompt's last tokens if the prefix may end inside a longer one, and let the model
+  // write their text again. The caller must take Matcher::backed_off() tokens off the prompt.
+  bool token_healing = true;
 };
 
 // The model's tokenizer, from valid UTF-8 to tokens.
@@ -59,7 +73,7 @@ class Matcher {
   // An independent matcher with the same position and history.
   Matcher fork() const;
 
-  // Returns to the start.
+  // Returns to the start, which is after any prefix.
   void reset();
 
   // Whether the text so far is a whole output, so that a stop token is allowed.
@@ -67,6 +81,13 @@ class Matcher {
 
   // Whether a stop token has been accepted.
   bool is_finished() const;
+
+  // The offset in the output, in bytes, at which max_tokens first took a token out of a mask. If
+  // there is none, the output is what it would have been with no budget.
+  std::optional<std::size_t> shortened_at() const;
+
+  // How many tokens of MatcherOptions::prompt the model must not see.
+  std::size_t backed_off() const;
 
   // The calls below look ahead, and leave the position as it was.
 

@@ -94,12 +94,19 @@ class Matcher::Impl {
     });
   }
 
+  std::size_t backed_off() const { return decoder_.backed_off(); }
+
+  std::optional<std::size_t> shortened_at() {
+    const runtime::Lease::Use use(lease_);
+    return decoder_.shortened_at();
+  }
+
   // Needs no program. With no count, it goes back to the start.
   void rollback(std::optional<std::size_t> count) {
     const runtime::Lease::Use use(lease_);
-    const std::size_t length = decoder_.history().length();
+    const std::size_t length = decoder_.length();
     if (count > length) throw_invalid_argument("cannot roll back {} tokens of {}", *count, length);
-    decoder_.rollback(count.value_or(length));
+    decoder_.take_back(count.value_or(length));
     note_status();
   }
 
@@ -108,7 +115,7 @@ class Matcher::Impl {
        const MatcherOptions& options)
       : constraint_(std::move(constraint)),
         vocabulary_size_(program->cache().vocabulary.size()),
-        decoder_(*program, checked_stop_tokens(options), options.max_tokens),
+        decoder_(*program, checked_stop_tokens(options), checked(options)),
         lease_(constraint_->compiler().leases()) {
     runtime::Lease::Use(lease_).program() = std::move(program);
     note_status();
@@ -120,6 +127,11 @@ class Matcher::Impl {
     return *options.stop_token_ids;
   }
 
+  const MatcherOptions& checked(const MatcherOptions& options) const {
+    for (const TokenId token : options.prompt) check(token);
+    return options;
+  }
+
   void follow_cache(std::shared_ptr<runtime::Program>& program) {
     if (program != nullptr && constraint_->compiler().cache().get() == &program->cache()) return;
     program.reset();
@@ -129,7 +141,7 @@ class Matcher::Impl {
   }
 
   void note_status() {
-    complete_.store(decoder_.history().is_complete(), std::memory_order_relaxed);
+    complete_.store(decoder_.is_complete(), std::memory_order_relaxed);
     finished_.store(decoder_.history().is_finished(), std::memory_order_relaxed);
   }
 
@@ -194,6 +206,10 @@ void Matcher::reset() { impl().rollback(std::nullopt); }
 bool Matcher::is_complete() const { return impl().is_complete(); }
 
 bool Matcher::is_finished() const { return impl().is_finished(); }
+
+std::optional<std::size_t> Matcher::shortened_at() const { return impl().shortened_at(); }
+
+std::size_t Matcher::backed_off() const { return impl().backed_off(); }
 
 bool Matcher::allows(TokenId token) {
   impl().check(token);

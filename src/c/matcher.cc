@@ -52,7 +52,10 @@ Executor executor_of(guideway_executor execute, void* context) {
 
 guideway_status guideway_matcher_options_init(guideway_matcher_options* options, size_t size) {
   return initialize(options, size, [](guideway_matcher_options& defaults) {
+    const MatcherOptions model;
     defaults.max_tokens = GUIDEWAY_UNSET;
+    defaults.token_healing = model.token_healing;
+    defaults.leave_room = model.leave_room;
   });
 }
 
@@ -64,6 +67,10 @@ guideway_status guideway_matcher_new(const guideway_constraint* constraint,
     if (options != nullptr) {
       chosen.stop_token_ids = optional_ids_of(checked(options).stop_token_ids, "stop_token_ids");
       chosen.max_tokens = count_of(options->max_tokens);
+      chosen.prefix = view_of(options->prefix, "the prefix");
+      chosen.prompt = optional_ids_of(options->prompt, "the prompt").value_or(chosen.prompt);
+      chosen.token_healing = options->token_healing;
+      chosen.leave_room = options->leave_room;
     }
     return Matcher(need(constraint, "the constraint"), chosen);
   });
@@ -106,6 +113,15 @@ guideway_status guideway_matcher_is_complete(const guideway_matcher* matcher, bo
 
 guideway_status guideway_matcher_is_finished(const guideway_matcher* matcher, bool* finished) {
   return answer(finished, [&] { return need(matcher, "the matcher").is_finished(); });
+}
+
+guideway_status guideway_matcher_shortened_at(const guideway_matcher* matcher, size_t* offset) {
+  return answer(
+      offset, [&] { return need(matcher, "the matcher").shortened_at().value_or(GUIDEWAY_UNSET); });
+}
+
+guideway_status guideway_matcher_backed_off(const guideway_matcher* matcher, size_t* count) {
+  return answer(count, [&] { return need(matcher, "the matcher").backed_off(); });
 }
 
 guideway_status guideway_matcher_allows(guideway_matcher* matcher, guideway_token token,

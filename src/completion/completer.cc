@@ -66,6 +66,15 @@ bool Completer::fits(Completion completion, const Allowance& allowance, std::uin
   return price < Tokenizer::kUnspellable && extra_bytes + price <= allowance.tokens;
 }
 
+std::uint64_t Completer::spare(Completion completion, std::uint64_t tokens, std::uint64_t most) {
+  const Length& length = completion.text().length;
+  if (length.bytes + most < tokens) return most;
+  if (is_hopeless(length, {tokens})) return 0;
+  const std::uint64_t price =
+      length.copies == 0 ? tokenizer_.price(completion.text()) : length.bytes + 1;
+  return price < tokens ? std::min(tokens - price, most) : 0;
+}
+
 bool Completer::is_hopeless(const Length& length, const Allowance& allowance) const {
   return length.bytes >= Length::kMostBytes || length.bytes / max_token_bytes_ > allowance.tokens;
 }
@@ -100,9 +109,20 @@ std::optional<std::vector<TokenId>> Completer::witness(const Position& position,
 std::optional<std::vector<TokenId>> Completer::cut(const Position& position, Completion exact,
                                                    const Allowance& allowance) const {
   if (!exact.is_known() || is_hopeless(exact.text().length, allowance)) return std::nullopt;
-  std::u32string symbols = symbols_of(exact.text());
+  return cut(symbols_of(exact.text()), position.state->strips_space);
+}
+
+std::optional<std::vector<TokenId>> Completer::cut(std::string_view bytes,
+                                                   bool strips_space) const {
+  std::u32string symbols;
+  for (const char byte : bytes) symbols += static_cast<std::uint8_t>(byte);
+  return cut(std::move(symbols), strips_space);
+}
+
+std::optional<std::vector<TokenId>> Completer::cut(std::u32string symbols,
+                                                   bool strips_space) const {
   // A leading space that will be stripped must be written twice.
-  if (position.state->strips_space && symbols.starts_with(U' ')) symbols.insert(0, 1, U' ');
+  if (strips_space && symbols.starts_with(U' ')) symbols.insert(0, 1, U' ');
   return tokenizer_.cut(symbols);
 }
 

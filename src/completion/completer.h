@@ -72,6 +72,9 @@ class Completer {
   // Whether the completion is known and fits, after so many more bytes that are tokens.
   bool fits(Completion completion, const Allowance& allowance, std::uint64_t extra_bytes = 0);
 
+  // How many of so many tokens a known completion leaves over, or `most` if more.
+  std::uint64_t spare(Completion completion, std::uint64_t tokens, std::uint64_t most);
+
   // The tokens of the cheapest completion of a real output that the estimator knows, or of one of
   // the texts of `proof`. They leave out the stop token, unless the grammar names it. Nothing if
   // there is none, or if it is too long for the allowance whatever its tokens.
@@ -79,6 +82,8 @@ class Completer {
                                               const Allowance& allowance, Effort effort);
   std::optional<std::vector<TokenId>> witness(const Position& position, std::string& output,
                                               const Allowance& allowance, Completion proof);
+  // The fewest tokens that spell the bytes, if any do.
+  std::optional<std::vector<TokenId>> cut(std::string_view bytes, bool strips_space) const;
   // How many tokens a witness takes with its stop token.
   std::uint64_t price(std::span<const TokenId> witness) const {
     return witness.size() + (witness.empty() || !is_stop(witness.back()) ? 1 : 0);
@@ -88,6 +93,7 @@ class Completer {
   bool is_hopeless(const Length& length, const Allowance& allowance) const;
   std::optional<std::vector<TokenId>> cut(const Position& position, Completion exact,
                                           const Allowance& allowance) const;
+  std::optional<std::vector<TokenId>> cut(std::u32string symbols, bool strips_space) const;
 
   const Parts parts_;
   const std::span<const TokenId> stop_tokens_;

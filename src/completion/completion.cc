@@ -48,6 +48,13 @@ void Length::widen(const Length& other) {
            std::max(bytes, other.bytes)};
 }
 
+Room Room::operator+(const Room& other) const {
+  Room sum;
+  sum.firm = saturated(firm + other.firm);
+  sum.loose = saturated(loose + other.loose);
+  return sum;
+}
+
 const Text* leaf(Arena& arena, std::u32string_view symbols, Length length) {
   if (symbols.empty()) return &kEmptyText;
   return arena.make<Text>(
@@ -59,25 +66,32 @@ const Text* concat(Arena& arena, const Text* left, const Text* right) {
   if (right == &kEmptyText) return left;
   return arena.make<Text>(Text{Text::Kind::concat,
                                left->has_choice || right->has_choice,
+                               left->room + right->room,
                                left->length + right->length,
                                {},
                                left,
                                right});
 }
 
+const Text* with_room(Arena& arena, grammar::Room room, const Text* text) {
+  return room.is_none() ? text : concat(arena, arena.make<Text>(Text{.room = Room(room)}), text);
+}
+
 const Text* apart(Arena& arena, const Text* text) {
-  return arena.make<Text>(Text{Text::Kind::apart, text->has_choice, text->length, {}, text});
+  return arena.make<Text>(
+      Text{Text::Kind::apart, text->has_choice, text->room, text->length, {}, text});
 }
 
 const Text* choice(Arena& arena, const Text* value, const Text* others) {
   GUIDEWAY_DCHECK(Completion(value).kind() == Completion::Kind::exact);
   Length length = value->length;
   length.widen(others->length);
-  return arena.make<Text>(Text{Text::Kind::choice, true, length, {}, value, others});
+  return arena.make<Text>(Text{Text::Kind::choice, true, value->room, length, {}, value, others});
 }
 
 bool precedes(const Text& a, const Text& b) {
   if (a.length != b.length) return a.length < b.length;
+  if (a.room != b.room) return a.room < b.room;
   if (&a == &b || a.length.bytes == Length::kMostBytes) return false;
   for (Comparand ours{{&a}}, theirs{{&b}};;) {
     const auto [x, y] = std::ranges::mismatch(ours.symbols, theirs.symbols);

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "grammar/rule_state.h"
 #include "guideway/token.h"
 #include "support/arena.h"
 #include "support/check.h"
@@ -33,6 +34,19 @@ struct Length {
   bool is_plain() const { return guesses == 0 && copies == 0 && lacking == 0; }
 };
 
+// The sum of the grammar::Room of the values in a text.
+struct Room {
+  Room() = default;
+  explicit Room(grammar::Room room) : firm(room.firm), loose(room.loose) {}
+
+  auto operator<=>(const Room&) const = default;
+  Room operator+(const Room& other) const;
+  std::uint64_t total() const { return firm + loose; }
+
+  std::uint16_t firm = 0;
+  std::uint16_t loose = 0;
+};
+
 // A way for an output to go on, as a rope. Its symbols are bytes, and tokens that a grammar names.
 // Ropes share their parts, so a long one costs only as much as its new beginning.
 struct Text {
@@ -50,6 +64,7 @@ struct Text {
 
   Kind kind = Kind::leaf;
   bool has_choice = false;
+  Room room = {};
   Length length = {};
   std::u32string_view symbols = {};
   const Text* left = nullptr;
@@ -64,10 +79,12 @@ inline constexpr Text kCopyMark = {.kind = Text::Kind::gap, .length = {.copies =
 // Each result lives in the arena, or is one of the arguments.
 const Text* leaf(Arena& arena, std::u32string_view symbols, Length length);
 const Text* concat(Arena& arena, const Text* left, const Text* right);
+const Text* with_room(Arena& arena, grammar::Room room, const Text* text);
 const Text* apart(Arena& arena, const Text* text);
 const Text* choice(Arena& arena, const Text* value, const Text* others);
 
-// Shorter texts come first. Ties go by the symbols, so that no result depends on the order of work.
+// Shorter texts come first. Ties go by the room and the symbols, so that no result depends on the
+// order of work.
 bool precedes(const Text& a, const Text& b);
 
 // Reads a text from its start, in time that does not grow with the part left unread.

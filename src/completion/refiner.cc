@@ -23,6 +23,13 @@ void Refiner::fill_mask(Judge& judge, mask::Mask mask) {
   for (const TokenId token : per_output) mask.set(token, judge.allows(token));
 }
 
+// With no ban, any token that even an endless judge refuses is the budget's doing.
+bool Refiner::has_room(const Judge& judge) {
+  const Refinement& known = refinement(judge);
+  return known.per_output.empty() && judge.completer().fits(known.step_bound, judge.allowance()) &&
+         (known.refused.empty() || judge.completer().filtered_tokens() != nullptr);
+}
+
 bool Refiner::admits(Judge& judge, TokenId token) {
   Completer& completer = judge.completer();
   // Under a ban it is quicker to judge one token than to refine a mask that nobody has asked for.

@@ -25,6 +25,9 @@ class Refiner {
   // Sets the bits of all tokens but the stop tokens. The judge is always of the same Completer.
   void fill_mask(Judge& judge, mask::Mask mask) GUIDEWAY_EXCLUDES(mutex_);
 
+  // True only if the judge's allowance takes no token out of the mask.
+  bool has_room(const Judge& judge) GUIDEWAY_EXCLUDES(mutex_);
+
   // Whether the judge allows a token, if the recognizer does.
   bool admits(Judge& judge, TokenId token) GUIDEWAY_EXCLUDES(mutex_);
 

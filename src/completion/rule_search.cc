@@ -116,8 +116,9 @@ class RuleSearch::Run {
         call({number, &edge}, filter);
       } else {
         owner_.for_each_tail(
-            parser::item_at_start(edge), filter, true,
-            [&](const Ending& tail, RuleState* next) { go_on(number, tail, next); });
+            parser::item_at_start(edge), filter, true, [&](const Ending& tail, RuleState* next) {
+              go_on(number, {with_room(context_.arena, edge.room, tail.text), tail.filter}, next);
+            });
       }
     }
   }

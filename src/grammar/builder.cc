@@ -99,6 +99,7 @@ Node* Builder::free_text(const regular::Expr* language, std::uint32_t max_tokens
   Node* node = text(language);
   node->measure = {};
   node->max_tokens = max_tokens;
+  node->is_free_text = true;
   return node;
 }
 

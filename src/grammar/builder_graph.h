@@ -61,6 +61,7 @@ struct Node {
   bool finite_state = false;  // It is made of text alone, and reaches no cycle.
   bool open = false;          // The current walk is inside it.
   bool recursive = false;     // A walk met it while it was open.
+  bool is_free_text = false;
   std::uint8_t last_walk = 0;
   Measure measure = {};
   std::uint32_t id = 0;

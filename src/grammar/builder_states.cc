@@ -219,6 +219,10 @@ class BodyBuilder {
     edges_.push_back(
         Edge::read(context_.workspace.terminals.text(language, terminal::Encoding::utf8), next));
     edges_.back().max_tokens = node.max_tokens;
+    if (node.is_free_text) {
+      edges_.back().elastic = true;
+      edges_.back().room = {.loose = 31};  // A sentence or two.
+    }
   }
 
   void add_choice(Node& node, Strings strings, RuleState* next, int depth) {

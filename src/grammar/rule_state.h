@@ -40,6 +40,14 @@ struct NamedTokens {
 
 inline constexpr std::uint32_t kNoLiteral = std::numeric_limits<std::uint32_t>::max();
 
+// The tokens that a real value takes beyond its shortest text, which a budget tries to leave it.
+struct Room {
+  std::uint8_t firm : 3 = 0;   // Without these, it would be wrong: a number's digits.
+  std::uint8_t loose : 5 = 0;  // Without these, it would be short: words, items and white space.
+
+  bool is_none() const { return firm == 0 && loose == 0; }
+};
+
 // A way from one state to the next.
 struct Edge {
   enum class Kind : std::uint8_t {
@@ -80,6 +88,14 @@ struct Edge {
   bool priced_apart : 1 = false;
   // On a skip among closing edges: a search takes it only where the other edges leave no way.
   bool detour : 1 = false;
+  // The next four guide a budget that is running short. See runtime/reserve.h.
+  // It reads a value that is wrong if it is cut short.
+  bool exact : 1 = false;
+  // On a terminal: it reads free text, which may be ended wherever it can end.
+  bool elastic : 1 = false;
+  // On a terminal: it leads to one more item, where the rule could do without.
+  bool repeats : 1 = false;
+  Room room = {};  // For the value that it starts.
   // If not zero, the most tokens that may hold bytes of the terminal, which must then accept after
   // every whole character.
   std::uint32_t max_tokens = 0;

@@ -36,6 +36,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string_view>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -119,6 +120,21 @@ class Index {
   }
   // The tokens that have no byte left at the cursor.
   std::span<const TokenId> tokens_at(TrieCursor cursor) { return cursors_.tokens_at(cursor); }
+  // The cursor after so many bytes from the root.
+  TrieCursor after(std::string_view bytes) {
+    TrieCursor cursor = root();
+    for (std::size_t i = 0; i < bytes.size() && cursor; ++i) {
+      cursor = child(cursor, static_cast<std::uint8_t>(bytes[i]));
+    }
+    return cursor;
+  }
+  // In no order.
+  std::span<const TokenId> tokens_starting_with(std::string_view bytes) {
+    const TrieCursor cursor = after(bytes);
+    const Trie& trie = tables_->trie();
+    return cursor ? trie.tokens(trie.node(TrieCursors::node_of(cursor)).run)
+                  : std::span<const TokenId>();
+  }
   // False only if no token has this ASCII byte anywhere after the cursor.
   bool may_hold(TrieCursor cursor, char byte) const {
     if (cursor == root() || !TrieCursors::is_node(cursor)) return true;

@@ -1,5 +1,6 @@
 #include "mask/partition.h"
 
+#include <algorithm>
 #include <bit>
 #include <optional>
 #include <utility>
@@ -15,96 +16,161 @@ namespace {
 
 using parser::ScanItem;
 
-// The working memory for one partition at a time. A partition names the stack of each token, so it
-// goes on from an exit with the parser's closure, where a plan would take a summary.
-class Partitioner {
- public:
-  TokenPartition run(const parser::ParserState& state, parser::Closures& closures,
-                     PlanningContext& context) {
-    reset(context);
-    index::Index& index = context.index;
-    const Start root{index.root()};
-    for (const ScanItem& item : state.items) read(root, item, false);
-    for (const ScanItem& item : state.closure->items) {
-      read(root, item, state.strips_space);
-      if (const grammar::NamedTokens* tokens = item.edge->tokens) {
-        named_.push_back({members_of(*tokens, context.workspace), {item.edge->next, item.stack}});
-      }
-    }
-    if (const index::TrieCursor space = index.child(root.in_tokens, ' ');
-        space && state.strips_space) {
-      for (const ScanItem& item : state.closure->items) read({space}, item, false);
-    }
-    while (!exits_.empty()) follow_exits(closures);
-    Arena& arena = context.workspace.arena;
-    sort_distinct(found_.singles);
-    return {arena.copy(scans_), arena.copy(named_), arena.copy(found_.singles),
-            arena.copy(literal_items_)};
-  }
-
- private:
+// Follows a state's tokens along all their ways. It names the stack of each, so it goes on from an
+// exit with the parser's closure, where a plan would take a summary.
+class WayWalk {
+ protected:
   struct Start {
     index::TrieCursor in_tokens;
     bool after_capture = false;
 
     auto operator<=>(const Start&) const = default;
   };
-  using Exit = std::pair<Start, parser::Config>;
+  // How an item is met.
+  struct Visit {
+    Start from;
+    bool is_under_way = false;
+    bool skips_space = false;
+  };
 
-  void reset(PlanningContext& context) {
+  // Calls visit(item, how) for each item that some tokens reach. That goes on through read().
+  template <typename Visitor>
+  void walk(const parser::ParserState& state, parser::Closures& closures, PlanningContext& context,
+            Visitor visit) {
     reader_.use(context);
     found_.clear();
-    scans_.clear();
-    named_.clear();
-    literal_items_.clear();
     exits_.clear();
     done_.clear();
-  }
-
-  // Exits at one cursor go on together, which merges their stacks.
-  void follow_exits(parser::Closures& closures) {
-    round_.swap(exits_);
-    exits_.clear();
-    sort_distinct(round_);
-    for (std::size_t i = 0; i < round_.size();) {
-      const Start start = round_[i].first;
-      configs_.clear();
-      for (; i < round_.size() && round_[i].first == start; ++i) {
-        configs_.push_back(round_[i].second);
+    const Start root{context.index.root()};
+    for (const ScanItem& item : state.items) visit(item, Visit{root, true});
+    for (const ScanItem& item : state.closure->items) {
+      visit(item, Visit{root, false, state.strips_space});
+    }
+    if (const index::TrieCursor space = context.index.child(root.in_tokens, ' ');
+        space && state.strips_space) {
+      for (const ScanItem& item : state.closure->items) visit(item, Visit{{space}});
+    }
+    // Exits at one cursor go on together, which merges their stacks.
+    while (!exits_.empty()) {
+      round_.swap(exits_);
+      exits_.clear();
+      sort_distinct(round_);
+      for (std::size_t i = 0; i < round_.size();) {
+        const Start start = round_[i].first;
+        configs_.clear();
+        for (; i < round_.size() && round_[i].first == start; ++i) {
+          configs_.push_back(round_[i].second);
+        }
+        const parser::Closure* closure = closures.make(configs_);
+        if (done_.insert({start.in_tokens.id(), address_of(closure), start.after_capture})) {
+          for (const ScanItem& item : closure->items) visit(item, Visit{start});
+        }
       }
-      const parser::Closure* closure = closures.make(configs_);
-      if (!done_.insert({start.in_tokens.id(), address_of(closure), start.after_capture})) continue;
-      for (const ScanItem& item : closure->items) read(start, item, false);
     }
   }
 
-  // All that rests on a guess is left to the plan's uncertain tokens.
-  void read(Start from, ScanItem item, bool skips_space) {
-    if (item.guessed) return;
-    const std::size_t singles_before = found_.singles.size();
-    found_.sets.clear();
-    const EdgeReader::Setting setting{item.stack->ends_output(), skips_space};
-    for (const EdgeReader::Exit& exit :
-         reader_.read(Suffixes(from.in_tokens), item, setting, found_)) {
-      if (exit.suffixes.guessed()) continue;
-      exits_.push_back({{exit.suffixes.in_tokens(), from.after_capture || exit.next->capture()},
+  // Adds to found_ the tokens that end inside the item, and returns whether any go on past it.
+  bool read(const ScanItem& item, const Visit& how, bool follows_guesses) {
+    const EdgeReader::Setting setting{item.stack->ends_output(), how.skips_space};
+    const std::span<const EdgeReader::Exit> exits =
+        reader_.read(Suffixes(how.from.in_tokens), item, setting, found_);
+    for (const EdgeReader::Exit& exit : exits) {
+      if (exit.suffixes.guessed() && !follows_guesses) continue;
+      exits_.push_back({{exit.suffixes.in_tokens(), how.from.after_capture || exit.next->capture()},
                         {exit.next, item.stack, exit.literal}});
     }
-    if (found_.singles.size() != singles_before) literal_items_.push_back(item);
-    if (found_.sets.empty()) return;
-    if (item.edge->max_tokens != 0) ++item.tokens;
-    scans_.push_back({from.in_tokens, reader_.scanned().tokens(), item, from.after_capture});
+    return !exits.empty();
   }
 
   EdgeReader reader_;
   TokenCollector found_;
-  MeteredVector<TokenPartition::Scan> scans_;
-  std::vector<TokenPartition::Named> named_;
-  std::vector<ScanItem> literal_items_;
+
+ private:
+  using Exit = std::pair<Start, parser::Config>;
+
   std::vector<Exit> exits_;
   std::vector<Exit> round_;
   std::vector<parser::Config> configs_;
   FlatSet<Ids<3>> done_;  // The closures read at each start.
+};
+
+// The working memory for one partition at a time.
+class Partitioner : WayWalk {
+ public:
+  TokenPartition run(const parser::ParserState& state, parser::Closures& closures,
+                     PlanningContext& context) {
+    scans_.clear();
+    named_.clear();
+    literal_items_.clear();
+    openings_.clear();
+    for (const ScanItem& item : state.closure->items) {
+      if (const grammar::NamedTokens* tokens = item.edge->tokens) {
+        named_.push_back({members_of(*tokens, context.workspace), {item.edge->next, item.stack}});
+      }
+    }
+    walk(state, closures, context, [&](const ScanItem& item, const Visit& how) { add(item, how); });
+    Arena& arena = context.workspace.arena;
+    sort_distinct(found_.singles);
+    sort_distinct(openings_);
+    return {arena.copy(scans_), arena.copy(named_), arena.copy(found_.singles),
+            arena.copy(literal_items_), arena.copy(openings_)};
+  }
+
+ private:
+  // All that rests on a guess is left to the plan's uncertain tokens.
+  void add(ScanItem item, const Visit& how) {
+    if (item.guessed) return;
+    const std::size_t singles_before = found_.singles.size();
+    found_.sets.clear();
+    const bool has_exits = read(item, how, false);
+    if (found_.singles.size() != singles_before) literal_items_.push_back(item);
+    if ((has_exits || !found_.sets.empty()) && is_opening(item, how)) openings_.push_back(item);
+    if (found_.sets.empty()) return;
+    if (item.edge->max_tokens != 0) ++item.tokens;
+    scans_.push_back(
+        {how.from.in_tokens, reader_.scanned().tokens(), item, how.from.after_capture});
+  }
+
+  // White space may come before a separator's comma, and commits to nothing.
+  static bool is_opening(const ScanItem& item, const Visit& how) {
+    if (item.edge->repeats) return !item.terminal->accepting();
+    return !how.is_under_way && !item.edge->room.is_none();
+  }
+
+  MeteredVector<TokenPartition::Scan> scans_;
+  std::vector<TokenPartition::Named> named_;
+  std::vector<ScanItem> literal_items_;
+  std::vector<ScanItem> openings_;
+};
+
+// The working memory for one call of write_unbarred() at a time.
+class BarrierWalk : WayWalk {
+ public:
+  void run(const parser::ParserState& state, std::span<const Barrier> barriers,
+           parser::Closures& closures, PlanningContext& context, Mask mask) {
+    index::Index& index = context.index;
+    mask.clear();
+    walk(state, closures, context, [&](const ScanItem& item, const Visit& how) {
+      spend(barriers.size() / 8);
+      const auto barrier = std::ranges::find_if(barriers, [&](const Barrier& candidate) {
+        return candidate.edge == item.edge && candidate.stack == item.stack &&
+               (how.is_under_way || !candidate.is_under_way);
+      });
+      if (barrier != barriers.end() && !barrier->is_under_way) return;
+      found_.clear();
+      read(item, how, true);
+      if (barrier == barriers.end()) {
+        for (const index::TokenSet& tokens : found_.sets) mask.add(tokens);
+        mask.add({nullptr, found_.singles});
+        mask.add({nullptr, found_.uncertain});
+      } else if (const std::optional<std::uint8_t> last = terminal::final_byte(*item.terminal)) {
+        mask.add({nullptr, index.tokens_at(index.child(index.root(), *last))});
+      }
+    });
+    for (const ScanItem& item : state.closure->items) {
+      if (item.edge->tokens != nullptr) mask.add(members_of(*item.edge->tokens, context.workspace));
+    }
+  }
 };
 
 // A terminal with a limit on its length has a new state at each step. But where a token leaves any
@@ -137,6 +203,11 @@ TokenId first_of(const index::TokenSet& tokens) {
 TokenPartition make_partition(const parser::ParserState& state, parser::Closures& closures,
                               PlanningContext& context) {
   return ThreadScratch::of<Partitioner>().run(state, closures, context);
+}
+
+void write_unbarred(const parser::ParserState& state, std::span<const Barrier> barriers,
+                    parser::Closures& closures, PlanningContext& context, Mask mask) {
+  ThreadScratch::of<BarrierWalk>().run(state, barriers, closures, context, mask);
 }
 
 void add_groups(index::Index& index, terminal::Store& terminals, const Vocabulary& vocabulary,

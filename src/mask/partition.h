@@ -5,6 +5,7 @@
 
 #include "index/index.h"
 #include "mask/edge_reader.h"
+#include "mask/mask.h"
 #include "parser/parser.h"
 
 namespace guideway::mask {
@@ -32,11 +33,25 @@ struct TokenPartition {
   // The tokens that end inside literals, sorted, and the items that read them.
   std::span<const TokenId> literal_tokens;
   std::span<const parser::ScanItem> literal_items;
+  // The items with which some token starts a value or a further item.
+  std::span<const parser::ScanItem> openings;
 };
 
 // Needs the program's lock.
 TokenPartition make_partition(const parser::ParserState& state, parser::Closures& closures,
                               PlanningContext& context);
+
+// An edge that tokens must keep out of.
+struct Barrier {
+  const grammar::Edge* edge;
+  const parser::GssNode* stack;
+  bool is_under_way;  // The output is inside it, and a token that ends it may pass.
+};
+
+// Overwrites the mask with the tokens that have a way past the barriers. They may include uncertain
+// ones. Needs the program's lock.
+void write_unbarred(const parser::ParserState& state, std::span<const Barrier> barriers,
+                    parser::Closures& closures, PlanningContext& context, Mask mask);
 
 // Tokens that leave a scan's item in one state.
 struct TokenGroup {

@@ -60,6 +60,13 @@ class Planner {
   // The tokens of the plan's sets, by where they lead. Only budgets and bans need it.
   const TokenPartition& partition(const parser::ParserState& state) GUIDEWAY_EXCLUDES(mutex_);
 
+  // As the function of this name. It keeps no result.
+  void write_unbarred(const parser::ParserState& state, std::span<const Barrier> barriers,
+                      Mask mask) GUIDEWAY_EXCLUDES(mutex_) {
+    const MutexLock lock(mutex_);
+    mask::write_unbarred(state, barriers, closures_, context_, mask);
+  }
+
   // Under [a-z]+ "b", the token `ab` may stay in the terminal or go on into "b". The index lists
   // only the first way, since a mask has the token anyway, and so a partition lacks the second.
   // This is a bitmap of the tokens that may have such an unlisted way out of the scan. Null if none

@@ -59,10 +59,10 @@ void bind_step(nb::handle type, const char* name, const char* documentation) {
 
 void construct_matcher(Matcher* place, const Constraint& constraint,
                        std::optional<std::vector<TokenId>> stop_token_ids,
-                       std::optional<std::size_t> max_tokens) {
-  MatcherOptions options;
-  options.stop_token_ids = std::move(stop_token_ids);
-  options.max_tokens = max_tokens;
+                       std::optional<std::size_t> max_tokens, bool leave_room, nb::handle prefix,
+                       std::vector<TokenId> prompt, bool token_healing) {
+  const MatcherOptions options{std::move(stop_token_ids),        max_tokens,        leave_room,
+                               std::string(Text(prefix).view()), std::move(prompt), token_healing};
   new (place) Matcher(constraint, options);
 }
 
@@ -71,7 +71,9 @@ void construct_matcher(Matcher* place, const Constraint& constraint,
 void bind_matcher(nb::module_& module) {
   nb::class_<Matcher> type(module, "Matcher");
   type.def("__init__", construct_matcher, nb::arg("constraint"), nb::kw_only(),
-           nb::arg("stop_token_ids") = nb::none(), nb::arg("max_tokens") = nb::none())
+           nb::arg("stop_token_ids") = nb::none(), nb::arg("max_tokens") = nb::none(),
+           nb::arg("leave_room") = true, nb::arg("prefix") = "", nb::arg("prompt") = nb::tuple(),
+           nb::arg("token_healing") = true)
       .def(
           "accept_text",
           [](Matcher& self, nb::handle text) { return self.accept_text(Text(text).view()); },
@@ -80,7 +82,9 @@ void bind_matcher(nb::module_& module) {
       .def("fork", &Matcher::fork)
       .def("reset", &Matcher::reset)
       .def("is_complete", &Matcher::is_complete)
-      .def("is_finished", &Matcher::is_finished);
+      .def("is_finished", &Matcher::is_finished)
+      .def("shortened_at", &Matcher::shortened_at)
+      .def("backed_off", &Matcher::backed_off);
   bind_scheduling(module, type);
   bind_step<fill_mask_step>(type, "fill_mask", "fill_mask($self, mask, /)\n--\n\n");
   bind_step<accept_step>(type, "accept", "accept($self, token, /)\n--\n\n");

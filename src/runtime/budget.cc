@@ -19,26 +19,50 @@ using completion::Length;
 
 constexpr std::uint64_t kMostTokens = Length::kMostBytes - 1;
 
-// Throws unless some output fits.
-void require_room(History& history, Completer& completer, std::uint64_t max_tokens) {
-  const completion::Position start = history.position(0);
+// The price of a completion that fits in so many tokens, or else of the cheapest that is known.
+std::optional<std::uint64_t> price_of_rest(History& history, Completer& completer,
+                                           std::uint64_t tokens) {
+  const completion::Position position = history.position(history.length());
   // A leading space that will be stripped must be written twice.
-  const std::uint64_t space = start.state->strips_space ? 1 : 0;
-  const Completion estimate = completer.estimator().of(start.state->closure->configs.front(), {});
-  if ((space == 0 || completer.spells_bytes(true)) &&
-      completer.fits(estimate, {max_tokens}, space)) {
-    return;
-  }
+  const std::uint64_t space = position.state->strips_space ? 1 : 0;
+  bool fits = false;
+  completion::for_each_way(*position.state, [&](const auto& way) {
+    fits = fits || ((space == 0 || completer.spells_bytes(true)) &&
+                    completer.fits(completer.estimator().of(way, position.filter),
+                                   {tokens, position.size}, space));
+  });
+  if (fits) return tokens;
   const std::optional<std::vector<TokenId>> least =
-      completer.witness(start, history.buffer(), {kMostTokens}, Effort::quick);
-  if (least && completer.price(*least) <= max_tokens) return;
+      completer.witness(position, history.buffer(), {kMostTokens}, Effort::quick);
+  return least ? std::optional(completer.price(*least)) : std::nullopt;
+}
+
+// The same, after a text that is written in the fewest tokens.
+std::optional<std::uint64_t> price_with_text(History& history, Completer& completer,
+                                             std::string_view text, std::uint64_t tokens) {
+  const std::optional<std::vector<TokenId>> cut = completer.cut(text, history.state().strips_space);
+  if (!cut) return std::nullopt;
+  const History::LookAhead look_ahead(history);
+  if (!std::ranges::all_of(*cut, [&](TokenId token) { return history.accept(token); })) return {};
+  if (tokens == Allowance::kEndless) return cut->size();
+  const std::optional<std::uint64_t> rest =
+      price_of_rest(history, completer, tokens - std::min<std::uint64_t>(tokens, cut->size()));
+  return rest ? std::optional(cut->size() + *rest) : std::nullopt;
+}
+
+[[noreturn]] void throw_too_small(History& history, Completer& completer, std::uint64_t max_tokens,
+                                  std::optional<std::uint64_t> least) {
   std::string message =
       "max_tokens cannot be kept: the vocabulary cannot spell the shortest output";
+  Completion shortest = Completion::none();
+  completion::for_each_way(history.state(), [&](const auto& way) {
+    shortest.keep_shorter(completer.estimator().of(way, history.position(history.length()).filter));
+  });
   if (least) {
     message = fmt::format(
         "max_tokens ({}) is too small for a complete output and a stop token: {} is enough",
-        max_tokens, completer.price(*least));
-  } else if (estimate.is_known() && estimate.text().length.bytes >= Length::kMostBytes) {
+        max_tokens, *least);
+  } else if (shortest.is_known() && shortest.text().length.bytes >= Length::kMostBytes) {
     message = fmt::format("max_tokens cannot be kept: the shortest output has over {} bytes",
                           kMostTokens);
   }
@@ -47,23 +71,40 @@ void require_room(History& history, Completer& completer, std::uint64_t max_toke
 
 }  // namespace
 
-Budget::Budget(History& history, Completer& completer, std::uint64_t max_tokens) {
+Budget::Budget(History& history, Completer& completer, std::uint64_t max_tokens,
+               std::string_view pending) {
   Step start{std::min(max_tokens, kMostTokens), Length::kMostBytes};
   const grammar::StaticBound* bound =
       completer.spells_bytes() ? history.program().static_bound() : nullptr;
   if (bound != nullptr) {
     openers_ = bound->openers;
     // The next token may be all openers.
-    start.static_bound = bound->bytes + completer.max_token_bytes();
+    start.static_bound = bound->bytes + count_openers(history.text()) + completer.max_token_bytes();
   }
-  steps_.reserve(History::kUsualLength);
-  steps_.push_back(start);
-  if (!is_roomy(history)) require_room(history, completer, start.left);
+  steps_.reserve(history.length() + History::kUsualLength);
+  steps_.resize(history.length() + 1, start);
+  if (has_room_for(history, pending, 1)) return;
+  const std::optional<std::uint64_t> least =
+      price_with_text(history, completer, pending, start.left);
+  if (!least || *least > start.left) throw_too_small(history, completer, start.left, least);
 }
 
-bool Budget::has_room_for(const History& history, std::string_view text) const {
+bool Budget::fits(History& history, Completer& completer, std::string_view text,
+                  std::uint64_t tokens) {
+  const std::optional<std::uint64_t> least = price_with_text(history, completer, text, tokens);
+  return least && *least <= tokens;
+}
+
+bool Budget::has_room_for(const History& history, std::string_view text,
+                          std::uint64_t byte_price) const {
   const Step& step = steps_[history.length()];
-  return step.static_bound + count_openers(text) < step.left;
+  return step.static_bound + count_openers(text) + byte_price * (text.size() + 1) < step.left;
+}
+
+std::optional<std::size_t> Budget::shortened_at(const History& history) const {
+  const Step& step = steps_[history.length()];
+  if (step.shortened_at != kNowhere) return step.shortened_at;
+  return step.is_cut && step.has_given_mask ? std::optional(history.text().size()) : std::nullopt;
 }
 
 std::uint64_t Budget::count_openers(std::string_view text) const {
@@ -122,6 +163,9 @@ void Budget::count_step(const History& history, bool by_guide) noexcept {
   Step& step = steps_[number];
   step.left = before.left - (is_token ? 1 : 0);
   step.static_bound = before.static_bound + count_openers(text);
+  const bool was_cut = before.is_cut && (is_token || before.has_given_mask);
+  step.shortened_at = was_cut ? history.step(number - 1).text_size : before.shortened_at;
+  step.is_compared = step.is_cut = step.has_given_mask = false;
   step.witness = by_guide || (!is_token && text.empty()) ? before.witness : Witness{};
   if (by_guide) ++step.witness.used;
 }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "completion/judge.h"
@@ -22,19 +23,39 @@ namespace guideway::runtime {
 // history, which may have been rolled back in between.
 class Budget {
  public:
-  // Throws if no output fits.
-  Budget(History& history, completion::Completer& completer, std::uint64_t max_tokens);
+  // Throws if no output fits that goes on with the `pending` text.
+  Budget(History& history, completion::Completer& completer, std::uint64_t max_tokens,
+         std::string_view pending);
+
+  // Whether so many tokens, which may be endless, are enough to write the text and then finish.
+  static bool fits(History& history, completion::Completer& completer, std::string_view text,
+                   std::uint64_t tokens);
 
   // The stop token included.
   std::uint64_t left(const History& history) const { return steps_[history.length()].left; }
 
-  // Whether the grammar's static bound shows that any next token fits, or that this text does.
-  // Then nothing need be searched or priced.
+  // Whether the grammar's static bound shows that any next token fits, or that this text does at
+  // so many tokens a byte. Then nothing need be searched or priced.
   bool is_roomy(const History& history) const {
     const Step& step = steps_[history.length()];
     return step.static_bound + 1 < step.left;
   }
-  bool has_room_for(const History& history, std::string_view text) const;
+  bool has_room_for(const History& history, std::string_view text, std::uint64_t byte_price) const;
+
+  // A step is *cut* if its mask lacks a token that it would have with no budget. That counts once
+  // the caller has had the mask, or has gone on with a token. After the first, none need be found.
+  std::optional<std::size_t> shortened_at(const History& history) const;
+  bool needs_comparison(const History& history) const {
+    const Step& step = steps_[history.length()];
+    return !step.is_compared && step.shortened_at == kNowhere;
+  }
+  void note_comparison(const History& history, bool is_cut) {
+    steps_[history.length()].is_compared = true;
+    steps_[history.length()].is_cut = is_cut;
+  }
+  void note_mask(const History& history, bool is_given) {
+    steps_[history.length()].has_given_mask = is_given;
+  }
 
   // Nothing if the witness has only the stop token left.
   std::optional<TokenId> guide(History& history, completion::Completer& completer);
@@ -46,6 +67,7 @@ class Budget {
 
  private:
   using Tokens = std::vector<TokenId>;
+  static constexpr std::size_t kNowhere = ~std::size_t{0};
 
   struct Witness {
     std::shared_ptr<const Tokens> tokens = nullptr;
@@ -56,6 +78,10 @@ class Budget {
     std::uint64_t left;
     std::uint64_t static_bound;  // In bytes, for after any next token.
     Witness witness = {};        // Empty until it is needed, unless the step was by the guide.
+    std::size_t shortened_at = kNowhere;  // By an earlier step.
+    bool is_compared = false;
+    bool is_cut = false;
+    bool has_given_mask = false;
   };
 
   Tokens find_witness(History& history, completion::Completer& completer) const;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "guideway/error.h"
+#include "runtime/prefix.h"
 #include "support/check.h"
 #include "support/format.h"
 #include "support/text.h"
@@ -13,103 +14,252 @@
 
 namespace guideway::runtime {
 
-using completion::Allowance;
 using completion::Judge;
+using mask::Mask;
 
-Decoder::Decoder(Program& program, std::vector<TokenId> stop_tokens,
-                 std::optional<std::size_t> max_tokens)
-    : history_(program, std::move(stop_tokens)) {
-  if (!max_tokens && program.recognizer().filter() == nullptr) return;
-  const WorkScope scope = program.cache().step_scope();
-  conditions_ = &program.conditions(history_.stop_tokens());
-  if (max_tokens) budget_.emplace(history_, conditions_->completer, *max_tokens);
+namespace {
+
+// Far more than a schema, a regex or an LR grammar takes, so that their length never matters.
+void extend_for_text(WorkScope& scope, std::size_t size) {
+  constexpr std::size_t kWorkForEachByte = 128;
+  constexpr std::size_t kMemoryForEachByte = 1024;
+  scope.extend(size * kWorkForEachByte, size * kMemoryForEachByte);
 }
 
-Judge Decoder::judge(std::uint64_t spent) {
-  GUIDEWAY_DCHECK(!budget_ || budget_->left(history_) > 0);
-  return {conditions_->completer, history_.position(history_.length()), history_.buffer(),
-          budget_ ? budget_->left(history_) - spent : Allowance::kEndless};
+std::vector<std::uint32_t> words_for_mask(const History& history) {
+  return std::vector<std::uint32_t>(history.program().cache().vocabulary.mask_words());
 }
 
-void Decoder::fill_mask(mask::Mask mask) {
-  fill_judged_mask(mask);
-  if (!mask.is_empty()) [[likely]] {
-    return;
+}  // namespace
+
+Decoder::Decoder(Program& program, std::vector<TokenId> stop_tokens, const MatcherOptions& options)
+    : history_(program, std::move(stop_tokens)), leaves_room_(options.leave_room) {
+  if (!has_ban() && !options.max_tokens && options.prefix.empty()) return;
+  WorkScope scope = program.cache().step_scope();
+  extend_for_text(scope, options.prefix.size());
+  if (has_ban()) conditions_ = &program.conditions(history_.stop_tokens());
+  if (!options.prefix.empty()) {
+    backed_off_ = prefill(*this, options.prefix, options.prompt, options.token_healing);
+    start_ = history_.length();
   }
-  const std::optional<TokenId> guide = budget_ && !history_.is_finished()
-                                           ? budget_->guide(history_, conditions_->completer)
-                                           : std::nullopt;
-  if (!guide) throw_empty_mask();
-  mask.add(*guide);
+  if (options.max_tokens) {
+    conditions_ = &program.conditions(history_.stop_tokens());
+    budget_.emplace(history_, conditions_->completer, *options.max_tokens, pending_text());
+  }
 }
 
-void Decoder::fill_judged_mask(mask::Mask mask) {
+void Decoder::write_again(std::size_t count) {
+  const std::size_t kept = history_.step(history_.length() - count).text_size;
+  pending_ = std::make_shared<const std::string>(history_.text().substr(kept));
+  pending_end_ = pending_->empty() ? 0 : history_.text().size();
+  history_.rollback(count);
+}
+
+std::string_view Decoder::pending_text() const {
+  if (!has_pending_text()) return {};
+  return std::string_view(*pending_).substr(pending_->size() + history_.text().size() -
+                                            pending_end_);
+}
+
+bool Decoder::agrees_with_pending(std::string_view text) const {
+  return text.starts_with(pending_text()) || pending_text().starts_with(text);
+}
+
+Judge Decoder::judge(std::uint64_t tokens) {
+  return {conditions_->completer, history_.position(history_.length()), history_.buffer(), tokens};
+}
+
+void Decoder::fill_mask(Mask mask) {
+  fill(mask);
+  if (mask.is_empty()) [[unlikely]] {
+    throw_empty_mask();
+  }
+  if (budget_) budget_->note_mask(history_, true);
+}
+
+bool Decoder::fill(Mask mask) {
+  const bool is_pending = has_pending_text();
+  if (!is_pending && (!is_short() || history_.is_finished())) [[likely]] {
+    fill_judged_mask(mask, kEndless);
+    return false;
+  }
+  const Reserve held = is_pending ? Reserve{} : reserve();
+  bool by_guide = false;
+  if (is_pending) {
+    fill_pending_mask(mask, budget_ ? budget_->left(history_) - 1 : kEndless);
+  } else {
+    by_guide = fill_short_mask(mask, held);
+  }
+  if (budget_ && budget_->needs_comparison(history_)) {
+    bool is_cut = is_pending || !is_unaffected(held);
+    if (is_cut) {
+      std::vector<std::uint32_t> words = words_for_mask(history_);
+      is_pending ? fill_pending_mask(Mask(words), kEndless) : fill_endless_mask(Mask(words));
+      is_cut = !std::ranges::equal(words, mask.words());
+    }
+    budget_->note_comparison(history_, is_cut);
+  }
+  return by_guide;
+}
+
+// The reserve gives way as far as it must: first its tokens, and then its barriers.
+bool Decoder::fill_short_mask(Mask mask, const Reserve& reserve) {
+  const std::uint64_t tokens = budget_->left(history_) - 1;
+  std::vector<std::uint32_t> unbarred;
+  if (!reserve.barriers.empty()) {
+    unbarred = words_for_mask(history_);
+    history_.program().planner().write_unbarred(history_.state(), reserve.barriers, Mask(unbarred));
+    Mask(unbarred).add({nullptr, history_.stop_tokens()});
+  }
+  const auto has_tokens = [&](std::uint64_t held, bool is_barred) {
+    fill_judged_mask(mask, tokens - held);
+    if (is_barred) mask.keep_only(unbarred.data());
+    return !mask.is_empty();
+  };
+  if ((reserve.tokens != 0 && has_tokens(reserve.tokens, !unbarred.empty())) ||
+      (!unbarred.empty() && has_tokens(0, true)) || has_tokens(0, false)) {
+    return false;
+  }
+  const std::optional<TokenId> guide = budget_->guide(history_, conditions_->completer);
+  if (guide) mask.add(*guide);
+  return guide.has_value();
+}
+
+Reserve Decoder::reserve() {
+  if (!leaves_room_) return {};
+  return find_reserve(history_, conditions_->completer, budget_->left(history_));
+}
+
+bool Decoder::is_unaffected(const Reserve& reserve) {
+  return reserve.barriers.empty() &&
+         conditions_->refiner.has_room(judge(budget_->left(history_) - 1 - reserve.tokens));
+}
+
+void Decoder::fill_judged_mask(Mask mask, std::uint64_t tokens) {
   if (history_.is_finished()) {
     mask.clear();
     return mask.add({nullptr, history_.stop_tokens()});
   }
-  if (needs_judge()) {
-    Judge here = judge(1);
+  Program& program = history_.program();
+  if (tokens != kEndless || has_ban()) {
+    Judge here = judge(tokens);
     conditions_->refiner.fill_mask(here, mask);
     for (const TokenId token : history_.stop_tokens()) mask.set(token, here.allows(token));
-  } else {
-    Program& program = history_.program();
-    const mask::MaskPlan& plan = program.planner().plan(history_.state());
-    plan.write(program.cache().index, mask);
-    for (const TokenId token : plan.uncertain) {
-      if (!mask.has(token) && history_.allows(token)) mask.add(token);
-    }
-    const bool may_name_stop = history_.state().closure->reads_tokens;
-    for (const TokenId token : history_.stop_tokens()) {
-      mask.set(token, history_.is_complete() || (may_name_stop && history_.allows(token)));
-    }
+    if (kDebugChecks) check_against_judge(mask, tokens);
+    return;
   }
-  if (kDebugChecks && conditions_ != nullptr) check_against_judge(mask);
+  const mask::MaskPlan& plan = program.planner().plan(history_.state());
+  plan.write(program.cache().index, mask);
+  for (const TokenId token : plan.uncertain) {
+    if (!mask.has(token) && history_.allows(token)) mask.add(token);
+  }
+  const bool may_name_stop = history_.state().closure->reads_tokens;
+  for (const TokenId token : history_.stop_tokens()) {
+    mask.set(token, history_.is_complete() || (may_name_stop && history_.allows(token)));
+  }
+  if (kDebugChecks && budget_ && !is_short())
+    check_against_judge(mask, budget_->left(history_) - 1);
 }
 
-bool Decoder::accept(TokenId token) {
-  if (history_.is_finished()) return false;
-  if (conditions_ == nullptr) return history_.accept(token);
-  bool by_guide = false;
-  if (needs_judge()) {
-    Judge here = judge(1);
-    if (!conditions_->refiner.admits(here, token)) {
-      if (!budget_ || !history_.allows(token)) return false;
-      // The mask may have a token that the judge refuses: the guide, or one that a shortcut proved.
-      const bool may_be_guide = budget_->guide(history_, conditions_->completer) == token;
-      if (!may_be_guide && !conditions_->completer.estimator().has_dived()) return false;
-      std::vector<std::uint32_t> words(history_.program().cache().vocabulary.mask_words());
-      const mask::Mask mask(words);
-      fill_judged_mask(mask);
-      by_guide = may_be_guide && mask.is_empty();
-      if (!by_guide && !mask.has(token)) return false;
+// A token that runs on past the pending text is judged as any other is. The judge knows nothing of
+// that text, so the few that end inside it are tried with the rest of it.
+void Decoder::fill_pending_mask(Mask mask, std::uint64_t tokens) {
+  index::Index& index = history_.program().cache().index;
+  const std::size_t longest = index.tables()->trie().max_token_bytes();
+  const std::string text(pending_text().substr(0, longest + 1));
+  std::vector<std::string> spellings;
+  if (history_.state().strips_space) spellings.push_back(' ' + text);
+  if (!history_.state().strips_space || text.front() != ' ') spellings.push_back(text);
+
+  std::vector<std::uint32_t> longer = words_for_mask(history_);
+  for (const std::string& spelling : spellings) {
+    Mask(longer).add({nullptr, index.tokens_starting_with(spelling)});
+  }
+  fill_judged_mask(mask, is_short() ? tokens : kEndless);
+  mask.keep_only(longer.data());
+  for (const std::string_view spelling : spellings) {
+    for (std::size_t size = 1; size <= spelling.size(); ++size) {
+      for (const TokenId token : index.tokens_at(index.after(spelling.substr(0, size)))) {
+        const LookAhead look_ahead(*this);
+        const bool is_roomy = !budget_ || budget_->has_room_for(history_, pending_text(), 1);
+        mask.set(token, history_.accept(token) && can_finish_pending(is_roomy ? kEndless : tokens));
+      }
     }
   }
+  mask.remove({nullptr, history_.stop_tokens()});
+}
+
+// Even with no budget, the vocabulary may lack the tokens, or an edge may limit their number. That
+// shows only near the end of the text.
+bool Decoder::can_finish_pending(std::uint64_t tokens) {
+  constexpr std::size_t kNearBytes = 256;
+  if (tokens == kEndless && pending_text().size() > kNearBytes) return true;
+  completion::Completer& completer =
+      history_.program().conditions(history_.stop_tokens()).completer;
+  return Budget::fits(history_, completer, pending_text(), tokens);
+}
+
+bool Decoder::is_plainly_allowed(TokenId token) {
+  if (has_pending_text()) return false;
+  std::uint64_t tokens = kEndless;
+  if (is_short()) {
+    const Reserve held = reserve();
+    if (budget_->needs_comparison(history_) ? !is_unaffected(held) : !held.barriers.empty()) {
+      return false;
+    }
+    tokens = budget_->left(history_) - 1 - held.tokens;
+  } else if (budget_) {
+    return true;
+  }
+  Judge here = judge(tokens);
+  return conditions_->refiner.admits(here, token);
+}
+
+template <typename Move>
+bool Decoder::take_step(Move move, bool by_guide) {
   if (budget_) budget_->prepare_step(history_);
-  if (!history_.accept(token)) return false;
+  if (!move()) return false;
   if (budget_) budget_->count_step(history_, by_guide);
   return true;
 }
 
-bool Decoder::accept_text(std::string_view text) {
+bool Decoder::accept(TokenId token) {
   if (history_.is_finished()) return false;
-  const bool is_safe =
-      text.empty() || (budget_ ? budget_->has_room_for(history_, text) : conditions_ == nullptr);
-  if (!is_safe && !judge(0).after_text(text).is_known()) return false;
-  if (budget_) budget_->prepare_step(history_);
-  if (!history_.accept_text(text)) return false;
-  if (budget_) budget_->count_step(history_, false);
-  return true;
+  if (conditions_ == nullptr && !has_pending_text()) return history_.accept(token);
+  bool by_guide = false;
+  if (!is_plainly_allowed(token)) {
+    // Under a ban alone, the judge has the last word.
+    if ((!budget_ && !has_pending_text()) || !history_.allows(token)) return false;
+    std::vector<std::uint32_t> words = words_for_mask(history_);
+    by_guide = fill(Mask(words));
+    if (!Mask(words).has(token)) return false;
+  }
+  return take_step([&] { return history_.accept(token); }, by_guide);
+}
+
+bool Decoder::accept_text(std::string_view text) {
+  if (history_.is_finished() || !agrees_with_pending(text)) return false;
+  const std::uint64_t tokens = budget_ ? budget_->left(history_) : kEndless;
+  if (has_pending_text() && text.size() <= pending_text().size()) {
+    const LookAhead look_ahead(*this);
+    if (!history_.accept_text(text) || !can_finish_pending(tokens)) return false;
+  } else {
+    const bool is_safe =
+        text.empty() || (budget_ ? budget_->has_room_for(history_, text, 0) : !has_ban());
+    if (!is_safe && !judge(tokens).after_text(text).is_known()) return false;
+  }
+  return take_step([&] { return history_.accept_text(text); }, false);
 }
 
 bool Decoder::accept_text_past_budget(std::string_view text) {
-  if (history_.is_finished()) return false;
-  if (history_.program().recognizer().filter() != nullptr) {
-    Judge endless(conditions_->completer, history_.position(history_.length()), history_.buffer(),
-                  Allowance::kEndless);
-    if (!endless.after_text(text).is_known()) return false;
-  }
+  if (history_.is_finished() || !agrees_with_pending(text)) return false;
+  if (has_ban() && !judge(kEndless).after_text(text).is_known()) return false;
   return history_.accept_text(text);
+}
+
+void Decoder::take_back(std::size_t count) {
+  history_.rollback(count);
+  if (budget_) budget_->note_mask(history_, false);
 }
 
 bool Decoder::allows(TokenId token) {
@@ -118,12 +268,8 @@ bool Decoder::allows(TokenId token) {
 }
 
 void Decoder::move_to(Program& program) {
-  // Far more than a schema, a regex or an LR grammar takes, so that their length never matters.
-  constexpr std::size_t kWorkForEachByte = 128;
-  constexpr std::size_t kMemoryForEachByte = 1024;
-  const std::size_t size = history_.text().size() + history_.length();
   WorkScope scope = program.cache().step_scope();
-  scope.extend(size * kWorkForEachByte, size * kMemoryForEachByte);
+  extend_for_text(scope, history_.text().size() + history_.length());
 
   MemoryAccount& essential = program.essential();
   const MemoryScope memory(essential);
@@ -140,12 +286,12 @@ void Decoder::move_to(Program& program) {
 
 // Every shortcut, the static bound included, must give the judge's verdict. A large vocabulary is
 // sampled. The work is not metered, so that a debug build fails on no input that a release takes.
-void Decoder::check_against_judge(mask::Mask mask) {
+void Decoder::check_against_judge(Mask mask, std::uint64_t tokens) {
   constexpr std::size_t kMostTokens = 512;
   const WorkScope unmetered("", kAnyWork, kAnyWork);
   const std::size_t size = history_.program().cache().vocabulary.size();
   const std::size_t stride = (size + kMostTokens - 1) / kMostTokens;
-  Judge here = judge(1);
+  Judge here = judge(tokens);
   for (std::size_t i = history_.length() % stride; i < size; i += stride) {
     const auto token = static_cast<TokenId>(i);
     if (mask.has(token) == here.allows(token)) continue;
@@ -170,7 +316,7 @@ void Decoder::throw_empty_mask() const {
     cause = fmt::format("it needs {}, and token {}, which spells that, is a stop token",
                         quote(text.substr(0, 1)), token);
   }
-  if (history_.is_complete()) {
+  if (is_complete()) {
     cause = "it is complete, and there is no stop token to end it";
   } else if (cause.empty() && bytes.count() == 1) {
     std::size_t byte = 0;

@@ -22,8 +22,7 @@ bool allows_byte(Decoder& decoder, char byte) {
 
 // Advances by one byte, if nothing else can come next.
 bool accept_forced_byte(Decoder& decoder) {
-  if (decoder.history().is_complete() || decoder.history().state().closure->reads_tokens)
-    return false;
+  if (decoder.is_complete() || decoder.history().state().closure->reads_tokens) return false;
   std::optional<char> only;
   const std::bitset<256> bytes = decoder.history().state().next_bytes();
   for (std::size_t value = 0, left = bytes.count(); left > 0; ++value) {
@@ -60,29 +59,11 @@ Passage make_passage(std::string_view output, std::string_view forced) {
   return {text.substr(begin, end - begin), context - begin};
 }
 
-index::TrieCursor cursor_after(index::Index& index, std::string_view bytes) {
-  index::TrieCursor cursor = index.root();
-  for (std::size_t i = 0; i < bytes.size() && cursor; ++i) {
-    spend();
-    cursor = index.child(cursor, static_cast<std::uint8_t>(bytes[i]));
-  }
-  return cursor;
-}
-
-// How much of the forced text comes before the first byte at which a token could start and run on
-// past its end. An encoder that knew what follows might cut the rest differently.
-std::size_t settled_size(Decoder& decoder, std::string_view forced) {
+// The start of the forced text that is settled.
+std::string_view settled_part(Decoder& decoder, std::string_view forced) {
   const Decoder::LookAhead look_ahead(decoder);
-  if (!decoder.accept_text_past_budget(forced)) return 0;
-  index::Index& index = decoder.history().program().cache().index;
-  for (std::size_t start = 0; start < forced.size(); ++start) {
-    const index::TrieCursor cursor = cursor_after(index, forced.substr(start));
-    if (!cursor) continue;
-    for (const std::uint8_t byte : index.child_bytes(cursor)) {
-      if (allows_byte(decoder, static_cast<char>(byte))) return start;
-    }
-  }
-  return forced.size();
+  return forced.substr(0,
+                       decoder.accept_text_past_budget(forced) ? settled_size(decoder, forced) : 0);
 }
 
 // Of the encoder's tokens for a text that ends with `forced`, those from where `forced` starts.
@@ -129,10 +110,26 @@ bool could_grow(const Decoder& decoder, TokenId token, TokenId next) {
   const std::string_view following = cache.vocabulary.token_bytes(next);
   if (following.empty()) return false;
   const std::string grown = std::string(cache.vocabulary.token_bytes(token)) + following.front();
-  return static_cast<bool>(cursor_after(cache.index, grown));
+  return static_cast<bool>(cache.index.after(grown));
 }
 
 }  // namespace
+
+std::size_t settled_size(Decoder& decoder, std::string_view text) {
+  index::Index& index = decoder.history().program().cache().index;
+  const std::size_t reach =
+      std::min<std::size_t>(text.size(), index.tables()->trie().max_token_bytes());
+  // Looking ahead may move the history's text.
+  const std::string end(text.substr(text.size() - reach));
+  for (std::size_t start = 0; start < reach; ++start) {
+    spend();
+    for (const std::uint8_t byte :
+         index.child_bytes(index.after(std::string_view(end).substr(start)))) {
+      if (allows_byte(decoder, static_cast<char>(byte))) return text.size() - reach + start;
+    }
+  }
+  return text.size();
+}
 
 std::string forced_text(Decoder& decoder, std::size_t max_bytes) {
   const Decoder::LookAhead look_ahead(decoder);
@@ -146,7 +143,7 @@ std::vector<TokenId> forced_tokens(Decoder& decoder, const Encoder& encode, std:
   if (bytes.empty()) return {};
   const Passage passage = make_passage(decoder.history().text(), bytes);
   const std::string_view forced = passage.forced();
-  const std::string_view settled = forced.substr(0, settled_size(decoder, forced));
+  const std::string_view settled = settled_part(decoder, forced);
   if (settled.empty()) return {};
 
   std::vector<TokenId> tokens = tokens_of_suffix(decoder, encode(passage.text), forced);

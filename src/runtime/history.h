@@ -25,6 +25,19 @@ class History {
     bool finished;
   };
 
+  // Takes a history back to where it was, however the scope ends.
+  class LookAhead {
+   public:
+    explicit LookAhead(History& history) : history_(history), start_(history.length()) {}
+    LookAhead(const LookAhead&) = delete;
+    LookAhead& operator=(const LookAhead&) = delete;
+    ~LookAhead() { history_.rollback(history_.length() - start_); }
+
+   private:
+    History& history_;
+    std::size_t start_;
+  };
+
   static constexpr std::size_t kUsualLength = 128;
 
   // It does not own the program. Once that is gone, only rollback(), the text and the flags may be
@@ -35,6 +48,7 @@ class History {
   // Sorted.
   std::span<const TokenId> stop_tokens() const { return stop_tokens_; }
   bool is_stop(TokenId token) const;
+  bool has_ban() const { return has_ban_; }
 
   std::size_t length() const { return earlier_.size(); }
   // The start is step zero, and the latest is step length().

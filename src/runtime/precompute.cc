@@ -17,8 +17,7 @@ namespace {
 class Explorer {
  public:
   explicit Explorer(Program& program)
-      : decoder_(program, {}, std::nullopt),
-        mask_(decoder_.history().program().cache().vocabulary.mask_words()) {
+      : decoder_(program, {}), mask_(decoder_.history().program().cache().vocabulary.mask_words()) {
     note({});
     path_.push_back(0);
   }
@@ -31,7 +30,7 @@ class Explorer {
     const std::size_t node = queue.front();
     queue.pop_front();
     go_to(node);
-    decoder_.fill_judged_mask(mask::Mask(mask_));
+    decoder_.fill_endless_mask(mask::Mask(mask_));
     const std::bitset<256> bytes = decoder_.history().state().next_bytes();
     for (std::size_t byte = 0; byte < bytes.size(); ++byte) {
       if (bytes[byte]) try_move({.parent = node, .byte = static_cast<char>(byte)});

@@ -239,8 +239,16 @@ class Matcher:
         *,
         stop_token_ids: Sequence[int] | None = None,
         max_tokens: int | None = None,
+        leave_room: bool = True,
+        prefix: _Text = "",
+        prompt: Sequence[int] = (),
+        token_healing: bool = True,
     ) -> None:
-        """With `max_tokens`, the output finishes within that many, the stop token included."""
+        """With `max_tokens`, the output finishes within that many, the stop token included.
+
+        The output starts with `prefix`, and the matcher starts after as much of that as ends the
+        `prompt`, or after all of it. Take `backed_off()` tokens off the prompt.
+        """
 
     def fill_mask(self, mask: _Array, /) -> None:
         """Sets bit t % 32 of mask[t // 32], an int32 row, exactly when token t is allowed."""
@@ -263,6 +271,12 @@ class Matcher:
 
     def is_finished(self) -> bool:
         """Whether a stop token has been accepted."""
+
+    def shortened_at(self) -> int | None:
+        """The offset in bytes at which `max_tokens` first took a token out of a mask."""
+
+    def backed_off(self) -> int:
+        """How many of the prompt's last tokens the model must not see."""
 
     def allows(self, token: SupportsIndex) -> bool:
         """Whether `accept` would succeed."""

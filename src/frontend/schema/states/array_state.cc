@@ -96,7 +96,8 @@ class ArrayState final : public InternedState<ArrayState, ArrayKey>, public gram
   Body between() {
     const bool is_empty = key_.progress.size == 0;
     std::vector<Edge> edges;
-    if (key_.form->may_end(key_.progress.get())) {
+    const bool may_end = key_.form->may_end(key_.progress.get());
+    if (may_end) {
       edges.push_back(context_.mark(is_empty ? Mark::close_empty_array : Mark::close_array,
                                     key_.depth, context_.end));
     }
@@ -113,6 +114,7 @@ class ArrayState final : public InternedState<ArrayState, ArrayKey>, public gram
       // Whether a value is left shows only once the last item is known.
       if (all_are(Novelty::fresh_if_left)) edges.back().guess = &kDeferredEnd;
     }
+    edges.back().repeats = may_end && !is_empty;
     return context_.body(edges);
   }
 
@@ -230,6 +232,7 @@ class ArrayState final : public InternedState<ArrayState, ArrayKey>, public gram
             context_.string(context_.normal.scalars().strings(*move.value).language, {}, edge.next);
       }
       edge.escapes = true;
+      if (guesses_only_end) edge.room = rule->body().edges.front().room;
       if (key_.guessed && move.novelty != Novelty::any) {
         edge.guess =
             guess_for(move, rule, guesses_only_end ? Guess::Extent::end : Guess::Extent::whole);

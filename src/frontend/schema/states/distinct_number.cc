@@ -117,17 +117,24 @@ class DistinctNumber final : public InternedState<DistinctNumber, NumberKey> {
  private:
   Body expand() override {
     if (key_.matches == nullptr) {
-      return context_.body(std::array{Context::read(key_.terminal, context_.end)});
+      return context_.body(std::array{read(key_.terminal, context_.end)});
     }
     grammar::BitTree* open = grammar::BitTree::empty(context_.arena, number::kAlphabet.size());
     for (std::uint32_t i = 0; i < number::kAlphabet.size(); ++i) {
       open->assign(context_.arena, i, after(number::kAlphabet[i]) != nullptr);
     }
-    Edge edge = Context::read(alphabet(), this);
+    Edge edge = read(alphabet(), this);
     edge.enabled = open;
     Body result = context_.body(std::span(&edge, open->size() > 0 ? 1 : 0));
     result.accepting = may_end();
     return result;
+  }
+
+  template <typename Language>
+  static Edge read(const Language* language, RuleState* next) {
+    Edge edge = Context::read(language, next);
+    edge.exact = true;
+    return edge;
   }
 
   const grammar::LiteralTrie* alphabet() {

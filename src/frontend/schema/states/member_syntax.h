@@ -12,9 +12,16 @@ namespace guideway::schema {
 // How the members of an object are written: as JSON, or between tags.
 class MemberSyntax {
  public:
+  // The start of an object, or the place after a member.
+  struct Gap {
+    bool is_empty = false;
+    bool may_end = false;
+    std::uint32_t names = 0;  // How many named keys may come next.
+  };
+
   // What may follow a member, or the start. `key` is null if no member may. If the object may end
   // by an edge, that one is first.
-  virtual grammar::RuleState::Body between(bool is_empty, bool may_end, grammar::RuleState* key,
+  virtual grammar::RuleState::Body between(Gap gap, grammar::RuleState* key,
                                            std::uint32_t depth) = 0;
 
   // A name as a literal that lives in the arena. Different names stay different.

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "frontend/schema/states/room.h"
 #include "frontend/schema/states/static_bound.h"
 #include "frontend/schema/states/value_state.h"
 #include "json/spelling.h"
@@ -27,15 +28,17 @@ class JsonSyntax final : public MemberSyntax {
  public:
   explicit JsonSyntax(Context& context) : MemberSyntax(true), context_(context) {}
 
-  grammar::RuleState::Body between(bool is_empty, bool may_end, grammar::RuleState* key,
-                                   std::uint32_t depth) override {
+  grammar::RuleState::Body between(Gap gap, grammar::RuleState* key, std::uint32_t depth) override {
+    const auto [is_empty, may_end, names] = gap;
     const std::span<Edge> edges = context_.arena.array<Edge>(may_end && key != nullptr ? 2 : 1);
     if (may_end) {
       edges.front() = context_.mark(is_empty ? Mark::close_empty_object : Mark::close_object, depth,
                                     context_.end);
+      edges.front().room = room_for_optional_members(names);
     }
     if (key != nullptr) {
       edges.back() = context_.mark(is_empty ? Mark::first : Mark::separator, depth, key);
+      edges.back().repeats = may_end && !is_empty && names == 0;
     }
     return {.edges = edges, .delimited = true};
   }
@@ -235,7 +238,10 @@ grammar::RuleState::Body ObjectState::between() {
   const ObjectForm::Offer offer = form().offer(key_.progress);
   ObjectState* key = offer.is_empty() ? nullptr : follower(moved_to(Phase::key));
   if (key != nullptr) key->offer_ = offer;
-  return syntax().between(key_.progress.size == 0, form().may_end(key_.progress), key, key_.depth);
+  return syntax().between({.is_empty = key_.progress.size == 0,
+                           .may_end = form().may_end(key_.progress),
+                           .names = offer.names != nullptr ? offer.names->size() : 0},
+                          key, key_.depth);
 }
 
 grammar::RuleState::Body ObjectState::keys(const ObjectForm::Offer& offer) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "frontend/schema/states/room.h"
 #include "frontend/schema/states/value_state.h"
 #include "grammar/static_bound.h"
 #include "support/sorted.h"
@@ -123,13 +124,13 @@ bool TaggedSyntax::ban_spans_members() {
   return *ban_spans_members_;
 }
 
-grammar::RuleState::Body TaggedSyntax::between(bool /*is_empty*/, bool may_end,
-                                               grammar::RuleState* key, std::uint32_t /*depth*/) {
-  if (key == nullptr) return {.edges = {}, .accepting = may_end};
+grammar::RuleState::Body TaggedSyntax::between(Gap gap, grammar::RuleState* key,
+                                               std::uint32_t /*depth*/) {
+  if (key == nullptr) return {.edges = {}, .accepting = gap.may_end};
   if (before_key_ == nullptr) before_key_ = context_.trie({tags_.before_key});
   // The state after the tag must not take it for a name.
   const Edge tag = Edge::read(before_key_, context_.workspace.state({Edge::skip(key)}));
-  return {.edges = context_.arena.copy(std::array{tag}), .accepting = may_end};
+  return {.edges = context_.arena.copy(std::array{tag}), .accepting = gap.may_end};
 }
 
 std::string_view TaggedSyntax::literal(std::string_view name) {
@@ -161,12 +162,20 @@ void TaggedSyntax::add_value(Shape& shape, std::uint32_t /*depth*/, grammar::Rul
     after_value_ = context_.trie({tags_.shortest_end(), tags_.after_value});
   }
   grammar::RuleState* end = context_.workspace.state({Edge::read(after_value_, next)});
+  const std::size_t first = edges.size();
   std::vector<std::string_view> listed;
   if (const regular::Expr* language = bare_strings(shape, listed)) {
     edges.push_back(
         Edge::read(context_.workspace.terminals.text(language, terminal::Encoding::utf8), end));
+    classify_strings(language, edges.back());
   }
-  if (!listed.empty()) edges.push_back(Edge::read(context_.trie(std::move(listed)), end));
+  if (!listed.empty()) {
+    edges.push_back(Edge::read(context_.trie(std::move(listed)), end));
+    edges.back().exact = true;
+  }
+  const std::span<Edge> strings = std::span(edges).subspan(first);
+  const grammar::Room room = room_for_value(context_, shape, strings);
+  for (Edge& edge : strings) edge.room = room;
   Shape* others = context_.normal.shapes().refine(&shape, {&no_string_});
   if (context_.normal.is_satisfiable(others)) {
     edges.push_back(Edge::call(value_state(context_, others, 0), end));

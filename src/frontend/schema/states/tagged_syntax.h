@@ -22,8 +22,7 @@ class TaggedSyntax final : public MemberSyntax {
   grammar::RuleState* rule(Shape& shape);
 
   // A key includes the tag after it, and so does a value.
-  grammar::RuleState::Body between(bool is_empty, bool may_end, grammar::RuleState* key,
-                                   std::uint32_t depth) override;
+  grammar::RuleState::Body between(Gap gap, grammar::RuleState* key, std::uint32_t depth) override;
   std::string_view literal(std::string_view name) override;
   grammar::Edge names(const grammar::LiteralTrie* names, grammar::RuleState* next) override {
     return grammar::Edge::read(names, next);

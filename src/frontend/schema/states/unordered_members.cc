@@ -26,8 +26,8 @@ UnorderedMembers::UnorderedMembers(Context& context, ObjectForm& form, MemberSyn
       table_(form.table()),
       syntax_(syntax),
       depth_(depth),
-      end_of_object_(
-          context.arena.make<grammar::FixedState>(syntax.between(false, true, nullptr, depth))),
+      end_of_object_(context.arena.make<grammar::FixedState>(
+          syntax.between({.may_end = true}, nullptr, depth))),
       value_rules_(context.arena),
       member_rules_(context.arena),
       pairs_(context.arena),
@@ -37,7 +37,8 @@ RuleState* UnorderedMembers::closing(const ObjectProgress& progress) {
   const grammar::BitTree* used = progress.used;
   const std::size_t first_leaf = tree_.size() / 2;
   const auto set_leaf = [&](std::uint32_t slot) {
-    const bool is_left = table_.slots[slot].required && slot >= progress.next && (used == nullptr || !used->has(slot));
+    const bool is_left = table_.slots[slot].required && slot >= progress.next &&
+                         (used == nullptr || !used->has(slot));
     tree_[first_leaf + slot] = is_left ? member_rule(slot) : nullptr;
   };
   const auto join = [&](std::size_t node) {
@@ -87,8 +88,7 @@ RuleState* UnorderedMembers::member_rule(std::uint32_t slot) {
     const std::string_view name = syntax_.literal(table_.slots[slot].name);
     const Edge key =
         syntax_.names(grammar::LiteralTrie::build(context_.arena, {&name, 1}), value_rule(slot));
-    return context_.arena.make<grammar::FixedState>(
-        syntax_.between(false, false, state({&key, 1}), depth_));
+    return context_.arena.make<grammar::FixedState>(syntax_.between({}, state({&key, 1}), depth_));
   });
 }
 

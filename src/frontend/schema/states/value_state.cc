@@ -7,6 +7,7 @@
 #include "frontend/schema/normal/object_form.h"
 #include "frontend/schema/states/distinct_container.h"
 #include "frontend/schema/states/distinct_number.h"
+#include "frontend/schema/states/room.h"
 #include "frontend/schema/states/static_bound.h"
 
 namespace guideway::schema {
@@ -18,13 +19,21 @@ using Mark = Punctuation::Mark;
 
 grammar::RuleState::Body ValueState::expand() {
   if (key_.excluded != nullptr) return expand_less_excluded();
-  NormalForm& normal = context_.normal;
   std::vector<Edge> edges;
   std::vector<std::string_view> literals;
-  const bool all_listed = normal.scalars().list(*key_.shape, literals);
-  if (!literals.empty())
+  const bool all_listed = context_.normal.scalars().list(*key_.shape, literals);
+  if (!literals.empty()) {
     edges.push_back(Context::read(context_.trie(std::move(literals)), context_.end));
-  if (all_listed) return context_.body(edges);
+    edges.back().exact = true;
+  }
+  if (!all_listed) add_unlisted(edges);
+  const grammar::Room room = room_for_value(context_, *key_.shape, edges);
+  for (Edge& edge : edges) edge.room = room;
+  return context_.body(edges);
+}
+
+void ValueState::add_unlisted(std::vector<Edge>& edges) {
+  NormalForm& normal = context_.normal;
   if (key_.shape->may_be(json::Kind::string)) add_strings(edges);
   if (key_.shape->may_be(json::Kind::number)) add_numbers(edges);
   for (ArrayForm* form : normal.arrays(*key_.shape)) {
@@ -35,7 +44,6 @@ grammar::RuleState::Body ValueState::expand() {
     if (!form->is_satisfiable()) continue;
     edges.push_back(context_.mark(Mark::open_object, 0, object_state(context_, *form, key_.depth)));
   }
-  return context_.body(edges);
 }
 
 void ValueState::add_strings(std::vector<Edge>& edges) {
@@ -48,6 +56,7 @@ void ValueState::add_strings(std::vector<Edge>& edges) {
   }
   edges.push_back(
       context_.string(strings.language, {context_.trie(std::move(excluded))}, context_.end));
+  classify_strings(strings.language, edges.back());
 }
 
 void ValueState::add_numbers(std::vector<Edge>& edges) {
@@ -55,6 +64,7 @@ void ValueState::add_numbers(std::vector<Edge>& edges) {
   if (context_.workspace.numbers.listed_spellings(numbers)) return;
   if (const terminal::DfaState* terminal = context_.workspace.terminals.number(numbers)) {
     edges.push_back(Context::read(terminal, context_.end));
+    edges.back().exact = true;
   }
 }
 
@@ -133,8 +143,10 @@ grammar::RuleState::Body ValueState::expand_less_excluded() {
       edge.enabled = left.open_literals;
       if (left.open_literals->size() == 0) continue;
     } else if (edge.terminal == left.strings) {
-      edge =
+      const Edge fewer =
           context_.string(scalars.strings(*key_.shape).language, left.excluded_strings, edge.next);
+      edge.excluded = fewer.excluded;
+      edge.exclusions_end = fewer.exclusions_end;
       if (left.open_strings == 0) continue;
     } else if (edge.next != context_.end) {
       const bool is_object = starts_with(edge, '{');

@@ -49,6 +49,7 @@ class ValueState final : public InternedState<ValueState, ValueKey>, public gram
   using LeftoversMemo = WrittenValues::FoldMemo<std::tuple<>, Leftovers>;
 
   Body expand() override;
+  void add_unlisted(std::vector<grammar::Edge>& edges);
   void add_strings(std::vector<grammar::Edge>& edges);
   void add_numbers(std::vector<grammar::Edge>& edges);
 

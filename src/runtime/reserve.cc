@@ -1,0 +1,107 @@
+#include "runtime/reserve.h"
+
+#include <algorithm>
+
+#include "terminal/completion_bound.h"
+
+namespace guideway::runtime {
+namespace {
+
+using completion::Completer;
+using completion::Completion;
+using completion::Room;
+using parser::ScanItem;
+
+// The tokens that a text may take whatever comes after it. Where there is too little for all, some
+// whole values are worth more than a piece of each.
+constexpr std::size_t kShareOfText = 12;
+
+class ReserveFinder {
+ public:
+  ReserveFinder(const History& history, Completer& completer, std::uint64_t left)
+      : history_(history), state_(history.state()), completer_(completer), left_(left) {
+    const completion::WordFilter* filter = completer.parts().recognizer.filter();
+    if (filter != nullptr) filter_ = filter->most_lenient();
+  }
+
+  Reserve run() {
+    Completion shortest = Completion::none();
+    completion::for_each_way(state_,
+                             [&](const auto& way) { shortest.keep_shorter(estimate(way)); });
+    if (!shortest.is_known()) return {};
+    const std::uint64_t firm = shortest.text().room.firm;
+    for (const ScanItem& item : state_.items) {
+      if (item.edge->elastic && must_end(item)) bar(item, true);
+    }
+    for (const ScanItem& item : completer_.parts().planner.partition(state_).openings) {
+      if (adds_too_much(item, firm)) bar(item, false);
+    }
+    const auto is_exact = [](const ScanItem& item) { return item.edge->exact; };
+    if (firm != 0 && std::ranges::none_of(state_.items, is_exact) &&
+        std::ranges::none_of(state_.closure->items, is_exact)) {
+      reserve_.tokens = completer_.spare(shortest, left_, firm);
+    }
+    return std::move(reserve_);
+  }
+
+ private:
+  template <typename Way>
+  Completion estimate(const Way& way) const {
+    return completer_.estimator().of(way, filter_);
+  }
+
+  // Whether one more token would leave the completion less than so much room.
+  bool lacks(Completion completion, std::uint64_t room) const {
+    return room != 0 && completer_.spare(completion, left_, room + 1) <= room;
+  }
+
+  bool must_end(const ScanItem& item) const {
+    const Completion rest = estimate(item);
+    if (!rest.is_known() || !lacks(rest, rest.text().room.total())) return false;
+    const std::uint64_t closing = terminal::final_byte(*item.terminal) ? 1 : 0;
+    return completer_.estimator().bytes_in_edge(item, filter_) <= closing && has_had_share(item);
+  }
+
+  bool has_had_share(const ScanItem& item) const {
+    if (history_.length() < kShareOfText) return false;
+    const auto is_same = [&](const ScanItem& other) {
+      return other.edge == item.edge && other.stack == item.stack;
+    };
+    for (std::size_t back = 1; back <= kShareOfText; ++back) {
+      const parser::ParserState& earlier = *history_.step(history_.length() - back).state;
+      if (std::ranges::none_of(earlier.items, is_same)) return false;
+    }
+    return true;
+  }
+
+  // A further item needs all its room. Any other value is refused only for the sake of numbers that
+  // the output could do without, as with the first item of a list.
+  bool adds_too_much(const ScanItem& item, std::uint64_t firm_here) const {
+    const grammar::Edge& edge = *item.edge;
+    if (edge.kind != grammar::Edge::Kind::terminal) return false;
+    const Completion rest = estimate(parser::Config{edge.next, item.stack});
+    if (!rest.is_known()) return false;
+    const Room room = rest.text().room + Room(edge.room);
+    if (edge.repeats) return lacks(rest, room.total());
+    return room.firm > firm_here && lacks(rest, room.firm);
+  }
+
+  void bar(const ScanItem& item, bool may_end) {
+    reserve_.barriers.push_back({item.edge, item.stack, may_end});
+  }
+
+  const History& history_;
+  const parser::ParserState& state_;
+  Completer& completer_;
+  const std::uint64_t left_;
+  completion::FilterState filter_;
+  Reserve reserve_;
+};
+
+}  // namespace
+
+Reserve find_reserve(const History& history, Completer& completer, std::uint64_t left) {
+  return ReserveFinder(history, completer, left).run();
+}
+
+}  // namespace guideway::runtime
