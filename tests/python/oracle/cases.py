@@ -5,12 +5,16 @@ import random
 import re
 from dataclasses import dataclass
 
+import guideway
 from oracle import free_strings, spelling
 from oracle.grammars import Grammar
 from oracle.language import Ban, Language, TooLarge, clean_outputs, up_to, ways_of
 from oracle.schemas import Schemas
 
 MOST_OUTPUTS = 2500
+BYTES = guideway.Compiler(
+    guideway.Vocabulary.from_tokens([bytes([byte]) for byte in range(256)], eos_token_ids=[])
+)
 
 
 class Call:
@@ -53,7 +57,8 @@ class Case:
 
 
 def schema_options(rng):
-    options = {"key_order": rng.choice(["declared", "any"])}
+    options = {"key_order": rng.choice(["required", "declared", "any"])}
+    options["close_objects"] = rng.random() < 0.4
     layouts = {"compact": 10, "spaced": 3, "indented": 2, "flexible": 4}
     layout = options["whitespace"] = rng.choices(list(layouts), list(layouts.values()))[0]
     if layout == "flexible":
@@ -61,7 +66,6 @@ def schema_options(rng):
     if layout == "indented":
         options["indent"] = rng.choice([0, 1, 2])
     for name, value, probability in [
-        ("close_objects", True, 0.4),
         ("assert_formats", False, 0.2),
         ("lenient", True, 0.08),
     ]:
@@ -74,9 +78,23 @@ def most_values(rng):
     return rng.choices([60, 350, MOST_OUTPUTS], [10, 10, 1])[0]
 
 
+def closed(made, options):
+    """A schema is left open if closing it leaves no value, or a set that cannot be counted."""
+    if not options["close_objects"] or (made.values and "uniqueItems" not in repr(made.schema)):
+        return made
+    probe = {"prefixItems": [{"properties": {"a": {}}}, made.schema], "minItems": 2, "type": "array"}
+    try:
+        matcher = guideway.Matcher(BYTES.json_schema(probe, **options | {"whitespace": "compact"}))
+    except guideway.Error:
+        return made
+    if matcher.accept_text('[{"b'):
+        raise TooLarge
+    return made
+
+
 def json_schema(rng):
     options = schema_options(rng)
-    schema, values = Schemas(rng, options, most_values(rng)).root()
+    schema, values = closed(Schemas(rng, options, most_values(rng)).root(), options)
     outputs = [tuple(spelling.as_json(value, options)) for value in values]
     return Call("json_schema", schema, **options), outputs
 
@@ -92,7 +110,7 @@ def tools(rng):
     options, listed, outputs = schema_options(rng), [], []
     schemas = Schemas(rng, options, most_values(rng), is_tagged=write in spelling.TAGGED)
     for name in rng.sample(["f", "get", "get_a"], rng.choice([1, 1, 2])):
-        schema, values = schemas.object(rng.choice([0, 0, 1]))
+        schema, values = closed(schemas.object(rng.choice([0, 0, 1])), options)
         if not values:
             raise TooLarge  # Whether one impossible tool spoils the list is not documented.
         listed.append({"type": "function", "function": {"name": name, "parameters": schema}})

@@ -4,7 +4,10 @@ Without a budget, a mask holds exactly the tokens after which the text is a pref
 output. If there are none, because the vocabulary lacks a byte, filling it is an error.
 
 With a budget, a mask is never empty, and holds only tokens after which the vocabulary can finish in
-time. Where the budget is roomy it holds all of those.
+time. Where the budget is roomy it holds all of those. The output is shortened from the first mask
+that lacks a token.
+
+After a prefix, a mask holds those of its tokens that agree with the text that was backed off.
 """
 
 import array
@@ -55,7 +58,7 @@ class Checker:
         self.mask = array.array("i", [0] * self.vocabulary.mask_words)
         self.everything = sorted({*range(len(self.case.tokens))} - self.case.unjudged)
         self.stops = {*self.case.stops}
-        self.seen = set()
+        self.seen, self.prompt = set(), ""
         self.counts_values = bool(re.search("uniqueItems|minProperties", repr(self.case.call)))
         self.may_repeat = bool(re.search(r"not\W+uniqueItems", repr(self.case.call)))
 
@@ -63,7 +66,7 @@ class Checker:
         try:
             if constraint := self.compile():
                 # A mask must not depend on what earlier matchers left in the caches.
-                steps = [self.check_without_budget, self.check_budgets]
+                steps = [self.check_without_budget, self.check_budgets, self.check_prefixes]
                 self.rng.shuffle(steps)
                 for step in steps:
                     step(constraint)
@@ -93,9 +96,53 @@ class Checker:
             raise Fault("not unsatisfiable", "it compiles, and has no clean output")
         return constraint
 
-    def matcher(self, constraint, budget):
-        stops = self.case.stop_token_ids
-        return guideway.Matcher(constraint, stop_token_ids=stops, max_tokens=budget)
+    def matcher(self, constraint, budget, **options):
+        stops, leaves_room = self.case.stop_token_ids, self.leaves_room(budget)
+        return guideway.Matcher(
+            constraint, stop_token_ids=stops, max_tokens=budget, leave_room=leaves_room, **options
+        )
+
+    def leaves_room(self, budget):
+        return budget is not None and (budget + self.report.seed) % 2 == 0
+
+    def check_prefixes(self, constraint):
+        if not self.language.has_every_byte or self.case.unjudged:
+            return
+        for _ in range(3):
+            path, prefixes = [], [self.language.start]
+            for _ in range(self.rng.choice([1, 2, 4, 8, 20])):
+                moves = self.language.moves(prefixes[-1])
+                # The first token's space would be no part of the output.
+                is_stripped = self.case.strips_leading_space and not path
+                tokens = [t for t in moves if not (is_stripped and self.case.tokens[t][:1] == b" ")]
+                if not tokens:
+                    break
+                path.append(self.rng.choice(sorted(tokens)))
+                prefixes.append(moves[path[-1]])
+            if path:
+                self.check_prefix(constraint, path, prefixes)
+
+    def check_prefix(self, constraint, path, prefixes):
+        options = {"prefix": self.text(path), "prompt": [self.case.control_token_ids[1], *path]}
+        self.prompt = f"prompt {self.spell_in_order(path)}, "
+        matchers = {None: self.matcher(constraint, None, **options)}
+        try:
+            self.matcher(constraint, 0, **options)
+        except guideway.Error as error:
+            least = int(error.message.split(": ")[-1].split()[0])
+            for budget in [least, least + self.rng.randint(1, 9)]:
+                matchers[budget] = self.matcher(constraint, budget, **options)
+        for budget, matcher in matchers.items():
+            kept = len(path) - matcher.backed_off()
+            self.seen = set()
+            self.walk(matcher, budget, self.visits // 50, prefixes[kept], self.text(path[kept:]))
+        self.seen, self.prompt = set(), ""
+
+    def text(self, tokens):
+        return b"".join(self.case.tokens[token] for token in tokens)
+
+    def spell_in_order(self, tokens):
+        return [self.case.tokens[token] for token in tokens]
 
     def check_without_budget(self, constraint):
         self.walk(self.matcher(constraint, None), None, self.visits)
@@ -144,15 +191,15 @@ class Checker:
             enough = 4 * (self.language.longest + max(map(len, self.case.tokens)))
         return self.language.has_every_byte and left > enough + 2
 
-    def walk(self, matcher, budget, visits):
+    def walk(self, matcher, budget, visits, start=None, backed_off=b""):
         """Checks each pair of a prefix and the tokens left, or as many as `visits` allows."""
-        pending, here = [((), self.language.start)], ()
+        pending, here = [((), start or self.language.start, backed_off, False)], ()
         for _ in range(visits):
             if not pending:
                 break
             # Mostly depth first, with jumps, so that a walk that is cut short is spread out.
             jumps = self.rng.random() < 0.04
-            path, prefix = pending.pop(self.rng.randrange(len(pending)) if jumps else -1)
+            path, prefix, due, was_cut = pending.pop(self.rng.randrange(len(pending)) if jumps else -1)
             left = None if budget is None else budget - len(path)
             if self.trace:
                 self.trace(self.describe(budget, path))
@@ -160,7 +207,12 @@ class Checker:
                 matcher = matcher.fork() if jumps else matcher
                 self.move(matcher, here, path)
                 here = path
-                tokens = self.check(matcher, prefix, left)
+                moves = self.moves(prefix, due)
+                tokens, is_cut = self.check(matcher, moves, prefix.is_complete and not due, left)
+                if budget and not (due or self.leaves_room(budget) and budget < 4096):
+                    self.check_roomy(moves, tokens, left)
+                if not self.case.unjudged and (matcher.shortened_at() is None) == (was_cut or is_cut):
+                    raise Fault("shortened_at() is wrong", f"it is {matcher.shortened_at()}")
             except (Fault, guideway.Error) as fault:
                 kind, details = fault.args if isinstance(fault, Fault) else ("error", fault)
                 kind += "" if budget is None else " under a budget"
@@ -168,13 +220,13 @@ class Checker:
                 return
             self.report.counts["masks"] += 1
             self.rng.shuffle(tokens)
-            moves = self.language.moves(prefix)
             for token in tokens:
                 # All roomy counts are alike, but one walk must not hide another's prefixes.
-                key = (moves[token], -budget if left and self.is_roomy(left - 1) else left)
+                after, rest = moves[token]
+                key = (after, rest, -budget if left and self.is_roomy(left - 1) else left)
                 if key not in self.seen:
                     self.seen.add(key)
-                    pending.append(((*path, token), moves[token]))
+                    pending.append(((*path, token), after, rest, was_cut or is_cut))
         self.report.counts["walks cut short" if pending else "walks in full"] += 1
 
     def move(self, matcher, here, path):
@@ -185,9 +237,23 @@ class Checker:
         if not all(map(matcher.accept, path[shared:])):
             raise Fault("accept() disagrees", "a token on the way is refused the second time")
 
-    def check(self, matcher, prefix, left):
-        """Checks one position, and returns the allowed tokens other than the stop tokens."""
-        moves, is_complete = self.language.moves(prefix), prefix.is_complete
+    def moves(self, prefix, due):
+        """For each valid token, where it leads and what is then left of the text that is due."""
+        moves = {}
+        for token, after in self.language.moves(prefix).items():
+            text = self.case.tokens[token] if token not in self.case.control_token_ids else None
+            if text and prefix is self.language.start and self.case.strips_leading_space:
+                text = text.removeprefix(b" ")
+            if not due or (text is not None and (text.startswith(due) or due.startswith(text))):
+                moves[token] = (after, due[len(text or b"") :])
+        return moves
+
+    def check_roomy(self, moves, tokens, left):
+        if self.is_roomy(left):
+            self.forbid("too narrow", moves.keys() - {*tokens} - self.case.unjudged, "are valid")
+
+    def check(self, matcher, moves, is_complete, left):
+        """Returns the allowed tokens other than the stop tokens, and whether any is missing."""
         right = moves.keys() | (self.stops if is_complete else ())
         if matcher.is_complete() != is_complete:
             raise Fault("is_complete() is wrong", f"it is {not is_complete}")
@@ -195,7 +261,7 @@ class Checker:
             allowed = self.allowed(matcher)
         except guideway.Error as error:
             if error.code == "unsatisfiable" and left is None and not right:
-                return []
+                return [], False
             raise
         if not allowed:
             kind = "empty mask" if right or left is not None else "empty mask for a missing byte"
@@ -203,15 +269,15 @@ class Checker:
         allowed, right = allowed - self.case.unjudged, right - self.case.unjudged
         self.forbid("too wide", allowed - right, "cannot lead to an output")
         tokens = sorted(allowed - self.stops)
-        if left is None or self.is_roomy(left):
+        if left is None:
             self.forbid("too narrow", right - allowed, "are valid")
         if left is not None:
-            late = [token for token in tokens if self.language.tokens_needed(moves[token]) >= left]
+            late = [token for token in tokens if self.language.tokens_needed(moves[token][0]) >= left]
             self.forbid("late", late, f"cannot be finished with {left} left")
         if is_complete:
             self.forbid("stop token masked", self.stops - allowed, "may end the output")
         self.check_single_tokens(matcher, allowed, right, left)
-        return tokens
+        return tokens, allowed != right
 
     def check_single_tokens(self, matcher, allowed, right, left):
         # Under a budget, most visits ask only about the tokens that the budget could decide.
@@ -240,11 +306,10 @@ class Checker:
             raise Fault(kind, f"{self.spell(tokens)} {why}")
 
     def spell(self, tokens):
-        return [self.case.tokens[token] for token in sorted(tokens)[:8]]
+        return self.spell_in_order(sorted(tokens)[:8])
 
     def describe(self, budget, path):
-        text = b"".join(self.case.tokens[token] for token in path)
-        return f"max_tokens={budget}, after {text} in {len(path)} tokens"
+        return f"{self.prompt}max_tokens={budget}, after {self.text(path)} in {len(path)} tokens"
 
 
 def check_case(seed, visits=VISITS, trace=None):

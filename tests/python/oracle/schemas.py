@@ -288,7 +288,10 @@ class Schemas:
             schema["maxProperties"] = self.rng.randint(1, len(members))
         if names and self.chance(0.25):
             self.add_object_condition(schema, {name: members[name] for name in names})
-        return self.valid(schema, self.objects(schema, members, names))
+        made = self.valid(schema, self.objects(schema, members, names))
+        if not made.values and "additionalProperties" not in schema:
+            raise TooLarge  # It stays open.
+        return made
 
     def close(self, schema):
         # Beside a rival in a oneOf, `close_objects` may count the rival's keys as declared.
@@ -325,7 +328,12 @@ class Schemas:
         )
 
     def objects(self, schema, members, declared):
+        required = {*schema.get("required", ())}
+        chosen = {name for option in schema.get("oneOf", ()) for name in option["required"]}
+
         def is_in_order(keys):
+            if self.options["key_order"] == "required":
+                keys = [key for key in keys if key in required | chosen or key not in declared]
             ranks = [declared.index(key) if key in declared else len(declared) for key in keys]
             return self.options["key_order"] == "any" or ranks == sorted(ranks)
 
