@@ -1,0 +1,1 @@
+"""Scores small models' answers with no constraint, and under XGrammar, llguidance and Guideway."""
