@@ -106,7 +106,7 @@ class Matcher::Impl {
     const runtime::Lease::Use use(lease_);
     const std::size_t length = decoder_.length();
     if (count > length) throw_invalid_argument("cannot roll back {} tokens of {}", *count, length);
-    decoder_.take_back(count.value_or(length));
+    count ? decoder_.rollback(*count) : decoder_.reset();
     note_status();
   }
 

@@ -257,8 +257,8 @@ bool Decoder::accept_text_past_budget(std::string_view text) {
   return history_.accept_text(text);
 }
 
-void Decoder::take_back(std::size_t count) {
-  history_.rollback(count);
+void Decoder::reset() {
+  history_.rollback(length());
   if (budget_) budget_->note_mask(history_, false);
 }
 

@@ -52,8 +52,8 @@ class Decoder {
   // Whether accept() would succeed.
   bool allows(TokenId token);
   void rollback(std::size_t count) { history_.rollback(count); }
-  // The same for a caller, who has then seen no mask at the new position.
-  void take_back(std::size_t count);
+  // Goes back to the end of the prefix, and forgets any mask that was filled there.
+  void reset();
 
   // For looking ahead by bytes: a budget could refuse a byte on its own and yet allow a token that
   // holds it. Roll back what this accepts before any other step.

@@ -76,6 +76,8 @@ std::span<ObjectForm* const> NormalForm::objects(Shape& shape) {
   const std::span<ObjectForm*> forms = make_forms<ObjectForm>(*this, branches);
   for (std::size_t i = 0; i < forms.size(); ++i) {
     if (!forms[i]->may_need_other_keys()) continue;
+    // One class of a member's values may well be empty, since another then has them all.
+    if (std::ranges::any_of(shape.assertions(), &Assertion::silent)) break;
     forms[i] = workspace_.arena.make<ObjectForm>(*this, branches[i], has_no_object(*forms[i]));
   }
   return *(shape.objects = forms);
