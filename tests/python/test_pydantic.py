@@ -44,8 +44,7 @@ class Drawing(BaseModel):
 
 class Order(BaseModel):
     id: pydantic.UUID4
-    # Only some releases of Pydantic say which strings are decimals.
-    price: Decimal = Field(json_schema_extra={"pattern": r"^(?!^[-+.]*$)[+-]?0*\d*\.?\d*$"})
+    price: Decimal
     day: datetime.date
     path: Path
     secret: pydantic.SecretStr

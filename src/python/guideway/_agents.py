@@ -2,8 +2,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from guideway import _core
-from guideway._schema import Model
+from guideway import _core, _schema
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,9 +55,9 @@ def to_text(request: object) -> str:
 def _plain(value: object) -> object:
     if isinstance(value, Mapping):
         return dict(value)
-    if isinstance(value, type) and isinstance(value, Model):
-        return value.model_json_schema()
-    raise TypeError(f"a request holds JSON values and Pydantic models, not {type(value).__name__}")
+    if _schema.is_type(value):
+        return json.loads(_schema.to_text(value))
+    raise TypeError(f"a request holds JSON values and types, not {type(value).__name__}")
 
 
 def chosen_function(tool_choice: object) -> object:
