@@ -13,6 +13,7 @@
 #include "guideway/constraint.h"
 #include "guideway/json_options.h"
 #include "guideway/limits.h"
+#include "guideway/substring_options.h"
 #include "guideway/vocabulary.h"
 
 namespace guideway {
@@ -51,6 +52,9 @@ class Compiler {
 
   // Exactly one of the texts.
   Constraint choice(const std::vector<std::string>& texts) const;
+
+  // A quote: any piece of the source, which may be empty.
+  Constraint substring(std::string_view source, const SubstringOptions& options = {}) const;
 
   // What an OpenAI `response_format` or a vLLM `structured_outputs` object asks for.
   Constraint request(std::string_view request, const JsonSchemaOptions& options = {}) const;

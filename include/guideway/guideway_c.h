@@ -231,6 +231,18 @@ guideway_status guideway_compile_special_token(const guideway_compiler* compiler
 guideway_status guideway_compile_free_text(const guideway_compiler* compiler, guideway_texts until,
                                            size_t max_tokens, guideway_constraint** constraint);
 
+enum { GUIDEWAY_SUBSTRING_CHARACTER, GUIDEWAY_SUBSTRING_WORD };
+
+typedef struct guideway_substring_options {
+  size_t struct_size;
+  int unit; /* A GUIDEWAY_SUBSTRING_ value. */
+} guideway_substring_options;
+guideway_status guideway_substring_options_init(guideway_substring_options* options, size_t size);
+
+guideway_status guideway_compile_substring(const guideway_compiler* compiler, guideway_text source,
+                                           const guideway_substring_options* options,
+                                           guideway_constraint** constraint);
+
 typedef struct guideway_ban_options {
   size_t struct_size;
   bool ignore_case;

@@ -8,6 +8,7 @@
 #include "frontend/lark/lark.h"
 #include "frontend/regex/regex.h"
 #include "frontend/schema/schema.h"
+#include "frontend/substring/substring.h"
 
 namespace guideway {
 namespace {
@@ -71,6 +72,13 @@ Constraint Compiler::choice(const std::vector<std::string>& texts) const {
     return impl_->compile(
         [texts](Workspace& workspace) { return choice::compile(texts, workspace); });
   });
+}
+
+Constraint Compiler::substring(std::string_view source, const SubstringOptions& options) const {
+  return compile_text(*impl_, RequestKey("substring", options.unit), source,
+                      [options](std::string_view text, Workspace& workspace) {
+                        return substring::compile(text, options, workspace);
+                      });
 }
 
 const Vocabulary& Compiler::vocabulary() const { return impl_->vocabulary(); }

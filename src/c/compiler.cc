@@ -63,6 +63,12 @@ guideway_status guideway_json_options_init(guideway_json_options* options, size_
   });
 }
 
+guideway_status guideway_substring_options_init(guideway_substring_options* options, size_t size) {
+  return initialize(options, size, [](guideway_substring_options& defaults) {
+    defaults.unit = static_cast<int>(SubstringOptions().unit);
+  });
+}
+
 guideway_status guideway_ban_options_init(guideway_ban_options* options, size_t size) {
   return initialize(options, size, [](guideway_ban_options& defaults) {
     defaults.ignore_case = BanOptions().ignore_case;
@@ -149,6 +155,17 @@ guideway_status guideway_compile_choice(const guideway_compiler* compiler, guide
                                         guideway_constraint** constraint) {
   return compile(compiler, constraint,
                  [&](const Compiler& self) { return self.choice(strings_of(texts, "a choice")); });
+}
+
+guideway_status guideway_compile_substring(const guideway_compiler* compiler, guideway_text source,
+                                           const guideway_substring_options* options,
+                                           guideway_constraint** constraint) {
+  return compile(compiler, constraint, [&](const Compiler& self) {
+    SubstringOptions chosen;
+    if (options != nullptr)
+      chosen.unit = enum_of(checked(options).unit, SubstringUnit::word, "unit");
+    return self.substring(view_of(source, "the source"), chosen);
+  });
 }
 
 guideway_status guideway_compile_request(const guideway_compiler* compiler, guideway_text request,

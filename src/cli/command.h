@@ -25,6 +25,7 @@ enum class Kind {
   ebnf,
   lark,
   choice,
+  substring,
   request,
   structural_tag,
   tools
@@ -37,6 +38,7 @@ struct Arguments {
   std::vector<std::string> choices;
   std::vector<std::string> banned;
   BanOptions ban;
+  SubstringOptions substring;
   JsonSchemaOptions schema;
   std::optional<KeyOrder> key_order;
   std::vector<std::string> documents;  // Each is URI=FILE.

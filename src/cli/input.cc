@@ -106,6 +106,8 @@ Constraint compile_source(const Compiler& compiler, std::string_view source,
       return compiler.lark(source);
     case Kind::choice:
       return compiler.choice(arguments.choices);
+    case Kind::substring:
+      return compiler.substring(source, arguments.substring);
     case Kind::request:
       return compiler.request(source, schema);
     case Kind::structural_tag:

@@ -93,6 +93,7 @@ void add_sources(CLI::App& command, Arguments& arguments) {
   add_file("--lark", "A Lark grammar", Kind::lark);
   add_list(command, "--choice", "TEXT", "One of the texts allowed; repeat it", arguments.choices)
       ->each([choose](const std::string&) { choose(Kind::choice); });
+  add_file("--substring", "A text to quote from", Kind::substring);
   add_file("--tools", "An OpenAI list of tools", Kind::tools);
   add_file("--request", "A response_format or structured_outputs object", Kind::request);
   add_file("--structural-tag", "A structural tag", Kind::structural_tag);
@@ -114,6 +115,8 @@ void add_constraint_options(CLI::App& command, Arguments& arguments) {
       "--ignore-formats", [&schema] { schema.assert_formats = false; },
       "Do not enforce \"format\"");
   add_list(command, "--document", "URI=FILE", "A schema that $ref may name", arguments.documents);
+  add_word<SubstringUnit>(command, "--unit", "What a quote is made of", arguments.substring.unit,
+                          {"character", "word"});
   command.add_option("--tool-format", arguments.tool_format, "hermes by default")
       ->check(CLI::IsMember(ToolFormat::names()));
   command.add_option("--tool-choice", arguments.tool_choice,

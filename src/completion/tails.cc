@@ -29,6 +29,7 @@ TerminalSpot spot_of(const parser::ScanItem& item, const FilterState& filter) {
 
 Tails::Tails(const SearchContext& context)
     : context_(context),
+      quotes_(context),
       in_terminals_(context.arena),
       in_other_edges_(context.arena),
       distinct_(context.arena) {}
@@ -56,7 +57,7 @@ std::span<const Tails::Tail> Tails::of_terminal(TerminalSpot spot, bool delimite
     const std::uint64_t distance = terminal::fewest_bytes(*spot.terminal);
     const std::uint64_t leg = leg_length(*spot.terminal);
     if (distance <= 2 * leg) break;
-    TerminalSearch search(context_, Effort::quick, spot);
+    TerminalSearch search(context_, quotes_, Effort::quick, spot);
     if (!search.find_within((distance - 1) / leg * leg)) break;
     legs.push_back({spot, search.text()});
     spot = search.spot();
@@ -79,7 +80,7 @@ std::span<const Tails::Tail> Tails::of_terminal(TerminalSpot spot, bool delimite
 
 std::span<const Tails::Tail> Tails::search_to_end(const TerminalSpot& start, bool delimited,
                                                   Effort effort) {
-  TerminalSearch search(context_, effort, start);
+  TerminalSearch search(context_, quotes_, effort, start);
   TailList tails;
   while (search.find_end()) {
     const FilterState end = search.spot().filter;

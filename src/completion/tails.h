@@ -43,6 +43,7 @@ class Tails {
   std::span<const Ending> list_tails(const TerminalSpot& start, bool delimited, std::size_t count);
 
   const SearchContext& context_;
+  QuoteTails quotes_;
   Memo<std::pair<TerminalSpot, bool>, std::span<const Tail>> in_terminals_;
   Memo<std::tuple<const grammar::Edge*, grammar::ExclusionCursor, FilterState>,
        std::span<const Tail>>

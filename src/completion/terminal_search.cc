@@ -37,9 +37,9 @@ std::optional<TerminalSpot> TerminalSpot::next(const SearchContext& context,
   return after;
 }
 
-TerminalSearch::TerminalSearch(const SearchContext& context, Effort effort,
+TerminalSearch::TerminalSearch(const SearchContext& context, QuoteTails& quotes, Effort effort,
                                const TerminalSpot& start)
-    : context_(context), effort_(effort) {
+    : context_(context), quotes_(quotes), effort_(effort) {
   steps_.reserve(16);
   push({start, 0, 0, 0, 0});
 }
@@ -65,15 +65,19 @@ bool TerminalSearch::find_next(std::optional<std::uint64_t> distance) {
 
 const Text* TerminalSearch::text() const {
   std::u32string symbols;
-  for (std::uint32_t i = *found_; i != 0; i = steps_[i].before) symbols += steps_[i].byte;
+  const Text* leap = steps_[*found_].leap;
+  for (std::uint32_t i = leap != nullptr ? steps_[*found_].before : *found_; i != 0;
+       i = steps_[i].before) {
+    symbols += steps_[i].byte;
+  }
   spend(symbols.size() / 8);
   std::ranges::reverse(symbols);
-  return context_.text_of(symbols);
+  return concat(context_.arena, context_.text_of(symbols), leap != nullptr ? leap : &kEmptyText);
 }
 
 bool TerminalSearch::is_diving() const {
   constexpr std::size_t kPatience = 150;  // In spots. It sets only how short the result is.
-  return effort_ == Effort::quick && settled_.size() > kPatience;
+  return effort_ == Effort::quick && (settled_.size() > kPatience || has_leapt_too_far_);
 }
 
 // Whether the same spot has been reached with a filter that allows all that this one does.
@@ -102,6 +106,7 @@ void TerminalSearch::expand(std::uint32_t number) {
       return push({*end, number, from.bytes + 1, from.lacking, *last});
     }
   }
+  if (from.spot.terminal->is_quote() && leap(number)) return;
   spend(40);
   const std::size_t first_child = steps_.size();
   for (const std::uint8_t byte : kBytesByPreference) {
@@ -116,6 +121,36 @@ void TerminalSearch::expand(std::uint32_t number) {
     if (context_.filter() == nullptr && spot->terminal->accepting() && lacking == from.lacking)
       return;
   }
+}
+
+// Pushes the end of the quote, and returns true, if no other way from this step can do better.
+bool TerminalSearch::leap(std::uint32_t number) {
+  const Step from = steps_[number];
+  const terminal::DfaState& state = *from.spot.terminal;
+  if (from.spot.cursor.at || state.accepting()) return false;
+  const QuoteTails::Tail tail = quotes_.of(state, effort_);
+  TerminalSpot end = from.spot;
+  end.terminal = terminal::at_end(context_.terminals, state.encoding());
+  if (context_.filter() != nullptr) {
+    TextReader reader(*tail.text);
+    while (const Text* part = reader.next()) {
+      spend(part->symbols.size());
+      for (const char32_t byte : part->symbols) {
+        const std::optional<FilterState> next = context_.next(end.filter, byte, end.escapes);
+        if (!next) return false;
+        end.filter = *next;
+      }
+    }
+    const std::optional<std::uint8_t> last = terminal::final_byte(state);
+    if (!(last ? context_.is_best_after(*last, end.filter) : context_.is_best(end.filter, false))) {
+      return false;
+    }
+  }
+  has_leapt_too_far_ |= !tail.is_shortest;
+  const Length& length = tail.text->length;
+  push({end, number, from.bytes + static_cast<std::uint32_t>(length.bytes),
+        from.lacking + length.lacking, 'a', tail.text});
+  return true;
 }
 
 }  // namespace guideway::completion

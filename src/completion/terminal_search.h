@@ -8,6 +8,7 @@
 #include <string>
 #include <tuple>
 
+#include "completion/quote_tails.h"
 #include "completion/search_context.h"
 #include "grammar/exclusion_cursor.h"
 #include "support/flat_set.h"
@@ -34,10 +35,11 @@ extern const std::array<std::uint8_t, 256> kBytesByPreference;
 
 // A* search to the end of a terminal. Of equally promising steps it takes the deepest, so that it
 // mostly goes straight on. Where the estimate misleads a quick search for long, that one dives: it
-// settles for the first goal that a greedy search reaches.
+// settles for the first goal that a greedy search reaches. From inside a quote it leaps to the end.
 class TerminalSearch {
  public:
-  TerminalSearch(const SearchContext& context, Effort effort, const TerminalSpot& start);
+  TerminalSearch(const SearchContext& context, QuoteTails& quotes, Effort effort,
+                 const TerminalSpot& start);
 
   // Each moves to the next such spot: where the terminal may end, or needs at most so many bytes by
   // terminal::fewest_bytes().
@@ -56,6 +58,7 @@ class TerminalSearch {
     std::uint32_t bytes;
     std::uint32_t lacking;
     std::uint8_t byte;
+    const Text* leap = nullptr;  // If there is one, it was read in place of the byte.
   };
   using Priority = std::tuple<std::uint64_t, std::uint64_t, std::uint32_t, std::uint32_t>;
 
@@ -63,9 +66,12 @@ class TerminalSearch {
   bool is_outdone(TerminalSpot spot) const;
   void push(const Step& step);
   void expand(std::uint32_t number);
+  bool leap(std::uint32_t number);
 
   const SearchContext& context_;
+  QuoteTails& quotes_;
   Effort effort_;
+  bool has_leapt_too_far_ = false;  // Perhaps, by a way that is not the shortest.
   MeteredVector<Step> steps_;
   std::priority_queue<Priority, MeteredVector<Priority>, std::greater<>> queue_;
   FlatSet<TerminalSpot> settled_;

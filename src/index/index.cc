@@ -112,7 +112,9 @@ const Entry& Index::walk(TrieCursor cursor, const DfaState* state) {
   const WalkResult found = TrieWalk(tables_->trie(), terminals_, summaries_, TrieWalk::Goal::tokens)
                                .run(cursor, state, cursors_);
   const TrieCursor exit = found.exits_complete ? cursors_.before(found.exits) : Entry::kUnknownExit;
-  return publish({cursor, state, token_sets_.make(found.inside), exit, found.reaches_end, nullptr});
+  const TokenSet inside =
+      state->is_quote() ? token_sets_.build(found.inside) : token_sets_.make(found.inside);
+  return publish({cursor, state, inside, exit, found.reaches_end, nullptr});
 }
 
 // Gives the entry that another thread published first, if one did.

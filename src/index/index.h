@@ -15,6 +15,7 @@
 //   TrieCursors       interned unions of trie nodes.
 //   ClassSummaries    the classes of characters that a state takes freely.
 //   TrieWalk          one scan, which uses those summaries to skip most of the trie.
+//   QuoteWalk         the part of a scan that is inside a quote, which follows the source instead.
 //   TokenSets         turns what a walk found into a list or an interned bitmap.
 //   TokenSetUnions    writes several such sets into a mask.
 //

@@ -75,6 +75,8 @@ class TokenSets {
   TokenSets(const VocabularyTables& tables, MemoryGauge* gauge);
 
   TokenSet make(const Selection& selection);
+  // The same, for a selection that is unlikely to come again and so is not remembered.
+  TokenSet build(const Selection& selection);
   // The tokens may come in any order, and more than once.
   TokenSet make(std::vector<TokenId> tokens);
   // The one copy of an equal bitmap.
@@ -83,7 +85,6 @@ class TokenSets {
   const std::uint32_t* outside_classes(Classes classes);
 
  private:
-  TokenSet build(const Selection& selection);
   Bitmap bitmap_of(const Selection& selection);
   Bitmap bitmap_of_slice(std::span<const SlicedRun> runs);
   TokenSet keep(const std::vector<TokenId>& list);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <vector>
 
@@ -25,6 +26,14 @@ struct Run {
   bool operator==(const Run&) const = default;
   std::uint64_t hash() const { return std::uint64_t{begin} << 32 | end; }
 };
+
+// Where the byte is among sorted labels, or else their number.
+inline std::size_t index_of(std::span<const std::uint8_t> labels, std::uint8_t byte) {
+  if (labels.size() > byte && labels[byte] == byte) return byte;
+  if (labels.empty()) return 0;
+  const void* found = std::memchr(labels.data(), byte, labels.size());
+  return found != nullptr ? static_cast<const std::uint8_t*>(found) - labels.data() : labels.size();
+}
 
 // The bytes of a vocabulary's tokens as a trie. Siblings lie side by side, and so do the tokens of
 // every subtree. It never changes.
@@ -58,6 +67,11 @@ class Trie {
   // The labels of a node's children, in order.
   std::span<const std::uint8_t> labels(const Node& node) const {
     return {labels_.data() + node.first_child, node.children};
+  }
+  // kRoot if there is none.
+  NodeId child(const Node& node, std::uint8_t byte) const {
+    const std::size_t index = index_of(labels(node), byte);
+    return index < node.children ? node.first_child + static_cast<NodeId>(index) : kRoot;
   }
   // The tokens that end at the node.
   Run own(const Node& node) const {

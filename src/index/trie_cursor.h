@@ -3,7 +3,6 @@
 #include <atomic>
 #include <compare>
 #include <cstdint>
-#include <cstring>
 #include <span>
 #include <utility>
 #include <vector>
@@ -102,13 +101,6 @@ class TrieCursors {
 
   static const Union& union_of(TrieCursor cursor) {
     return *reinterpret_cast<const Union*>(cursor.id_);  // NOLINT(performance-no-int-to-ptr)
-  }
-
-  static std::size_t index_of(std::span<const std::uint8_t> bytes, std::uint8_t byte) {
-    if (bytes.size() > byte && bytes[byte] == byte) return byte;
-    if (bytes.empty()) return 0;
-    const void* found = std::memchr(bytes.data(), byte, bytes.size());
-    return found != nullptr ? static_cast<const std::uint8_t*>(found) - bytes.data() : bytes.size();
   }
 
   TrieCursor merge_child(const Union& parent, std::size_t index);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "index/quote_walk.h"
 #include "support/sorted.h"
 #include "support/work.h"
 
@@ -39,8 +40,12 @@ bool is_short_digits(const Trie::Node& node) {
 
 WalkResult TrieWalk::run(TrieCursor cursor, const DfaState* state, const TrieCursors& cursors) && {
   constexpr std::size_t kRoom = 32;
-  stack_.reserve(kRoom);
   found_.inside.whole.reserve(kRoom);
+  if (TrieCursors::is_node(cursor) && state->is_quote()) {
+    walk_quote(TrieCursors::node_of(cursor), *state, false);
+    return std::move(found_);
+  }
+  stack_.reserve(kRoom);
   if (TrieCursors::is_node(cursor)) {
     const Trie::Node& node = trie_.node(TrieCursors::node_of(cursor));
     visit_all(node.first_child, node.first_child + node.children, state);
@@ -54,6 +59,10 @@ WalkResult TrieWalk::run(TrieCursor cursor, const DfaState* state, const TrieCur
   // The nodes of a union may lie beneath one another.
   sort_distinct(found_.exits);
   return std::move(found_);
+}
+
+[[gnu::noinline]] void TrieWalk::walk_quote(NodeId id, const DfaState& state, bool may_exit) {
+  QuoteWalk(trie_, terminals_.expressions(), goal_, found_).run(id, state, may_exit);
 }
 
 void TrieWalk::push(NodeId next, NodeId end, const DfaState* state, ActiveSlice active,
@@ -82,6 +91,12 @@ void TrieWalk::push(NodeId next, NodeId end, const DfaState* state, ActiveSlice 
     if (++visits_ % kVisitsPerSpend == 0) spend(kVisitsPerSpend / 2);
     found_.reaches_end |= state->accepting();
     const Trie::Node& node = trie_.node(id);
+    if (state->is_quote()) [[unlikely]] {
+      found_.inside.add(trie_.own(node));
+      if (at_end) found_.exits.push_back(id);
+      if (node.children > 0) walk_quote(id, *state, true);
+      continue;
+    }
     if (!visit(node, state, active)) continue;
     if (at_end) found_.exits.push_back(id);
     if (active.summary != nullptr && active.settles(node)) continue;

@@ -65,6 +65,7 @@ class TrieWalk {
   };
 
   void visit_all(NodeId first, NodeId end, const terminal::DfaState* start);
+  void walk_quote(NodeId id, const terminal::DfaState& state, bool may_exit);
   void push(NodeId next, NodeId end, const terminal::DfaState* state, ActiveSlice active,
             bool at_end);
   // The frame's first sibling that needs a visit and the state there, or else its end and null.

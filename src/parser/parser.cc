@@ -6,6 +6,7 @@
 #include "support/sorted.h"
 #include "support/thread_scratch.h"
 #include "support/work.h"
+#include "terminal/completion_bound.h"
 
 namespace guideway::parser {
 namespace {
@@ -138,6 +139,10 @@ bool Parser::read_text(const ParserState& from, const Symbol& symbol, Scratch& s
   scratch.parts.clear();
   std::size_t distinct = items.size();
   const Closure* closure = from.closure;
+  if (distinct == 1 && items[0].terminal != nullptr && items[0].terminal->is_quote() &&
+      skip_in_quote(*closure, symbol, scratch)) {
+    return !items.empty() || !scratch.configs.empty();
+  }
   for (std::size_t end = symbol.output.size() - symbol.length + 1;; ++end) {
     const std::string_view output(symbol.output.data(), end);
     if (const std::size_t count = items.size() + closure->items.size(); count >= 8) {
@@ -162,6 +167,26 @@ bool Parser::read_text(const ParserState& from, const Symbol& symbol, Scratch& s
     if (is_last) return true;
     closure = close(scratch.configs, closure);
   }
+}
+
+// Moves the only item, which is in a quote, over the whole symbol with no state for the bytes on
+// the way. False, with the item unmoved, if it cannot read them all or another edge might start
+// there.
+bool Parser::skip_in_quote(const Closure& closure, const Symbol& symbol, Scratch& scratch) {
+  ScanItem& item = scratch.items.front();
+  if (!closure.items.empty() || item.cursor.at) return false;
+  if (!terminal::final_byte(*item.terminal)) {
+    if (item.edge->guess != nullptr || item.edge->next->capture() != nullptr) return false;
+    scratch.configs.assign(1, {item.edge->next, item.stack});
+    if (!close(scratch.configs, &closure)->items.empty()) return false;
+  }
+  const terminal::DfaState* after =
+      terminals_.after(item.terminal, symbol.output.substr(symbol.output.size() - symbol.length));
+  if (after == nullptr) return false;
+  item.terminal = after;
+  scratch.configs.clear();
+  if (!settle_in_terminal(item, symbol.output, scratch)) scratch.items.swap(scratch.parts);
+  return true;
 }
 
 // Adds the closure's items that read the last byte, and any that were split off.

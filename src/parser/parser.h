@@ -91,6 +91,7 @@ class Parser {
 
   const ParserState* step(const ParserState& from, const Symbol& symbol, BlindStep* blind);
   bool read_text(const ParserState& from, const Symbol& symbol, Scratch& scratch);
+  bool skip_in_quote(const Closure& closure, const Symbol& symbol, Scratch& scratch);
   bool read_byte(ScanItem& item, std::string_view output, Scratch& scratch);
   void start_items(const Closure& closure, std::string_view output, Scratch& scratch);
   bool settle_in_terminal(ScanItem& item, std::string_view output, Scratch& scratch);

@@ -22,6 +22,13 @@ Constraint compile_choice(const Compiler& compiler, const std::vector<nb::object
   return without_gil([&] { return compiler.choice(texts); });
 }
 
+Constraint compile_substring(const Compiler& compiler, nb::handle source, const std::string& unit) {
+  const SubstringOptions options = {named_option<SubstringUnit>(
+      "unit", unit, {{"character", SubstringUnit::character}, {"word", SubstringUnit::word}})};
+  const Text text(source);
+  return without_gil([&] { return compiler.substring(text.view(), options); });
+}
+
 Constraint ban_words(const Compiler& compiler, const std::vector<nb::object>& banned,
                      const std::optional<Constraint>& within, bool ignore_case, bool whole_words) {
   const std::vector<std::string> words = texts_of(banned);
@@ -91,6 +98,8 @@ void bind_compiler(nb::module_& module) {
       .def("ebnf", compile_text<&Compiler::ebnf>, nb::arg("grammar"))
       .def("lark", compile_text<&Compiler::lark>, nb::arg("grammar"))
       .def("choice", compile_choice, nb::arg("texts"))
+      .def("substring", compile_substring, nb::arg("source"), nb::kw_only(),
+           nb::arg("unit") = "character")
       .def("ban_words", ban_words, nb::arg("words"), nb::arg("within") = nb::none(), nb::kw_only(),
            nb::arg("ignore_case") = false, nb::arg("whole_words") = false);
 }

@@ -123,6 +123,16 @@ const Expr* Builder::one_char(char32_t c) {
   return ascii_[c];
 }
 
+const Expr* Builder::quote(const QuoteSource& source, Occurrences at) {
+  if (at.count() == 0) return nothing_;
+  if (at.length == source.size()) return empty_string_;
+  spend();
+  return intern(
+      Kind::quote, nullptr, hash_of(source, at.first, at.end, at.length),
+      [&](const Expr& expr) { return expr.quote->source == &source && expr.quote->at == at; },
+      [&](Expr& expr) { expr.quote = arena_.make<Quote>(&source, at); });
+}
+
 const Expr* Builder::sequence(const Expr* first, const Expr* second) {
   if (first == nothing_ || second == nothing_) return nothing_;
   if (first == empty_string_) return second;

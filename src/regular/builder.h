@@ -25,6 +25,7 @@ class Builder {
 
   const Expr* chars(const CharSet* set);
   const Expr* one_char(char32_t c);
+  const Expr* quote(const QuoteSource& source, Occurrences at);
   const Expr* sequence(const Expr* first, const Expr* second);
   const Expr* either(Exprs options);
   const Expr* either(const Expr* a, const Expr* b) { return either(std::array{a, b}); }

@@ -28,6 +28,15 @@ bool are_disjoint_in_ascii(Transitions moves) {
 }  // namespace
 
 const Expr* Derivatives::by(const Expr* expr, char32_t c) {
+  // A quote may have thousands of derivatives, of which few are ever needed.
+  if (expr->kind == Kind::quote) {
+    const QuoteSource& source = *expr->quote->source;
+    return build_.quote(source, source.after(expr->quote->at, c));
+  }
+  if (is_quote(expr)) {
+    const Nested nested;
+    return build_.map_operands(expr, [&](const Expr* operand) { return by(operand, c); });
+  }
   const Transitions transitions = of(expr);
   spend(1 + transitions.size() / 16);
   for (const Transition& transition : transitions) {
@@ -79,7 +88,9 @@ const Transitions* Derivatives::compute(const Expr* expr) {
   const Nested nested;
   Moves moves;
   moves.reserve(16);
-  if (expr->facts.looks_around()) {
+  if (is_quote(expr)) {
+    add_moves_of_quote(expr, moves);
+  } else if (expr->facts.looks_around()) {
     moves = lookaround_.moves(expr);
   } else if (expr->kind == Kind::both) {
     for (const Expr* operand : *expr->operands) {
@@ -101,6 +112,15 @@ const Transitions* Derivatives::compute(const Expr* expr) {
   if (moves.size() > 1) merge_equal_targets(moves);
   GUIDEWAY_DCHECK(are_disjoint_in_ascii(moves));
   return arena_.make<Transitions>(arena_.copy(moves));
+}
+
+void Derivatives::add_moves_of_quote(const Expr* expr, Moves& moves) {
+  const Quote& quote = *quote_operand(expr)->quote;
+  quote.source->for_each_next(quote.at, [&](char32_t c, Occurrences next) {
+    const Expr* target =
+        expr->kind == Kind::quote ? build_.quote(*quote.source, next) : by(expr, c);
+    moves.push_back({build_.one_char(c)->chars, target});
+  });
 }
 
 // The first character of a sequence may come from any part up to the first that is not optional.

@@ -29,6 +29,7 @@ class Derivatives {
   using Moves = std::vector<Transition>;
 
   const Transitions* compute(const Expr* expr);
+  void add_moves_of_quote(const Expr* expr, Moves& moves);
   void add_moves(Exprs options, Moves& moves);
   void add_moves_into(const Expr* part, const Expr* rest, Moves& moves);
   template <typename Join>

@@ -32,8 +32,38 @@ std::uint64_t add_product(std::uint64_t total, std::uint64_t a, std::uint64_t b,
 }  // namespace
 
 bool Explorer::is_empty(const Expr* expr) {
-  if (known_emptiness(expr) == Emptiness::unknown) search_for_string(expr);
-  return known_emptiness(expr) == Emptiness::empty;
+  if (known_emptiness(expr) != Emptiness::unknown) return known_emptiness(expr) == Emptiness::empty;
+  if (const std::optional<bool> empty = is_empty_by_quotes(expr)) {
+    expr->emptiness = *empty ? Emptiness::empty : Emptiness::inhabited;
+  } else {
+    search_for_string(expr);
+  }
+  return expr->emptiness == Emptiness::empty;
+}
+
+// A quote has too many derivatives to search. So where it can be, the question is divided until it
+// is about one quote, which QuoteSearch answers.
+std::optional<bool> Explorer::is_empty_by_quotes(const Expr* expr) {
+  if (!expr->facts.has_quote) return std::nullopt;
+  if (is_quote(expr)) return quotes_.is_empty(quotes_.take_apart(expr));
+  const Nested nested;
+  if (expr->kind == Kind::sequence && !expr->facts.looks_around()) {
+    for (; expr->kind == Kind::sequence; expr = expr->tail) {
+      spend();
+      if (is_empty(expr->head)) return true;
+    }
+    return is_empty(expr);
+  }
+  const Exprs all = operands_of(Kind::both, expr);
+  std::vector<const Expr*> operands(all.begin(), all.end());
+  const auto split = std::ranges::find_if(operands, [](const Expr* operand) {
+    return operand->kind == Kind::either && operand->facts.has_quote;
+  });
+  if (split == operands.end()) return std::nullopt;
+  return std::ranges::all_of(*(*split)->operands, [&](const Expr* option) {
+    *split = option;
+    return is_empty(build_.both(operands));
+  });
 }
 
 // Settles whether the expression is empty, by a search that takes the derivative nearest to a match
@@ -66,6 +96,7 @@ void Explorer::search_for_string(const Expr* expr) {
   };
   const auto expand = [&](std::size_t at) {
     const Expr* state = visits[at].expr;
+    if (is_quote(state)) return !is_empty(state);
     // Options are followed one by one: there are far fewer of them than of their unions.
     if (state->kind == Kind::either) {
       return std::ranges::any_of(*state->operands, [&](const Expr* e) { return reach(e, at); });

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "regular/derivatives.h"
 #include "regular/expr.h"
+#include "regular/quote_search.h"
 #include "support/fair_mutex.h"
 
 namespace guideway::regular {
@@ -17,8 +19,9 @@ namespace guideway::regular {
 // removed or moved, and all threads reach equal answers.
 class Explorer {
  public:
-  Explorer(Arena& arena, Derivatives& derivatives, FairMutex& mutex)
-      : arena_(arena), derivatives_(derivatives), mutex_(mutex) {}
+  Explorer(Arena& arena, Builder& build, Derivatives& derivatives, QuoteSearch& quotes,
+           FairMutex& mutex)
+      : arena_(arena), build_(build), derivatives_(derivatives), quotes_(quotes), mutex_(mutex) {}
 
   bool is_empty(const Expr* expr);
   Transitions transitions(const Expr* expr);
@@ -31,10 +34,13 @@ class Explorer {
 
  private:
   void search_for_string(const Expr* expr);
+  std::optional<bool> is_empty_by_quotes(const Expr* expr);
   void give_way_at_times();
 
   Arena& arena_;
+  Builder& build_;
   Derivatives& derivatives_;
+  QuoteSearch& quotes_;
   FairMutex& mutex_;
   std::uint64_t searches_ = 0;
   std::uint64_t steps_ = 0;

@@ -6,6 +6,7 @@
 
 #include "regular/char_set.h"
 #include "regular/facts.h"
+#include "regular/quote_source.h"
 #include "regular/store.h"
 
 namespace guideway::regular {
@@ -14,6 +15,7 @@ enum class Kind : std::uint8_t {
   nothing,
   empty_string,
   chars,
+  quote,     // The ways from some occurrences in a source to its cuts.
   sequence,  // `head` then `tail`. The head is never a sequence.
   either,    // Of `operands`.
   both,      // Of `operands`.
@@ -37,6 +39,7 @@ struct Expr {
   union {
     const Expr* tail = nullptr;
     const CharSet* chars;
+    const Quote* quote;  // With any length and no filter.
     const Exprs* operands;
     Interval count;
   };
@@ -69,6 +72,15 @@ inline Interval count_of(const Expr* expr) {
 // The operands of an expression of this kind, or else the expression alone.
 inline Exprs operands_of(Kind kind, const Expr* const& expr) {
   return expr->kind == kind ? *expr->operands : Exprs(&expr, 1);
+}
+
+// Any expression, seen as an intersection, may have quotes among its operands. The first, or null.
+inline const Expr* quote_operand(const Expr* expr) {
+  if (!expr->facts.has_quote) return nullptr;
+  for (const Expr* operand : operands_of(Kind::both, expr)) {
+    if (operand->kind == Kind::quote) return operand;
+  }
+  return nullptr;
 }
 
 }  // namespace guideway::regular

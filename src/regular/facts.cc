@@ -28,6 +28,7 @@ void inherit(Facts& facts, const Facts& operand) {
   facts.lookbehind = std::max(facts.lookbehind, operand.lookbehind);
   facts.looks_ahead = facts.looks_ahead || operand.looks_ahead;
   facts.looks_behind = facts.looks_behind || operand.looks_behind;
+  facts.has_quote = facts.has_quote || operand.has_quote;
 }
 
 Facts of_fixed_length(std::uint32_t length) {
@@ -35,6 +36,18 @@ Facts of_fixed_length(std::uint32_t length) {
   facts.lengths = facts.attained = {length, length};
   facts.nullable = length == 0;
   facts.inhabited = facts.min_attained = facts.max_attained = true;
+  return facts;
+}
+
+Facts of_quote(const Quote& quote) {
+  const QuoteSource& source = *quote.source;
+  Facts facts;
+  facts.has_quote = true;
+  facts.nullable = quote.accepts_empty();
+  facts.lengths = {facts.nullable ? 0U : 1U, source.size() - source.earliest(quote.at)};
+  facts.attained = facts.lengths;
+  if (source.widest_gap() > 1) facts.attained.min = facts.lengths.max;
+  facts.pumping_length = source.widest_gap();
   return facts;
 }
 
@@ -209,6 +222,8 @@ Facts of_operator(const Expr& expr) {
       return of_fixed_length(0);
     case Kind::chars:
       return of_fixed_length(1);
+    case Kind::quote:
+      return of_quote(*expr.quote);
     case Kind::sequence:
       return of_sequence(expr.head->facts, expr.tail->facts);
     case Kind::either: {

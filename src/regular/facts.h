@@ -53,6 +53,7 @@ struct Facts {
   bool open_ended : 1 = false;    // Every prefix of a match starts endlessly many.
   bool looks_ahead : 1 = false;
   bool looks_behind : 1 = false;
+  bool has_quote : 1 = false;  // One is among its parts, at any depth.
 
   bool looks_around() const { return looks_ahead || looks_behind; }
   bool finite() const { return lengths.max != kUnbounded; }

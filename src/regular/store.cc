@@ -11,7 +11,10 @@
 #include "regular/derivatives.h"
 #include "regular/explorer.h"
 #include "regular/expr.h"
+#include "regular/quote_search.h"
+#include "regular/quote_source.h"
 #include "support/fair_mutex.h"
+#include "support/intern_table.h"
 #include "support/memo.h"
 #include "support/text.h"
 #include "support/work.h"
@@ -58,6 +61,10 @@ bool has_counter_option(const Expr* expr) {
          !expr->facts.looks_around() && std::ranges::any_of(*expr->operands, is_counter);
 }
 
+bool has_quote(const Expr* expr) { return expr->facts.has_quote; }
+
+bool is_quote(const Expr* expr) { return quote_operand(expr) != nullptr; }
+
 bool accepts_empty(const Expr* expr) { return expr->facts.nullable; }
 
 std::uint32_t least_length(const Expr* expr) { return expr->facts.lengths.min; }
@@ -73,7 +80,7 @@ bool limits_only_length(const Expr* expr) {
 
 class Store::Impl {
  public:
-  explicit Impl(MemoryGauge* gauge) : arena(gauge) {}
+  explicit Impl(MemoryGauge* counted_in) : gauge(counted_in), arena(counted_in) {}
 
   // The two uses of guarded members that need no lock: Builder's four constants never change, and
   // CountTruncator::find() only reads a Memo.
@@ -99,13 +106,16 @@ class Store::Impl {
     return arena.copy(parts);
   }
 
+  MemoryGauge* const gauge;
   FairMutex mutex;
   Arena arena GUIDEWAY_GUARDED_BY(mutex);
   Builder build GUIDEWAY_GUARDED_BY(mutex){arena};
   Derivatives derivatives GUIDEWAY_GUARDED_BY(mutex){arena, build};
-  Explorer explorer GUIDEWAY_GUARDED_BY(mutex){arena, derivatives, mutex};
+  QuoteSearch quotes GUIDEWAY_GUARDED_BY(mutex){arena, build, derivatives, mutex};
+  Explorer explorer GUIDEWAY_GUARDED_BY(mutex){arena, build, derivatives, quotes, mutex};
   CountTruncator truncator GUIDEWAY_GUARDED_BY(mutex){arena, build, explorer};
   Memo<std::pair<const Expr*, std::uint64_t>, std::uint64_t> counts{arena};
+  InternTable<const QuoteSource> sources{arena};
   Memo<const Expr*, bool> open_ended{arena};
   Memo<const Expr*, Exprs> partial_derivatives{arena};
   Memo<std::pair<SpanKey<char>, SpanKey<char>>, const Expr*> by_notation_and_text{arena};
@@ -173,6 +183,22 @@ const Expr* Store::complement(const Expr* expr) {
 const Expr* Store::repeat(const Expr* expr, std::uint32_t min, std::uint32_t max) {
   const MutexLock lock(impl_->mutex);
   return impl_->build.repeat(expr, {std::min(min, kUnbounded - 1), max});
+}
+
+const Expr* Store::quotes(const CutText& text) {
+  const std::uint64_t hash = text.hash();
+  const auto matches = [&](const QuoteSource& source) { return source.is_of(text); };
+  const QuoteSource* source = impl_->sources.find(hash, matches);
+  std::unique_ptr<QuoteSource> built;
+  if (source == nullptr) built = std::make_unique<QuoteSource>(text, impl_->gauge);
+  const MutexLock lock(impl_->mutex);
+  if (source == nullptr) {
+    source = impl_->sources.intern(hash, matches, [&] {
+      impl_->mutex.assume_held();
+      return impl_->arena.make<std::unique_ptr<QuoteSource>>(std::move(built))->get();
+    });
+  }
+  return impl_->build.quote(*source, source->everywhere());
 }
 
 const Expr* Store::followed_by(const Expr* rest) {
@@ -253,6 +279,8 @@ const Expr* Store::truncate_counts(const Expr* expr, std::uint32_t max_length) {
 }
 
 const Expr* Store::without_length_limit(const Expr* expr) {
+  // Without its limit a quote still has a new state at each step, so there is nothing to share.
+  if (is_quote(expr)) return nullptr;
   const Expr* content = nullptr;
   if (expr->kind == Kind::repeat && expr->head->kind == Kind::chars) {
     content = repeat(expr->head, 0, kUnbounded);
@@ -276,6 +304,48 @@ std::uint32_t Store::completion_bound(const Expr* expr) {
   const std::uint64_t shortened =
       std::uint64_t{least_length(parts.back())} + pumping_length(parts.front());
   return static_cast<std::uint32_t>(std::min<std::uint64_t>(expr->facts.pumping_length, shortened));
+}
+
+Quote Store::as_quote(const Expr* expr) {
+  const Exprs parts = operands_of(Kind::both, expr);
+  if (parts.size() == 1 || (parts.size() == 2 && limits_only_length(parts.back()))) {
+    Quote quote = *parts.front()->quote;
+    if (parts.size() == 2) quote.lengths = parts.back()->facts.lengths;
+    return quote;
+  }
+  const MutexLock lock(impl_->mutex);
+  return impl_->quotes.take_apart(expr);
+}
+
+const Expr* Store::as_expr(const Quote& quote) {
+  const MutexLock lock(impl_->mutex);
+  return impl_->quotes.put_together(quote);
+}
+
+bool Store::is_empty(const Quote& quote) {
+  if (quote.lengths.empty()) return true;
+  if (quote.filter == nullptr) return !quote.source->has_end(quote.at, quote.lengths);
+  const MutexLock lock(impl_->mutex);
+  return impl_->quotes.is_empty(quote);
+}
+
+bool Store::follow(Quote& quote, char32_t c, const Occurrences& next) {
+  if (next.count() == 0 || quote.lengths.max == 0) return false;
+  quote.at = next;
+  if (quote.filter == nullptr && quote.lengths == kAllLengths) return true;
+  if (quote.lengths.min > 0) --quote.lengths.min;
+  if (quote.lengths.max != kUnbounded) --quote.lengths.max;
+  if (quote.filter == nullptr) return !is_empty(quote);
+  const MutexLock lock(impl_->mutex);
+  quote.filter = impl_->derivatives.by(quote.filter, c);
+  if (quote.filter == anything()) quote.filter = nullptr;
+  return !impl_->quotes.is_empty(quote);
+}
+
+void Store::for_each_end(const Quote& quote, const std::function<std::uint32_t(Piece)>& visit) {
+  if (quote.filter == nullptr) return quote.source->for_each_end(quote.at, quote.lengths, visit);
+  const MutexLock lock(impl_->mutex);
+  impl_->quotes.for_each_end(quote, visit);
 }
 
 const Expr* Store::recall(std::string_view notation, std::string_view text) const {

@@ -1,7 +1,8 @@
 #pragma once
 
 // Regular languages over Unicode code points, with intersection, complement, counted repeats and
-// lookaround. This header is the module's interface, together with the character sets.
+// lookaround, and quotes of a source text. This header is the module's interface, together with the
+// character sets and QuoteSource.
 //
 // No automaton is built in advance. The derivative of a language by a character is what remains of
 // its strings that start with that character (Brzozowski). Derivatives are expressions too, so an
@@ -11,8 +12,10 @@
 // The parts, each of which uses only those before it:
 //   CharSets        interns sets of characters, and splits overlapping sets into minterms.
 //   Facts           are what an expression's form shows at once, such as its strings' lengths.
+//   QuoteSource     is a text with its suffix array, in which a range is a state of a quote.
 //   Builder         interns expressions, simplifying them so that their derivatives are few.
 //   Derivatives     takes derivatives, with Lookaround for the expressions that need it.
+//   QuoteSearch     runs a language along a source, to find the quotes that are in it.
 //   Explorer        searches the derivatives, for the questions that Facts do not settle.
 //   CountTruncator  forgets counts that are too large for one token to reach.
 //
@@ -31,6 +34,7 @@
 // constraints.
 
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <memory>
 #include <span>
@@ -43,6 +47,10 @@ namespace guideway::regular {
 
 // A regular language of code points, interned: equal expressions are one pointer.
 struct Expr;
+struct CutText;
+struct Occurrences;
+struct Piece;
+struct Quote;
 
 inline constexpr std::uint32_t kUnbounded = std::numeric_limits<std::uint32_t>::max();
 
@@ -62,6 +70,11 @@ bool limits_only_length(const Expr* expr);
 std::uint32_t least_length(const Expr* expr);
 // None is longer. It may be kUnbounded.
 std::uint32_t greatest_length(const Expr* expr);
+
+// Whether quotes of some source are among the expression's parts.
+bool has_quote(const Expr* expr);
+// Whether it is written as such quotes, alone or intersected with other languages.
+bool is_quote(const Expr* expr);
 
 // A quick test of whether Store::partial_derivatives() is worth calling. If this is false, that
 // gives none.
@@ -89,6 +102,10 @@ class Store {
   const Expr* both(const Expr* a, const Expr* b);
   const Expr* complement(const Expr* expr);
   const Expr* repeat(const Expr* expr, std::uint32_t min, std::uint32_t max);
+
+  // The pieces of the text from any cut to any other, and "". Equal texts share one QuoteSource,
+  // which is built with no lock held.
+  const Expr* quotes(const CutText& text);
 
   // Match no characters, and hold where all the text that follows, or all that came before, is in
   // the language. "All" reaches to the ends of the outermost expression.
@@ -137,6 +154,18 @@ class Store {
   // which larger counts are forgotten. For example, .{0,500} and .{0,499} both become .* for a
   // length of 128. What is cached for the result thus serves many expressions.
   const Expr* truncate_counts(const Expr* expr, std::uint32_t max_length);
+
+  // The rest of these serve expressions for which is_quote() holds. A source has too many states to
+  // keep them all, so a Quote moves through it and only a state that is stopped in is interned.
+  // None but as_expr() takes a lock unless the quote has a filter.
+  Quote as_quote(const Expr* expr);
+  const Expr* as_expr(const Quote& quote);
+  bool is_empty(const Quote& quote);
+  // Takes the derivative by `c`, after which the source has the occurrences `next`. False if that
+  // is empty.
+  bool follow(Quote& quote, char32_t c, const Occurrences& next);
+  // As QuoteSource::for_each_end(). The visitor must not use the store.
+  void for_each_end(const Quote& quote, const std::function<std::uint32_t(Piece)>& visit);
 
   // What make() gave when this text was first met in this notation. A repeated call takes no lock.
   // Each front end passes its own `notation`, a short constant.

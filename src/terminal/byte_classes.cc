@@ -136,8 +136,7 @@ const ByteClasses* ByteClassTable::text(Encoding encoding, const DecoderState& d
   std::uint64_t hash = hash_decoder(encoding, decoder);
   for (const Transition& transition : transitions) hash = hash_mix(hash, transition.chars);
   const auto matches = [&](const ByteClasses& classes) {
-    return classes.kind == ByteClasses::Kind::text && classes.encoding == encoding &&
-           classes.decoder == decoder &&
+    return !classes.moves.empty() && classes.encoding == encoding && classes.decoder == decoder &&
            std::ranges::equal(classes.char_sets, transitions, {}, {}, &Transition::chars);
   };
   if (const ByteClasses* known = table_.find(hash, matches)) return known;
@@ -153,6 +152,26 @@ const ByteClasses* ByteClassTable::text(Encoding encoding, const DecoderState& d
     std::ranges::transform(transitions, char_sets.begin(), &Transition::chars);
     classes.char_sets = char_sets;
     classes.moves = arena_.copy(moves);
+    return arena_.make<ByteClasses>(classes);
+  });
+}
+
+const ByteClasses* ByteClassTable::quote(Encoding encoding, std::span<const std::uint8_t> bytes) {
+  ByteClasses classes;
+  classes.encoding = encoding;
+  std::uint64_t hash = hash_of(encoding);
+  for (const std::uint8_t byte : bytes) {
+    classes.class_of[byte] = classes.count++;
+    hash = hash_mix(hash, byte);
+  }
+  const auto matches = [&](const ByteClasses& other) {
+    return other.kind == classes.kind && other.moves.empty() && other.encoding == encoding &&
+           other.class_of == classes.class_of;
+  };
+  if (const ByteClasses* known = table_.find(hash, matches)) return known;
+  const MutexLock lock(mutex_);
+  return table_.intern(hash, matches, [&] {
+    mutex_.assume_held();
     return arena_.make<ByteClasses>(classes);
   });
 }

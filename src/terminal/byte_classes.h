@@ -34,7 +34,7 @@ struct ByteClasses {
   std::uint16_t count = 1;
   Kind kind = Kind::text;
 
-  // Text only.
+  // Text only. Those of a quote have no sets or moves.
   Encoding encoding = Encoding::utf8;
   DecoderState decoder;
   std::span<const regular::CharSet* const> char_sets;  // Of each transition.
@@ -49,6 +49,8 @@ class ByteClassTable {
   // `transitions` is empty where they cannot matter: before an opening quote, and once settled.
   const ByteClasses* text(Encoding encoding, const DecoderState& decoder,
                           std::span<const regular::Transition> transitions);
+  // For a quote between characters: each of these bytes, which are distinct, in a class of its own.
+  const ByteClasses* quote(Encoding encoding, std::span<const std::uint8_t> bytes);
   const ByteClasses* number() const { return &number_; }
   // The classes of `base`, with each of these bytes in a class of its own.
   const ByteClasses* avoiding(const ByteClasses& base, std::span<const std::uint8_t> bytes);

@@ -51,6 +51,11 @@ bool may_respell(const DfaState& state, std::uint8_t byte) {
   return byte == '\\' || state.decoder().phase > Phase::utf8;
 }
 
+const DfaState* at_end(Store& terminals, Encoding encoding) {
+  return terminals.after(terminals.text(terminals.expressions().empty_string(), encoding),
+                         encoding == Encoding::utf8 ? "" : R"("")");
+}
+
 const DfaState* between_characters(Store& terminals, const regular::Expr* language,
                                    Encoding encoding) {
   const DfaState* start = terminals.text(language, encoding);

@@ -58,6 +58,9 @@ const DfaState* after_any_character(Store& terminals, const DfaState& state);
 // texts with no such byte, different bytes mean different strings.
 bool may_respell(const DfaState& state, std::uint8_t byte);
 
+// The state after the whole of a text that cannot go on.
+const DfaState* at_end(Store& terminals, Encoding encoding);
+
 // The state before the first character of a language that is not empty, after any opening quote.
 const DfaState* between_characters(Store& terminals, const regular::Expr* language,
                                    Encoding encoding);

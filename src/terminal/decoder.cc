@@ -94,6 +94,12 @@ NextState next_if(bool matches, DecoderState decoder, Phase next) {
 
 }  // namespace
 
+void append_spelling(std::string& bytes, Encoding encoding, char32_t c) {
+  if (encoding == Encoding::utf8 || !json::needs_escape(c)) return append_utf8(bytes, c);
+  const auto ascii = static_cast<char>(c);
+  json::append_escaped(bytes, {&ascii, 1});
+}
+
 NextState advance(Encoding encoding, const DecoderState& decoder, std::uint8_t byte) {
   switch (decoder.phase) {
     case Phase::opening:

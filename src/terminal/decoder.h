@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 
 #include "json/spelling.h"
 #include "regular/char_set.h"
@@ -48,6 +49,9 @@ struct DecoderState {
 constexpr bool spells_itself(Encoding encoding, std::uint8_t byte) {
   return byte < 0x80 && (encoding == Encoding::utf8 || !json::needs_escape(byte));
 }
+
+// Appends the bytes of a character: in a JSON string, its canonical spelling.
+void append_spelling(std::string& bytes, Encoding encoding, char32_t c);
 
 // The state after one more byte, if the encoding allows it. A character that is complete gives
 // a boundary whose `first` and `last` are that character.

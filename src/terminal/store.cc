@@ -1,8 +1,12 @@
 #include "terminal/store.h"
 
 #include <algorithm>
+#include <array>
+#include <optional>
+#include <string>
 #include <vector>
 
+#include "regular/quote_source.h"
 #include "support/hash.h"
 #include "support/sorted.h"
 #include "support/work.h"
@@ -66,7 +70,7 @@ const DfaState* Store::truncate_counts(const DfaState* state, std::uint32_t max_
     const DfaState* base = truncate_counts(avoidance.base, max_bytes);
     return base == avoidance.base ? state : avoiding_sorted(base, avoidance.prefixes);
   }
-  if (state->expr() == nullptr) return state;
+  if (state->expr() == nullptr || state->is_quote()) return state;
   const Expr* truncated = expressions_.truncate_counts(state->expr(), max_bytes);
   return truncated == state->expr() ? state
                                     : text_at(truncated, state->encoding(), state->decoder());
@@ -88,7 +92,8 @@ const DfaState* Store::learn_next(const DfaState* state, std::uint8_t byte) {
   const DfaState* target = nullptr;
   switch (state->kind()) {
     case ByteClasses::Kind::text:
-      target = next_in_text(state, byte);
+      target = state->is_quote() ? next_in_quote(state, byte)
+                                 : next_in_text(state->expr(), *state->classes_, byte);
       break;
     case ByteClasses::Kind::number:
       target = number_at(numbers_.next(state->number(), static_cast<char>(byte)));
@@ -102,10 +107,9 @@ const DfaState* Store::learn_next(const DfaState* state, std::uint8_t byte) {
   return target;
 }
 
-const DfaState* Store::next_in_text(const DfaState* state, std::uint8_t byte) {
-  const ByteClasses& classes = *state->classes_;
+const DfaState* Store::next_in_text(const Expr* expr, const ByteClasses& classes,
+                                    std::uint8_t byte) {
   const ByteClasses::Move& move = classes.moves[classes.class_of[byte]];
-  const Expr* expr = state->expr();
   if (move.decoder.phase == Phase::closed) return regular::accepts_empty(expr) ? closed_ : nullptr;
   if (move.transition != ByteClasses::Move::kStay) {
     GUIDEWAY_DCHECK(move.transition < classes.char_sets.size());
@@ -114,27 +118,101 @@ const DfaState* Store::next_in_text(const DfaState* state, std::uint8_t byte) {
   return text_at(expr, classes.encoding, move.decoder);
 }
 
+const DfaState* Store::next_in_quote(const DfaState* state, std::uint8_t byte) {
+  const Expr* expr = state->expr();
+  if (spells_itself(state->encoding(), byte)) {
+    const auto character = static_cast<char>(byte);
+    std::string_view bytes(&character, 1);
+    return skip_in_quote(state, bytes);
+  }
+  if (byte == '"') return regular::accepts_empty(expr) ? closed_ : nullptr;
+  // Inside a character, a quote is like any other text.
+  const ByteClasses& classes =
+      *byte_classes_.text(state->encoding(), {}, expressions_.transitions(expr));
+  return classes.class_of[byte] != 0 ? next_in_text(expr, classes, byte) : nullptr;
+}
+
+// Reads the whole characters that the bytes start with, and takes them off.
+const DfaState* Store::skip_in_quote(const DfaState* state, std::string_view& bytes) {
+  const Encoding encoding = state->encoding();
+  regular::Quote quote = expressions_.as_quote(state->expr());
+  spend(1 + bytes.size() / 4);
+  std::size_t taken = 0;
+  DecoderState decoder;
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    const auto byte = static_cast<std::uint8_t>(bytes[i]);
+    char32_t c = byte;
+    if (i != taken || !spells_itself(encoding, byte)) {
+      const std::optional<DecoderState> next = advance(encoding, decoder, byte);
+      if (!next || next->phase == Phase::closed) break;
+      decoder = *next;
+      if (decoder.phase != Phase::boundary) continue;
+      c = decoder.first;
+    }
+    if (!expressions_.follow(quote, c, quote.source->after(quote.at, c))) return nullptr;
+    taken = i + 1;
+  }
+  bytes.remove_prefix(taken);
+  return taken == 0 ? state : text_at(expressions_.as_expr(quote), encoding, {});
+}
+
 const DfaState* Store::find_text(const Expr* expr, Encoding encoding, const DecoderState& decoder) {
   return states_.find(hash_text(expr, encoding, decoder), is_text(expr, encoding, decoder));
 }
 
 const DfaState* Store::text_at(const Expr* expr, Encoding encoding, const DecoderState& decoder) {
   if (const DfaState* known = find_text(expr, encoding, decoder)) return known;
-  std::span<const regular::Transition> transitions;
-  if (!decoder.settled && decoder.phase != Phase::opening) {
-    transitions = expressions_.transitions(expr);
-  }
-  const ByteClasses* classes = byte_classes_.text(encoding, decoder, transitions);
   const bool accepting = encoding == Encoding::utf8 && decoder.phase == Phase::boundary &&
                          regular::accepts_empty(expr);
-  const bool continues = !accepting || !transitions.empty();
+  const bool is_quote = decoder.phase == Phase::boundary && encoding != Encoding::json_any_escape &&
+                        regular::is_quote(expr);
+  const ByteClasses* classes = nullptr;
+  bool continues = !accepting;
+  if (is_quote) {
+    regular::Quote quote = expressions_.as_quote(expr);
+    classes = classes_of(quote, encoding);
+    quote.lengths.min = 1;
+    continues = continues || !expressions_.is_empty(quote);
+  } else {
+    std::span<const regular::Transition> transitions;
+    if (!decoder.settled && decoder.phase != Phase::opening) {
+      transitions = expressions_.transitions(expr);
+    }
+    classes = byte_classes_.text(encoding, decoder, transitions);
+    continues = continues || !transitions.empty();
+  }
   const MutexLock lock(mutex_);
   return states_.intern(hash_text(expr, encoding, decoder), is_text(expr, encoding, decoder), [&] {
     mutex_.assume_held();
     DfaState* state = make_state(classes, {.expr = expr}, accepting, continues);
     state->may_split_ = decoder.phase == Phase::boundary && regular::has_counter_option(expr);
+    state->is_quote_ = is_quote;
     return state;
   });
+}
+
+// The bytes that may follow are taken from the source, whatever the quote's lengths and filter.
+const ByteClasses* Store::classes_of(const regular::Quote& quote, Encoding encoding) {
+  std::array<std::uint8_t, 256> bytes{};
+  std::size_t count = 0;
+  const auto add = [&](std::uint8_t byte) {
+    if (count == 0 || bytes[count - 1] != byte) bytes[count++] = byte;
+  };
+  if (encoding != Encoding::utf8) {
+    add('"');
+    add('\\');
+  }
+  quote.source->for_each_next(quote.at, [&](char32_t c, regular::Occurrences /*next*/) {
+    spend();
+    if (c >= 0x80) {
+      std::string spelling;
+      append_spelling(spelling, encoding, c);
+      add(spelling.front());
+    } else if (spells_itself(encoding, c)) {
+      add(c);
+    }
+  });
+  return byte_classes_.quote(encoding, {bytes.data(), count});
 }
 
 const DfaState* Store::number_at(const number::Prefix* prefix) {

@@ -10,6 +10,9 @@
 // when that transition is first taken. States are interned by content and not by terminal, so all
 // the constraints of a cache share them, and with them their entries in the token index.
 //
+// A quote has a new state at nearly every step, so its states are made as cheaply as can be: their
+// classes come from the source and not from derivatives, and after() makes none on its way.
+//
 // Invariant: no state is dead. From each, some string leads to an accepting state, and a byte that
 // would break this gives null. For text, this follows from regular::Store::transitions(), and from
 // taking a byte inside a character only if some character that starts so has a transition. For
@@ -63,6 +66,8 @@ class DfaState {
   bool continues() const { return continues_; }
   // Whether Store::partial_derivatives() is worth calling. If this is false, that gives none.
   bool may_split() const { return may_split_; }
+  // Whether it is between characters of a regular::is_quote() language, each with one spelling.
+  bool is_quote() const { return is_quote_; }
   // False only if the byte cannot follow. It builds nothing.
   bool may_take(std::uint8_t byte) const { return classes_->class_of[byte] != 0; }
 
@@ -116,6 +121,7 @@ class DfaState {
   bool accepting_;
   bool continues_;
   bool may_split_ = false;
+  bool is_quote_ = false;
 };
 
 // Owns the automata of all terminals, and builds them as they are walked. Any number of threads
@@ -142,6 +148,7 @@ class Store {
 
   // next() for each byte in turn.
   const DfaState* after(const DfaState* state, std::string_view bytes) {
+    if (state != nullptr && state->is_quote()) state = skip_in_quote(state, bytes);
     for (std::size_t i = 0; i < bytes.size() && state != nullptr; ++i) {
       state = next(state, bytes[i]);
     }
@@ -167,13 +174,17 @@ class Store {
   static const DfaState kUnknown;  // The target of a transition not yet worked out.
 
   const DfaState* learn_next(const DfaState* state, std::uint8_t byte);
-  const DfaState* next_in_text(const DfaState* state, std::uint8_t byte);
+  const DfaState* next_in_text(const regular::Expr* expr, const ByteClasses& classes,
+                               std::uint8_t byte);
+  const DfaState* next_in_quote(const DfaState* state, std::uint8_t byte);
+  const DfaState* skip_in_quote(const DfaState* state, std::string_view& bytes);
   const DfaState* next_avoiding(const Avoidance& avoidance, std::uint8_t byte);
 
   const DfaState* find_text(const regular::Expr* expr, Encoding encoding,
                             const DecoderState& decoder);
   const DfaState* text_at(const regular::Expr* expr, Encoding encoding,
                           const DecoderState& decoder);
+  const ByteClasses* classes_of(const regular::Quote& quote, Encoding encoding);
   const DfaState* number_at(const number::Prefix* prefix);
   const DfaState* avoiding_sorted(const DfaState* base, Prefixes prefixes);
   bool continues_avoiding(const DfaState* base, Prefixes prefixes);

@@ -173,6 +173,11 @@ class Compiler:
     def choice(self, texts: Sequence[_Text]) -> Constraint:
         """Exactly one of the texts."""
 
+    def substring(
+        self, source: _Text, *, unit: Literal["character", "word"] = "character"
+    ) -> Constraint:
+        """A quote: any piece of the source, which may be empty."""
+
     def request(self, request: _Request, **options: Unpack[_SchemaOptions]) -> Constraint:
         """What an OpenAI `response_format` or a vLLM `structured_outputs` object asks for."""
 
