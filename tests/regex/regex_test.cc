@@ -64,6 +64,47 @@ TEST_F(RegexTest, Escapes) {
          {std::string("a\0b", 3), {std::string("a\0b", 3)}, {"a"}}});
 }
 
+TEST_F(RegexTest, HalvesOfSurrogatePairsAreCodeUnits) {
+  check({{R"(\uD83E[\uDD80-\uDD97])", {"🦊"}, {"🤖", "😀", ""}},
+         {R"((?i)[\uD83D\uD83E][\uDC00-\uDFFF]k)", {"🦊K", "😀k"}, {"🌍k"}},
+         {R"((?:[\uD800-\uDBFF][\uDC00-\uDFFF]|a){2,1000})", {"🦊a", "𝒳🦊"}, {"🦊", "éa"}},
+         {R"(\uD83D(?:\uDC4D(?:\uD83C[\uDFFB-\uDFFF])?|[\uDE00\uDE01]))",
+          {"👍", "👍🏽", "😁"},
+          {"😁🏽", "🏽"}},
+         {R"(\uD83E[\uD000-\uDFFF])", {"🦊"}, {"\uD000"}},
+         {R"([\uD83C-\uDBFF\uDC00-\uDFFF]+)", {"🦊", "🌍🦊"}, {"𝒳", "\uE000", ""}},
+         {R"([^\uD800-\uDFFF]*)", {"aé\uFFFD"}, {"🦊"}},
+         {R"([a\uD800-\uDFFF]{2,3})", {"🦊", "a🦊", "aaa"}, {"a", "🦊🦊"}},
+         {R"(\uD83E.)", {"🦊"}, {"😀", "🦊a"}},
+         {R"(\uD83E(?!\uDD8A)[\uDC00-\uDFFF])", {"🦋"}, {"🦊"}},
+         {R"(\S(?<=\uD83E)\S)", {"🦊"}, {"😀", "ab"}},
+         {R"((?:\p{L}|😀|\uD83E[\uDD8A])+)", {"𝒳😀🦊"}, {"😁"}},
+         {R"([^\p{L}\uD83E])", {"😀", "1"}, {"𝒳", "🦊"}},
+         // These name no half, and so are about code points.
+         {R"([\u0020-\uD7FF\uE000-\uFFFF]+)", {"a\uE000"}, {"🦊"}},
+         {R"([\u0080-\uFFFF]+)", {"é"}, {"🦊"}},
+         {R"([\uD800\uDC00-\uDBFF\uDFFF])", {"🦊"}, {"a"}},
+         {R"(\\uD83E.)", {R"(\uD83E🦊)"}, {}}});
+  check({{R"([\uD800-\uDBFF])", {"a🦊b"}, {"ab"}},
+         {R"(\uDD8Ab)", {"a🦊b"}, {"a🦋b"}},
+         {R"(^(?!.*[\uD800-\uDFFF]).+$)", {"ab"}, {"a🦊"}}},
+        true);
+  expect_error(R"([\uD800-\uDFFF]{1,101})", ErrorCode::unsupported, 16);
+  expect_error(R"((\uDD8A\uD83E)*)", ErrorCode::unsupported, 15);
+}
+
+TEST_F(RegexTest, EmojiProperties) {
+  check({{R"(\p{Emoji})", {"🦊", "#", "9", "©"}, {"a", "\u200D"}},
+         {R"(\p{Emoji_Presentation}\p{EPres})", {"🦊⌚"}, {"🦊©"}},
+         {R"(\p{Emoji_Modifier_Base}\p{Emoji_Modifier}\p{EBase}\p{EMod})",
+          {"👍🏽☝🏿"},
+          {"🦊🏽☝🏿"}},
+         {R"(\p{Emoji_Component}\p{EComp})", {"\u200D\U000E007F"}, {"1🦊"}},
+         {R"(\p{Extended_Pictographic}\p{ExtPict})", {"🦊\U0001FFFD"}, {"🦊1"}},
+         {R"(\p{Regional_Indicator}\p{RI})", {"🇫🇷"}, {"FR"}},
+         {R"(\P{Emoji}[^\p{Emoji}])", {"a𝒳"}, {"🦊a", "a1"}}});
+}
+
 TEST_F(RegexTest, LooseSpellings) {
   check({{R"([\w-.]+)", {"a-.b"}, {","}},
          {R"([+-\d])", {"+", "-", "5"}, {","}},
@@ -136,7 +177,7 @@ TEST_F(RegexTest, SyntaxErrorsSayWhere) {
 
 TEST_F(RegexTest, RefusesWhatItCannotEnforce) {
   for (const char* tail : {"\\1", "\\k<n>", "(?P=n)", "*+", "(?>a)", "(?(1)a|b)", "(?R)", "\\h",
-                           "\\p{Emoji}", "\\p{sc=Lu}", "\\p{}", "\\p{L]|[a}", "{99999999999}"}) {
+                           "\\p{sc=Emoji}", "\\p{sc=Lu}", "\\p{}", "\\p{L]|[a}", "{99999999999}"}) {
     expect_error(std::string("(a)") + tail, ErrorCode::unsupported, 4);
   }
 }

@@ -98,7 +98,7 @@ char32_t read_hex(Cursor& cursor, std::size_t digits, std::size_t start) {
 char32_t read_utf16(Cursor& cursor, std::size_t start) {
   const char32_t first = read_hex(cursor, 4, start);
   const std::size_t second_start = cursor.offset();
-  if (!is_high_surrogate(first) || !cursor.take("\\u")) return first;
+  if (!cursor.joins_surrogates() || !is_high_surrogate(first) || !cursor.take("\\u")) return first;
   const char32_t second = read_hex(cursor, 4, second_start);
   if (is_surrogate(second) && !is_high_surrogate(second)) return join_surrogates(first, second);
   cursor.move_to(second_start);
@@ -183,7 +183,7 @@ char32_t read_character(Cursor& cursor) {
   cursor.refuse(start, "the escape");
 }
 
-Ranges read_bracket_class(Cursor& cursor, bool ignore_case) {
+BracketClass read_bracket_class(Cursor& cursor, bool ignore_case) {
   const std::size_t start = cursor.offset();
   cursor.take("[");
   const bool negated = cursor.take("^");
@@ -218,10 +218,9 @@ Ranges read_bracket_class(Cursor& cursor, bool ignore_case) {
     listed.push_back({first, last});
   }
   cursor.take("]");
-  fold_and_add(std::move(listed), ignore_case, false, members);
-  if (!negated) return members;
-  regular::normalize(members);
-  return regular::invert(members);
+  add(listed, false, members);
+  if (ignore_case) fold_and_add(std::move(listed), true, false, members);  // This drops surrogates.
+  return {std::move(members), negated};
 }
 
 }  // namespace guideway::regex

@@ -15,10 +15,14 @@ inline constexpr std::array<regular::CharRange, 3> kLineTerminators{
 // Reads \d, \w, \s, \p{...} or the negation of one, if that comes next, and adds its members.
 bool read_class_escape(Cursor& cursor, bool ignore_case, Ranges& members);
 
-// Reads one character, plain or escaped. The result may be a surrogate, which matches nothing.
+// Reads one character, plain or escaped. The result may be a surrogate.
 char32_t read_character(Cursor& cursor);
 
-// Reads a class in brackets.
-Ranges read_bracket_class(Cursor& cursor, bool ignore_case);
+struct BracketClass {
+  Ranges members;  // In any order, with the surrogates that are listed.
+  bool negated;
+};
+
+BracketClass read_bracket_class(Cursor& cursor, bool ignore_case);
 
 }  // namespace guideway::regex

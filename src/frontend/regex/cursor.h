@@ -11,7 +11,11 @@ namespace guideway::regex {
 // A position in a pattern, which must be UTF-8.
 class Cursor {
  public:
-  explicit Cursor(std::string_view pattern) : pattern_(pattern) {}
+  Cursor(std::string_view pattern, bool joins_surrogates)
+      : pattern_(pattern), joins_surrogates_(joins_surrogates) {}
+
+  // Whether the escapes of a surrogate pair are one character, and not two code units.
+  bool joins_surrogates() const { return joins_surrogates_; }
 
   bool at_end() const { return offset_ == pattern_.size(); }
   std::size_t offset() const { return offset_; }
@@ -51,6 +55,7 @@ class Cursor {
 
  private:
   std::string_view pattern_;
+  bool joins_surrogates_;
   std::size_t offset_ = 0;
 };
 

@@ -4,8 +4,11 @@
 #include <charconv>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include "frontend/regex/char_class.h"
+#include "frontend/regex/code_points.h"
+#include "frontend/regex/code_units.h"
 #include "frontend/regex/cursor.h"
 #include "support/metered.h"
 #include "support/text.h"
@@ -17,48 +20,53 @@ namespace {
 using regular::Expr;
 using regular::kUnbounded;
 
+enum class Extent : std::uint8_t { whole, anywhere };
+
 struct Count {
   std::uint32_t min;
   std::uint32_t max;
 };
 
-// Recursive descent, straight to the store's expressions.
+// Recursive descent. `Builder` is CodePoints or CodeUnits.
+template <typename Builder>
 class Parser {
  public:
   Parser(regular::Store& store, std::string_view pattern, Flags flags)
-      : store_(store), cursor_(pattern), flags_(flags) {
+      : store_(store), build_(store), cursor_(pattern, Builder::kJoinsSurrogates), flags_(flags) {
     require_utf8(pattern);
   }
 
-  const Expr* pattern() {
-    const Expr* expr = alternatives();
+  const Expr* pattern(Extent extent) {
+    const Piece piece = alternatives();
     if (!cursor_.at_end()) cursor_.fail(cursor_.offset(), "this parenthesis closes no group");
-    return expr;
+    return extent == Extent::whole ? build_.whole(piece) : build_.containing(piece);
   }
 
  private:
-  const Expr* alternatives() {
+  using Piece = typename Builder::Piece;
+
+  Piece alternatives() {
     const Nested nested;
-    const Expr* first = sequence();
+    Piece first = sequence();
     if (cursor_.peek() != '|') return first;
-    MeteredVector<const Expr*> options{first};
+    MeteredVector<Piece> options{first};
     while (cursor_.take("|")) options.push_back(sequence());
-    return store_.either(options);
+    return build_.either(options);
   }
 
-  const Expr* sequence() {
+  Piece sequence() {
     const Nested nested;
-    MeteredVector<const Expr*> parts;
+    MeteredVector<Piece> parts;
     parts.reserve(16);
     while (skip_ignored(), !cursor_.at_end() && cursor_.peek() != '|' && cursor_.peek() != ')') {
       spend();
       const std::size_t start = cursor_.offset();
       if (quantifier()) cursor_.fail(start, "there is nothing to repeat");
-      if (const Expr* part = cursor_.peek() == '(' ? group() : atom()) {
-        parts.push_back(quantified(part));
+      if (const std::optional<Piece> part = cursor_.peek() == '(' ? group() : atom()) {
+        parts.push_back(quantified(*part));
       }
     }
-    return store_.sequence(parts);
+    return build_.sequence(parts);
   }
 
   // Comments, and white space in verbose mode.
@@ -73,14 +81,16 @@ class Parser {
     }
   }
 
-  const Expr* quantified(const Expr* expr) {
+  Piece quantified(const Piece& piece) {
     skip_ignored();
     const std::size_t start = cursor_.offset();
     const std::optional<Count> count = quantifier();
-    if (!count) return expr;
+    if (!count) return piece;
     if (cursor_.take("+")) cursor_.refuse(start, "the possessive quantifier");
     cursor_.take("?");  // A lazy quantifier matches the same strings.
-    return store_.repeat(expr, count->min, count->max);
+    const std::optional<Piece> repeated = build_.repeat(piece, count->min, count->max);
+    if (!repeated) cursor_.refuse(start, "over halves of surrogate pairs, the quantifier");
+    return *repeated;
   }
 
   std::optional<Count> quantifier() {
@@ -109,8 +119,8 @@ class Parser {
     return value;
   }
 
-  // Null for a group such as (?i), which only sets flags.
-  const Expr* group() {
+  // Nothing for a group such as (?i), which only sets flags.
+  std::optional<Piece> group() {
     const Nested nested;
     const std::size_t start = cursor_.offset();
     const Flags outer_flags = flags_;
@@ -118,12 +128,12 @@ class Parser {
     const bool ahead = cursor_.take("?=") || cursor_.take("?!");
     const bool behind = !ahead && (cursor_.take("?<=") || cursor_.take("?<!"));
     const bool negated = cursor_.since(start).ends_with('!');
-    if (!ahead && !behind && cursor_.take("?") && !read_group_header(start)) return nullptr;
-    const Expr* body = alternatives();
+    if (!ahead && !behind && cursor_.take("?") && !read_group_header(start)) return std::nullopt;
+    const Piece body = alternatives();
     if (!cursor_.take(")")) cursor_.fail(start, "this group is never closed");
     flags_ = outer_flags;
-    if (ahead) return look_ahead(body, negated);
-    return behind ? look_behind(body, negated) : body;
+    if (ahead) return build_.look_ahead(body, negated);
+    return behind ? build_.look_behind(body, negated) : body;
   }
 
   // After "(?". Returns whether a body follows.
@@ -158,24 +168,30 @@ class Parser {
     return letter == 'x' ? &flags_.verbose : nullptr;
   }
 
-  const Expr* atom() {
-    if (const Expr* expr = assertion()) return expr;
-    if (cursor_.take(".")) {
-      return flags_.dot_all ? store_.any_char() : store_.chars(kLineTerminators, true);
+  Piece atom() {
+    if (std::optional<Piece> piece = assertion()) return *std::move(piece);
+    if (cursor_.take(".")) return flags_.dot_all ? build_.chars({}, true) : within_line();
+    if (cursor_.peek() == '[') {
+      const BracketClass bracket = read_bracket_class(cursor_, flags_.ignore_case);
+      return build_.chars(bracket.members, bracket.negated);
     }
-    if (cursor_.peek() == '[') return store_.chars(read_bracket_class(cursor_, flags_.ignore_case));
     Ranges members;
-    if (read_class_escape(cursor_, flags_.ignore_case, members)) return store_.chars(members);
+    if (read_class_escape(cursor_, flags_.ignore_case, members))
+      return build_.chars(members, false);
     refuse_backreference();
     const std::size_t start = cursor_.offset();
     const char32_t c = read_character(cursor_);
-    if (!flags_.ignore_case) return store_.chars(std::array{regular::CharRange{c, c}});
-    return store_.cached("any case", cursor_.since(start), [&] {
+    if (!flags_.ignore_case || is_surrogate(c)) {
+      return build_.chars(std::array{regular::CharRange{c, c}}, false);
+    }
+    return build_.piece(store_.cached("any case", cursor_.since(start), [&] {
       members.push_back({c, c});
       add_other_cases(members);
       return store_.chars(members);
-    });
+    }));
   }
+
+  Piece within_line() { return build_.chars(kLineTerminators, true); }
 
   void refuse_backreference() {
     const std::size_t start = cursor_.offset();
@@ -188,37 +204,39 @@ class Parser {
     cursor_.move_to(start);
   }
 
-  // Null if none comes next.
-  const Expr* assertion() {
+  // Nothing if none comes next.
+  std::optional<Piece> assertion() {
     if (flags_.multiline) {
-      if (cursor_.take("^")) return look_behind(store_.chars(kLineTerminators, true), true);
-      if (cursor_.take("$")) return look_ahead(store_.chars(kLineTerminators, true), true);
+      if (cursor_.take("^")) return build_.look_behind(within_line(), true);
+      if (cursor_.take("$")) return build_.look_ahead(within_line(), true);
     }
-    if (cursor_.take("^") || cursor_.take("\\A")) return store_.preceded_by(store_.empty_string());
+    if (cursor_.take("^") || cursor_.take("\\A")) {
+      return build_.piece(store_.preceded_by(store_.empty_string()));
+    }
     if (cursor_.take("$") || cursor_.take("\\Z") || cursor_.take("\\z")) {
-      return store_.followed_by(store_.empty_string());
+      return build_.piece(store_.followed_by(store_.empty_string()));
     }
     const bool differ = cursor_.take("\\b");
-    if (!differ && !cursor_.take("\\B")) return nullptr;
-    const Expr* word = store_.chars(kWordChars);
-    return store_.either(store_.sequence(look_behind(word, false), look_ahead(word, differ)),
-                         store_.sequence(look_behind(word, true), look_ahead(word, !differ)));
-  }
-
-  const Expr* look_ahead(const Expr* body, bool negated) {
-    const Expr* rest = store_.sequence(body, store_.anything());
-    return store_.followed_by(negated ? store_.complement(rest) : rest);
-  }
-
-  const Expr* look_behind(const Expr* body, bool negated) {
-    const Expr* before = store_.sequence(store_.anything(), body);
-    return store_.preceded_by(negated ? store_.complement(before) : before);
+    if (!differ && !cursor_.take("\\B")) return std::nullopt;
+    const Piece word = build_.chars(kWordChars, false);
+    const auto between = [&](bool word_before, bool word_after) {
+      return build_.sequence(
+          std::array{build_.look_behind(word, !word_before), build_.look_ahead(word, !word_after)});
+    };
+    return build_.either(std::array{between(true, !differ), between(false, differ)});
   }
 
   regular::Store& store_;
+  Builder build_;
   Cursor cursor_;
   Flags flags_;
 };
+
+const Expr* parse_pattern(regular::Store& store, std::string_view pattern, Flags flags,
+                          Extent extent) {
+  return names_lone_surrogate(pattern) ? Parser<CodeUnits>(store, pattern, flags).pattern(extent)
+                                       : Parser<CodePoints>(store, pattern, flags).pattern(extent);
+}
 
 }  // namespace
 
@@ -226,12 +244,12 @@ const Expr* full_match(regular::Store& store, std::string_view pattern, Flags fl
   const std::array notation{'/', flags.ignore_case ? 'i' : '-', flags.multiline ? 'm' : '-',
                             flags.dot_all ? 's' : '-', flags.verbose ? 'x' : '-'};
   return store.cached({notation.data(), notation.size()}, pattern,
-                      [&] { return store.whole(Parser(store, pattern, flags).pattern()); });
+                      [&] { return parse_pattern(store, pattern, flags, Extent::whole); });
 }
 
 const Expr* search(regular::Store& store, std::string_view pattern) {
   return store.cached("search", pattern,
-                      [&] { return store.containing(Parser(store, pattern, {}).pattern()); });
+                      [&] { return parse_pattern(store, pattern, {}, Extent::anywhere); });
 }
 
 grammar::RuleState* compile(std::string_view pattern, grammar::Workspace& workspace) {

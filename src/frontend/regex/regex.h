@@ -10,6 +10,8 @@
 // groups and possessive quantifiers. A fault throws an Error with its line and column in the
 // pattern.
 //
+// A pattern is about code points, unless it names half of a surrogate pair: see code_units.h.
+//
 // Results belong to the store, which also remembers each pattern, so one that it has seen before
 // costs one lookup. The store does its own locking, and any thread may parse.
 

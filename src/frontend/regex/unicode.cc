@@ -9,6 +9,7 @@
 #include <span>
 #include <string>
 
+#include "frontend/regex/emoji.h"
 #include "regular/char_sets.h"
 #include "support/format.h"
 #include "support/text.h"
@@ -155,6 +156,7 @@ const Ranges& cased_characters() {
 }  // namespace
 
 std::optional<Ranges> unicode_property(std::string_view name) {
+  if (std::optional<Ranges> emoji = emoji_property(name)) return emoji;
   static std::mutex mutex;
   static std::map<std::string, Ranges, std::less<>> known;
   name = canonical_name(name);

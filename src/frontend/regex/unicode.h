@@ -10,8 +10,8 @@ namespace guideway::regex {
 
 using Ranges = std::vector<regular::CharRange>;
 
-// Unicode data comes from RE2, which publishes none of its tables: it is read off by running RE2's
-// matcher over the characters. Any thread may call these.
+// But for emoji, Unicode data comes from RE2, which publishes none of its tables: it is read off by
+// running RE2's matcher over the characters. Any thread may call these.
 
 // The members of what stands between the braces of \p{...}, if it is known. The first use of a
 // property in a process takes a few milliseconds.
