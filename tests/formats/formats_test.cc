@@ -27,7 +27,18 @@ std::vector<Case> cases() {
   const std::string label(63, 'a');
   const std::string three_labels = label + "." + label + "." + label + ".";
   const std::string uuid = "01234567-89ab-4DEF-8123-456789abcdef";
+  const std::string digits(20, '1');
   return {
+      {"time",
+       {"10:00:00." + digits + "Z", "23:59:60.123456789Z"},
+       {},
+       {"10:00:00.1" + digits + "Z", "23:59:60.1234567890Z"}},
+      {"date-time", {}, {}, {"2024-02-29T10:00:00.1" + digits + "Z"}},
+      {"duration",
+       {"P" + digits + "DT" + digits + "S"},
+       {},
+       {"P1" + digits + "D", "PT1H1" + digits + "M"}},
+      {"relative-json-pointer", {digits + "#"}, {}, {digits + "1#"}},
       {"date", {"0001-01-01", "9999-12-31"}, {"2023-1-05", "2023-01-05 "}, {"0000-02-29"}},
       {"time",
        {"00:00:00z", "23:59:60.5Z", "05:44:60+05:45", "20:29:60-03:30", "10:00:00+23:59"},
@@ -106,9 +117,9 @@ TEST(Formats, DatesFollowTheCalendar) {
 TEST(Formats, HaveFewStates) {
   regular::Store store;
   for (const char* name : {"date", "duration", "email", "ipv6", "uri", "iri-reference", "uuid"}) {
-    EXPECT_LT(regular::reachable(store, format_language(store, name), 2000).size(), 250U) << name;
+    EXPECT_LT(regular::reachable(store, format_language(store, name), 2000).size(), 300U) << name;
   }
-  EXPECT_LT(regular::reachable(store, format_language(store, "date-time"), 2000).size(), 1000U);
+  EXPECT_LT(regular::reachable(store, format_language(store, "date-time"), 4000).size(), 2000U);
 }
 
 // Returns how many strings it checked.
@@ -126,7 +137,10 @@ int check_suite_file(regular::Store& store, const std::filesystem::path& path) {
       const std::string_view data = test.find("data")->text();
       const bool valid = test.find("valid")->boolean;
       const bool is_punycode = path.stem() == "hostname" && data.starts_with("xn--");
-      EXPECT_EQ(store.matches(language, data), valid && !is_punycode) << path << ": " << data;
+      const bool has_long_count =
+          path.stem() == "duration" && data.starts_with("P" + std::string(21, '9'));
+      EXPECT_EQ(store.matches(language, data), valid && !is_punycode && !has_long_count)
+          << path << ": " << data;
       EXPECT_TRUE(!valid || store.matches(format_superset(store, path.stem().string()), data));
       ++checked;
     }

@@ -18,6 +18,10 @@ using regular::Store;
 // A format is written as a pattern, following the grammar of the document that defines it. A piece
 // that stands alone is in a group, so that it can be put anywhere.
 
+// Models loop on endless digits, so what is generated has at most as many as a 64-bit count.
+constexpr std::string_view kFewDigits = R"(\d{1,20})";
+constexpr std::string_view kAnyDigits = R"(\d+)";
+
 // RFC 3339
 
 std::string date_pattern(bool with_year_zero) {
@@ -29,23 +33,21 @@ std::string date_pattern(bool with_year_zero) {
       with_year_zero ? "|0000" : "");
 }
 
-constexpr std::string_view kFraction = R"((\.\d+)?)";
-
-std::string time_pattern(std::string_view seconds) {
-  return fmt::format(R"(({0}:({1}){2}([Zz]|[+-]{0})))", R"(([01]\d|2[0-3]):[0-5]\d)", seconds,
-                     kFraction);
+std::string time_pattern(std::string_view seconds, std::string_view digits) {
+  return fmt::format(R"(({0}:({1})(\.{2})?([Zz]|[+-]{0})))", R"(([01]\d|2[0-3]):[0-5]\d)", seconds,
+                     digits);
 }
 
 // A leap second falls at 23:59:60 in UTC, so its local time fixes its offset. To allow it under
 // every offset, the automaton would have to tell all 1,440 minutes of an ordinary time apart, and
 // each state costs a scan of the vocabulary. Every time zone in use is a whole number of quarter
-// hours.
+// hours. Each digit of the fraction takes a state for every offset, so it ends at nanoseconds.
 const Expr* leap_seconds(Store& store) {
   constexpr int kDay = 24 * 60;
   const auto clock = [](int minutes) {
     return fmt::format("{:02}:{:02}", minutes / 60, minutes % 60);
   };
-  const Expr* second = store.sequence(store.literal(":60"), regex::full_match(store, kFraction));
+  const Expr* second = regex::full_match(store, R"(:60(\.\d{1,9})?)");
   std::vector<const Expr*> options;
   for (int ahead = 0; ahead < kDay; ahead += 15) {
     const Expr* offset = ahead == 0 ? regex::full_match(store, "[Zz]|[+-]00:00")
@@ -57,8 +59,10 @@ const Expr* leap_seconds(Store& store) {
   return store.either(options);
 }
 
-constexpr std::string_view kDuration = R"(P(\d+W|(\d+D|\d+M(\d+D)?|\d+Y(\d+M(\d+D)?)?)({0})?|{0}))";
-constexpr std::string_view kDurationTime = R"(T(\d+S|\d+M(\d+S)?|\d+H(\d+M(\d+S)?)?))";
+std::string duration_pattern(std::string_view digits) {
+  const std::string time = fmt::format("T({0}S|{0}M({0}S)?|{0}H({0}M({0}S)?)?)", digits);
+  return fmt::format("P({0}W|({0}D|{0}M({0}D)?|{0}Y({0}M({0}D)?)?)({1})?|{1})", digits, time);
+}
 
 // RFC 3986 and RFC 3987
 
@@ -161,8 +165,8 @@ std::string uuid_pattern(std::string_view version, std::string_view variant = "[
 
 constexpr std::string_view kJsonPointer = "(/([^~]|~[01])*)?";
 
-std::string relative_json_pointer_pattern(std::string_view index_shift) {
-  return fmt::format(R"((0|[1-9]\d*){}(#|{}))", index_shift, kJsonPointer);
+std::string relative_json_pointer_pattern(std::string_view levels) {
+  return fmt::format("{}(#|{})", levels, kJsonPointer);
 }
 
 struct Format {
@@ -174,10 +178,10 @@ struct Format {
 constexpr std::array<Format, 19> kFormats{{
     // Python and many databases have no year 0.
     {"date", [] { return date_pattern(false); }, [] { return date_pattern(true); }},
-    {"time", [] { return time_pattern(R"([0-5]\d)"); },
-     [] { return time_pattern(R"([0-5]\d|60)"); }},
-    {"duration", [] { return fmt::format(kDuration, kDurationTime); },
-     [] { return "(?i)" + fmt::format(kDuration, kDurationTime); }},
+    {"time", [] { return time_pattern(R"([0-5]\d)", kFewDigits); },
+     [] { return time_pattern(R"([0-5]\d|60)", kAnyDigits); }},
+    {"duration", [] { return duration_pattern(kFewDigits); },
+     [] { return "(?i)" + duration_pattern(kAnyDigits); }},
     // The drafts name different grammars for an address, and validators stretch them further.
     {"email", email_pattern, [] { return std::string("[^]+@[^]+"); }},
     {"hostname", [] { return hostname_pattern(label_without_punycode()); },
@@ -198,8 +202,8 @@ constexpr std::array<Format, 19> kFormats{{
     {"uuid5", [] { return uuid_pattern("5"); }},
     {"json-pointer", [] { return std::string(kJsonPointer); }},
     // Only draft 2020-12 allows the index to be shifted.
-    {"relative-json-pointer", [] { return relative_json_pointer_pattern(""); },
-     [] { return relative_json_pointer_pattern(R"(([+-](0|[1-9]\d*))?)"); }},
+    {"relative-json-pointer", [] { return relative_json_pointer_pattern(R"((0|[1-9]\d{0,19}))"); },
+     [] { return relative_json_pointer_pattern(R"((0|[1-9]\d*)([+-](0|[1-9]\d*))?)"); }},
 }};
 
 enum class Bound : std::uint8_t { generated, superset };
