@@ -4,60 +4,19 @@
 
 #include "frontend/schema/reader/keywords.h"
 #include "frontend/schema/reader/uri.h"
-#include "schema/reader_fixture.h"
+#include "schema/reader_checks.h"
 
 namespace guideway::test {
 namespace {
 
 using Kind = schema::Predicate::Kind;
-using Texts = std::vector<std::string_view>;
-
-void check(std::string_view text, const Texts& valid, const Texts& invalid,
-           const JsonSchemaOptions& options = {}) {
-  ReadSchema schema(text, options);
-  for (std::string_view value : valid) EXPECT_TRUE(schema.accepts(value)) << text << "\n" << value;
-  for (std::string_view value : invalid) {
-    EXPECT_FALSE(schema.accepts(value)) << text << "\n" << value;
-  }
-}
-
-void check_error(std::string_view text, ErrorCode code, std::string_view pointer,
-                 std::string_view words = "", const JsonSchemaOptions& options = {}) {
-  try {
-    ReadSchema schema(text, options);
-    ADD_FAILURE() << "no error for " << text;
-  } catch (const Error& error) {
-    EXPECT_EQ(error.code(), code) << error.what();
-    EXPECT_EQ(error.location().pointer.value_or("none"), pointer) << error.what();
-    EXPECT_NE(error.message().find(words), std::string::npos) << error.what();
-  }
-}
-
-// The keywords as a schema of the draft: "-04", "/2019-09" and so on.
-std::string in_draft(std::string_view draft, std::string_view keywords) {
-  return std::string(R"({"$schema": "http://json-schema.org/draft)")
-      .append(draft)
-      .append(R"(/schema#", )")
-      .append(keywords)
-      .append("}");
-}
-
-std::vector<std::string> pointers(const ReadSchema& schema) {
-  std::vector<std::string> list;
-  for (const Unenforced& entry : schema.unenforced()) list.push_back(entry.pointer);
-  return list;
-}
-
-JsonSchemaOptions lenient() {
-  JsonSchemaOptions options;
-  options.lenient = true;
-  return options;
-}
 
 TEST(ReaderKeywords, EachIsFoundByItsName) {
   using namespace schema::reader;
   for (std::size_t i = 0; i < kKeywordCount; ++i) {
-    EXPECT_EQ(find_keyword(name_of(static_cast<Keyword>(i))), static_cast<Keyword>(i));
+    const auto keyword = static_cast<Keyword>(i);
+    EXPECT_EQ(find_keyword(name_of(keyword)),
+              keyword == Keyword::type_as_schema ? Keyword::type : keyword);
   }
   for (std::string_view name : {"", "t", "title", "Type", "\xC3\xA9\xC3\xA9"}) {
     EXPECT_EQ(find_keyword(name), std::nullopt);
@@ -161,7 +120,7 @@ TEST(ReaderReferences, SuppliedDocuments) {
   options.documents = {
       {"http://e.test/a.json#", R"({"items": {"$ref": "b.json"}})"},
       {"bundle", R"({"$defs": {"b": {"$id": "http://e.test/b.json", "const": 1}}})"},
-      {"faulty", R"({"minimum": "1"})"}};
+      {"faulty", R"({"minimum": "one"})"}};
   check(R"({"$ref": "http://e.test/a.json"})", {"[1]"}, {"[2]"}, options);
   check_error(R"({"$ref": "faulty"})", ErrorCode::syntax, "/minimum", "faulty", options);
   check(R"({"$ref": "bundle", "unknown": {"$id": "bundle", "const": 1}})", {"2"}, {}, options);
@@ -220,16 +179,17 @@ TEST(ReaderPredicates, PartsKeepTheOrderOfTheSource) {
     kinds.push_back(part->kind);
     EXPECT_TRUE(part->written);
   }
-  EXPECT_EQ(kinds, (std::vector{Kind::one, Kind::required, Kind::any, Kind::properties}));
+  EXPECT_EQ(kinds,
+            (std::vector{Kind::one, Kind::required, Kind::any, Kind::properties, Kind::members}));
 }
 
 TEST(ReaderPredicates, ClosingObjectsKeepsWhatTheAuthorOpened) {
   JsonSchemaOptions options;
-  options.close_objects = true;
+  options.close_objects = false;
   for (const char* text : {R"({"additionalProperties": true})", R"({"unevaluatedProperties": {}})",
                            R"({"patternProperties": {"a": true}})"}) {
-    EXPECT_TRUE(ReadSchema(text).predicate()->parts.empty());
-    ReadSchema schema(text, options);
+    EXPECT_TRUE(ReadSchema(text, options).predicate()->parts.empty());
+    ReadSchema schema(text);
     ASSERT_EQ(schema.predicate()->parts.size(), 1U);
     EXPECT_EQ(schema.predicate()->parts.front()->kind, Kind::members);
     EXPECT_TRUE(schema.predicate()->parts.front()->written);
@@ -292,13 +252,13 @@ TEST(ReaderDrafts, IgnoredKeywordsAreListed) {
 TEST(ReaderErrors, NameTheKeyword) {
   for (auto [text, pointer] : std::vector<std::pair<const char*, const char*>>{
            {"3", ""},
-           {R"({"type": ["null", "text"]})", "/type/1"},
+           {R"({"type": ["null", "prose"]})", "/type/1"},
            {R"({"properties": {"a/b": "string"}})", "/properties/a~1b"},
            {R"({"required": [1]})", "/required/0"},
            {R"({"minLength": -1})", "/minLength"},
            {R"({"maxItems": 1.5})", "/maxItems"},
            {R"({"multipleOf": 0})", "/multipleOf"},
-           {R"({"maximum": "3"})", "/maximum"},
+           {R"({"maximum": "3 m"})", "/maximum"},
            {R"({"enum": "a"})", "/enum"},
            {R"({"anyOf": {}})", "/anyOf"},
            {R"({"uniqueItems": 1})", "/uniqueItems"},
@@ -317,7 +277,7 @@ TEST(ReaderErrors, NameTheKeyword) {
 }
 
 TEST(ReaderErrors, AnnotationsMayHaveAnyShape) {
-  check(R"({"title": 1, "id": 2, "$id": [], "$schema": null, "nullable": true, "type": "string",
+  check(R"({"title": 1, "id": 2, "$id": [], "$schema": null, "nullable": [], "type": "string",
             "format": {}, "definitions": 3})",
         {"\"\""}, {"null"});
 }

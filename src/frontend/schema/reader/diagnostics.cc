@@ -78,9 +78,17 @@ void Diagnostics::add_document(std::string_view uri, const json::Value& root) {
   documents_.push_back({uri, &root});
 }
 
+void Diagnostics::add_stand_in(const json::Value& stand_in, const json::Value& written) {
+  Nested nested;
+  spend(8);
+  written_.emplace(&stand_in, &written);
+  for (const json::Value& item : stand_in.items()) add_stand_in(item, written);
+  for (const json::Member& member : stand_in.members()) add_stand_in(member.value, written);
+}
+
 void Diagnostics::fail(ErrorCode code, const json::Value& where, std::string message) const {
   std::vector<Unenforced> located;
-  locate({{&where, std::move(message)}}, located);
+  locate({{as_written(&where), std::move(message)}}, located);
   throw Error(code, located.at(0).reason, {.pointer = located.at(0).pointer});
 }
 
@@ -95,7 +103,7 @@ void Diagnostics::refuse(const json::Value& where, std::string reason) {
 }
 
 void Diagnostics::note(const json::Value& where, std::string reason) {
-  notes_.push_back({&where, std::move(reason)});
+  notes_.push_back({as_written(&where), std::move(reason)});
 }
 
 void Diagnostics::report(std::vector<Unenforced>& list) {

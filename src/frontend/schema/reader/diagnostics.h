@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "guideway/constraint.h"
@@ -17,6 +18,15 @@ class Diagnostics {
 
   // Makes the values of a supplied document known. `uri` must outlive this object.
   void add_document(std::string_view uri, const json::Value& root);
+
+  // Makes a value that lies in no document, and all inside it, count as one that the author wrote.
+  void add_stand_in(const json::Value& stand_in, const json::Value& written);
+  // The value itself, unless it is a stand-in.
+  const json::Value* as_written(const json::Value* value) const {
+    if (written_.empty()) return value;
+    const auto found = written_.find(value);
+    return found != written_.end() ? found->second : value;
+  }
 
   [[noreturn]] void fail(ErrorCode code, const json::Value& where, std::string message) const;
 
@@ -54,6 +64,7 @@ class Diagnostics {
   bool lenient_;
   std::vector<Document> documents_;
   std::vector<Remark> notes_;
+  std::unordered_map<const json::Value*, const json::Value*> written_;  // By stand-in.
 };
 
 }  // namespace guideway::schema::reader

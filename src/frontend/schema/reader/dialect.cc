@@ -25,7 +25,7 @@ constexpr KeywordSet kApplicators =
     kUnstated & ~(kCoreKeywords | kValidation | kUnevaluated | set_of(K::format));
 
 KeywordSet keywords_of(Draft draft) {
-  if (draft == Draft::unstated) return kUnstated;
+  if (draft == Draft::unstated) return kUnstated | set_of(K::nullable);
   KeywordSet known = kUnstated & ~kOnly2019;
   if (draft == Draft::v2019) known |= kOnly2019;
   if (draft == Draft::v3) known |= kOnlyDraft3;

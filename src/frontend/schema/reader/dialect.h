@@ -8,7 +8,8 @@
 
 namespace guideway::schema::reader {
 
-// `unstated` is 2020-12 together with the older spellings that it leaves no doubt about.
+// `unstated` is 2020-12 together with the older spellings that it leaves no doubt about, and
+// OpenAPI's `nullable`.
 enum class Draft : std::uint8_t { v3, v4, v6, v7, v2019, v2020, unstated };
 
 // What the keywords of one schema resource mean.

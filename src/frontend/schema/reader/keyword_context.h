@@ -23,7 +23,7 @@ struct KeywordContext {
         arena(workspace.arena),
         diagnostics(schema_diagnostics),
         sets(set_notes),
-        factory(workspace.arena),
+        factory(workspace.arena, schema_diagnostics),
         approximations(factory, workspace.expressions) {
     parts.reserve(64);
   }

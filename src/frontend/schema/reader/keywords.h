@@ -36,6 +36,7 @@ enum class Keyword : std::uint8_t {
   dependent_schemas,
 
   type,
+  type_as_schema,  // No schema has it: it is what LooseSpellings makes of a loose `type`.
   enumeration,
   constant,
 
@@ -70,6 +71,8 @@ enum class Keyword : std::uint8_t {
   unique_items,
   unevaluated_items,
 
+  nullable,
+
   extends,
   disallow,
   divisible_by,
@@ -102,25 +105,28 @@ class Keywords {
 
   // Null if the keyword is absent.
   const json::Value* operator[](Keyword keyword) const {
-    return has(set_of(keyword)) ? &members_[positions_[static_cast<std::size_t>(keyword)]].value
-                                : nullptr;
+    return has(set_of(keyword)) ? values_[static_cast<std::size_t>(keyword)] : nullptr;
   }
   bool has(KeywordSet some) const { return (present_ & some) != 0; }
 
-  // In source order. It still lists those that keep_only() has dropped.
+  // In source order.
   std::span<const Keyword> in_order() const { return {order_.data(), count_}; }
 
   // The work of reading their strings, numbers and keys, for a schema that may be read many times.
   std::size_t reading_work() const;
 
-  void keep_only(KeywordSet kept) { present_ &= kept; }
+  // A keyword that was absent comes last.
+  void set(Keyword keyword, const json::Value& value) {
+    if (!has(set_of(keyword))) order_[count_++] = keyword;
+    present_ |= set_of(keyword);
+    values_[static_cast<std::size_t>(keyword)] = &value;
+  }
+  void keep_only(KeywordSet kept);
 
  private:
-  const json::Member* members_ = nullptr;
   KeywordSet present_ = 0;
   std::size_t count_ = 0;
-  // By keyword: its index in members_. Set only where present_ says so.
-  std::array<std::uint32_t, kKeywordCount> positions_;
+  std::array<const json::Value*, kKeywordCount> values_;  // Set only where present_ says so.
   std::array<Keyword, kKeywordCount> order_;
 };
 

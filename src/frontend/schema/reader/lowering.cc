@@ -19,6 +19,7 @@ Lowering::Lowering(const JsonSchemaOptions& options, grammar::Workspace& workspa
                    Diagnostics& diagnostics, Resources& resources, DynamicScopes& scopes,
                    SetNotes& sets)
     : context_(options, workspace, diagnostics, sets),
+      loose_(workspace, diagnostics),
       validation_(context_),
       factory_(context_.factory),
       expressions_(workspace.expressions),
@@ -29,10 +30,12 @@ Lowering::Lowering(const JsonSchemaOptions& options, grammar::Workspace& workspa
       subschemas_(scratch) {}
 
 const Predicate* Lowering::run() {
+  loose_.refuse_wrapper(*resources_.root().schema);
   const Predicate* root = queued(resources_.root(), DynamicScopes::kEmpty).predicate;
   // NOLINTNEXTLINE(modernize-loop-convert): reading adds to the queue
   for (std::size_t i = 0; i < queue_.size(); ++i) {
     Keywords keywords(*queue_[i]->ref.schema);
+    loose_.standardize(keywords);
     read(*queue_[i], keywords);
   }
   GUIDEWAY_DCHECK(context_.parts.empty());
@@ -62,6 +65,7 @@ Subschema& Lowering::nested(const json::Value& schema, const Subschema& outer) {
   Keywords keywords(schema);
   SchemaRef ref{&schema, resources_.enter(schema, keywords, outer.ref.resource)};
   auto [subschema, is_new] = find_or_add(ref, outer.scope);
+  loose_.standardize(keywords);
   const json::Value* required = keywords[K::required];
   subschema->is_required = required != nullptr && required->boolean;
   if (is_new) read(*subschema, keywords);
@@ -83,22 +87,21 @@ void Lowering::read(Subschema& subschema, Keywords& keywords) {
   if (schema.kind == json::Kind::object) {
     spend(schema.size + (scopes_.are_tracking() ? keywords.reading_work() : 0));
   } else {
-    context_.diagnostics.require(schema.kind == json::Kind::boolean, schema, "a schema",
-                                 "an object or a boolean");
-    if (!schema.boolean) context_.add(factory_.never());
+    const std::optional<bool> holds = loose_boolean_schema(schema);
+    context_.diagnostics.require(holds.has_value(), schema, "a schema", "an object or a boolean");
+    if (holds == false) context_.add(factory_.never());
   }
   drop_unknown(keywords, subschema.ref.resource->dialect);
 
   Reading reading{subschema, keywords};
   validation_.read_scalars(keywords);
-  for (Keyword keyword : keywords.in_order()) {
-    if (const json::Value* value = keywords[keyword]) read_keyword(reading, keyword, *value);
-  }
+  for (Keyword keyword : keywords.in_order()) read_keyword(reading, keyword, *keywords[keyword]);
   if (keywords.has(set_of(K::pattern_properties, K::additional_properties))) {
     read_other_members(reading);
   }
   if (keywords.has(set_of(K::prefix_items, K::items))) read_items(reading);
   validation_.read_sizes(keywords);
+  if (keywords.has(set_of(K::nullable))) allow_null(first_part, schema);
 
   PredicateList parts = PredicateList(context_.parts).subspan(first_part);
   // The parts that the keywords have just added are the conjunction for this subschema.
@@ -110,6 +113,16 @@ void Lowering::read(Subschema& subschema, Keywords& keywords) {
     subschema.predicate = factory_.all(parts, &schema);
   }
   context_.parts.resize(first_part);
+}
+
+// The choice is `written`, so that objects keep their declared keys.
+void Lowering::allow_null(std::size_t first_part, const json::Value& schema) {
+  const std::array options{factory_.all(PredicateList(context_.parts).subspan(first_part), &schema),
+                           factory_.types(type_bit(json::Kind::null))};
+  context_.parts.resize(first_part);
+  if (options.front() == factory_.always()) return;
+  context_.add(
+      {.kind = Kind::any, .written = true, .parts = arena_.copy(options), .source = &schema});
 }
 
 // Drops the keywords that this dialect ignores. Each would be an assertion in another, so the
@@ -141,6 +154,8 @@ void Lowering::read_keyword(const Reading& reading, Keyword keyword, const json:
     case K::any_of:
     case K::one_of:
       return read_branches(reading, keyword, value);
+    case K::type_as_schema:
+      return read_conjunct(reading, value);
     case K::negation:
       return read_negation(reading, value);
     case K::condition:
@@ -238,7 +253,7 @@ void Lowering::apply(const Reading& reading, Subschema* target, const Predicate*
 void Lowering::read_reference(const Reading& reading, Keyword keyword, const json::Value& value) {
   context_.require(value.kind == json::Kind::string, keyword, value, "a string");
   const Subschema& from = reading.subschema;
-  SchemaRef ref = resources_.resolve(value.text(), from.ref.resource);
+  SchemaRef ref = resources_.resolve(value.text(), from.ref);
   if (!ref) {
     context_.add(
         context_.unenforceable(value, resources_.explain_failure(value.text(), from.ref.resource)));
@@ -254,20 +269,24 @@ void Lowering::read_reference(const Reading& reading, Keyword keyword, const jso
   apply(reading, &target, factory_.always(), value);
 }
 
+void Lowering::read_conjunct(const Reading& reading, const json::Value& schema) {
+  Subschema& conjunct = nested(schema, reading.subschema);
+  apply(reading, &conjunct, factory_.always(), schema);
+  context_.add(conjunct.predicate);
+}
+
 void Lowering::read_branches(const Reading& reading, Keyword keyword, const json::Value& value) {
   context_.require(value.kind == json::Kind::array, keyword, value, "an array of schemas");
-  bool is_choice = keyword != K::all_of && value.size != 1;
-  std::span<const Predicate*> parts = arena_.array<const Predicate*>(is_choice ? value.size : 0);
+  if (keyword == K::all_of || value.size == 1) {
+    for (const json::Value& schema : value.items()) read_conjunct(reading, schema);
+    return;
+  }
+  std::span<const Predicate*> parts = arena_.array<const Predicate*>(value.size);
   for (std::size_t i = 0; i < value.size; ++i) {
     Subschema& branch = nested(value.items()[i], reading.subschema);
-    apply(reading, &branch, is_choice ? branch.predicate : factory_.always(), value.items()[i]);
-    if (is_choice) {
-      parts[i] = branch.predicate;
-    } else {
-      context_.add(branch.predicate);
-    }
+    apply(reading, &branch, branch.predicate, value.items()[i]);
+    parts[i] = branch.predicate;
   }
-  if (!is_choice) return;
   Kind kind = keyword == K::any_of ? Kind::any : Kind::one;
   context_.add({.kind = kind, .written = true, .parts = parts, .source = &value});
 }

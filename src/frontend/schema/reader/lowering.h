@@ -5,6 +5,7 @@
 
 #include "frontend/schema/reader/dynamic_scope.h"
 #include "frontend/schema/reader/keyword_context.h"
+#include "frontend/schema/reader/loose_spellings.h"
 #include "frontend/schema/reader/resources.h"
 #include "frontend/schema/reader/subschema.h"
 #include "frontend/schema/reader/validation_keywords.h"
@@ -49,6 +50,8 @@ class Lowering {
   // With whether it is new.
   std::pair<Subschema*, bool> find_or_add(SchemaRef ref, Scope scope);
   void read(Subschema& subschema, Keywords& keywords);
+  // Replaces the parts from `first_part` on with "these, or null".
+  void allow_null(std::size_t first_part, const json::Value& schema);
   void drop_unknown(Keywords& keywords, const Dialect& dialect);
   void read_keyword(const Reading& reading, Keyword keyword, const json::Value& value);
   // For a keyword that must look inside its schema's predicate, or at the schemas applied beside
@@ -61,6 +64,7 @@ class Lowering {
   void apply(const Reading& reading, Subschema* target, const Predicate* condition,
              const json::Value& source);
   void read_reference(const Reading& reading, Keyword keyword, const json::Value& value);
+  void read_conjunct(const Reading& reading, const json::Value& schema);
   void read_branches(const Reading& reading, Keyword keyword, const json::Value& value);
   void read_negation(const Reading& reading, const json::Value& value);
   void read_condition(const Reading& reading, const json::Value& value);
@@ -77,6 +81,7 @@ class Lowering {
   void read_contains(const Reading& reading, const json::Value& value);
 
   KeywordContext context_;
+  LooseSpellings loose_;
   ValidationKeywords validation_;
   PredicateFactory& factory_;
   regular::Store& expressions_;

@@ -8,8 +8,9 @@ namespace guideway::schema::reader {
 
 using Kind = Predicate::Kind;
 
-PredicateFactory::PredicateFactory(Arena& arena)
+PredicateFactory::PredicateFactory(Arena& arena, const Diagnostics& diagnostics)
     : arena_(arena),
+      diagnostics_(diagnostics),
       always_(arena.make<Predicate>(Predicate{.kind = Kind::all})),
       never_(arena.make<Predicate>(Predicate{.kind = Kind::any})) {
   types_.front() = never_;
@@ -19,6 +20,7 @@ PredicateFactory::PredicateFactory(Arena& arena)
 Predicate* PredicateFactory::make(const Predicate& predicate) {
   spend(sizeof(Predicate) / sizeof(void*));  // So that the limit on work bounds memory too.
   Predicate* made = arena_.make<Predicate>(predicate);
+  made->source = diagnostics_.as_written(predicate.source);
   if (predicate.kind == Kind::negation || predicate.kind == Kind::one ||
       (predicate.kind == Kind::contains && predicate.max != kNoLimit)) {
     negating_.push_back(made);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "frontend/schema/predicate.h"
+#include "frontend/schema/reader/diagnostics.h"
 #include "support/arena.h"
 
 namespace guideway::schema::reader {
@@ -15,7 +16,7 @@ using PredicateList = std::span<const Predicate* const>;
 // not `written`, so they have no say in the order of keys.
 class PredicateFactory {
  public:
-  explicit PredicateFactory(Arena& arena);
+  PredicateFactory(Arena& arena, const Diagnostics& diagnostics);
 
   Predicate* make(const Predicate& predicate);
 
@@ -48,6 +49,7 @@ class PredicateFactory {
   const Predicate* combine(Predicate::Kind kind, PredicateList parts, const json::Value* source);
 
   Arena& arena_;
+  const Diagnostics& diagnostics_;
   const Predicate* always_;
   const Predicate* never_;
   std::array<const Predicate*, kAllTypes + 1> types_ = {};

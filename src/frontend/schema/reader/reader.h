@@ -4,6 +4,7 @@
 // about keywords, drafts and references.
 //
 //   keywords.h, dialect.h        which keywords exist, and which are in force in each draft
+//   loose_spellings.h            puts each subschema into standard spelling before it is read
 //   resources.h, dynamic_scope.h what a reference names
 //   lowering.h                   the walk over subschemas, and the keywords that hold schemas
 //   validation_keywords.h        the keywords that hold none
@@ -27,7 +28,8 @@
 //      enumeration, so check which range_of() calls now include it.
 //   2. In dialect.cc, add it to the kNewIn... set of its first draft, or every draft will have it.
 //      Check that it is in the right one of kValidation and kApplicators. A keyword of no draft
-//      needs none of this step.
+//      needs none of this step. If it takes a number, a boolean, a list or a map, add it to the
+//      matching kTake... set in loose_spellings.cc.
 //   3. Read it. If it holds no schema, write a method of ValidationKeywords; otherwise write one of
 //      Lowering, and get the predicate of each schema from nested(). Call the method from
 //      Lowering::read_keyword(). A keyword about numbers or strings instead joins read_number() or

@@ -1,5 +1,8 @@
 #include "frontend/schema/reader/resources.h"
 
+#include <algorithm>
+
+#include "frontend/schema/reader/loose_spellings.h"
 #include "frontend/schema/reader/uri.h"
 #include "support/text.h"
 #include "support/work.h"
@@ -27,6 +30,34 @@ Holds what_is_in(std::string_view key) {
   return (set_of(*keyword) & kMaps) != 0 ? Holds::named_schemas : Holds::schemas;
 }
 
+Resource* document_of(Resource* resource) {
+  while (resource->outer != nullptr) resource = resource->outer;
+  return resource;
+}
+
+// "$defs" or "definitions" if the pointer starts there, and otherwise empty.
+std::string_view definitions_key(std::string_view pointer) {
+  if (pointer.starts_with("/$defs/")) return "$defs";
+  return pointer.starts_with("/definitions/") ? "definitions" : "";
+}
+
+// Whether two values are written alike. Sets `has_reference` if it meets a `$ref` in them.
+bool are_copies(const json::Value& a, const json::Value& b, bool& has_reference) {
+  Nested nested;
+  spend(1 + a.text().size() / 16);
+  const auto same_item = [&](const json::Value& x, const json::Value& y) {
+    return are_copies(x, y, has_reference);
+  };
+  const auto same_member = [&](const json::Member& x, const json::Member& y) {
+    spend(x.key.size() / 16);
+    has_reference = has_reference || x.key == "$ref";
+    return x.key == y.key && same_item(x.value, y.value);
+  };
+  return a.kind == b.kind && a.boolean == b.boolean && a.text() == b.text() &&
+         std::ranges::equal(a.items(), b.items(), same_item) &&
+         std::ranges::equal(a.members(), b.members(), same_member);
+}
+
 // A name keeps its first binding that is not loose, or else its first loose one.
 template <typename Map>
 void bind_name(Map& names, const typename Map::key_type& name, SchemaRef ref, bool loose) {
@@ -50,7 +81,8 @@ Resources::Resources(const json::Value& root, const JsonSchemaOptions& options,
       diagnostics_(diagnostics),
       pointers_(scratch),
       resources_(scratch),
-      passed_(scratch) {
+      passed_(scratch),
+      nearest_holders_(scratch) {
   root_ = open(root, "", Dialect(Draft::unstated));
 }
 
@@ -163,21 +195,63 @@ Resource* Resources::home_of(Resource* resource) {
   return resource->home;
 }
 
-SchemaRef Resources::resolve(std::string_view reference, Resource* from) {
+std::string_view Resources::decoded_fragment(std::string_view reference) {
   std::string_view fragment = fragment_of(reference);
-  if (fragment.find('%') != std::string_view::npos) {
-    fragment = scratch_.copy_text(percent_decode(fragment));
-  }
+  if (fragment.find('%') == std::string_view::npos) return fragment;
+  return scratch_.copy_text(percent_decode(fragment));
+}
+
+SchemaRef Resources::resolve(std::string_view reference, SchemaRef from) {
+  std::string_view fragment = decoded_fragment(reference);
   std::string_view address = without_fragment(reference);
   if (!address.empty()) {
-    SchemaRef start = find_resource(address, from);
+    SchemaRef start = find_resource(address, from.resource);
     return start ? find_fragment(start, fragment) : start;
   }
   // Authors who give subschemas identifiers often still mean the whole document by "#".
-  for (Resource* resource = home_of(from); resource != nullptr; resource = resource->outer) {
+  for (Resource* resource = home_of(from.resource); resource != nullptr;
+       resource = resource->outer) {
     if (SchemaRef ref = find_fragment({resource->root, resource}, fragment)) return ref;
   }
-  return {};
+  return find_buried(fragment, from);
+}
+
+// A schema that was put inside another takes its definitions along, but its references still look
+// for them at the root. They mean the nearest around them, or else the only one in the document.
+SchemaRef Resources::find_buried(std::string_view pointer, SchemaRef from) {
+  if (definitions_key(pointer).empty()) return {};
+  scan_document_of(from.resource);
+  if (const auto* nearest = nearest_holders_.find(from.schema)) {
+    for (const DefinitionHolder* holder = *nearest; holder != nullptr; holder = holder->outer) {
+      if (SchemaRef ref = follow(holder->ref, pointer)) return ref;
+    }
+  }
+  const std::vector<SchemaRef> candidates = distinct_definitions(pointer, from.resource);
+  return candidates.size() == 1 ? candidates.front() : SchemaRef();
+}
+
+// Up to two different schemas that the pointer names from some holder in the document. Copies that
+// have references are the same only if the definitions beside them are too.
+std::vector<SchemaRef> Resources::distinct_definitions(std::string_view pointer, Resource* from) {
+  const std::string_view key = definitions_key(pointer);
+  if (key.empty()) return {};
+  std::vector<SchemaRef> found;
+  const json::Value* first_siblings = nullptr;
+  for (const auto* holder = scan_document_of(from)->holders; holder != nullptr;
+       holder = holder->next) {
+    const SchemaRef ref = follow(holder->ref, pointer);
+    if (!ref) continue;
+    const json::Value* siblings = pointers_.member(*holder->ref.schema, key);
+    bool has_reference = false;
+    if (found.empty()) {
+      found.push_back(ref);
+      first_siblings = siblings;
+    } else if (!are_copies(*found.front().schema, *ref.schema, has_reference) ||
+               (has_reference && !are_copies(*first_siblings, *siblings, has_reference))) {
+      return {found.front(), ref};
+    }
+  }
+  return found;
 }
 
 SchemaRef Resources::find_resource(std::string_view address, Resource* from) {
@@ -230,6 +304,9 @@ SchemaRef Resources::dynamic_anchor(Resource* resource, std::string_view name) {
 std::string Resources::explain_failure(std::string_view reference, Resource* from) {
   std::string message = "the reference " + quote(reference);
   std::string_view address = without_fragment(reference);
+  if (address.empty() && distinct_definitions(decoded_fragment(reference), from).size() > 1) {
+    return message + " is ambiguous: the root lacks it, and subschemas define it differently";
+  }
   if (address.empty() || find_resource(address, from)) return message + " names nothing";
   std::string_view uri = resolved(uri_of(from), address);
   message += is_standard_uri(uri) ? " needs a metaschema, and none is built in"
@@ -237,29 +314,36 @@ std::string Resources::explain_failure(std::string_view reference, Resource* fro
   return message + ": supply " + quote(uri) + " in the option documents";
 }
 
-void Resources::scan_document_of(Resource* resource) {
-  while (resource->outer != nullptr) resource = resource->outer;
-  if (resource->scanned) return;
-  resource->scanned = true;
-  scan(*resource->root, resource, false);
+Resource* Resources::scan_document_of(Resource* resource) {
+  Resource* document = document_of(resource);
+  if (!std::exchange(document->scanned, true)) scan(*document->root, document, nullptr, false);
+  return document;
 }
 
-void Resources::scan(const json::Value& value, Resource* outer, bool loose) {
+void Resources::scan(const json::Value& value, Resource* outer, const DefinitionHolder* holder,
+                     bool loose) {
   Nested nested;
   spend();
   if (value.kind == json::Kind::array) {
-    for (const json::Value& item : value.items()) scan(item, outer, loose);
+    for (const json::Value& item : value.items()) scan(item, outer, holder, loose);
   }
   if (value.kind != json::Kind::object) return;
   Keywords keywords(value);
   Resource* resource = enter(value, keywords, outer);
   register_names({&value, resource}, keywords, loose);
+  if (value.find("$defs") != nullptr || value.find("definitions") != nullptr) {
+    const DefinitionHolder*& holders = document_of(resource)->holders;
+    holder = holders =
+        scratch_.make<DefinitionHolder>(SchemaRef{&value, resource}, holder, holders);
+  }
+  if (keywords[Keyword::ref] != nullptr) nearest_holders_.insert(&value, holder);
   for (const auto& [key, inner] : value.members()) {
     Holds holds = what_is_in(key);
     if (holds == Holds::named_schemas && inner.kind == json::Kind::object) {
-      for (const json::Member& member : inner.members()) scan(member.value, resource, loose);
+      for (const json::Member& member : inner.members())
+        scan(member.value, resource, holder, loose);
     } else if (holds != Holds::data) {
-      scan(inner, resource, loose || holds == Holds::unknown);
+      scan(inner, resource, holder, loose || holds == Holds::unknown);
     }
   }
 }
@@ -284,7 +368,7 @@ void Resources::register_names(SchemaRef ref, const Keywords& keywords, bool loo
   add_anchor(text_of(keywords[Keyword::dynamic_anchor]), false, loose);
   add_anchor(text_of(keywords[Keyword::dynamic_anchor]), true, loose);
   const json::Value* recursive = keywords[Keyword::recursive_anchor];
-  if (is_root && recursive != nullptr && recursive->boolean) {
+  if (is_root && recursive != nullptr && loose_boolean(*recursive).value_or(false)) {
     bind_name(anchors_, {home, "", true}, ref, loose);
   }
 }

@@ -18,15 +18,18 @@
 
 namespace guideway::schema::reader {
 
+struct DefinitionHolder;
+
 // A document, or a schema with an identifier inside one.
 struct Resource {
   const json::Value* root;
   Resource* outer;  // Null for a document.
   Dialect dialect;
-  std::string_view id;                       // As written.
-  std::optional<std::string_view> uri = {};  // Resolved, once a reference has needed it.
-  Resource* home = nullptr;                  // What home_of() gave, once it was needed.
-  bool scanned = false;                      // Whether a document's names are registered.
+  std::string_view id;                        // As written.
+  std::optional<std::string_view> uri = {};   // Resolved, once a reference has needed it.
+  Resource* home = nullptr;                   // What home_of() gave, once it was needed.
+  bool scanned = false;                       // Whether a document's names are registered.
+  const DefinitionHolder* holders = nullptr;  // All those in a scanned document.
 };
 
 // A reference to a subschema: its JSON, and the innermost resource that holds it or that it is. The
@@ -36,6 +39,13 @@ struct SchemaRef {
   Resource* resource = nullptr;
 
   explicit operator bool() const { return schema != nullptr; }
+};
+
+// A schema that has `$defs` or `definitions`.
+struct DefinitionHolder {
+  SchemaRef ref;
+  const DefinitionHolder* outer;  // The nearest around it.
+  const DefinitionHolder* next;   // Another in its document.
 };
 
 // Finds what references name. Documents are parsed, and scanned for names, only when a reference
@@ -50,8 +60,8 @@ class Resources {
   // The resource of a schema, with these keywords, that lies in `outer`.
   Resource* enter(const json::Value& schema, const Keywords& keywords, Resource* outer);
 
-  // What a reference in the resource names, if anything.
-  SchemaRef resolve(std::string_view reference, Resource* from);
+  // What a reference in the schema `from` names, if anything.
+  SchemaRef resolve(std::string_view reference, SchemaRef from);
 
   // Why resolve() found nothing.
   std::string explain_failure(std::string_view reference, Resource* from);
@@ -82,10 +92,14 @@ class Resources {
   SchemaRef find_resource(std::string_view address, Resource* from);
   SchemaRef find_fragment(SchemaRef start, std::string_view fragment);
   SchemaRef follow(SchemaRef start, std::string_view pointer);
+  std::string_view decoded_fragment(std::string_view reference);
+  SchemaRef find_buried(std::string_view pointer, SchemaRef from);
+  std::vector<SchemaRef> distinct_definitions(std::string_view pointer, Resource* from);
   SchemaRef find_anchor(Resource* resource, std::string_view name, bool dynamic);
 
-  void scan_document_of(Resource* resource);
-  void scan(const json::Value& value, Resource* outer, bool loose);
+  // Returns the document.
+  Resource* scan_document_of(Resource* resource);
+  void scan(const json::Value& value, Resource* outer, const DefinitionHolder* holder, bool loose);
   void register_names(SchemaRef ref, const Keywords& keywords, bool loose);
 
   const JsonSchemaOptions& options_;
@@ -104,6 +118,8 @@ class Resources {
   std::map<AnchorKey, Named> anchors_;
   // What enter() gave for the schemas with identifiers that pointers have passed through.
   Memo<std::pair<const json::Value*, const Resource*>, Resource*> passed_;
+  // By each scanned schema that has a reference: the nearest holder around it, or itself.
+  Memo<const json::Value*, const DefinitionHolder*> nearest_holders_;
   bool all_loaded_ = false;
   Resource* root_ = nullptr;
 };

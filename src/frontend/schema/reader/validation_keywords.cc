@@ -8,6 +8,7 @@
 
 #include "frontend/regex/regex.h"
 #include "frontend/schema/formats.h"
+#include "frontend/schema/reader/loose_spellings.h"
 #include "support/text.h"
 #include "support/work.h"
 
@@ -29,8 +30,7 @@ Types find_type(std::string_view name) {
       {"array", type_bit(json::Kind::array)},
       {"number", kNumberBit},
       {"boolean", type_bit(json::Kind::boolean)},
-      {"null", type_bit(json::Kind::null)},
-      {"any", kAllTypes}};
+      {"null", type_bit(json::Kind::null)}};
   for (const auto& [known, types] : kTypes) {
     if (known == name) return types;
   }
@@ -95,8 +95,12 @@ bool ValidationKeywords::read_type(const json::Value& value) {
     context_.require(name.kind == json::Kind::string, K::type, name,
                      "a type's name or an array of them");
     Types named = find_type(name.text());
-    if (named == 0)
-      context_.diagnostics.fail(ErrorCode::syntax, name, quote(name.text()) + " is no type");
+    if (named == 0) {
+      std::string message = quote(name.text()) + " is no type";
+      if (!context_.options.lenient) context_.diagnostics.fail(ErrorCode::syntax, name, message);
+      context_.add(context_.unenforceable(name, std::move(message)));
+      return false;
+    }
     types |= named;
   }
   bool integer = (types & (kIntegerBit | kNumberBit)) == kIntegerBit;
@@ -148,17 +152,13 @@ void ValidationKeywords::leave_out_excess_steps(const Predicate& root) {
   }
 }
 
-// Null if the keyword asks nothing by itself. Either form of an exclusive bound can mean only one
-// thing, so both are read in every draft.
+// Null if the keyword is absent, or a lenient read leaves it out.
 const number::Set* ValidationKeywords::number_set(const Keywords& keywords, Keyword keyword) {
   const json::Value* value = keywords[keyword];
   if (value == nullptr) return nullptr;
   bool exclusive = keyword == K::exclusive_minimum || keyword == K::exclusive_maximum;
-  if (exclusive && value->kind == json::Kind::boolean) return nullptr;
   context_.require(value->kind == json::Kind::number, keyword, *value, "a number");
   bool lower = keyword == K::minimum || keyword == K::exclusive_minimum;
-  const json::Value* flag = keywords[lower ? K::exclusive_minimum : K::exclusive_maximum];
-  exclusive = exclusive || (flag != nullptr && flag->boolean);
   try {
     if (keyword == K::multiple_of) return numbers_.multiples_of(value->text());
     return lower ? numbers_.at_least(value->text(), exclusive)
@@ -255,8 +255,7 @@ void ValidationKeywords::read_required(const json::Value& value) {
 
 std::span<const std::string_view> ValidationKeywords::names(Keyword keyword,
                                                             const json::Value& value) {
-  std::span<const json::Value> items =
-      value.kind == json::Kind::array ? value.items() : std::span(&value, 1);
+  std::span<const json::Value> items = loose_list(value);
   spend(items.size());
   std::span<std::string_view> keys = context_.arena.array<std::string_view>(items.size());
   for (std::size_t i = 0; i < items.size(); ++i) {

@@ -39,7 +39,7 @@ class ValidationKeywords {
 
   // These read one value and add nothing. The applicators use them too.
 
-  // A list of keys, in the arena. A lone name stands for a list of one.
+  // A list of keys, in the arena.
   std::span<const std::string_view> names(Keyword keyword, const json::Value& value);
   // The strings in which a pattern matches. Null if a lenient read leaves the pattern out.
   const regular::Expr* pattern(std::string_view text, const json::Value& where);
