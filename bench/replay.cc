@@ -150,7 +150,9 @@ void time_case(const Compiler& compiler, const Case& next, Span<std::uint32_t> m
   const std::size_t steps_before = timings.cold.size();
   try {
     const Clock::time_point start = Clock::now();
-    const Constraint constraint = compiler.json_schema(next.schema);
+    JsonSchemaOptions options;
+    options.close_objects = false;  // The instances may have undeclared keys.
+    const Constraint constraint = compiler.json_schema(next.schema, options);
     Matcher(constraint).fill_mask(mask);
     const double ttfm = microseconds_since(start);
     if (time_steps(constraint, next, mask, timings.cold) &&

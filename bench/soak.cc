@@ -63,7 +63,7 @@ class Author {
                                   compiler.repeat(compiler.regex(pattern()), 1, 3)});
       default:
         JsonSchemaOptions options;
-        options.key_order = below(3) == 0 ? KeyOrder::any : KeyOrder::declared;
+        options.key_order = static_cast<KeyOrder>(below(3));
         return compiler.json_schema(object(2), options);
     }
   }

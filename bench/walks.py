@@ -293,7 +293,7 @@ def main() -> None:
     parser.add_argument("--every", type=int, default=1, help="take every nth schema")
     parser.add_argument("--offset", type=int, default=0, help="the first schema to take")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--key-order", choices=["declared", "any"], default="declared")
+    parser.add_argument("--key-order", choices=["required", "declared", "any"], default="required")
     parser.add_argument("--modes", nargs="+", choices=list(MODES), default=list(MODES))
     validation = parser.add_mutually_exclusive_group()
     validation.add_argument("--no-validate", action="store_true", help="do not run jsonschema")

@@ -96,8 +96,10 @@ class Guideway(Engine):
     def compiler_of(self, case: Case) -> Action:
         if case.kind == "tools":
             return partial(self.compiler.tools, case.source, "hermes", thinking="off")
-        if case.any_order and not self.plain:
-            return partial(self.compiler.json_schema, case.source, key_order="any")
+        if case.kind == "json_schema":
+            # The instances are labelled by the specification, which allows undeclared keys.
+            read = partial(self.compiler.json_schema, case.source, close_objects=False)
+            return partial(read, key_order="any") if case.any_order and not self.plain else read
         method = "ebnf" if case.kind == "gbnf" else case.kind
         return partial(getattr(self.compiler, method), case.source)
 

@@ -104,7 +104,8 @@ std::size_t count_spelling(Decoder& decoder, std::span<const TokenId> tokens,
   return count;
 }
 
-// Whether some token starts with all of one token and the first byte of the next.
+}  // namespace
+
 bool could_grow(const Decoder& decoder, TokenId token, TokenId next) {
   Cache& cache = decoder.history().program().cache();
   const std::string_view following = cache.vocabulary.token_bytes(next);
@@ -112,8 +113,6 @@ bool could_grow(const Decoder& decoder, TokenId token, TokenId next) {
   const std::string grown = std::string(cache.vocabulary.token_bytes(token)) + following.front();
   return static_cast<bool>(cache.index.after(grown));
 }
-
-}  // namespace
 
 std::size_t settled_size(Decoder& decoder, std::string_view text) {
   index::Index& index = decoder.history().program().cache().index;

@@ -14,6 +14,10 @@ namespace guideway::runtime {
 // differently.
 std::size_t settled_size(Decoder& decoder, std::string_view text);
 
+// Whether some token starts with all of one token and the first byte of the next. If the next is
+// not settled, neither is that one.
+bool could_grow(const Decoder& decoder, TokenId token, TokenId next);
+
 // As Matcher's calls of the same names. Each leaves the decoder where it was.
 std::string forced_text(Decoder& decoder, std::size_t max_bytes);
 std::vector<TokenId> forced_tokens(Decoder& decoder, const Encoder& encode, std::size_t max_bytes);

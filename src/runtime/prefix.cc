@@ -118,18 +118,21 @@ std::size_t prefill(Decoder& decoder, std::string_view prefix, std::span<const T
   PrefixReader reader(decoder, prefix);
   reader.read_text(written.loose_bytes);
   for (const TokenId token : written.tokens) reader.read_token(token);
-  std::size_t kept = history.length();
+  const std::size_t last = history.length();
   reader.read_text(reader.bytes_left());
 
-  std::size_t backed_off = 0;
-  const std::size_t settled = heals ? settled_size(decoder, history.text()) : history.text().size();
-  while (backed_off < written.tokens.size() && history.step(kept).text_size > settled &&
-         !vocabulary.is_control(written.tokens[written.tokens.size() - 1 - backed_off])) {
-    ++backed_off;
-    --kept;
+  std::size_t count = 0;
+  if (heals) {
+    const std::size_t settled = settled_size(decoder, history.text());
+    const auto token = [&](std::size_t back) { return written.tokens.last(back + 1).front(); };
+    const auto may_drop = [&] {
+      return count < written.tokens.size() && !vocabulary.is_control(token(count));
+    };
+    while (may_drop() && history.step(last - count).text_size > settled) ++count;
+    if (count > 0 && may_drop() && could_grow(decoder, token(count), token(count - 1))) ++count;
   }
-  decoder.write_again(history.length() - kept);
-  return backed_off;
+  decoder.write_again(history.length() - (last - count));
+  return count;
 }
 
 }  // namespace guideway::runtime

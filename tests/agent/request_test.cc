@@ -163,7 +163,7 @@ TEST(Request, ReadsVllm) {
                   {"null"}, {"{}"});
   expect_language(c.request(R"({"json":{"properties":{"a":{}}},"disable_any_whitespace":true,
                                 "disable_additional_properties":true})"),
-                  {R"({"a":1})"}, {R"({"a": 1})", R"({"b":1})"});
+                  {R"({"a": 1})"}, {R"({"a":1})", R"({"b": 1})"});
   expect_language(c.request(R"({"json_object":true})"), {"{}"}, {"1"});
   expect_language(c.request(R"({"regex":"a+"})"), {"aa"}, {""});
   expect_language(c.request(R"({"choice":["a.","b"]})"), {"a."}, {"ab"});

@@ -8,7 +8,8 @@ constexpr const char* kTools = R"([
     "properties": {"city": {"type": "string"}, "days": {"type": "integer"}},
     "required": ["city"], "additionalProperties": false}}},
   {"type": "function", "name": "get_time"},
-  {"function": {"name": "set", "parameters": {"properties": {"on": {"type": "boolean"}}}}}])";
+  {"function": {"name": "set", "parameters": {"properties": {"on": {"type": "boolean"}},
+    "additionalProperties": true}}}])";
 
 std::string hermes_call(const std::string& name, const std::string& arguments) {
   return "<tool_call>\n{\"name\": \"" + name + "\", \"arguments\": " + arguments +
@@ -187,7 +188,8 @@ class TaggedParameters : public testing::Test {
 };
 
 TEST_F(TaggedParameters, ComeOnceEachInAnyOrder) {
-  use(R"({"properties":{"a":{"type":"integer"},"ab":{"type":"string"}},"required":["a"]})");
+  use(R"({"properties":{"a":{"type":"integer"},"ab":{"type":"string"}},"required":["a"],
+          "additionalProperties":true})");
   EXPECT_EQ(read({{"ab", "say \"hi\"\n<b>"}, {"a", "1"}}), R"({"ab": "say \"hi\"\n<b>", "a": 1})");
   EXPECT_EQ(read({{"a", "1"}, {"c", "2"}, {"cd", "e"}}), R"({"a": 1, "c": 2, "cd": "e"})");
   EXPECT_EQ(read({{"a", "1"}, {"c", "\uFEFF2"}}), "{\"a\": 1, \"c\": \"\uFEFF2\"}");

@@ -22,7 +22,8 @@ constexpr std::array kSmallValues = {
 
 JsonSchemaOptions random_options(Dice& dice) {
   JsonSchemaOptions options;
-  options.key_order = dice.one_in(3) ? KeyOrder::declared : KeyOrder::any;
+  options.key_order = dice.one_in(3) ? KeyOrder::required : KeyOrder::any;
+  if (dice.one_in(8)) options.key_order = KeyOrder::declared;
   options.whitespace =
       dice.one_in(2) ? Whitespace::compact : static_cast<Whitespace>(dice.below(4));
   options.max_whitespace = 2;

@@ -104,7 +104,7 @@ TEST(Limits, AStepMayBeInterruptedAnywhere) {
     for (const Job& job : jobs) {
       Matcher calm(job.compile(Compiler(vocabulary)), {{}, job.max_tokens});
       const Constraint constraint = job.compile(Compiler(vocabulary));
-      runtime::Decoder troubled(*constraint.impl()->program(), {kEos}, job.max_tokens);
+      runtime::Decoder troubled(*constraint.impl()->program(), {kEos}, {{}, job.max_tokens});
       std::mt19937 random(1);
       Mask mask(vocabulary.mask_words());
       for (int step = 0; step < 12 && !calm.is_finished(); ++step) {

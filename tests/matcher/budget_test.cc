@@ -36,7 +36,7 @@ void check_proof(runtime::History history, completion::Completer& completer, Tok
 void check_judge_along_a_walk(const Constraint& constraint, std::uint64_t left,
                               std::mt19937& random) {
   const std::shared_ptr<runtime::Program> program = constraint.impl()->program();
-  runtime::Decoder decoder(*program, {kEos}, left);
+  runtime::Decoder decoder(*program, {kEos}, {.max_tokens = left, .leave_room = false});
   completion::Completer& completer = program->conditions(Tokens{kEos}).completer;
   Mask words(constraint.vocabulary().mask_words());
   const mask::Mask mask(words);
@@ -44,14 +44,15 @@ void check_judge_along_a_walk(const Constraint& constraint, std::uint64_t left,
     --left;
     runtime::History history = decoder.history();
     completion::Judge judge(completer, history.position(history.length()), history.buffer(), left);
-    decoder.fill_judged_mask(mask);
+    decoder.fill_mask(mask);
+    const bool may_be_guide = tokens_in(words).size() == 1;
     for (TokenId token = 0; token < static_cast<TokenId>(constraint.vocabulary().size()); ++token) {
       const completion::Completion proof = judge.after(token);
+      if (may_be_guide && mask.has(token)) continue;
       ASSERT_EQ(mask.has(token), proof.is_known()) << token << " after " << history.text();
       if (proof.is_known() && random() % 16 == 0)
         check_proof(history, completer, token, proof, left);
     }
-    decoder.fill_mask(mask);
     ASSERT_TRUE(decoder.accept(pick(tokens_in(words), random)));
   }
 }
@@ -79,7 +80,8 @@ TEST(Budget, ATokenThatOpensAStringPaysForItsBeingNew) {
   compact.whitespace = Whitespace::compact;
   const auto allows_after = [&](std::string_view schema, std::string_view text, TokenId token,
                                 std::size_t max_tokens) {
-    Matcher matcher(compiler.json_schema(schema, compact), {.max_tokens = max_tokens});
+    Matcher matcher(compiler.json_schema(schema, compact),
+                    {.max_tokens = max_tokens, .leave_room = false});
     EXPECT_TRUE(matcher.accept_text(text));
     return std::ranges::count(allowed(matcher), token) == 1;
   };
@@ -101,7 +103,7 @@ void check_static_bound_along_a_walk(const Constraint& constraint, std::mt19937&
   ASSERT_NE(bound, nullptr);
   EXPECT_LT(bound->bytes, 5000U);
   completion::Completer& completer = program->conditions(Tokens{kEos}).completer;
-  runtime::Decoder decoder(*program, {kEos}, std::nullopt);
+  runtime::Decoder decoder(*program, {kEos});
   Mask mask(constraint.vocabulary().mask_words());
   for (int step = 0; step < 40; ++step) {
     decoder.fill_mask(mask::Mask(mask));
@@ -183,7 +185,8 @@ std::size_t work_of_steps(const LongOutput& output, std::size_t rounds, bool has
   const std::size_t written = rounds / 5;
   const std::size_t budget =
       8 + output.start.size() + written * output.round.size() + rounds * output.tokens_to_close;
-  runtime::Decoder decoder(*constraint.impl()->program(), {kEos}, budget);
+  runtime::Decoder decoder(*constraint.impl()->program(), {kEos},
+                           {.max_tokens = budget, .leave_room = false});
   EXPECT_TRUE(decoder.accept_text(output.start));
   Mask mask(constraint.vocabulary().mask_words());
   std::optional<WorkScope> scope;

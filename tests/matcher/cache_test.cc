@@ -17,7 +17,7 @@ TEST(ConstraintCache, KeysOnKindSourceAndOptions) {
     options[3].indent = 1;
     options[4].key_order = KeyOrder::any;
     options[5].assert_formats = false;
-    options[6].close_objects = true;
+    options[6].close_objects = false;
     options[7].lenient = true;
     options[8].documents = {{"urn:a", "{}"}};
     options[9].documents = {{"urn:a", "true"}};
@@ -102,7 +102,7 @@ TEST(ConstraintCache, FailuresReachEveryCallerAndAreForgotten) {
 
 // Whether every position along the tokens has its plan already.
 bool is_planned(const Constraint& constraint, const Tokens& tokens) {
-  runtime::Decoder decoder(*constraint.impl()->program(), {}, std::nullopt);
+  runtime::Decoder decoder(*constraint.impl()->program(), {});
   return std::ranges::all_of(tokens, [&](TokenId token) {
     return decoder.accept(token) && decoder.history().state().plan != nullptr;
   });

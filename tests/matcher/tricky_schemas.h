@@ -41,9 +41,13 @@ inline constexpr auto kTrickySchemas = std::to_array<std::string_view>({
 // enforced in full still has masks to compare.
 inline std::vector<JsonSchemaOptions> tricky_options() {
   std::vector<JsonSchemaOptions> all(5);
-  for (JsonSchemaOptions& options : all) options.lenient = true;
+  for (JsonSchemaOptions& options : all) {
+    options.lenient = true;
+    options.close_objects = false;
+  }
   all[0].max_whitespace = 2;
   all[1].whitespace = all[2].whitespace = Whitespace::compact;
+  all[1].key_order = KeyOrder::declared;
   all[2].key_order = KeyOrder::any;
   all[3].whitespace = Whitespace::spaced;
   all[3].close_objects = true;

@@ -130,7 +130,7 @@ def test_reasons_first(compiler):
 
 
 def test_takes_requests_as_objects(compiler):
-    schema = {"properties": {"a": {}, "b": {}}}
+    schema = {"properties": {"a": {}, "b": {}}, "required": ["a", "b"]}
     assert accepts(compiler.request({"json": schema}, key_order="any"), '{"b":1,"a":2}')
     assert not accepts(compiler.request({"json": schema}), '{"b":1,"a":2}')
     assert accepts(compiler.structural_tag({"format": {"type": "const_string", "value": "é"}}), "é")

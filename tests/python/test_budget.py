@@ -150,7 +150,7 @@ def test_tool_calls_finish_in_time(walker, tool_format):
         ("regex", r"a|b.{0,3}\U00100000", "b"),
         ("ebnf", r'root ::= "a" | "(" root ")" | "[" root "\x04"', "(["),
         ("json_schema", {"enum": ["a", "b\x7f"]}, '"b'),
-        ("json_schema", {"properties": {"b": {"const": "\x7f"}}}, '{"b"'),
+        ("json_schema", {"properties": {"b": {"const": "\x7f"}, "bc": {}}}, '{"b"'),
     ],
 )
 @pytest.mark.parametrize("banned", [False, True])
@@ -199,13 +199,13 @@ SPANNED = {"type": "object", "required": ["a", "b"], "additionalProperties": {"t
 @pytest.mark.parametrize("whole_words", [False, True])
 def test_a_tight_mask_is_as_if_each_token_were_priced_alone(walker, schema, words, whole_words):
     """accept_text() prices one text, and takes nothing from the budget."""
-    constraint = walker.json_schema(schema, max_whitespace=1)
+    constraint = walker.json_schema(schema, max_whitespace=1, close_objects=False)
     if words:
         constraint = walker.ban_words(words, constraint, whole_words=whole_words)
     rng, least = random.Random(whole_words), least_budget(constraint)
     for _ in range(8):
         budget = least + rng.choice([1, 2, 3, 5, 9, 14, 500])
-        matcher = guideway.Matcher(constraint, max_tokens=budget)
+        matcher = guideway.Matcher(constraint, max_tokens=budget, leave_room=False)
         judge = guideway.Matcher(constraint, max_tokens=budget - 1)
         output = b""
         for _ in range(8):

@@ -56,8 +56,9 @@ def test_each_kind_of_source(compiler, kind, source, good, bad):
 @pytest.mark.parametrize(
     ("schema", "options", "text"),
     [
-        (PAIR, {"key_order": "any"}, '{"b":2,"a":1}'),
-        (PAIR, {"close_objects": True}, '{"c":3}'),
+        (PAIR | {"required": ["a", "b"]}, {"key_order": "any"}, '{"b":2,"a":1}'),
+        (PAIR, {"key_order": "declared"}, '{"b":2,"a":1}'),
+        (PAIR, {"close_objects": False}, '{"c":3}'),
         (PAIR, {"whitespace": "compact"}, '{"a": 1}'),
         (PAIR, {"whitespace": "spaced"}, '{"a":1}'),
         (PAIR, {"whitespace": "indented", "indent": 3}, '{\n  "a": 1\n}'),
@@ -118,7 +119,7 @@ def test_errors_say_where_and_cross_processes(compiler):
 
 
 def test_bad_arguments(compiler):
-    with pytest.raises(guideway.Error, match="one of 'declared', 'any', not 'sorted'"):
+    with pytest.raises(guideway.Error, match="one of 'declared', 'any', 'required', not 'sorted'"):
         compiler.json_schema(True, key_order="sorted")
     with pytest.raises(guideway.Error, match="UTF-8.*column 2"):
         compiler.regex("a\ud800")

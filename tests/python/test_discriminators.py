@@ -68,7 +68,7 @@ def test_an_option_with_a_pattern_for_its_tag_ignores_the_options_that_it_cannot
 def test_objects_inside_an_alternative_of_maps_keep_their_order_and_are_closed(compiler):
     inner = {"type": "object", "properties": {"b": {}, "a": {}}}
     maps = [{"type": "object", "additionalProperties": value} for value in [inner, {"const": 1}]]
-    constraint = compiler.json_schema({"anyOf": maps}, close_objects=True)
+    constraint = compiler.json_schema({"anyOf": maps}, key_order="declared")
     assert accepts(constraint, {"k": {"b": 1, "a": 1}})
     assert not accepts(constraint, {"k": {"a": 1, "b": 1}})
     assert not accepts(constraint, {"k": {"c": 1}})

@@ -232,7 +232,9 @@ def test_a_key_that_must_come_is_not_used_up_by_keys_of_another_class(model, bud
         "not": {"propertyNames": {"not": {"const": "0"}}},
         "patternProperties": {"\\d": {"type": "boolean"}},
     }
-    matcher = guideway.Matcher(model.compiler.json_schema(schema), max_tokens=budget)
+    matcher = guideway.Matcher(
+        model.compiler.json_schema(schema), max_tokens=budget, leave_room=False
+    )
     assert model.follows(matcher, [*model.encode('{"ba":1,"0":true}'), model.stop])
 
 

@@ -25,7 +25,7 @@ EITHER_KEY = [
 CASES = {
     "optional keys": (WIDE, KEYS, {"key1": ""}),
     "required keys": (WIDE | {"required": list(KEYS)}, SHUFFLED, dict(list(SHUFFLED.items())[1:])),
-    "tagged union": ({"oneOf": TAGGED}, {"tag": "key7", "key8": 1}, {"tag": "key7", "key7": 1}),
+    "tagged union": ({"oneOf": TAGGED}, {"tag": "key7", "key7": None}, {"tag": "key7", "key7": 1}),
     "one of these keys": (
         WIDE | {"oneOf": [{"required": [key]} for key in KEYS]},
         {"key500": 1},
@@ -46,12 +46,16 @@ CASES = {
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_large_schema(compiler, on_a_small_stack, name):
+@pytest.mark.parametrize("key_order", ["any", "required"])
+def test_large_schema(compiler, on_a_small_stack, name, key_order):
     schema, *values = CASES[name]
+    if (name, key_order) == ("required keys", "required"):
+        schema = schema | {"required": list(KEYS)[:1]}
+        values = SHUFFLED, {"key1": 1}
     frugal = guideway.Compiler(compiler.vocabulary, compile_work=1_000_000, step_work=1_000_000)
 
     def judge(value):
-        matcher = guideway.Matcher(frugal.json_schema(schema, key_order="any"))
+        matcher = guideway.Matcher(frugal.json_schema(schema, key_order=key_order))
         return all(map(matcher.accept, json.dumps(value).encode())) and matcher.is_complete()
 
     assert on_a_small_stack(lambda: [judge(value) for value in values]) == [True, False]

@@ -46,6 +46,7 @@ def is_generated(model, constraint, value):
 
 def mistakes(model, schema, tests):
     options = {"key_order": "any", "assert_formats": False, "documents": remote_documents()}
+    options["close_objects"] = False
     try:
         constraint = model.compiler.json_schema(schema, **options)
     except guideway.Error as error:

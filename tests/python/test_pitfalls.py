@@ -7,13 +7,40 @@ import pytest
 
 import guideway
 
-LINES = (Path(__file__).parents[1] / "data" / "pitfalls.jsonl").read_text("utf-8").split("\n")
-CASES = [json.loads(line) for line in LINES if line]
+FOLDER = Path(__file__).parents[1] / "data"
+CASES = [
+    json.loads(line)
+    for name in ["pitfalls.jsonl", "field-schemas.jsonl"]
+    for line in (FOLDER / name).read_text("utf-8").split("\n")
+    if line
+]
+STOPS = ["<eos>", "<end_of_turn>"]
+NAMES = [*STOPS, "<start_of_turn>"]
+
+
+@pytest.fixture(scope="module")
+def compiler():
+    tokens = [bytes([byte]) for byte in range(256)] + NAMES
+    vocabulary = guideway.Vocabulary.from_tokens(
+        tokens, eos_token_ids=[256, 257], control_token_ids=[258]
+    )
+    return guideway.Compiler(vocabulary)
 
 
 def compile_case(compiler, case):
+    options = dict(case.get("options", {}))
+    if case["kind"] == "tools":
+        return compiler.tools(case["constraint"], options.pop("format"), **options)
     method = getattr(compiler, "ebnf" if case["kind"] == "gbnf" else case["kind"])
-    return method(case["constraint"], **case.get("options", {}))
+    return method(case["constraint"], **options)
+
+
+def follow(constraint, text):
+    """The matcher after a text, which may end in the name of a control token, or else None."""
+    matcher = guideway.Matcher(constraint)
+    name = next(filter(text.endswith, NAMES), "")
+    tokens = [*text.removesuffix(name).encode(), *([256 + NAMES.index(name)] if name else [])]
+    return matcher if all(map(matcher.accept, tokens)) else None
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
@@ -23,8 +50,8 @@ def test_pitfall(compiler, case):
             compile_case(compiler, case)
         return
     constraint = compile_case(compiler, case)
-    for text in case["accept"] + case["reject"]:
-        matcher = guideway.Matcher(constraint)
-        assert (matcher.accept_text(text) and matcher.is_complete()) == (text in case["accept"])
+    for text in case["accept"] + case.get("reject", []):
+        matcher = follow(constraint, text)
+        assert bool(matcher and matcher.is_complete()) == (text in case["accept"]), text
     for text in case.get("dead", []):
-        assert not guideway.Matcher(constraint).accept_text(text), text
+        assert not follow(constraint, text), text

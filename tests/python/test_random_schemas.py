@@ -48,15 +48,20 @@ def check_schema(walker, schema, rng):
     texts = [json.dumps(random_value(rng), ensure_ascii=False) for _ in range(60)]
     valid = {text for text in texts if validator.is_valid(read(text))}
     try:
-        ordered, unordered = (
-            walker.json_schema(source, key_order=order, max_whitespace=1)
-            for order in ("declared", "any")
+        unordered = walker.json_schema(
+            source, key_order="any", close_objects=False, max_whitespace=1
         )
     except guideway.Error as error:
         if error.code != "unsatisfiable":
             raise
         assert not valid
         return 0, 0
+    # Closing objects never takes the last value away.
+    options = {
+        "key_order": rng.choice(["required", "declared"]),
+        "close_objects": rng.random() < 0.7,
+    }
+    ordered = walker.json_schema(source, max_whitespace=1, **options)
     for text in texts:
         matcher = guideway.Matcher(unordered)
         assert (matcher.accept_text(text) and matcher.is_complete()) == (text in valid), text

@@ -175,12 +175,11 @@ def test_a_set_may_hold_its_own_kind(compiler):
     assert sets_over([0, 1]).accept_text("[0,1,[0,1],[0,[1,0]]]")
 
 
-def test_a_set_that_cannot_be_counted_is_refused_at_once(compiler):
+def test_objects_stay_open_if_a_set_of_them_cannot_be_counted_closed(compiler):
     options = [{"type": "object", "properties": {key: BIT}} for key in "ab"]
-    schema = closed(x=array({"anyOf": options}, uniqueItems=True, minItems=4))
-    with pytest.raises(guideway.Error, match="enough distinct items") as error:
-        compiler.json_schema(schema, close_objects=True)
-    assert (error.value.code, error.value.pointer) == ("unsupported", "/properties/x/uniqueItems")
-    lenient = compiler.json_schema(schema, close_objects=True, lenient=True)
-    assert [note.pointer for note in lenient.unenforced] == ["/properties/x/uniqueItems"]
-    assert guideway.Matcher(lenient).accept_text('{"x":[{},{},{},{}]}')
+    constraint = compiler.json_schema(
+        closed(x=array({"anyOf": options}, uniqueItems=True, minItems=4))
+    )
+    assert not constraint.unenforced
+    assert guideway.Matcher(constraint).accept_text('{"x":[{},{"c":1},{"c":2},{"c":3}]}')
+    assert not guideway.Matcher(constraint).accept_text('{"x":[{},{},{},{}]}')

@@ -126,8 +126,8 @@ def test_the_json_switches(engine, model_folder):
     )
     strict = Engine(model_folder, OURS, *switches)
     schema = {"properties": {"a": {"type": "integer"}}}
-    for text, fits in [('{"a":1}', True), ('{"a": 1}', False), ('{"a":1,"b":2}', False)]:
-        assert engine.accept(engine.admit(json=schema), engine.encode(text))
+    for text, fits in [('{"a": 1}', True), ('{"a":1}', False), ('{"a": 1, "b": 2}', False)]:
+        assert engine.accept(engine.admit(json=schema), engine.encode(text)) == ("b" not in text)
         assert strict.accept(strict.admit(json=schema), strict.encode(text)) == fits
 
 

@@ -5,10 +5,10 @@ from typing import Any, Literal, SupportsIndex, TypeAlias, TypedDict
 from typing_extensions import Unpack
 
 from guideway._agents import Reply, ToolFormat
-from guideway._schema import Model
 
 _Text: TypeAlias = str | bytes
-_Schema: TypeAlias = _Text | dict[str, Any] | bool | type[Model]
+# JSON text, a dict, a bool, or any type or TypeAdapter that Pydantic takes.
+_Schema: TypeAlias = object
 _Whitespace: TypeAlias = Literal["flexible", "compact", "spaced", "indented"]
 # A NumPy array, a CPU tensor, or any other buffer. It is used in place.
 _Array: TypeAlias = object

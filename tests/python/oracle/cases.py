@@ -82,7 +82,8 @@ def closed(made, options):
     """A schema is left open if closing it leaves no value, or a set that cannot be counted."""
     if not options["close_objects"] or (made.values and "uniqueItems" not in repr(made.schema)):
         return made
-    probe = {"prefixItems": [{"properties": {"a": {}}}, made.schema], "minItems": 2, "type": "array"}
+    probe = {"type": "array", "minItems": 2}
+    probe["prefixItems"] = [{"properties": {"a": {}}}, made.schema]
     try:
         matcher = guideway.Matcher(BYTES.json_schema(probe, **options | {"whitespace": "compact"}))
     except guideway.Error:

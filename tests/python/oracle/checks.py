@@ -199,7 +199,8 @@ class Checker:
                 break
             # Mostly depth first, with jumps, so that a walk that is cut short is spread out.
             jumps = self.rng.random() < 0.04
-            path, prefix, due, was_cut = pending.pop(self.rng.randrange(len(pending)) if jumps else -1)
+            place = self.rng.randrange(len(pending)) if jumps else -1
+            path, prefix, due, was_cut = pending.pop(place)
             left = None if budget is None else budget - len(path)
             if self.trace:
                 self.trace(self.describe(budget, path))
@@ -211,7 +212,8 @@ class Checker:
                 tokens, is_cut = self.check(matcher, moves, prefix.is_complete and not due, left)
                 if budget and not (due or self.leaves_room(budget) and budget < 4096):
                     self.check_roomy(moves, tokens, left)
-                if not self.case.unjudged and (matcher.shortened_at() is None) == (was_cut or is_cut):
+                is_cut |= was_cut
+                if not self.case.unjudged and (matcher.shortened_at() is None) == is_cut:
                     raise Fault("shortened_at() is wrong", f"it is {matcher.shortened_at()}")
             except (Fault, guideway.Error) as fault:
                 kind, details = fault.args if isinstance(fault, Fault) else ("error", fault)
@@ -226,7 +228,7 @@ class Checker:
                 key = (after, rest, -budget if left and self.is_roomy(left - 1) else left)
                 if key not in self.seen:
                     self.seen.add(key)
-                    pending.append(((*path, token), after, rest, was_cut or is_cut))
+                    pending.append(((*path, token), after, rest, is_cut))
         self.report.counts["walks cut short" if pending else "walks in full"] += 1
 
     def move(self, matcher, here, path):
@@ -272,7 +274,7 @@ class Checker:
         if left is None:
             self.forbid("too narrow", right - allowed, "are valid")
         if left is not None:
-            late = [token for token in tokens if self.language.tokens_needed(moves[token][0]) >= left]
+            late = [t for t in tokens if self.language.tokens_needed(moves[t][0]) >= left]
             self.forbid("late", late, f"cannot be finished with {left} left")
         if is_complete:
             self.forbid("stop token masked", self.stops - allowed, "may end the output")

@@ -85,8 +85,8 @@ class NormalForm {
   // How often a shape has been assumed empty, or a lower bound has stood in for its count.
   std::uint64_t assumptions() const { return assumptions_; }
 
-  // Whether a call of is_satisfiable() or count() is under way.
-  bool is_deciding() const { return deciding_ != 0; }
+  // Whether a call of is_satisfiable() or count() is under way, or answers are otherwise not final.
+  bool is_deciding() const { return deciding_ != 0 || trusts_containers_; }
 
   // How many distinct values of the shape can be written.
   Count count(Shape* shape);
@@ -126,7 +126,7 @@ class NormalForm {
   std::vector<std::uint64_t> uncountable_;
   std::uint64_t assumptions_ = 0;
   bool trusts_containers_ = false;  // Every shape that may be an array or an object has a value.
-  std::size_t deciding_ = 0;  // How many shapes are being decided or counted.
+  std::size_t deciding_ = 0;        // How many shapes are being decided or counted.
 };
 
 }  // namespace guideway::schema
