@@ -17,37 +17,12 @@ def load_vocabulary(
 ) -> Vocabulary:
     """From an engine's tokenizer, whose own stop token joins `stops`. `size` is the logits'."""
     eos = sorted({t for t in (*stops, tokenizer.eos_token_id) if t is not None and 0 <= t < size})
-    if hasattr(tokenizer, "backend_tokenizer"):
+    try:
         return Vocabulary.from_transformers(
             tokenizer, eos_token_ids=eos, control_token_ids=controls, size=size
         )
-    tokens, special = _raw_tokens(tokenizer)
-    return Vocabulary.from_tokens(
-        tokens, eos_token_ids=eos, control_token_ids=[*special, *controls], size=size
-    )
-
-
-def _raw_tokens(tokenizer: Any) -> tuple[list[bytes], Iterable[int]]:
-    """The tokens, and which are special, of a wrapper around Tekken or tiktoken."""
-    inner: Any = getattr(tokenizer, "tokenizer", None) or getattr(tokenizer, "model", None)
-    if hasattr(inner, "instruct_tokenizer"):
-        inner = inner.instruct_tokenizer.tokenizer
-    if hasattr(inner, "id_to_byte_piece"):
-        special = range(inner.num_special_tokens)
-        names = [inner.id_to_piece(token).encode() for token in special]
-        return names + [
-            inner.id_to_byte_piece(t) for t in range(len(names), inner.n_words)
-        ], special
-    if hasattr(inner, "token_byte_values"):
-        names = [name.encode() for name in inner.special_tokens_set]
-        by_id = {inner.encode_single_token(text): text for text in inner.token_byte_values()}
-        named = {inner.encode_single_token(name): name for name in names}
-        by_id |= named
-        return [by_id.get(token, b"") for token in range(inner.n_vocab)], named
-    raise ValueError(
-        f"Guideway cannot read a {type(tokenizer).__name__}: it needs a tokenizer.json, a Tekken "
-        "tokenizer or a tiktoken encoding"
-    )
+    except TypeError as error:  # An engine gives a client the message of a ValueError.
+        raise ValueError(error) from error
 
 
 def compile_grammar(compiler: Compiler, text: str) -> Constraint:
