@@ -53,23 +53,18 @@ class TransformersModel:
     def __init__(self, name: str) -> None:
         from transformers import AutoModelForCausalLM, AutoTokenizer
 
+        from guideway.transformers import Generator
+
         self.tokenizer = AutoTokenizer.from_pretrained(name)
         self.model = AutoModelForCausalLM.from_pretrained(name, dtype="float32")
-        self.vocabulary = guideway.Vocabulary.from_transformers(self.tokenizer, self.model)
+        self.generator = Generator(self.model, self.tokenizer)
+        self.vocabulary = self.generator.compiler.vocabulary
 
     def generate(self, example: ModuleType, constraint: guideway.Constraint) -> str:
-        from guideway.transformers import LogitsProcessor
-
-        prompt = self.tokenizer.apply_chat_template(
-            chat(example), add_generation_prompt=True, return_dict=True, return_tensors="pt"
+        result = self.generator(
+            chat(example), constraint, max_tokens=example.MAX_TOKENS, do_sample=True
         )
-        ids = self.model.generate(
-            **prompt,
-            do_sample=True,
-            max_new_tokens=example.MAX_TOKENS,
-            logits_processor=[LogitsProcessor(constraint, max_tokens=example.MAX_TOKENS)],
-        )
-        return self.tokenizer.decode(ids[0, prompt["input_ids"].shape[1] : -1])
+        return result.text
 
 
 def main() -> None:

@@ -10,7 +10,8 @@ import guideway
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
-tokenizers = pytest.importorskip("tokenizers")
+
+from tiny_models import EOS, PAD, WIDTH, tiny_model, tiny_t5, tiny_tokenizer  # noqa: E402
 
 from guideway.transformers import LogitsProcessor  # noqa: E402
 
@@ -19,38 +20,14 @@ pytestmark = pytest.mark.filterwarnings("ignore")
 
 PATTERN = r"(ab|c[0-9]{2}|ca)+=[xy]{1,4}"
 BUDGET = 12
-EOS, PAD = 0, 1
-WIDTH = 320  # Past the tokenizer's ids, and past the mask of a vocabulary without padding.
+METHODS = ["greedy", "samples", "beams", "assistant", "lookup"]
+# Transformers drafts for one prompt at a time.
+PIPELINES = [(method, 1) for method in METHODS] + [(m, n) for m in METHODS[:3] for n in (2, 4)]
 
 
 @pytest.fixture(scope="module")
 def tokenizer():
-    alphabet = sorted(tokenizers.pre_tokenizers.ByteLevel.alphabet())
-    tokens = ["<eos>", "<pad>", *alphabet, "ab", "ca", "=x"]
-    merges = [("a", "b"), ("c", "a"), ("=", "x")]
-    backend = tokenizers.Tokenizer(
-        tokenizers.models.BPE({token: i for i, token in enumerate(tokens)}, merges)
-    )
-    backend.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=False)
-    backend.decoder = tokenizers.decoders.ByteLevel()
-    return transformers.PreTrainedTokenizerFast(
-        tokenizer_object=backend, eos_token="<eos>", pad_token="<pad>", padding_side="left"
-    )
-
-
-def tiny_model(seed):
-    torch.manual_seed(seed)
-    config = transformers.GPT2Config(
-        vocab_size=WIDTH,
-        n_embd=16,
-        n_layer=1,
-        n_head=2,
-        initializer_range=0.5,
-        bos_token_id=EOS,
-        eos_token_id=EOS,
-        pad_token_id=PAD,
-    )
-    return transformers.GPT2LMHeadModel(config).eval()
+    return tiny_tokenizer(pad_token="<pad>", padding_side="left")
 
 
 @pytest.fixture(scope="module")
@@ -88,6 +65,16 @@ def generate(tokenizer, model, processor):
 
     torch.manual_seed(0)
     return run
+
+
+def options_for(method):
+    return {
+        "greedy": {},
+        "samples": {"do_sample": True, "num_return_sequences": 2},
+        "beams": {"num_beams": 4, "num_return_sequences": 2},
+        "assistant": {"assistant_model": tiny_model(1)},
+        "lookup": {"prompt_lookup_num_tokens": 3},
+    }[method]
 
 
 def replayed(constraint, prompt_length):
@@ -160,10 +147,134 @@ def test_reuse_on_a_prompt_that_goes_on_from_the_last_output(generate):
     generate(["helloab!"])
 
 
-def test_reset_tells_a_prompt_from_a_step(generate, processor):
-    generate(["hello"])
+@pytest.mark.parametrize("method", METHODS)
+def test_reuse_gives_what_a_new_processor_gives(generate, constraint, method):
+    options = options_for(method)
+    output = generate(["hi"])[0]
+    goes_on = [f"hi{output}"[:size] for size in range(3, len(output) + 3)]
+    for prompt in ["hi", "hi", *goes_on, f"hi{output}<eos>", "hi", "hi!", "hi!!"]:
+        torch.manual_seed(0)
+        expected = generate([prompt], LogitsProcessor(constraint, max_tokens=BUDGET), **options)
+        torch.manual_seed(0)
+        assert generate([prompt], **options) == expected
+
+
+def test_reuse_on_the_very_ids_that_the_last_call_returned(model, tokenizer, processor):
+    options = {"logits_processor": [processor], "generation_config": model.generation_config}
+    ids = model.generate(torch.tensor([[9]]), max_new_tokens=1, **options)
+    output = model.generate(ids, max_new_tokens=BUDGET, **options)
+    assert re.fullmatch(PATTERN, tokenizer.decode(output[0, 2:-1]))
+
+
+def test_reset_tells_a_prompt_from_a_step_in_a_loop_of_ones_own(processor):
+    first = processor(torch.tensor([[9]]), torch.zeros(1, WIDTH))
     processor.reset()
-    generate(["hello!"])
+    assert torch.equal(processor(torch.tensor([[9, 9]]), torch.zeros(1, WIDTH)), first)
+
+
+def piped(model, tokenizer, prompts, processor, **options):
+    """For each prompt, what a pipeline returns."""
+    pipeline = transformers.pipeline("text-generation", model, tokenizer=tokenizer, device="cpu")
+    options = {"do_sample": False, "max_new_tokens": BUDGET, **options}
+    records = pipeline(prompts, logits_processor=[processor], **options)
+    return [[record["generated_text"] for record in each] for each in records]
+
+
+@pytest.mark.parametrize(("method", "batch_size"), PIPELINES)
+def test_a_pipeline_over_prompts_that_extend_one_another(
+    model, tokenizer, processor, method, batch_size
+):
+    prompts = ["H", "H", "Hi", "Hi", "Hia", "Hic", "Hic1", "Hic1!"]
+    options = {"batch_size": batch_size, "return_full_text": False, **options_for(method)}
+    texts = sum(piped(model, tokenizer, prompts, processor, **options), [])
+    assert len(texts) >= len(prompts)
+    assert [text for text in texts if not re.fullmatch(PATTERN, text)] == []
+
+
+@pytest.mark.parametrize(("method", "batch_size"), PIPELINES)
+@pytest.mark.parametrize("prefix", ["x ", ["x ", "x x1", "x", "x x"]])
+def test_a_pipeline_continues_a_final_message(model, tokenizer, prefix, method, batch_size):
+    pattern = "x x[0-9]{2}"
+    constraint = guideway.Compiler(guideway.Vocabulary.from_transformers(tokenizer)).regex(pattern)
+    prefixes = [prefix] * 4 if isinstance(prefix, str) else prefix
+    chats = [
+        [{"role": "user", "content": "?" * size}, {"role": "assistant", "content": each}]
+        for size, each in enumerate(prefixes)
+    ]
+    processor = LogitsProcessor(constraint, prefix=prefix, max_tokens=BUDGET)
+    options = {"batch_size": batch_size, "return_full_text": False, **options_for(method)}
+    outputs = piped(model, tiny_tokenizer(chat=True, pad_token="<pad>", padding_side="left"),
+                    chats, processor, **options)  # fmt: skip
+    for each, texts in zip(prefixes, outputs, strict=True):
+        for text in texts:
+            assert re.fullmatch(pattern, each.rstrip() + text)  # The template trims.
+
+
+@pytest.mark.parametrize("method", ["greedy", "samples", "beams"])
+def test_equal_prompts_keep_their_own_prefixes(generate, constraint, method):
+    prefixes = ["c12", "abab"]
+    processor = LogitsProcessor(constraint, prefix=prefixes, max_tokens=BUDGET)
+    texts = generate(["?", "?"], processor, **options_for(method))
+    half = len(texts) // 2
+    assert all(text.startswith(prefixes[row // half]) for row, text in enumerate(texts))
+
+
+def test_padding_on_the_right_does_not_hide_a_prefix(model, tokenizer, constraint):
+    inputs = tokenizer(["?c1", "????c1"], padding=True, padding_side="right", return_tensors="pt")
+    processor = LogitsProcessor(constraint, prefix="c1", max_tokens=BUDGET)
+    ids = model.generate(**inputs, logits_processor=[processor], max_new_tokens=BUDGET)
+    for text in tokenizer.batch_decode(ids, skip_special_tokens=True):
+        assert re.fullmatch(PATTERN, text.lstrip("?"))
+
+
+def test_back_off(model, tokenizer, constraint):
+    prompts, prefixes = ["one: ", "2: ", ""], ["c12a", "c1", "a"]
+    processor = LogitsProcessor(constraint, prefix=prefixes, max_tokens=BUDGET)
+    texts = [prompt + prefix for prompt, prefix in zip(prompts, prefixes, strict=True)]
+    inputs = processor.back_off(tokenizer(texts, padding=True, return_tensors="pt"))
+    # "ab" is a token, but a model needs something to go on from.
+    kept = tokenizer.batch_decode(inputs["input_ids"], skip_special_tokens=True)
+    assert kept == ["one: c12", "2: c1", "a"]
+    assert inputs["attention_mask"].sum(dim=1).tolist() == [8, 5, 1]
+    ids = model.generate(**inputs, logits_processor=[processor], max_new_tokens=BUDGET)
+    outputs = tokenizer.batch_decode(ids, skip_special_tokens=True)
+    for prompt, text, output in zip(prompts, texts, outputs, strict=True):
+        assert output.startswith(text)
+        assert re.fullmatch(PATTERN, output.removeprefix(prompt))
+
+
+def test_a_prefix_may_name_a_control_token(model, tokenizer):
+    compiler = guideway.Compiler(guideway.Vocabulary.from_transformers(tokenizer))
+    constraint = compiler.sequence([compiler.special_token(PAD), compiler.literal("xy")])
+    processor = LogitsProcessor(constraint, prefix="<pad>x")
+    ids = torch.tensor([[WIDTH - 1, *tokenizer.encode("<pad>x")]])
+    output = model.generate(ids, logits_processor=[processor], max_new_tokens=BUDGET)
+    assert tokenizer.decode(output[0, 1:]) == "<pad>xy<eos>"
+
+
+def test_prefixes_that_do_not_fit(generate, constraint):
+    with pytest.raises(guideway.Error, match="does not fit") as caught:
+        LogitsProcessor(constraint, prefix=["ab", "abc1x"])
+    assert (caught.value.line, caught.value.column) == (1, 5)
+    with pytest.raises(ValueError, match="none of them ends this prompt"):
+        generate(["?"], LogitsProcessor(constraint, prefix=["ab", "ca"]))
+    with pytest.raises(ValueError, match="is empty"):
+        LogitsProcessor(constraint, prefix=[])
+
+
+@pytest.mark.parametrize("method", ["greedy", "samples", "beams"])
+def test_shortened_at(model, tokenizer, method):
+    compiler = guideway.Compiler(guideway.Vocabulary.from_transformers(tokenizer))
+    processor = LogitsProcessor(
+        compiler.regex("x[0-9]|y[0-9]{2,}"), prefix=["x", "y"], max_tokens=3
+    )
+    with pytest.raises(RuntimeError, match="nothing has been generated"):
+        processor.shortened_at(torch.tensor([[9]]))
+    inputs = tokenizer(["x", "y"], return_tensors="pt")
+    options = {"logits_processor": [processor], "max_new_tokens": 3, **options_for(method)}
+    ids = model.generate(**inputs, **options)
+    half = len(ids) // 2
+    assert processor.shortened_at(ids) == [None] * half + [3] * half
 
 
 @pytest.mark.parametrize("dtype", ["float32", "bfloat16"])
@@ -199,11 +310,7 @@ def test_a_model_on_a_gpu_agrees_with_the_oracle(generate, constraint, dtype, op
 
 
 def test_an_encoder_decoder_model(tokenizer):
-    config = transformers.T5Config(
-        vocab_size=WIDTH, d_model=8, d_kv=4, d_ff=8, num_layers=1, num_heads=2,
-        eos_token_id=EOS, pad_token_id=PAD, decoder_start_token_id=PAD,
-    )  # fmt: skip
-    model = transformers.T5ForConditionalGeneration(config).eval()
+    model = tiny_t5()
     compiler = guideway.Compiler(guideway.Vocabulary.from_transformers(tokenizer, model))
     processor = LogitsProcessor(compiler.json(), max_tokens=BUDGET)
     for prompt in ["a", "bcd"]:
