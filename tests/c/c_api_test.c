@@ -115,6 +115,7 @@ static void test_sources(const guideway_compiler* compiler) {
   const guideway_document document = {T("urn:n"), T("{\"items\": {\"type\": \"integer\"}}")};
   guideway_json_options json;
   guideway_ban_options ban;
+  guideway_substring_options quote;
   guideway_unenforced note;
   size_t count = 0;
   OK(guideway_json_options_init(&json, sizeof json));
@@ -130,6 +131,10 @@ static void test_sources(const guideway_compiler* compiler) {
   SEPARATES(guideway_compile_ebnf(compiler, T("root ::= \"a\"+"), &made), "aa", "b");
   SEPARATES(guideway_compile_lark(compiler, T("start: \"a\"+"), &made), "aa", "b");
   SEPARATES(guideway_compile_choice(compiler, TEXTS(labels), &made), "no", "n");
+  SEPARATES(guideway_compile_substring(compiler, T("by Ada"), NULL, &made), "Ad", "bA");
+  OK(guideway_substring_options_init(&quote, sizeof quote));
+  quote.unit = GUIDEWAY_SUBSTRING_WORD;
+  SEPARATES(guideway_compile_substring(compiler, T("by Ada"), &quote, &made), "Ada", "Ad");
   SEPARATES(guideway_compile_request(compiler, T("{\"regex\": \"a+\"}"), NULL, &made), "a", "b");
   SEPARATES(guideway_compile_structural_tag(compiler,
                                             T("{\"type\": \"structural_tag\", \"format\":"

@@ -118,6 +118,11 @@ class Check(unittest.TestCase):
         run(r"check --regex '(a\n){2}' -", stdin=b"a\r\na\r\n")
         run("check --regex a+ --text", "aa\n", status=1)
 
+    def test_quotes(self):
+        run("check --substring - --text Ad", stdin=b"by Ada")
+        run("check --substring - --unit word --text Ada", stdin=b"by Ada")
+        run("check --substring - --unit word --text Ad", stdin=b"by Ada", status=1)
+
     def test_values_are_taken_as_typed(self):
         run("check --choice [1,2] --choice '' --text [1,2] --text ''")
 

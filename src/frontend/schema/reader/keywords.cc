@@ -12,7 +12,7 @@ constexpr std::array<std::string_view, kKeywordCount> kNames = {
     "dependencies", "dependentRequired", "dependentSchemas",
     "type", "type", "enum", "const",
     "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf",
-    "minLength", "maxLength", "pattern", "format",
+    "minLength", "maxLength", "substringOf", "pattern", "format",
     "properties", "patternProperties", "additionalProperties", "propertyNames", "required",
     "minProperties", "maxProperties", "unevaluatedProperties",
     "prefixItems", "items", "additionalItems", "contains", "minContains", "maxContains",

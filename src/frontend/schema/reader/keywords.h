@@ -48,6 +48,7 @@ enum class Keyword : std::uint8_t {
 
   min_length,
   max_length,
+  substring_of,
   pattern,
   format,
 

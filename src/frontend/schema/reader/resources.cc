@@ -24,7 +24,8 @@ Holds what_is_in(std::string_view key) {
   if (key == "default" || key == "examples") return Holds::data;
   std::optional<Keyword> keyword = find_keyword(key);
   if (!keyword) return Holds::unknown;
-  if (keyword == K::enumeration || keyword == K::constant) return Holds::data;
+  constexpr KeywordSet kData = set_of(K::enumeration, K::constant, K::substring_of);
+  if ((set_of(*keyword) & kData) != 0) return Holds::data;
   constexpr KeywordSet kMaps =
       set_of(K::properties, K::pattern_properties, K::dependencies, K::dependent_schemas);
   return (set_of(*keyword) & kMaps) != 0 ? Holds::named_schemas : Holds::schemas;

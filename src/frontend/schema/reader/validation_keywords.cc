@@ -9,6 +9,7 @@
 #include "frontend/regex/regex.h"
 #include "frontend/schema/formats.h"
 #include "frontend/schema/reader/loose_spellings.h"
+#include "frontend/substring/substring.h"
 #include "support/text.h"
 #include "support/work.h"
 
@@ -179,6 +180,9 @@ void ValidationKeywords::read_string(const Keywords& keywords) {
     std::uint64_t min = count(keywords, K::min_length, 0);
     exact = lengths(expressions_, min, count(keywords, K::max_length, kNoLimit));
   }
+  if (const json::Value* source = keywords[K::substring_of]) {
+    exact = expressions_.both(exact, quotes(*source));
+  }
   if (const json::Value* text = keywords[K::pattern]) {
     context_.require(text->kind == json::Kind::string, K::pattern, *text, "a string");
     if (const regular::Expr* matches = pattern(text->text(), *text)) {
@@ -198,6 +202,24 @@ void ValidationKeywords::read_string(const Keywords& keywords) {
                      .source = first_of(keywords, range_of(K::min_length, K::format))});
   if (formatted != nullptr) context_.approximations.add_format(predicate, exact, name->text());
   context_.add(predicate);
+}
+
+const regular::Expr* ValidationKeywords::quotes(const json::Value& value) {
+  const json::Value* text = value.kind == json::Kind::object ? value.find("text") : &value;
+  context_.require(text != nullptr && text->kind == json::Kind::string, K::substring_of, value,
+                   R"(a string, or an object with a string as its "text")");
+  SubstringUnit unit = SubstringUnit::character;
+  for (const auto& [key, member] : value.members()) {
+    if (key == "text") continue;
+    if (key != "unit") {
+      context_.diagnostics.fail(ErrorCode::syntax, member, "substringOf has no " + quote(key));
+    }
+    const std::string_view name = member.kind == json::Kind::string ? member.text() : "";
+    context_.diagnostics.require(name == "character" || name == "word", member, "unit",
+                                 R"("character" or "word")");
+    if (name == "word") unit = SubstringUnit::word;
+  }
+  return substring::language(expressions_, text->text(), unit);
 }
 
 const regular::Expr* ValidationKeywords::pattern(std::string_view text, const json::Value& where) {

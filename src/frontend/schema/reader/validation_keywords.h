@@ -51,6 +51,7 @@ class ValidationKeywords {
   void read_number(const Keywords& keywords, bool integer);
   const number::Set* number_set(const Keywords& keywords, Keyword keyword);
   void read_string(const Keywords& keywords);
+  const regular::Expr* quotes(const json::Value& value);
   const regular::Expr* format(const json::Value& value);
   void read_counts(const Keywords& keywords, Keyword min, Keyword max, Predicate::Kind kind);
 
