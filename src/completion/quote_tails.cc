@@ -24,7 +24,8 @@ QuoteTails::Tail QuoteTails::of(const terminal::DfaState& state, Effort effort) 
     if (tail.is_shortest) tail.text = text_of(spelled, shortest(quote, spelled, piece));
   }
   if (state.encoding() != terminal::Encoding::utf8) {
-    tail.text = concat(context_.arena, tail.text, context_.text_of(U"\""));
+    if (closing_ == nullptr) closing_ = context_.text_of(U"\"");
+    tail.text = concat(context_.arena, tail.text, closing_);
   }
   return tail;
 }
@@ -55,16 +56,30 @@ Piece QuoteTails::shortest(const regular::Quote& quote, const Spelled& spelled, 
   return best;
 }
 
-// A long piece is split at its roundest position, so pieces that overlap share most of their ropes.
+// Tails seldom end alike, so each is cut into tokens afresh. A long one is cut in blocks instead,
+// which may take a few more tokens, but all tails share them.
 const Text* QuoteTails::text_of(const Spelled& spelled, Piece piece) {
-  constexpr std::uint32_t kLongestLeaf = 32;
+  constexpr std::uint32_t kLongestWhole = 192;
+  return rope_of(spelled, piece, context_.effort == Effort::quick && piece.size() > kLongestWhole);
+}
+
+// A piece is split at its roundest position, so pieces that overlap share most of their ropes.
+const Text* QuoteTails::rope_of(const Spelled& spelled, Piece piece, bool in_blocks) {
+  constexpr std::uint32_t kLongestLeaf = 64;
   spend(2);
-  return texts_.get({spelled.source, spelled.encoding, piece.begin, piece.end}, [&] {
-    if (piece.size() <= kLongestLeaf) return context_.text_of(spelled.symbols(piece));
-    const std::uint32_t last = piece.end - 1;
-    const std::uint32_t middle = last & ~(std::bit_floor(piece.begin ^ last) - 1);
-    const Text* left = text_of(spelled, {piece.begin, middle});
-    return concat(context_.arena, left, text_of(spelled, {middle, piece.end}));
+  return texts_.get({spelled.source, spelled.encoding, piece.begin, piece.end, in_blocks}, [&] {
+    const Text* text = nullptr;
+    if (piece.size() <= kLongestLeaf) {
+      text = context_.text_of(spelled.symbols(piece));
+    } else {
+      const std::uint32_t last = piece.end - 1;
+      const std::uint32_t middle = last & ~(std::bit_floor(piece.begin ^ last) - 1);
+      const Text* left = rope_of(spelled, {piece.begin, middle}, in_blocks);
+      text = concat(context_.arena, left, rope_of(spelled, {middle, piece.end}, in_blocks));
+    }
+    const bool is_block =
+        in_blocks && piece.begin % kLongestLeaf == 0 && piece.end % kLongestLeaf == 0;
+    return is_block ? apart(context_.arena, text) : text;
   });
 }
 

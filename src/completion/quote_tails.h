@@ -35,9 +35,12 @@ class QuoteTails {
 
   regular::Piece shortest(const regular::Quote& quote, const Spelled& spelled, regular::Piece best);
   const Text* text_of(const Spelled& spelled, regular::Piece piece);
+  const Text* rope_of(const Spelled& spelled, regular::Piece piece, bool in_blocks);
 
   const SearchContext& context_;
-  Memo<std::tuple<const regular::QuoteSource*, terminal::Encoding, std::uint32_t, std::uint32_t>,
+  const Text* closing_ = nullptr;  // One for all, since only a shared end is priced once.
+  Memo<std::tuple<const regular::QuoteSource*, terminal::Encoding, std::uint32_t, std::uint32_t,
+                  bool>,
        const Text*>
       texts_;
 };

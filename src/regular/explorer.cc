@@ -23,6 +23,12 @@ std::uint64_t distance_to_match(const Expr* expr) {
   return distance;
 }
 
+// Of a language that is not empty: it has one for each length that it attains.
+std::uint64_t fewest_strings(const Expr* expr) {
+  const Interval lengths = expr->facts.attained;
+  return lengths.empty() ? 1 : std::uint64_t{lengths.max} - lengths.min + 1;
+}
+
 // total + a * b, or `cap` if that is less. The total must not be past the cap.
 std::uint64_t add_product(std::uint64_t total, std::uint64_t a, std::uint64_t b,
                           std::uint64_t cap) {
@@ -142,7 +148,12 @@ Transitions Explorer::transitions(const Expr* expr) {
 // one length start different strings, so their number is a lower bound on what is still to come.
 // That reaches the cap early for all but small languages.
 std::uint64_t Explorer::count(const Expr* expr, std::uint64_t cap) {
+  constexpr std::uint64_t kMostQuotes = 4096;
+  constexpr std::size_t kMostStepsAmongQuotes = 1 << 16;
   if (is_empty(expr)) return 0;
+  const bool may_stop_short = expr->facts.has_quote && cap > kUnbounded;
+  if (may_stop_short) cap = kMostQuotes;
+  std::size_t steps = 0;
   std::unordered_map<const Expr*, std::uint64_t> prefixes{{expr, 1}};
   std::unordered_set<const Expr*> seen;
   std::uint64_t strings = 0;
@@ -150,15 +161,18 @@ std::uint64_t Explorer::count(const Expr* expr, std::uint64_t cap) {
     std::uint64_t at_least = strings;
     for (const auto& [state, ways] : prefixes) {
       seen.insert(state);
-      at_least = state->facts.infinite() ? cap : add_product(at_least, ways, 1, cap);
+      at_least =
+          state->facts.infinite() ? cap : add_product(at_least, ways, fewest_strings(state), cap);
     }
     const bool has_cycle = length >= seen.size();
     if (at_least == cap || has_cycle) return cap;
+    if (may_stop_short && steps > kMostStepsAmongQuotes) return at_least;
     for (const auto& [state, ways] : std::exchange(prefixes, {})) {
       give_way_at_times();
       if (state->facts.nullable) strings += ways;
       for (const Transition& move : transitions(state)) {
         spend();
+        ++steps;
         std::uint64_t& longer = prefixes[move.target];
         longer = add_product(longer, ways, move.chars->size(), cap);
       }

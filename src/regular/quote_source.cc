@@ -105,18 +105,19 @@ QuoteSource::Probe QuoteSource::probe(std::uint32_t position, Interval lengths) 
 }
 
 std::uint32_t QuoteSource::next_unlike(Occurrences at, std::uint32_t length) const {
-  // A few occurrences are tried sooner than long strings are compared.
+  // Long strings are compared only for a leap over so many occurrences that it pays.
   constexpr std::uint32_t kCharsPerOccurrence = 4;
+  const std::uint32_t least_leap = 1 + length / kCharsPerOccurrence;
+  if (!cuts_follow_text_ || least_leap >= at.count()) return at.first + 1;
   const std::u32string_view ahead = text_.substr(starts_[at.first] + at.length, length);
-  if (!cuts_follow_text_ || ahead.size() < length || length / kCharsPerOccurrence >= at.count()) {
-    return at.first + 1;
-  }
-  return end_of_run(at.first, at.end, [&](std::uint32_t start) {
+  const auto is_alike = [&](std::uint32_t start) {
     const auto same = static_cast<std::size_t>(
         std::ranges::mismatch(ahead, text_.substr(start + at.length)).in1 - ahead.begin());
     spend(same / 32);
     return same == length;
-  });
+  };
+  if (ahead.size() < length || !is_alike(starts_[at.first + least_leap])) return at.first + 1;
+  return end_of_run(at.first + least_leap, at.end, is_alike);
 }
 
 }  // namespace guideway::regular

@@ -129,7 +129,9 @@ class Store {
   // character. A repeated call takes no lock.
   std::span<const Transition> transitions(const Expr* expr);
 
-  // The number of strings in the language, or `cap` if there are more.
+  // The number of strings in the language, or `cap` if there are more. Quotes are too many to count
+  // through, so where it has any and `cap` is above 2^32, it gives only a lower
+  // bound, of at most 4096.
   std::uint64_t count(const Expr* expr, std::uint64_t cap);
 
   // True only if every prefix of a string in the language starts endlessly many of them. May be

@@ -44,6 +44,19 @@ def takes(constraint, text):
     return matcher.accept_text(text) and matcher.is_complete()
 
 
+def sample(constraint, budget, rng):
+    """A random output, which must be finished in time."""
+    vocabulary = constraint.vocabulary
+    matcher, output = guideway.Matcher(constraint, max_tokens=budget), b""
+    for _ in range(budget):
+        token = rng.choice(sorted(allowed(matcher, vocabulary)))
+        assert matcher.accept(token)
+        if matcher.is_finished():
+            return output.decode()
+        output += vocabulary.token_bytes(token)
+    raise AssertionError(f"{output} is not finished")
+
+
 class Oracle:
     """A finite set of outputs, and tokens that are cut from them anywhere, or are nearly so."""
 
@@ -195,6 +208,30 @@ def test_a_set_may_need_every_quote(compiler):
         compiler.json_schema(schema | {"minItems": 7})
 
 
+@pytest.mark.parametrize("unit", UNITS)
+def test_sets_and_keys_of_a_source_with_too_many_quotes_to_count(compiler, unit):
+    source = " ".join(map(str, range(20_000)))
+    quote = quote_of(source, unit) | {"minLength": 3}
+    array = compiler.json_schema({"items": quote, "uniqueItems": True, "minItems": 300})
+    values = [str(number) for number in range(100, 400)]
+    assert takes(array, spell(values))
+    assert not takes(array, spell([*values[1:], "399"]))
+    mapping = compiler.json_schema({"propertyNames": quote, "minProperties": 300})
+    assert takes(mapping, spell(dict.fromkeys(values)))
+
+
+@pytest.mark.parametrize("unit", UNITS)
+@pytest.mark.parametrize("keywords", [{"minLength": 300}, {"pattern": "Z"}])
+def test_a_budget_reaches_a_distant_end(compiler, keywords, unit):
+    rng = random.Random(0)
+    source = "".join(rng.choices(PIECES, k=600)) + " Z"
+    constraint = compiler.json_schema(quote_of(source, unit) | keywords, whitespace="compact")
+    for budget in [640, 700, 900]:
+        text = json.loads(sample(constraint, budget, rng))
+        assert text in source
+        assert "Z" in text if "pattern" in keywords else len(text) >= 300
+
+
 def test_formats():
     source = "From 2024-02-30 to 12024-03-015, or 2025-01-09."
     for unit, dates in [("character", ["2024-03-01", "2025-01-09"]), ("word", ["2025-01-09"])]:
@@ -217,12 +254,8 @@ def test_xml_parameters_are_not_escaped_and_leave_out_the_closing_tag(compiler, 
         assert takes(constraint, call.format(text)) == (text in quotes), text
     rng = random.Random(0)
     for budget in range(85, 115):
-        matcher, tokens = guideway.Matcher(constraint, max_tokens=budget), []
-        while not matcher.is_finished():
-            tokens.append(rng.choice(sorted(allowed(matcher, compiler.vocabulary))))
-            assert matcher.accept(tokens[-1])
-        reply = compiler.read_reply(tokens[:-1], tools, "qwen3_coder", **options)
-        assert len(tokens) <= budget
+        output = sample(constraint, budget, rng)
+        reply = compiler.read_reply(output, tools, "qwen3_coder", **options)
         assert json.loads(reply.calls[0].arguments)["q"] in quotes
 
 
@@ -295,11 +328,7 @@ def test_a_megabyte_is_within_the_default_limits(compiler, kind, unit):
     rng = random.Random(0)
     for keywords in [{"minLength": 20, "maxLength": 300}, {"pattern": "Z"}]:
         constraint = compiler.json_schema(quote_of(source, unit) | keywords, whitespace="compact")
-        matcher, output = guideway.Matcher(constraint, max_tokens=80), b""
-        while (token := rng.choice(sorted(allowed(matcher, compiler.vocabulary)))) != 257:
-            assert matcher.accept(token)
-            output += compiler.vocabulary.token_bytes(token)
-        text = json.loads(output)
+        text = json.loads(sample(constraint, 80, rng))
         assert text in source
         assert "Z" in text if "pattern" in keywords else len(text) >= 20
     with pytest.raises(guideway.Error) as error:

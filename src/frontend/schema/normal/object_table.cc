@@ -169,7 +169,8 @@ class TableBuilder {
     if (!branch_.choices.empty()) assign_values();
     for (const Branch::Choice choice : branch_.choices) negate_other_options(choice);
     const std::vector<Assertion> other_leaves = formula_leaves();
-    table_.closed_by_option = normal_.close_objects() && !stays_open && declares_keys_ && !speaks_of_others_;
+    table_.closed_by_option =
+        normal_.close_objects() && !stays_open && declares_keys_ && !speaks_of_others_;
     for (const Assertion leaf : other_leaves) make_room_for(leaf);
     if (table_.closed_by_option) classes_.clear();
     assign_values();
@@ -328,7 +329,7 @@ class TableBuilder {
       slot.capacity = slot.keys == store_.anything() ? kPlenty : store_.count(slot.keys, kPlenty);
       if (slot.capacity == kPlenty) continue;
       for (const Slot& named : names_.slots)
-        slot.capacity -= has_key(slot.keys, named.name) ? 1 : 0;
+        slot.capacity -= slot.capacity > 0 && has_key(slot.keys, named.name) ? 1 : 0;
     }
     std::erase_if(classes_, [](const KeyClass& key_class) { return key_class.slot.capacity == 0; });
   }
@@ -413,7 +414,8 @@ std::uint64_t ObjectProgress::hash() const {
   return hash;
 }
 
-ObjectTable make_object_table(NormalForm& normal, Formulas& formulas, const Branch& branch, bool stays_open) {
+ObjectTable make_object_table(NormalForm& normal, Formulas& formulas, const Branch& branch,
+                              bool stays_open) {
   return TableBuilder(normal, formulas, branch).run(stays_open);
 }
 

@@ -226,7 +226,7 @@ std::uint64_t Scalars::count_unlisted(const StringSet& strings, std::uint64_t ca
   const auto excluded = static_cast<std::uint64_t>(
       std::ranges::count(strings.exceptions, false, &Exception::is_member));
   if (cap + excluded == 1) return store.is_empty(strings.language) ? 0 : 1;
-  return store.count(strings.language, cap + excluded) - excluded;
+  return std::max(store.count(strings.language, cap + excluded), excluded) - excluded;
 }
 
 std::uint64_t Scalars::count(Shape& shape, std::uint64_t cap) {
