@@ -370,7 +370,7 @@ typedef struct guideway_matcher_options {
   guideway_tokens stop_token_ids; /* The vocabulary's, if its data is NULL. */
   size_t max_tokens;              /* Or GUIDEWAY_UNSET. */
   guideway_text prefix;
-  guideway_tokens prompt;
+  guideway_tokens prompt; /* If its data is NULL, the prompt ends with all of the prefix. */
   bool token_healing;
   bool leave_room;
 } guideway_matcher_options;

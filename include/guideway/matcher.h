@@ -32,8 +32,8 @@ struct MatcherOptions {
   // the line and column at fault.
   std::string prefix = {};
   // The prompt's tokens, or at least those that hold the prefix. Masks make the model write any of
-  // the prefix that they lack. If empty, the prompt is taken to end with all of the prefix.
-  std::vector<TokenId> prompt = {};
+  // the prefix that they lack. By default the prompt is taken to end with all of the prefix.
+  std::optional<std::vector<TokenId>> prompt = std::nullopt;
   // Back off the prompt's last tokens if the prefix may end inside a longer one, and let the model
   // write their text again. The caller must take Matcher::backed_off() tokens off the prompt.
   bool token_healing = true;

@@ -128,7 +128,8 @@ class Matcher::Impl {
   }
 
   const MatcherOptions& checked(const MatcherOptions& options) const {
-    for (const TokenId token : options.prompt) check(token);
+    if (!options.prompt) return options;
+    for (const TokenId token : *options.prompt) check(token);
     return options;
   }
 

@@ -68,7 +68,7 @@ guideway_status guideway_matcher_new(const guideway_constraint* constraint,
       chosen.stop_token_ids = optional_ids_of(checked(options).stop_token_ids, "stop_token_ids");
       chosen.max_tokens = count_of(options->max_tokens);
       chosen.prefix = view_of(options->prefix, "the prefix");
-      chosen.prompt = optional_ids_of(options->prompt, "the prompt").value_or(chosen.prompt);
+      chosen.prompt = optional_ids_of(options->prompt, "the prompt");
       chosen.token_healing = options->token_healing;
       chosen.leave_room = options->leave_room;
     }

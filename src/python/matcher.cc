@@ -60,7 +60,7 @@ void bind_step(nb::handle type, const char* name, const char* documentation) {
 void construct_matcher(Matcher* place, const Constraint& constraint,
                        std::optional<std::vector<TokenId>> stop_token_ids,
                        std::optional<std::size_t> max_tokens, bool leave_room, nb::handle prefix,
-                       std::vector<TokenId> prompt, bool token_healing) {
+                       std::optional<std::vector<TokenId>> prompt, bool token_healing) {
   const MatcherOptions options{std::move(stop_token_ids),        max_tokens,        leave_room,
                                std::string(Text(prefix).view()), std::move(prompt), token_healing};
   new (place) Matcher(constraint, options);
@@ -72,7 +72,7 @@ void bind_matcher(nb::module_& module) {
   nb::class_<Matcher> type(module, "Matcher");
   type.def("__init__", construct_matcher, nb::arg("constraint"), nb::kw_only(),
            nb::arg("stop_token_ids") = nb::none(), nb::arg("max_tokens") = nb::none(),
-           nb::arg("leave_room") = true, nb::arg("prefix") = "", nb::arg("prompt") = nb::tuple(),
+           nb::arg("leave_room") = true, nb::arg("prefix") = "", nb::arg("prompt") = nb::none(),
            nb::arg("token_healing") = true)
       .def(
           "accept_text",

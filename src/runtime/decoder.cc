@@ -39,7 +39,7 @@ Decoder::Decoder(Program& program, std::vector<TokenId> stop_tokens, const Match
   extend_for_text(scope, options.prefix.size());
   if (has_ban()) conditions_ = &program.conditions(history_.stop_tokens());
   if (!options.prefix.empty()) {
-    backed_off_ = prefill(*this, options.prefix, options.prompt, options.token_healing);
+    backed_off_ = prefill(*this, options);
     start_ = history_.length();
   }
   if (options.max_tokens) {

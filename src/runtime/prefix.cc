@@ -19,6 +19,10 @@ std::string_view spelling_of(const Vocabulary& vocabulary, TokenId token) {
                                       : vocabulary.token_bytes(token);
 }
 
+std::size_t stripped_size(bool strips_space, std::string_view spelling) {
+  return strips_space && spelling.starts_with(' ') ? 1 : 0;
+}
+
 // The start of a prefix as the end of a prompt: the end of one token, and then whole ones.
 struct Written {
   std::size_t loose_bytes = 0;
@@ -46,8 +50,7 @@ Written find_written(const Vocabulary& vocabulary, std::string_view prefix,
       const auto common = std::ranges::mismatch(end, prefix).in1 - end.begin();
       spend(1 + common / 256);
       if (std::cmp_less(common, end.size())) continue;
-      // A first token would lose its leading space if it were taken as a token.
-      const bool is_whole = skip == 0 && !(vocabulary.strips_leading_space() && first[0] == ' ');
+      const bool is_whole = skip == stripped_size(vocabulary.strips_leading_space(), first);
       return {is_whole ? 0 : first.size() - skip, prompt.last(is_whole ? count : count - 1)};
     }
     rest.remove_prefix(first.size());
@@ -68,7 +71,9 @@ class PrefixReader {
 
   void read_token(TokenId token) {
     const Vocabulary& vocabulary = decoder_.history().program().cache().vocabulary;
-    const std::size_t size = spelling_of(vocabulary, token).size();
+    const std::string_view spelling = spelling_of(vocabulary, token);
+    const std::size_t size =
+        spelling.size() - stripped_size(decoder_.history().state().strips_space, spelling);
     if (decoder_.history().is_stop(token) || !decoder_.accept(token)) {
       if (vocabulary.is_control(token)) fail(size);
       return read_text(size);
@@ -109,12 +114,12 @@ class PrefixReader {
 
 }  // namespace
 
-std::size_t prefill(Decoder& decoder, std::string_view prefix, std::span<const TokenId> prompt,
-                    bool heals) {
+std::size_t prefill(Decoder& decoder, const MatcherOptions& options) {
+  const std::string_view prefix = options.prefix;
   const History& history = decoder.history();
   const Vocabulary& vocabulary = history.program().cache().vocabulary;
   const Written written =
-      prompt.empty() ? Written{prefix.size()} : find_written(vocabulary, prefix, prompt);
+      options.prompt ? find_written(vocabulary, prefix, *options.prompt) : Written{prefix.size()};
   PrefixReader reader(decoder, prefix);
   reader.read_text(written.loose_bytes);
   for (const TokenId token : written.tokens) reader.read_token(token);
@@ -122,7 +127,7 @@ std::size_t prefill(Decoder& decoder, std::string_view prefix, std::span<const T
   reader.read_text(reader.bytes_left());
 
   std::size_t count = 0;
-  if (heals) {
+  if (options.token_healing) {
     const std::size_t settled = settled_size(decoder, history.text());
     const auto token = [&](std::size_t back) { return written.tokens.last(back + 1).front(); };
     const auto may_drop = [&] {

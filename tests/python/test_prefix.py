@@ -125,9 +125,8 @@ def test_a_real_tokenizer_can_go_on_as_it_would_have(name):
         prompt = model.encode(text[:size])
         matcher = guideway.Matcher(constraint, prefix=text[:size], prompt=prompt)
         kept = prompt[: len(prompt) - matcher.backed_off()]
-        if size > 2:
-            assert kept == whole[: len(kept)], text[:size]
-            assert model.follows(matcher, [*whole[len(kept) :], model.stop]), text[:size]
+        assert kept == whole[: len(kept)], text[:size]
+        assert model.follows(matcher, [*whole[len(kept) :], model.stop]), text[:size]
 
 
 @needs_data

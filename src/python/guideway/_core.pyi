@@ -241,7 +241,7 @@ class Matcher:
         max_tokens: int | None = None,
         leave_room: bool = True,
         prefix: _Text = "",
-        prompt: Sequence[int] = (),
+        prompt: Sequence[int] | None = None,
         token_healing: bool = True,
     ) -> None:
         """With `max_tokens`, the output finishes within that many, the stop token included.

@@ -112,9 +112,7 @@ class Checker:
             path, prefixes = [], [self.language.start]
             for _ in range(self.rng.choice([1, 2, 4, 8, 20])):
                 moves = self.language.moves(prefixes[-1])
-                # The first token's space would be no part of the output.
-                is_stripped = self.case.strips_leading_space and not path
-                tokens = [t for t in moves if not (is_stripped and self.case.tokens[t][:1] == b" ")]
+                tokens = [token for token in moves if self.written([*path, token])]
                 if not tokens:
                     break
                 path.append(self.rng.choice(sorted(tokens)))
@@ -123,7 +121,7 @@ class Checker:
                 self.check_prefix(constraint, path, prefixes)
 
     def check_prefix(self, constraint, path, prefixes):
-        options = {"prefix": self.text(path), "prompt": [self.case.control_token_ids[1], *path]}
+        options = {"prefix": self.written(path), "prompt": [self.case.control_token_ids[1], *path]}
         self.prompt = f"prompt {self.spell_in_order(path)}, "
         matchers = {None: self.matcher(constraint, None, **options)}
         try:
@@ -135,11 +133,15 @@ class Checker:
         for budget, matcher in matchers.items():
             kept = len(path) - matcher.backed_off()
             self.seen = set()
-            self.walk(matcher, budget, self.visits // 50, prefixes[kept], self.text(path[kept:]))
+            due = self.text(path[kept:]) if kept else self.written(path)
+            self.walk(matcher, budget, self.visits // 50, prefixes[kept], due)
         self.seen, self.prompt = set(), ""
 
     def text(self, tokens):
         return b"".join(self.case.tokens[token] for token in tokens)
+
+    def written(self, tokens):
+        return self.text(tokens).removeprefix(b" " * self.case.strips_leading_space)
 
     def spell_in_order(self, tokens):
         return [self.case.tokens[token] for token in tokens]

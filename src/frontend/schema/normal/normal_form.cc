@@ -62,8 +62,8 @@ void Count::multiply(Count other) {
   exact &= other.exact;
 }
 
-NormalForm::NormalForm(grammar::Workspace& workspace, const json::Value& document, KeyOrder key_order,
-                       bool close_objects)
+NormalForm::NormalForm(grammar::Workspace& workspace, const json::Value& document,
+                       KeyOrder key_order, bool close_objects)
     : workspace_(workspace),
       key_order_(key_order),
       close_objects_(close_objects),
@@ -76,8 +76,9 @@ std::span<ObjectForm* const> NormalForm::objects(Shape& shape) {
   const std::span<ObjectForm*> forms = make_forms<ObjectForm>(*this, branches);
   for (std::size_t i = 0; i < forms.size(); ++i) {
     if (!forms[i]->may_need_other_keys()) continue;
-    // One class of a member's values may well be empty, since another then has them all.
-    if (std::ranges::any_of(shape.assertions(), &Assertion::silent)) break;
+    // One class of a member's or an item's values may well be empty, as another then has them all.
+    const auto divides = [](Assertion assertion) { return assertion.silent || !assertion.holds; };
+    if (std::ranges::any_of(shape.assertions(), divides)) break;
     forms[i] = workspace_.arena.make<ObjectForm>(*this, branches[i], has_no_object(*forms[i]));
   }
   return *(shape.objects = forms);

@@ -126,8 +126,7 @@ class _Job:
             stop_token_ids=self._stops,
             max_tokens=max_tokens,
             prefix=prefix,
-            # A matcher takes an empty prompt to hold all of the prefix, and a stop token none.
-            prompt=written or self._stops[:1],
+            prompt=written,
         )
         written = written[: len(written) - start.backed_off()]
         request = Request(source, lead + written, start, max_tokens)

@@ -139,5 +139,4 @@ class LogitsProcessor(transformers.LogitsProcessor):  # type: ignore[misc]
         """What follows the last id outside the vocabulary, such as an image's placeholder."""
         size = self._vocabulary.size
         unknown = [index for index, token in enumerate(prompt) if not 0 <= token < size]
-        # A matcher takes an empty prompt to hold all of the prefix, and a stop token none of it.
-        return (prompt[unknown[-1] + 1 :] or self._stops[:1]) if unknown else prompt
+        return prompt[unknown[-1] + 1 :] if unknown else prompt
