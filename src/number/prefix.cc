@@ -42,6 +42,17 @@ bool spells_member(const Prefix& prefix) {
   });
 }
 
+// For a prefix in a mantissa that has a significant digit.
+bool needs_exponent(const Prefix& prefix) {
+  return std::ranges::none_of(prefix.tracks, [&](Track track) {
+    if (track.kind == Track::Kind::plain) return true;
+    track.least_place = std::max(track.least_place, -prefix.fraction_digits);
+    track.most_place = std::min(
+        track.most_place, prefix.phase == Phase::integer ? track.room : -prefix.fraction_digits);
+    return track.least_place <= track.most_place && track.is_live();
+  });
+}
+
 void sort_and_join(std::vector<IntRange>& ranges) {
   std::ranges::sort(ranges, {}, &IntRange::least);
   std::size_t count = 0;
@@ -57,7 +68,7 @@ void sort_and_join(std::vector<IntRange>& ranges) {
 
 bool have_same_key(const Prefix& a, const Prefix& b) {
   return a.phase == b.phase && a.significant == b.significant && a.zero == b.zero &&
-         a.fraction_digits == b.fraction_digits && a.minus == b.minus &&
+         a.is_long == b.is_long && a.fraction_digits == b.fraction_digits && a.minus == b.minus &&
          std::ranges::equal(a.tracks, b.tracks) && std::ranges::equal(a.runs, b.runs);
 }
 
@@ -122,6 +133,7 @@ const Prefix* Prefixes::after_digit(const Prefix& prefix, int digit) {
   const bool in_fraction = prefix.phase >= Phase::point;
   return intern({.phase = in_fraction ? Phase::fraction : Phase::integer,
                  .significant = true,
+                 .is_long = prefix.is_long || prefix.phase == Phase::integer,
                  .fraction_digits = in_fraction ? prefix.fraction_digits + 1 : 0,
                  .tracks = tracks_});
 }
@@ -130,6 +142,7 @@ const Prefix* Prefixes::after_point(const Prefix& prefix) {
   return intern({.phase = Phase::point,
                  .significant = prefix.significant,
                  .zero = prefix.zero == Zero::plain ? Zero::excluded : prefix.zero,
+                 .is_long = prefix.is_long,
                  .tracks = tracks_with_room(prefix)});
 }
 
@@ -201,6 +214,7 @@ const Prefix* Prefixes::intern(Prefix key) {
       key.minus == nullptr) {
     return nullptr;
   }
+  if (key.is_long && needs_exponent(key)) return nullptr;
   spend(1 + key.tracks.size() + key.runs.size() / 8);
   std::uint64_t hash = hash_of(key.phase, key.zero, key.fraction_digits, key.minus);
   for (const Track& track : key.tracks) hash = hash_mix(hash, track.hash());

@@ -41,6 +41,10 @@ struct Prefix {
   // Whether there has been a digit other than 0, and if not, how zero may be spelled.
   bool significant = false;
   Zero zero = Zero::excluded;
+  // Whether the integer part has several digits. The text must then be able to end with no
+  // exponent, or a model that wrote 12.345 for a price would be made to add "e1". Any member can
+  // still be written with one digit before the point.
+  bool is_long = false;
   std::int32_t fraction_digits = 0;
   // Where a leading minus sign goes.
   const Prefix* minus = nullptr;

@@ -235,7 +235,21 @@ static void test_main_loop(const guideway_compiler* compiler) {
     OK(guideway_matcher_is_finished(matcher, &finished));
   }
   CHECK(steps == 5 && token == END);
+  size_t count = 0;
+  OK(guideway_matcher_shortened_at(matcher, &count));
+  CHECK(count == 3);
   guideway_matcher_free(matcher);
+
+  options.prefix = T("aaaaaa");
+  OK(guideway_matcher_new(made, &options, &matcher));
+  OK(guideway_matcher_shortened_at(matcher, &count));
+  CHECK(count == GUIDEWAY_UNSET);
+  OK(guideway_matcher_backed_off(matcher, &count));
+  CHECK(count == 0);
+  guideway_matcher_free(matcher);
+  options.prompt =
+      (guideway_tokens){&stop, 1}; /* It lacks the prefix, which is too long to write. */
+  CHECK(guideway_matcher_new(made, &options, &matcher) == GUIDEWAY_INVALID_ARGUMENT);
   guideway_constraint_free(made);
 }
 

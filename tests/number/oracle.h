@@ -55,6 +55,7 @@ class Texts {
     std::array<std::uint32_t, kAlphabet.size()> children{};  // 0 for none.
     int value = -1;                                          // In values(), if it is a number.
     bool plain = false;
+    bool is_scaled = false;  // It has several digits before any point, and an exponent.
   };
 
   explicit Texts(const SpellingLimits& limits) : nodes_(1) {
@@ -113,6 +114,8 @@ class Texts {
     nodes_[index].value =
         static_cast<int>(std::ranges::lower_bound(values_, value_of(text)) - values_.begin());
     nodes_[index].plain = text.find_first_of(".e") == text.npos && text != "-0";
+    const std::size_t integer_digits = text.find_first_of(".e") - (text.front() == '-' ? 1 : 0);
+    nodes_[index].is_scaled = text.find('e') != text.npos && integer_digits > 1;
   }
 
   std::vector<Node> nodes_;

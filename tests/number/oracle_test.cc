@@ -29,7 +29,7 @@ class Checker {
  public:
   explicit Checker(int digits) : limits(small_limits(digits)), texts_(limits) {}
 
-  // The set has every spelling that `least` gives, and none beyond `most`.
+  // The set has every spelling that `least` gives, less some scaled ones, and none beyond `most`.
   void check(const Set* set, const Judge& least, const Judge& most) {
     least_.clear();
     most_.clear();
@@ -72,7 +72,9 @@ class Checker {
     const bool complete = prefix != nullptr && is_complete(prefix);
     const Spelled needed = node.plain ? Spelled::plain : Spelled::anyhow;
     if (complete && (node.value < 0 || most_[node.value] < needed)) return fail("accepts ");
-    if (!complete && node.value >= 0 && least_[node.value] >= needed) return fail("rejects ");
+    if (!complete && node.value >= 0 && least_[node.value] >= needed && !node.is_scaled) {
+      return fail("rejects ");
+    }
     if (complete) accepted_[node.value] = true;
 
     bool reaches_member = complete;

@@ -114,7 +114,7 @@ def test_errors_say_where_and_cross_processes(compiler):
     assert str(error) == f"{error.message} (line 2, column 7)"
 
     with pytest.raises(guideway.Error) as caught:
-        compiler.json_schema({"properties": {"a/b": {"type": "text"}}})
+        compiler.json_schema({"properties": {"a/b": {"type": "prose"}}})
     assert caught.value.pointer == "/properties/a~1b/type"
 
 
@@ -125,7 +125,7 @@ def test_bad_arguments(compiler):
         compiler.regex("a\ud800")
     with pytest.raises(guideway.Error, match="source_bytes"):
         guideway.Compiler(compiler.vocabulary, source_bytes=2).regex("abc")
-    with pytest.raises(TypeError, match="Pydantic model, not list"):
-        compiler.json_schema([])
+    with pytest.raises(TypeError):
+        compiler.json_schema(1.5)
     with pytest.raises(TypeError):
         compiler.choice("yes")

@@ -1,4 +1,4 @@
-"""Closed objects and the order of keys, with no option set."""
+"""Closed objects, the order of keys and the spelling of numbers, with no option set."""
 
 import itertools
 import json
@@ -110,3 +110,19 @@ def test_every_entry_point_has_the_defaults(compiler):
         assert accepts(constraint, dict.fromkeys("cab", 1))
         assert not accepts(constraint, dict.fromkeys("ba", 1))
         assert not accepts(constraint, dict.fromkeys("abx", 1))
+
+
+@pytest.mark.parametrize(
+    ("schema", "valid", "dead"),
+    [
+        ({"multipleOf": 0.01}, ["12.34", "12.340", "12.34e2", "1.2345e+20"], "12.345"),
+        ({"maximum": 10}, ["10.0", "1.2e-05"], "12"),
+        ({"minimum": 100}, ["125", "12e1", "1.5e+20"], "12."),
+    ],
+)
+def test_a_long_number_is_not_led_into_an_exponent_that_would_rescale_it(
+    compiler, schema, valid, dead
+):
+    constraint = compiler.json_schema({"type": "number", **schema})
+    assert all(guideway.Matcher(constraint, prefix=text).is_complete() for text in valid)
+    assert not guideway.Matcher(constraint).accept_text(dead)

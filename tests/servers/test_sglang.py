@@ -136,7 +136,7 @@ def test_any_json_and_the_white_space_switches(start):
 @pytest.mark.parametrize(
     ("params", "message"),
     [
-        ({"json_schema": '{"properties":{"a":{"type":"text"}}}'}, "/properties/a/type"),
+        ({"json_schema": '{"properties":{"a":{"type":"prose"}}}'}, "/properties/a/type"),
         ({"regex": "a("}, "column"),
         ({"ebnf": "root ::= absent"}, "absent"),
         ({"structural_tag": "{"}, "column"),

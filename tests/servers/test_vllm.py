@@ -134,7 +134,7 @@ def test_the_json_switches(engine, model_folder):
 @pytest.mark.parametrize(
     ("constraint", "message"),
     [
-        ({"json": {"properties": {"a": {"type": "text"}}}}, "/properties/a/type"),
+        ({"json": {"properties": {"a": {"type": "prose"}}}}, "/properties/a/type"),
         ({"json": "{"}, "column"),
         ({"json": ""}, "Invalid"),
         ({"json_object": False}, "Invalid"),
