@@ -149,7 +149,7 @@ bool TerminalSearch::leap(std::uint32_t number) {
   has_leapt_too_far_ |= !tail.is_shortest;
   const Length& length = tail.text->length;
   push({end, number, from.bytes + static_cast<std::uint32_t>(length.bytes),
-        from.lacking + length.lacking, 'a', tail.text});
+        from.lacking + length.lacking, 0, tail.text});
   return true;
 }
 

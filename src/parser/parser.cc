@@ -169,9 +169,8 @@ bool Parser::read_text(const ParserState& from, const Symbol& symbol, Scratch& s
   }
 }
 
-// Moves the only item, which is in a quote, over the whole symbol with no state for the bytes on
-// the way. False, with the item unmoved, if it cannot read them all or another edge might start
-// there.
+// Moves the only item, which is in a quote, over the whole symbol and makes no state on the way.
+// False, with the item unmoved, if it cannot read it all or another edge might start inside it.
 bool Parser::skip_in_quote(const Closure& closure, const Symbol& symbol, Scratch& scratch) {
   ScanItem& item = scratch.items.front();
   if (!closure.items.empty() || item.cursor.at) return false;
@@ -185,7 +184,7 @@ bool Parser::skip_in_quote(const Closure& closure, const Symbol& symbol, Scratch
   if (after == nullptr) return false;
   item.terminal = after;
   scratch.configs.clear();
-  if (!settle_in_terminal(item, symbol.output, scratch)) scratch.items.swap(scratch.parts);
+  if (!settle_in_terminal(item, symbol.output, scratch)) scratch.items.clear();
   return true;
 }
 

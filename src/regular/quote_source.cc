@@ -69,10 +69,13 @@ std::uint32_t QuoteSource::next_cut(std::uint32_t position) const {
 Occurrences QuoteSource::after(Occurrences at, char32_t c) const {
   const auto next_char = [&](std::uint32_t start) { return text_[start + at.length]; };
   const std::uint32_t* starts = starts_.data();
-  const auto found =
-      std::ranges::equal_range(starts + first_continued(at), starts + at.end, c, {}, next_char);
-  return range(static_cast<std::uint32_t>(found.begin() - starts),
-               static_cast<std::uint32_t>(found.end() - starts), at.length + 1);
+  const auto first = static_cast<std::uint32_t>(
+      std::ranges::lower_bound(starts + first_continued(at), starts + at.end, c, {}, next_char) -
+      starts);
+  if (first == at.end || next_char(starts[first]) != c) return {};
+  const std::uint32_t end =
+      end_of_run(first, at.end, [&](std::uint32_t start) { return next_char(start) == c; });
+  return range(first, end, at.length + 1);
 }
 
 std::uint32_t QuoteSource::earliest(Occurrences at) const {

@@ -130,8 +130,7 @@ class Store {
   std::span<const Transition> transitions(const Expr* expr);
 
   // The number of strings in the language, or `cap` if there are more. Quotes are too many to count
-  // through, so where it has any and `cap` is above 2^32, it gives only a lower
-  // bound, of at most 4096.
+  // through: with has_quote() and a `cap` of 2^32 or more, it may give a lower bound of up to 4096.
   std::uint64_t count(const Expr* expr, std::uint64_t cap);
 
   // True only if every prefix of a string in the language starts endlessly many of them. May be
@@ -157,7 +156,7 @@ class Store {
   // length of 128. What is cached for the result thus serves many expressions.
   const Expr* truncate_counts(const Expr* expr, std::uint32_t max_length);
 
-  // The rest of these serve expressions for which is_quote() holds. A source has too many states to
+  // These five serve expressions for which is_quote() holds. A source has too many states to
   // keep them all, so a Quote moves through it and only a state that is stopped in is interned.
   // None but as_expr() takes a lock unless the quote has a filter.
   Quote as_quote(const Expr* expr);

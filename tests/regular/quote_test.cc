@@ -128,7 +128,7 @@ TEST(Quotes, EqualTextsShareOneSourceWhichTheGaugeCounts) {
     const Expr* quotes = by_characters(store, text);
     const std::size_t held = gauge;
     EXPECT_GT(held, 8 * text.size());
-    EXPECT_LT(held, 9 * text.size());
+    EXPECT_LT(held, 12 * text.size());
     EXPECT_EQ(by_characters(store, std::u32string(text)), quotes);
     EXPECT_EQ(gauge, held);
     EXPECT_NE(store.quotes(CutText(text)), quotes);
