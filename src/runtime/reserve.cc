@@ -14,7 +14,7 @@ using parser::ScanItem;
 
 // The tokens that a text may take whatever comes after it. Where there is too little for all, some
 // whole values are worth more than a piece of each.
-constexpr std::size_t kShareOfText = 12;
+constexpr std::size_t kShareOfText = 20;
 
 class ReserveFinder {
  public:
@@ -74,15 +74,16 @@ class ReserveFinder {
     return true;
   }
 
-  // A further item needs all its room. Any other value is refused only for the sake of numbers that
-  // the output could do without, as with the first item of a list.
+  // A further item may do with half its loose room, since a terse item is worth more than none. Any
+  // other value is refused only if it brings numbers that the output could do without, as the first
+  // item of a list does.
   bool adds_too_much(const ScanItem& item, std::uint64_t firm_here) const {
     const grammar::Edge& edge = *item.edge;
     if (edge.kind != grammar::Edge::Kind::terminal) return false;
     const Completion rest = estimate(parser::Config{edge.next, item.stack});
     if (!rest.is_known()) return false;
     const Room room = rest.text().room + Room(edge.room);
-    if (edge.repeats) return lacks(rest, room.total());
+    if (edge.repeats) return lacks(rest, room.firm + room.loose / 2);
     return room.firm > firm_here && lacks(rest, room.firm);
   }
 

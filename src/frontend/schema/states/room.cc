@@ -27,21 +27,17 @@ grammar::Room room_for_value(Context& context, Shape& shape, std::span<const Edg
   constexpr std::uint8_t kLayout = 3;
   constexpr std::uint8_t kWords = 6;
   constexpr std::uint8_t kItems = 12;
-  constexpr std::uint8_t kLongerLiteral = 1;
   constexpr std::uint8_t kInteger = 3;
   constexpr std::uint8_t kDecimal = 6;
+  constexpr std::uint8_t kLonger = 2;  // For an exact value that is longer than most.
   std::uint8_t firm = 0;
   std::uint8_t loose = 0;
   for (const Edge& edge : edges) {
-    if (edge.elastic) {
-      loose = std::max(loose, kWords);
-    } else if (edge.kind == Edge::Kind::literals) {
-      if (edge.literals->end_literal > 1) firm = std::max(firm, kLongerLiteral);
-    } else if (edge.exact) {
-      const bool is_short = edge.terminal->number() == nullptr || has_only_integers(context, shape);
-      firm = std::max(firm, is_short ? kInteger : kDecimal);
-    } else if (shape.may_be(json::Kind::array)) {
-      loose = kItems;
+    const bool is_container = !edge.exact && !edge.elastic;
+    if (is_container && !shape.may_be(json::Kind::array)) continue;
+    loose = std::max(loose, is_container ? kItems : edge.elastic ? kWords : kLonger);
+    if (edge.terminal != nullptr && edge.terminal->number() != nullptr) {
+      firm = has_only_integers(context, shape) ? kInteger : kDecimal;
     }
   }
   grammar::Room room;
