@@ -104,7 +104,8 @@ bool Budget::has_room_for(const History& history, std::string_view text,
 std::optional<std::size_t> Budget::shortened_at(const History& history) const {
   const Step& step = steps_[history.length()];
   if (step.shortened_at != kNowhere) return step.shortened_at;
-  return step.is_cut && step.has_given_mask ? std::optional(history.text().size()) : std::nullopt;
+  return step.is_narrowed && step.has_given_mask ? std::optional(history.text().size())
+                                                 : std::nullopt;
 }
 
 std::uint64_t Budget::count_openers(std::string_view text) const {
@@ -163,9 +164,9 @@ void Budget::count_step(const History& history, bool by_guide) noexcept {
   Step& step = steps_[number];
   step.left = before.left - (is_token ? 1 : 0);
   step.static_bound = before.static_bound + count_openers(text);
-  const bool was_cut = before.is_cut && (is_token || before.has_given_mask);
-  step.shortened_at = was_cut ? history.step(number - 1).text_size : before.shortened_at;
-  step.is_compared = step.is_cut = step.has_given_mask = false;
+  const bool was_narrowed = before.is_narrowed && (is_token || before.has_given_mask);
+  step.shortened_at = was_narrowed ? history.step(number - 1).text_size : before.shortened_at;
+  step.is_compared = step.is_narrowed = step.has_given_mask = false;
   step.witness = by_guide || (!is_token && text.empty()) ? before.witness : Witness{};
   if (by_guide) ++step.witness.used;
 }

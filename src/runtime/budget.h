@@ -42,16 +42,17 @@ class Budget {
   }
   bool has_room_for(const History& history, std::string_view text, std::uint64_t byte_price) const;
 
-  // A step is *cut* if its mask lacks a token that it would have with no budget. That counts once
-  // the caller has had the mask, or has gone on with a token. After the first, none need be found.
+  // A step is *narrowed* if its mask lacks a token that it would have with no budget. That counts
+  // once the caller has had the mask, or has gone on with a token. After the first, none need be
+  // found.
   std::optional<std::size_t> shortened_at(const History& history) const;
   bool needs_comparison(const History& history) const {
     const Step& step = steps_[history.length()];
     return !step.is_compared && step.shortened_at == kNowhere;
   }
-  void note_comparison(const History& history, bool is_cut) {
+  void note_comparison(const History& history, bool is_narrowed) {
     steps_[history.length()].is_compared = true;
-    steps_[history.length()].is_cut = is_cut;
+    steps_[history.length()].is_narrowed = is_narrowed;
   }
   void note_mask(const History& history, bool is_given) {
     steps_[history.length()].has_given_mask = is_given;
@@ -80,7 +81,7 @@ class Budget {
     Witness witness = {};        // Empty until it is needed, unless the step was by the guide.
     std::size_t shortened_at = kNowhere;  // By an earlier step.
     bool is_compared = false;
-    bool is_cut = false;
+    bool is_narrowed = false;
     bool has_given_mask = false;
   };
 

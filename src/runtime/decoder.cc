@@ -91,13 +91,13 @@ bool Decoder::fill(Mask mask) {
     by_guide = fill_short_mask(mask, held);
   }
   if (budget_ && budget_->needs_comparison(history_)) {
-    bool is_cut = is_pending || !is_unaffected(held);
-    if (is_cut) {
+    bool is_narrowed = is_pending || !is_unaffected(held);
+    if (is_narrowed) {
       std::vector<std::uint32_t> words = words_for_mask(history_);
       is_pending ? fill_pending_mask(Mask(words), kEndless) : fill_endless_mask(Mask(words));
-      is_cut = !std::ranges::equal(words, mask.words());
+      is_narrowed = !std::ranges::equal(words, mask.words());
     }
-    budget_->note_comparison(history_, is_cut);
+    budget_->note_comparison(history_, is_narrowed);
   }
   return by_guide;
 }

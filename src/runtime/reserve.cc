@@ -16,6 +16,13 @@ using parser::ScanItem;
 // whole values are worth more than a piece of each.
 constexpr std::size_t kShareOfText = 20;
 
+// An estimate would take a search for each, and the middle of a key or a name needs no reserve.
+bool has_many_literals(const ScanItem& item) {
+  constexpr std::uint32_t kMany = 8;
+  if (item.edge->kind != grammar::Edge::Kind::literals) return false;
+  return item.cursor.at.node->end_literal - item.cursor.at.node->first_literal >= kMany;
+}
+
 class ReserveFinder {
  public:
   ReserveFinder(const History& history, Completer& completer, std::uint64_t left)
@@ -26,8 +33,12 @@ class ReserveFinder {
 
   Reserve run() {
     Completion shortest = Completion::none();
-    completion::for_each_way(state_,
-                             [&](const auto& way) { shortest.keep_shorter(estimate(way)); });
+    for (const ScanItem& item : state_.items) {
+      if (!has_many_literals(item)) shortest.keep_shorter(estimate(item));
+    }
+    for (const parser::Config& config : state_.closure->configs) {
+      shortest.keep_shorter(estimate(config));
+    }
     if (!shortest.is_known()) return {};
     const std::uint64_t firm = shortest.text().room.firm;
     for (const ScanItem& item : state_.items) {

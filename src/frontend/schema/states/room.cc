@@ -18,8 +18,8 @@ bool has_only_integers(Context& context, Shape& shape) {
 
 void classify_strings(const regular::Expr* language, Edge& edge) {
   constexpr std::uint32_t kLongestExact = 48;
-  edge.exact =
-      !regular::limits_only_length(language) && regular::greatest_length(language) <= kLongestExact;
+  edge.exact = !regular::limits_only_length(language) && !regular::has_quote(language) &&
+               regular::greatest_length(language) <= kLongestExact;
   edge.elastic = !edge.exact;
 }
 
