@@ -2,11 +2,9 @@
 
 from .item import FREE_TEXT, Json
 
-UNIT: str | None = "word"  # None allows any run of characters.
-
 
 def with_quotes(node: Json, source: str) -> Json:
-    """A copy of a schema or list of tools in which each copied field has `substringOf`.
+    """A copy of a schema or list of tools in which each copied field quotes some whole words.
 
     In these tasks, every string is copied unless it is free text or has an enum or a format.
     """
@@ -15,7 +13,7 @@ def with_quotes(node: Json, source: str) -> Json:
     if not isinstance(node, dict):
         return node
     if node.get("type") == "string" and not node.keys() & {"enum", "format"}:
-        return {**node, "substringOf": {"text": source, "unit": UNIT} if UNIT else source}
+        return {**node, "substringOf": {"text": source, "unit": "word"}, "minLength": 1}
     return {
         key: value if key in FREE_TEXT else with_quotes(value, source)
         for key, value in node.items()

@@ -108,6 +108,7 @@ QuoteSource::Probe QuoteSource::probe(std::uint32_t position, Interval lengths) 
 }
 
 std::uint32_t QuoteSource::next_unlike(Occurrences at, std::uint32_t length) const {
+  length = std::min(length, size()) + 1;  // A cut may depend on the character after the next.
   // Long strings are compared only for a leap over so many occurrences that it pays.
   constexpr std::uint32_t kCharsPerOccurrence = 4;
   const std::uint32_t least_leap = 1 + length / kCharsPerOccurrence;

@@ -29,7 +29,7 @@ struct CutText {
   std::u32string_view chars;
   MeteredVector<std::uint64_t> cuts;  // A bit for each position.
   // A promise that makes searches quicker: equal strings that start at cuts have the same cuts
-  // before their last characters.
+  // before their last two characters.
   bool cuts_follow_text = false;
 };
 

@@ -10,13 +10,14 @@ import pytest
 
 import guideway
 
-PIECES = ["a", "b", "ab", "aa", " ", " ", '"', "\\", "\n", "\x01", "é", "中", "丽", "😀", "1", "."]
+PIECES = ["ab", "aa", *'ab  "\\\n\x01é中丽😀1.-']
 UNITS = ["character", "word"]
 
 
 def pieces(source, unit="character"):
     """Knows the words of PIECES and of ASCII, and no others."""
-    parts = re.findall("(?s)[A-Za-z0-9_é]+|." if unit == "word" else "(?s).", source)
+    word = r"[A-Za-z0-9_é]+(?:(?:[.@]|(?<=[0-9])[-/:]|[-/:](?=[0-9]))[A-Za-z0-9_é]+)*"
+    parts = re.findall(f"(?s){word}|." if unit == "word" else "(?s).", source)
     spans = itertools.combinations_with_replacement(range(len(parts) + 1), 2)
     return {"".join(parts[begin:end]) for begin, end in spans}
 
@@ -262,8 +263,9 @@ def test_xml_parameters_are_not_escaped_and_leave_out_the_closing_tag(compiler, 
 @pytest.mark.parametrize(
     "words",
     [
-        "(|$|512|.|09|,| |by| |Ada| |Lovelace|)|.",
-        "Ada|'|s| | |snake_case2|-|Привет",
+        "A-86|,|2025/1/2|,|a.b@c.org|.| |well|-|off|:|x|-|-|1",
+        "(|$|512.09|,| |by| |Ada| |Lovelace|)|.",
+        "Ada|'|s| | |snake_case|-|Привет",
         "cafe\u0301s| |हिन्दी| |می\u200cخواهم",
         "東|京|タ|ワ|ー|2024|年|서|울|น้|ำ|abc",
         "👩\u200d👩\u200d👧|👍🏽|🇫🇷|🇩🇪|❤\ufe0f|a",

@@ -69,6 +69,16 @@ Role role_of(char32_t c) {
   return !is_in(kUnspaced, c) && is_in(letters, c) ? Role::letter : Role::alone;
 }
 
+// Whether the character at this place makes one word of the open one and the next.
+bool is_link(std::u32string_view text, std::size_t place) {
+  const char32_t c = text[place];
+  const bool needs_digit = c == '-' || c == '/' || c == ':';
+  if ((!needs_digit && c != '.' && c != '@') || place + 1 == text.size()) return false;
+  const auto is_digit = [](char32_t other) { return other >= '0' && other <= '9'; };
+  return role_of(text[place + 1]) == Role::letter &&
+         (!needs_digit || is_digit(text[place - 1]) || is_digit(text[place + 1]));
+}
+
 }  // namespace
 
 void cut_between_words(regular::CutText& text) {
@@ -78,10 +88,11 @@ void cut_between_words(regular::CutText& text) {
   Role open = Role::alone;  // What may still be joined by its like.
   for (std::size_t i = 0; i < text.chars.size(); ++i) {
     if (i % 8 == 0) spend();
-    const Role role = role_of(text.chars[i]);
-    const bool is_joined = i > 0 && i - start < kLongestWord &&
-                           (role == Role::attached || text.chars[i - 1] == kJoiner ||
-                            (role == open && role != Role::alone));
+    const bool may_join = i > 0 && i - start < kLongestWord;
+    const bool links = may_join && open == Role::letter && is_link(text.chars, i);
+    const Role role = links ? Role::letter : role_of(text.chars[i]);
+    const bool is_joined = may_join && (role == Role::attached || text.chars[i - 1] == kJoiner ||
+                                        (role == open && role != Role::alone));
     if (!is_joined) {
       text.cut(start = i);
       open = role;
