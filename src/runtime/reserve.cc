@@ -12,9 +12,10 @@ using completion::Completion;
 using completion::Room;
 using parser::ScanItem;
 
-// The tokens that a text may take whatever comes after it. Where there is too little for all, some
-// whole values are worth more than a piece of each.
-constexpr std::size_t kShareOfText = 20;
+// What a text may take whatever comes after it: so many tokens or words. Where there is too little
+// for all, whole names and addresses are worth more than a piece of each, but prose can be short.
+constexpr std::size_t kShareInTokens = 20;
+constexpr std::ptrdiff_t kShareInWords = 5;
 
 // An estimate would take a search for each, and the middle of a key or a name needs no reserve.
 bool has_many_literals(const ScanItem& item) {
@@ -66,23 +67,32 @@ class ReserveFinder {
     return room != 0 && completer_.spare(completion, left_, room + 1) <= room;
   }
 
+  // The room is an estimate, so a short text is ended only for a clear lack of it.
   bool must_end(const ScanItem& item) const {
     const Completion rest = estimate(item);
     if (!rest.is_known() || !lacks(rest, rest.text().room.total())) return false;
     const std::uint64_t closing = terminal::final_byte(*item.terminal) ? 1 : 0;
-    return completer_.estimator().bytes_in_edge(item, filter_) <= closing && has_had_share(item);
+    if (completer_.estimator().bytes_in_edge(item, filter_) > closing) return false;
+    const std::size_t tokens = latest_steps_in(item);
+    if (tokens == kShareInTokens) return true;
+    const std::size_t start = history_.step(history_.length() - tokens).text_size;
+    const Room room = rest.text().room;
+    return std::ranges::count(history_.text().substr(start), ' ') + 1 >= kShareInWords &&
+           lacks(rest, room.firm + room.loose * 3 / 4);
   }
 
-  bool has_had_share(const ScanItem& item) const {
-    if (history_.length() < kShareOfText) return false;
+  // How many steps in a row have started inside the item's edge, up to kShareInTokens.
+  std::size_t latest_steps_in(const ScanItem& item) const {
     const auto is_same = [&](const ScanItem& other) {
       return other.edge == item.edge && other.stack == item.stack;
     };
-    for (std::size_t back = 1; back <= kShareOfText; ++back) {
-      const parser::ParserState& earlier = *history_.step(history_.length() - back).state;
-      if (std::ranges::none_of(earlier.items, is_same)) return false;
+    std::size_t count = 0;
+    while (
+        count < std::min(kShareInTokens, history_.length()) &&
+        std::ranges::any_of(history_.step(history_.length() - count - 1).state->items, is_same)) {
+      ++count;
     }
-    return true;
+    return count;
   }
 
   // A further item may do with half its loose room, since a terse item is worth more than none. Any

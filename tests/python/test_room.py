@@ -56,6 +56,15 @@ def test_an_early_string_leaves_room_for_the_fields_after_it(model, budget, opti
     assert 0 <= text.index('", ') - matcher.shortened_at() <= 3 * len(" word")
 
 
+def test_with_too_little_for_all_prose_is_cut_to_a_few_words_and_a_name_is_not(model):
+    fields = dict.fromkeys(["summary", "name", "note", "items"], TEXT)
+    matcher = guideway.Matcher(model.compiler.json_schema(record(**fields)), max_tokens=34)
+    rest = '", "name": "Ada Lovelace", "note": "Nail", "items": "Nail"}'
+    value = json.loads(write(model, matcher, ['{"summary": "', RAMBLING, rest.replace(", ", ",")]))
+    assert 4 <= value["summary"].count("word") <= 6
+    assert value["name"] == "Ada Lovelace"
+
+
 @pytest.mark.parametrize("budget", range(50, 130, 7))
 def test_a_list_ends_before_a_number_is_cut(model, budget):
     items = {"type": "array", "items": record(name=TEXT, price=NUMBER)}
