@@ -12,9 +12,10 @@ Whitespace named_whitespace(const std::string& name) {
 
 void set_schema_option(JsonSchemaOptions& options, const std::string& name, nb::handle value) {
   if (name == "key_order") {
-    options.key_order =
-        named_option<KeyOrder>(name, argument<std::string>(name, value),
-                               {{"declared", KeyOrder::declared}, {"any", KeyOrder::any}, {"required", KeyOrder::required}});
+    options.key_order = named_option<KeyOrder>(name, argument<std::string>(name, value),
+                                               {{"declared", KeyOrder::declared},
+                                                {"any", KeyOrder::any},
+                                                {"required", KeyOrder::required}});
   } else if (name == "assert_formats") {
     options.assert_formats = argument<bool>(name, value);
   } else if (name == "close_objects") {

@@ -95,7 +95,8 @@ class ObjectForm {
                      const std::function<std::span<const std::uint32_t>()>& by_price);
 
   // Where the other keys may as well come later, a required name of the offer. Every completion has
-  // that key somewhere and is as long with it first, so a search for the shortest need try no other.
+  // that key somewhere and is as long with it first, so a search for the shortest need try no
+  // other.
   std::optional<std::uint32_t> unavoidable_name(const ObjectProgress& progress,
                                                 const Offer& offer) const;
 

@@ -1,6 +1,7 @@
 #include "frontend/schema/normal/object_table.h"
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <set>
 #include <tuple>
@@ -133,7 +134,7 @@ class NamedSlots {
   std::uint32_t put_required_first() {
     if (!std::ranges::is_partitioned(slots, &Slot::required)) {
       spend(slots.size());
-      std::ranges::stable_partition(slots, &Slot::required);
+      std::stable_partition(slots.begin(), slots.end(), std::mem_fn(&Slot::required));
       numbers_.clear();
       for (const Slot& slot : slots) numbers_.insert(slot.name);
     }

@@ -77,6 +77,7 @@ struct ObjectProgress {
 };
 
 // The table's formula is interned in `formulas`.
-ObjectTable make_object_table(NormalForm& normal, Formulas& formulas, const Branch& branch, bool stays_open);
+ObjectTable make_object_table(NormalForm& normal, Formulas& formulas, const Branch& branch,
+                              bool stays_open);
 
 }  // namespace guideway::schema

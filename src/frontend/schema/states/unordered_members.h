@@ -46,7 +46,8 @@ class UnorderedMembers {
   Memo<std::uint32_t, grammar::RuleState*> value_rules_;
   Memo<std::uint32_t, grammar::RuleState*> member_rules_;
   Memo<std::pair<grammar::RuleState*, grammar::RuleState*>, grammar::RuleState*> pairs_;
-  // The tree for last_used_ and last_next_, laid out as a heap with a leaf for each named slot. Null is no text.
+  // The tree for last_used_ and last_next_, laid out as a heap with a leaf for each named slot.
+  // Null is no text.
   std::span<grammar::RuleState*> tree_;
   const grammar::BitTree* last_used_ = nullptr;
   std::uint32_t last_next_ = 0;
