@@ -142,7 +142,7 @@ TEST(Tools, AreRefusedByPointer) {
   EXPECT_EQ(fault(R"({"function":{}})"), "syntax /1/function");
   EXPECT_EQ(fault(R"({"type":"web_search"})"), "unsupported /1/type");
   EXPECT_EQ(fault(R"({"name":"b","parameters":{"type":"string"}})"), "unsatisfiable /1/parameters");
-  EXPECT_EQ(fault(R"({"function":{"name":"b","parameters":{"properties":{"c":{"minimum":"1"}}}}})"),
+  EXPECT_EQ(fault(R"({"function":{"name":"b","parameters":{"properties":{"c":{"minimum":"a"}}}}})"),
             "syntax /1/function/parameters/properties/c/minimum");
   EXPECT_EQ(fault(R"({"name":"b \"c\""})"), "none");
   EXPECT_EQ(fault(R"({"name":"b[ARGS]"})", "mistral_v11"), "unsupported /1/name");
