@@ -277,6 +277,9 @@ class Schemas:
             schema["properties"] = {name: members[name].schema for name in names}
         if required := [name for name in names if self.chance(0.6)]:
             schema["required"] = required
+            # A key that a rival in a oneOf names may come before the required ones.
+            if was_negated and kind != "declared" and self.options["key_order"] == "required":
+                raise TooLarge
         if kind != "declared":
             members = self.add_other_keys(schema, kind, self.value(depth)) | members
         else:
@@ -329,11 +332,10 @@ class Schemas:
 
     def objects(self, schema, members, declared):
         required = {*schema.get("required", ())}
-        chosen = {name for option in schema.get("oneOf", ()) for name in option["required"]}
 
         def is_in_order(keys):
             if self.options["key_order"] == "required":
-                keys = [key for key in keys if key in required | chosen or key not in declared]
+                keys = [key for key in keys if key in required or key not in declared]
             ranks = [declared.index(key) if key in declared else len(declared) for key in keys]
             return self.options["key_order"] == "any" or ranks == sorted(ranks)
 
