@@ -277,11 +277,12 @@ class Schemas:
             schema["properties"] = {name: members[name].schema for name in names}
         if required := [name for name in names if self.chance(0.6)]:
             schema["required"] = required
-            # A key that a rival in a oneOf names may come before the required ones.
-            if was_negated and kind != "declared" and self.options["key_order"] == "required":
-                raise TooLarge
         if kind != "declared":
             members = self.add_other_keys(schema, kind, self.value(depth)) | members
+            # A key that a rival or a listed value names may come before the required ones.
+            may_be_named = was_negated or {"a", "b"} & members.keys() - {*names}
+            if may_be_named and required and self.options["key_order"] == "required":
+                raise TooLarge
         else:
             self.close(schema)
         self.is_negated = was_negated
