@@ -112,13 +112,6 @@ std::optional<std::vector<TokenId>> Completer::cut(const Position& position, Com
   return cut(symbols_of(exact.text()), position.state->strips_space);
 }
 
-std::optional<std::vector<TokenId>> Completer::cut(std::string_view bytes,
-                                                   bool strips_space) const {
-  std::u32string symbols;
-  for (const char byte : bytes) symbols += static_cast<std::uint8_t>(byte);
-  return cut(std::move(symbols), strips_space);
-}
-
 std::optional<std::vector<TokenId>> Completer::cut(std::u32string symbols,
                                                    bool strips_space) const {
   // A leading space that will be stripped must be written twice.

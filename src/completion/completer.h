@@ -82,8 +82,8 @@ class Completer {
                                               const Allowance& allowance, Effort effort);
   std::optional<std::vector<TokenId>> witness(const Position& position, std::string& output,
                                               const Allowance& allowance, Completion proof);
-  // The fewest tokens that spell the bytes, if any do.
-  std::optional<std::vector<TokenId>> cut(std::string_view bytes, bool strips_space) const;
+  // The fewest tokens that spell the symbols, if any do.
+  std::optional<std::vector<TokenId>> cut(std::u32string symbols, bool strips_space) const;
   // How many tokens a witness takes with its stop token.
   std::uint64_t price(std::span<const TokenId> witness) const {
     return witness.size() + (witness.empty() || !is_stop(witness.back()) ? 1 : 0);
@@ -93,7 +93,6 @@ class Completer {
   bool is_hopeless(const Length& length, const Allowance& allowance) const;
   std::optional<std::vector<TokenId>> cut(const Position& position, Completion exact,
                                           const Allowance& allowance) const;
-  std::optional<std::vector<TokenId>> cut(std::u32string symbols, bool strips_space) const;
 
   const Parts parts_;
   const std::span<const TokenId> stop_tokens_;

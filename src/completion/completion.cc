@@ -132,4 +132,11 @@ std::u32string symbols_of(const Text& text) {
   return symbols;
 }
 
+std::u32string symbols_of(std::string_view bytes) {
+  std::u32string symbols;
+  symbols.reserve(bytes.size());
+  for (const char byte : bytes) symbols += static_cast<std::uint8_t>(byte);
+  return symbols;
+}
+
 }  // namespace guideway::completion

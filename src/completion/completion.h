@@ -101,6 +101,7 @@ class TextReader {
 
 // The symbols of a text that has no choice or gap.
 std::u32string symbols_of(const Text& text);
+std::u32string symbols_of(std::string_view bytes);
 
 // Whether, and how, an output can be finished.
 class Completion {

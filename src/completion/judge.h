@@ -60,7 +60,7 @@
 //  3. One Allowance serves all the tokens of a mask. If tokens differ in what they spend, the judge
 //     must take off each token's own cost, and GroupProofs the dearest of each group.
 //
-// For both kinds, Decoder::needs_judge() must hold wherever the condition could refuse a token.
+// For both kinds, the Decoder must ask the judge wherever the condition could refuse a token.
 // The Refiner keeps results by the parser's and the filter's states alone, so whatever else a
 // verdict depends on must be in the Allowance. A shortcut that cannot give the judge's verdict
 // leaves the token to the judge. Add the condition to tests/python/oracle, and run a debug build.

@@ -36,10 +36,7 @@ std::u32string QuoteTails::Spelled::symbols(Piece piece) const {
   for (const char32_t c : source->text().substr(piece.begin, piece.size())) {
     terminal::append_spelling(bytes, encoding, c);
   }
-  std::u32string result;
-  result.reserve(bytes.size());
-  for (const char byte : bytes) result += static_cast<std::uint8_t>(byte);
-  return result;
+  return symbols_of(bytes);
 }
 
 // By Length and not by characters. `best` is one of the candidates.

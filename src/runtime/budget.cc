@@ -40,7 +40,8 @@ std::optional<std::uint64_t> price_of_rest(History& history, Completer& complete
 // The same, after a text that is written in the fewest tokens.
 std::optional<std::uint64_t> price_with_text(History& history, Completer& completer,
                                              std::string_view text, std::uint64_t tokens) {
-  const std::optional<std::vector<TokenId>> cut = completer.cut(text, history.state().strips_space);
+  const std::optional<std::vector<TokenId>> cut =
+      completer.cut(completion::symbols_of(text), history.state().strips_space);
   if (!cut) return std::nullopt;
   const History::LookAhead look_ahead(history);
   if (!std::ranges::all_of(*cut, [&](TokenId token) { return history.accept(token); })) return {};
@@ -50,23 +51,24 @@ std::optional<std::uint64_t> price_with_text(History& history, Completer& comple
   return rest ? std::optional(cut->size() + *rest) : std::nullopt;
 }
 
-[[noreturn]] void throw_too_small(History& history, Completer& completer, std::uint64_t max_tokens,
-                                  std::optional<std::uint64_t> least) {
-  std::string message =
-      "max_tokens cannot be kept: the vocabulary cannot spell the shortest output";
-  Completion shortest = Completion::none();
-  completion::for_each_way(history.state(), [&](const auto& way) {
-    shortest.keep_shorter(completer.estimator().of(way, history.position(history.length()).filter));
-  });
+// Why no output fits, given the price of the cheapest if one is known.
+std::string explain_misfit(const History& history, Completer& completer, std::uint64_t max_tokens,
+                           std::optional<std::uint64_t> least) {
   if (least) {
-    message = fmt::format(
+    return fmt::format(
         "max_tokens ({}) is too small for a complete output and a stop token: {} is enough",
         max_tokens, *least);
-  } else if (shortest.is_known() && shortest.text().length.bytes >= Length::kMostBytes) {
-    message = fmt::format("max_tokens cannot be kept: the shortest output has over {} bytes",
-                          kMostTokens);
   }
-  throw Error(ErrorCode::invalid_argument, message);
+  const completion::Position position = history.position(history.length());
+  Completion shortest = Completion::none();
+  completion::for_each_way(*position.state, [&](const auto& way) {
+    shortest.keep_shorter(completer.estimator().of(way, position.filter));
+  });
+  if (shortest.is_known() && shortest.text().length.bytes >= Length::kMostBytes) {
+    return fmt::format("max_tokens cannot be kept: the shortest output has over {} bytes",
+                       kMostTokens);
+  }
+  return "max_tokens cannot be kept: the vocabulary cannot spell the shortest output";
 }
 
 }  // namespace
@@ -86,7 +88,8 @@ Budget::Budget(History& history, Completer& completer, std::uint64_t max_tokens,
   if (has_room_for(history, pending, 1)) return;
   const std::optional<std::uint64_t> least =
       price_with_text(history, completer, pending, start.left);
-  if (!least || *least > start.left) throw_too_small(history, completer, start.left, least);
+  if (least && *least <= start.left) return;
+  throw Error(ErrorCode::invalid_argument, explain_misfit(history, completer, start.left, least));
 }
 
 bool Budget::fits(History& history, Completer& completer, std::string_view text,

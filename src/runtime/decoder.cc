@@ -177,11 +177,11 @@ void Decoder::fill_pending_mask(Mask mask, std::uint64_t tokens) {
   }
   fill_judged_mask(mask, is_short() ? tokens : kEndless);
   mask.keep_only(longer.data());
+  const bool is_roomy = !budget_ || budget_->has_room_for(history_, pending_text(), 1);
   for (const std::string_view spelling : spellings) {
     for (std::size_t size = 1; size <= spelling.size(); ++size) {
       for (const TokenId token : index.tokens_at(index.after(spelling.substr(0, size)))) {
         const LookAhead look_ahead(*this);
-        const bool is_roomy = !budget_ || budget_->has_room_for(history_, pending_text(), 1);
         mask.set(token, history_.accept(token) && can_finish_pending(is_roomy ? kEndless : tokens));
       }
     }

@@ -45,11 +45,6 @@ Ranges within(std::span<const CharRange> ranges, CharRange block) {
 
 Ranges other_halves(const Ranges& halves) { return within(regular::invert(halves), kAllHalves); }
 
-bool same_halves(const Ranges& a, const Ranges& b) {
-  return std::ranges::equal(
-      a, b, [](CharRange x, CharRange y) { return x.first == y.first && x.last == y.last; });
-}
-
 // The characters that are one of the leads and then one of the trails.
 Ranges pairs_of(const Ranges& leads, const Ranges& trails) {
   Ranges pairs;
@@ -230,8 +225,7 @@ void CodeUnits::add(Piece& piece, Split split) {
   }
   spend((1 + piece.splits.size()) * (1 + split.trails.size() + split.leads.size()));
   for (Split& known : piece.splits) {
-    if (known.guard == split.guard && same_halves(known.trails, split.trails) &&
-        same_halves(known.leads, split.leads)) {
+    if (known.guard == split.guard && known.trails == split.trails && known.leads == split.leads) {
       known.middle = store_.either(known.middle, split.middle);
       return;
     }
