@@ -77,6 +77,12 @@ class Vocabulary {
   // The added or control token of that name; the lowest id, if several share it.
   std::optional<TokenId> find_token(std::string_view name) const;
 
+  // The added or control token with the longest name that the text starts with.
+  std::optional<TokenId> find_token_at_start(std::string_view text) const;
+
+  // The token's text, or else its name: what a decoder that keeps control tokens shows.
+  std::string_view token_spelling(TokenId token) const;
+
   class Impl;
 
  private:

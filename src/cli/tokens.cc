@@ -9,8 +9,7 @@ bool is_stop(const Vocabulary& vocabulary, TokenId token) {
 }
 
 std::string spelling(const Vocabulary& vocabulary, TokenId token) {
-  std::string_view text = vocabulary.token_bytes(token);
-  if (text.empty()) text = vocabulary.token_name(token);
+  const std::string_view text = vocabulary.token_spelling(token);
   return text.empty() ? "<[" + std::to_string(token) + "]>" : std::string(text);
 }
 

@@ -114,6 +114,13 @@ Node* Builder::tokens(std::span<const TokenId> ids, bool negated) {
   return node;
 }
 
+Node* Builder::marker(TokenId token, std::string_view spelling) {
+  Node* node = graph_.make(Kind::tokens);
+  node->tokens = marker_token(workspace_.arena, token, spelling);
+  node->productive = true;
+  return node;
+}
+
 Node* Builder::embed(RuleState* start) {
   Node* node = graph_.make(Kind::embedded);
   node->start = start;

@@ -52,6 +52,8 @@ class Builder {
   // One of these tokens, or one token with text that is none of them. The ids may come in any
   // order, and must be in the vocabulary.
   Node* tokens(std::span<const TokenId> ids, bool negated = false);
+  // The token alone, though Matcher::accept_text() takes the spelling too.
+  Node* marker(TokenId token, std::string_view spelling);
   // What another frontend compiled in the same workspace. If that accepts the empty string, a
   // counted repeat of it costs the matcher time in proportion to the count.
   Node* embed(RuleState* start);

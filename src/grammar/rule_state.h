@@ -1,11 +1,13 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bitset>
 #include <cstdint>
 #include <limits>
 #include <optional>
 #include <span>
+#include <string_view>
 
 #include "grammar/bit_tree.h"
 #include "grammar/capture.h"
@@ -33,10 +35,20 @@ namespace guideway::grammar {
 
 // Tokens as symbols of a grammar, whatever their bytes.
 struct NamedTokens {
-  std::span<const TokenId> ids;                    // Sorted.
-  bool negated = false;                            // Every token that has text, except these.
+  std::span<const TokenId> ids;  // Sorted.
+  bool negated = false;          // Every token that has text, except these.
+  // If they are a marker: its spelling, which a caller's text may have in their place. No mask or
+  // search starts it, since in pieces it is plain text to the model.
+  const LiteralTrie* spelling = nullptr;
   mutable const std::uint32_t* members = nullptr;  // A negated set as a mask, once planned.
 };
+
+// The token of a marker, with its spelling, which is copied.
+inline const NamedTokens* marker_token(Arena& arena, TokenId token, std::string_view spelling) {
+  spelling = arena.copy_text(spelling);
+  return arena.make<NamedTokens>(arena.copy(std::array{token}), false,
+                                 LiteralTrie::build(arena, {&spelling, 1}));
+}
 
 inline constexpr std::uint32_t kNoLiteral = std::numeric_limits<std::uint32_t>::max();
 

@@ -79,7 +79,10 @@ class Closures::Search {
     std::ranges::transform(items_, items.begin(), [&](const OpenItem& open) {
       return item_at_start(*open.edge, resolve(open.stack, stacks), open.guessed);
     });
-    return owner.arena_.make<Closure>(owner.arena_.copy(configs), items, complete_, reads_tokens_);
+    return owner.arena_.make<Closure>(
+        owner.arena_.copy(configs), items,
+        reads_tokens_ ? owner.spellings_of(items) : std::span<const ScanItem>(), complete_,
+        reads_tokens_);
   }
 
  private:
@@ -235,10 +238,27 @@ class Closures::Search {
   FlatSet<Ids<3>> known_returns_;
 };
 
-Closures::Closures(Arena& arena) : arena_(arena), closures_(arena), frames_(arena) {
+Closures::Closures(Arena& arena)
+    : arena_(arena), closures_(arena), frames_(arena), spelled_edges_(arena) {
   auto* outermost = arena.make<GssNode>();
   outermost->returns = arena.copy(std::array{Config{nullptr, outermost}});
   outermost_ = outermost;
+}
+
+std::span<const ScanItem> Closures::spellings_of(std::span<const ScanItem> items) {
+  std::vector<ScanItem> spellings;
+  for (const ScanItem& item : items) {
+    const Edge& edge = *item.edge;
+    if (edge.kind != Edge::Kind::tokens || edge.tokens->spelling == nullptr) continue;
+    const Edge* spelled = spelled_edges_.get(&edge, [&] {
+      // The state after the marker must not take its spelling for a literal of its own.
+      const RuleState::Body onward{arena_.copy(std::array{Edge::skip(edge.next)})};
+      return arena_.make<Edge>(
+          Edge::read(edge.tokens->spelling, arena_.make<grammar::FixedState>(onward)));
+    });
+    spellings.push_back(item_at_start(*spelled, item.stack, item.guessed));
+  }
+  return arena_.copy(spellings);
 }
 
 const Closure* Closures::find(std::span<const Config> configs) const {

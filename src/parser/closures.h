@@ -7,6 +7,7 @@
 #include "parser/items.h"
 #include "support/arena.h"
 #include "support/intern_table.h"
+#include "support/memo.h"
 
 namespace guideway::parser {
 
@@ -34,9 +35,13 @@ class Closures {
     std::span<const GssNode> stacks;
   };
 
+  // The items that read the spellings of some items' markers.
+  std::span<const ScanItem> spellings_of(std::span<const ScanItem> items);
+
   Arena& arena_;
   InternTable<const Closure> closures_;
   InternTable<const Frame> frames_;
+  Memo<const grammar::Edge*, const grammar::Edge*> spelled_edges_;
   const GssNode* outermost_;
 };
 

@@ -51,7 +51,8 @@ struct ScanItem {
 struct Closure {
   std::span<const Config> configs;  // Sorted: its identity.
   std::span<const ScanItem> items;
-  bool complete = false;  // The output may end here.
+  std::span<const ScanItem> spellings;  // Of the markers among the items.
+  bool complete = false;                // The output may end here.
   bool reads_tokens = false;
 };
 

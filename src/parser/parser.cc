@@ -156,7 +156,8 @@ bool Parser::read_text(const ParserState& from, const Symbol& symbol, Scratch& s
       ++kept;
     }
     items.erase(kept, items.end());
-    start_items(*closure, output, scratch);
+    start_items(closure->items, output, scratch);
+    if (symbol.may_spell_markers) start_items(closure->spellings, output, scratch);
     // Inside a token, equal items only waste time, so they wait until they may be many.
     const bool is_last = end == symbol.output.size();
     if (items.size() > 1 && (is_last || items.size() > 2 * distinct)) {
@@ -188,10 +189,11 @@ bool Parser::skip_in_quote(const Closure& closure, const Symbol& symbol, Scratch
   return true;
 }
 
-// Adds the closure's items that read the last byte, and any that were split off.
-inline void Parser::start_items(const Closure& closure, std::string_view output, Scratch& scratch) {
+// Adds those of a closure's items that read the last byte, and any that were split off.
+inline void Parser::start_items(std::span<const ScanItem> items, std::string_view output,
+                                Scratch& scratch) {
   const auto byte = static_cast<std::uint8_t>(output.back());
-  for (const ScanItem& item : closure.items) {
+  for (const ScanItem& item : items) {
     if (item.terminal != nullptr ? !item.terminal->may_take(byte)
                                  : !item.cursor.at || !item.cursor.at.next(output.back())) {
       continue;

@@ -54,10 +54,11 @@ struct ParserState {
 
 // One step of an output.
 struct Symbol {
-  std::string_view output;  // All the text so far, the step's included.
-  std::size_t length;       // How much of it is the step's.
-  TokenId token = -1;       // Absent for text that came without a token.
-  bool has_text = true;     // A token with no text, or a stop token, matches only by its id.
+  std::string_view output;         // All the text so far, the step's included.
+  std::size_t length;              // How much of it is the step's.
+  TokenId token = -1;              // Absent for text that came without a token.
+  bool has_text = true;            // A token with no text, or a stop token, matches only by its id.
+  bool may_spell_markers = false;  // It is a caller's text, and no model's or search's.
 };
 
 // Moves between the states of one constraint. Any number of threads may use it at once.
@@ -93,7 +94,7 @@ class Parser {
   bool read_text(const ParserState& from, const Symbol& symbol, Scratch& scratch);
   bool skip_in_quote(const Closure& closure, const Symbol& symbol, Scratch& scratch);
   bool read_byte(ScanItem& item, std::string_view output, Scratch& scratch);
-  void start_items(const Closure& closure, std::string_view output, Scratch& scratch);
+  void start_items(std::span<const ScanItem> items, std::string_view output, Scratch& scratch);
   bool settle_in_terminal(ScanItem& item, std::string_view output, Scratch& scratch);
   grammar::RuleState* after_terminal(const grammar::Edge& edge, std::string_view output,
                                      BlindStep* blind);

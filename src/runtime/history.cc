@@ -47,7 +47,9 @@ bool History::accept(TokenId token) {
 
 bool History::accept_text(std::string_view text) {
   GUIDEWAY_DCHECK(!is_finished());
-  return advance(Recognizer::write_text(text_, last_.text_size, text));
+  parser::Symbol symbol = Recognizer::write_text(text_, last_.text_size, text);
+  symbol.may_spell_markers = true;
+  return advance(symbol);
 }
 
 bool History::allows(TokenId token) {
@@ -88,10 +90,12 @@ void History::move_to(Program& program) {
 const parser::ParserState* History::repeat(const Step& before, const Step& step) const {
   parser::Symbol symbol{
       {text_.data(), step.text_size}, step.text_size - before.text_size, step.token};
-  if (step.token >= 0 && is_stop(step.token)) {
+  if (step.token < 0) {
+    symbol.may_spell_markers = true;
+  } else if (is_stop(step.token)) {
     if (before.complete) return before.state;
     symbol.has_text = false;
-  } else if (step.token >= 0) {
+  } else {
     symbol.has_text = !program_->cache().vocabulary.token_bytes(step.token).empty();
   }
   return program_->recognizer().parser().advance(*before.state, symbol);

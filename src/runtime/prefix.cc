@@ -13,12 +13,6 @@
 namespace guideway::runtime {
 namespace {
 
-// As a prompt has it: a control token goes by its name.
-std::string_view spelling_of(const Vocabulary& vocabulary, TokenId token) {
-  return vocabulary.is_control(token) ? vocabulary.token_name(token)
-                                      : vocabulary.token_bytes(token);
-}
-
 std::size_t stripped_size(bool strips_space, std::string_view spelling) {
   return strips_space && spelling.starts_with(' ') ? 1 : 0;
 }
@@ -35,13 +29,13 @@ Written find_written(const Vocabulary& vocabulary, std::string_view prefix,
                      std::span<const TokenId> prompt) {
   std::size_t count = 0;
   for (std::size_t size = 0; count < prompt.size() && size < prefix.size(); ++count) {
-    size += spelling_of(vocabulary, prompt[prompt.size() - 1 - count]).size();
+    size += vocabulary.token_spelling(prompt[prompt.size() - 1 - count]).size();
   }
   std::string tail;
-  for (const TokenId token : prompt.last(count)) tail += spelling_of(vocabulary, token);
+  for (const TokenId token : prompt.last(count)) tail += vocabulary.token_spelling(token);
   std::string_view rest = tail;
   for (; count > 0; --count) {
-    const std::string_view first = spelling_of(vocabulary, prompt[prompt.size() - count]);
+    const std::string_view first = vocabulary.token_spelling(prompt[prompt.size() - count]);
     for (std::size_t skip = 0; skip < first.size(); ++skip) {
       const std::string_view end = rest.substr(skip);
       const bool may_start = skip == 0 || end.size() == prefix.size() || first[skip - 1] == ' ' ||
@@ -71,7 +65,7 @@ class PrefixReader {
 
   void read_token(TokenId token) {
     const Vocabulary& vocabulary = decoder_.history().program().cache().vocabulary;
-    const std::string_view spelling = spelling_of(vocabulary, token);
+    const std::string_view spelling = vocabulary.token_spelling(token);
     const std::size_t size =
         spelling.size() - stripped_size(decoder_.history().state().strips_space, spelling);
     if (decoder_.history().is_stop(token) || !decoder_.accept(token)) {

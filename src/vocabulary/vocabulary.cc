@@ -1,6 +1,7 @@
 #include "guideway/vocabulary.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <span>
 #include <unordered_map>
@@ -79,6 +80,10 @@ class Vocabulary::Impl {
     reserve_pages(starts, is_control.size() + 1);
     for (const auto& token : kept) add(as_token(token));
     starts.resize(is_control.size() + 1, bytes.size());
+    for (const auto& [name, token] : ids_by_name) {
+      name_sizes[static_cast<std::uint8_t>(name.front())].push_back(name.size());
+    }
+    for (std::vector<std::size_t>& sizes : name_sizes) sort_distinct(sizes);
   }
 
   std::size_t size() const { return starts.size() - 1; }
@@ -88,6 +93,7 @@ class Vocabulary::Impl {
   std::vector<bool> is_control;
   std::unordered_map<TokenId, std::string> names;
   std::unordered_map<std::string_view, TokenId> ids_by_name;  // The keys point into `names`.
+  std::array<std::vector<std::size_t>, 256> name_sizes;  // Ascending, by the name's first byte.
   std::vector<TokenId> eos_token_ids;
   bool strips_leading_space;
 
@@ -172,6 +178,19 @@ std::optional<TokenId> Vocabulary::find_token(std::string_view name) const {
   const auto found = impl_->ids_by_name.find(name);
   if (found == impl_->ids_by_name.end()) return std::nullopt;
   return found->second;
+}
+
+std::optional<TokenId> Vocabulary::find_token_at_start(std::string_view text) const {
+  if (text.empty()) return std::nullopt;
+  const std::vector<std::size_t>& sizes = impl_->name_sizes[static_cast<std::uint8_t>(text[0])];
+  for (auto size = std::ranges::upper_bound(sizes, text.size()); size != sizes.begin();) {
+    if (const std::optional<TokenId> token = find_token(text.substr(0, *--size))) return token;
+  }
+  return std::nullopt;
+}
+
+std::string_view Vocabulary::token_spelling(TokenId token) const {
+  return is_control(token) ? token_name(token) : token_bytes(token);
 }
 
 }  // namespace guideway
