@@ -62,12 +62,16 @@ class Compiler {
   // An XGrammar structural tag, current or legacy.
   Constraint structural_tag(std::string_view tag, const JsonSchemaOptions& options = {}) const;
 
-  // A model's turn, given an OpenAI `tools` array: any thinking, free text, and calls.
+  // A model's turn, given a list of tools as OpenAI, Anthropic or MCP writes it: any thinking, free
+  // text, and calls.
   Constraint tools(std::string_view tools, const ToolFormat& format,
                    const ToolOptions& options = {}) const;
 
-  // Takes apart an output of tools() with the same arguments. As text, it must have the names of
-  // its control tokens. Throws Error if it does not follow the format.
+  // A reader for one output of tools() with the same arguments.
+  ReplyReader reply_reader(std::string_view tools, const ToolFormat& format,
+                           const ToolOptions& options = {}) const;
+
+  // That reader, run to the end of the output.
   Reply read_reply(std::string_view output, std::string_view tools, const ToolFormat& format,
                    const ToolOptions& options = {}) const;
   Reply read_reply(const std::vector<TokenId>& output, std::string_view tools,
@@ -85,7 +89,7 @@ class Compiler {
   // Exactly this text.
   Constraint literal(std::string_view text) const;
 
-  // The same, but the name of a control token in it also stands for that token.
+  // The same, but the name of an added or control token in it stands for that token.
   Constraint marker(std::string_view text) const;
 
   // Exactly this token, and not its spelling.

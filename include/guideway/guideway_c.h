@@ -5,7 +5,7 @@
  *           throws. A call that fails sets the handle that it would have made to NULL. A token that
  *           is not allowed is an answer, and not an error.
  * Handles.  Free each with its own call, which takes NULL. They may be freed in any order. Any
- *           number of threads may share one, but a matcher serves one thread at a time.
+ *           number of threads may share one, but a matcher or a reader serves one at a time.
  * Pointers. NULL is an error, except for options, where it means the defaults, for an array of no
  *           elements, and where a comment gives it a meaning. No call keeps a pointer it is given.
  * Options.  Start each struct with its init call and its sizeof, then change what you need. Later
@@ -30,6 +30,7 @@ typedef struct guideway_compiler guideway_compiler;
 typedef struct guideway_cancellation guideway_cancellation;
 typedef struct guideway_constraint guideway_constraint;
 typedef struct guideway_matcher guideway_matcher;
+typedef struct guideway_reply_reader guideway_reply_reader;
 
 typedef int32_t guideway_token;
 
@@ -283,6 +284,11 @@ typedef struct guideway_named_token {
   guideway_token token;
 } guideway_named_token;
 
+typedef struct guideway_named_texts {
+  guideway_text name;
+  guideway_texts texts;
+} guideway_named_texts;
+
 typedef struct guideway_tool_format {
   size_t struct_size;
   guideway_texts triggers;
@@ -298,6 +304,11 @@ typedef struct guideway_tool_format {
   guideway_texts stops;
   const guideway_named_token* token_ids;
   size_t token_id_count;
+  const guideway_named_texts* values;
+  size_t value_count;
+  guideway_text function_prefix;
+  bool text_after_calls;
+  bool repeats_reasoning;
 } guideway_tool_format;
 guideway_status guideway_tool_format_init(guideway_tool_format* format, size_t size);
 
@@ -321,6 +332,7 @@ typedef struct guideway_tool_options {
   int thinking;
   size_t max_thinking_tokens;             /* Or GUIDEWAY_UNSET. */
   const guideway_json_options* arguments; /* NULL is the defaults, but with GUIDEWAY_KEYS_ANY. */
+  guideway_texts allowed_tools;           /* Not set if its data is NULL. */
 } guideway_tool_options;
 guideway_status guideway_tool_options_init(guideway_tool_options* options, size_t size);
 
@@ -352,6 +364,41 @@ guideway_status guideway_read_reply_tokens(const guideway_compiler* compiler,
                                            const guideway_tool_options* options,
                                            guideway_reply** reply);
 void guideway_reply_free(guideway_reply* reply);
+
+enum {
+  GUIDEWAY_DELTA_REASONING,
+  GUIDEWAY_DELTA_CONTENT,
+  GUIDEWAY_DELTA_NAME,
+  GUIDEWAY_DELTA_ID,
+  GUIDEWAY_DELTA_ARGUMENTS
+};
+
+typedef struct guideway_reply_delta {
+  int kind; /* A GUIDEWAY_DELTA_ value. */
+  guideway_text text;
+  size_t call;
+} guideway_reply_delta;
+
+/* They last until the next call on their reader. */
+typedef struct guideway_reply_deltas {
+  const guideway_reply_delta* data;
+  size_t size;
+} guideway_reply_deltas;
+
+guideway_status guideway_reply_reader_new(const guideway_compiler* compiler, guideway_text tools,
+                                          const guideway_tool_format* format,
+                                          const guideway_tool_options* options,
+                                          guideway_reply_reader** reader);
+guideway_status guideway_reply_reader_read(guideway_reply_reader* reader, guideway_tokens tokens,
+                                           guideway_reply_deltas* deltas);
+guideway_status guideway_reply_reader_read_text(guideway_reply_reader* reader, guideway_text text,
+                                                guideway_reply_deltas* deltas);
+guideway_status guideway_reply_reader_finish(guideway_reply_reader* reader,
+                                             guideway_reply_deltas* deltas);
+/* Makes a new handle. */
+guideway_status guideway_reply_reader_reply(const guideway_reply_reader* reader,
+                                            guideway_reply** reply);
+void guideway_reply_reader_free(guideway_reply_reader* reader);
 
 /* Constraints -------------------------------------------------------------------------------- */
 

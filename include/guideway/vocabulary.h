@@ -62,6 +62,7 @@ class Vocabulary {
 
   // In ascending order.
   const std::vector<TokenId>& eos_token_ids() const noexcept;
+  const std::vector<TokenId>& control_token_ids() const noexcept;
 
   bool strips_leading_space() const noexcept;
 

@@ -8,6 +8,10 @@ void Compiler::Impl::check_source_size(std::size_t bytes) const {
   if (bytes > limits().source_bytes) throw_limit_exceeded("source_bytes", limits().source_bytes);
 }
 
+void Compiler::Impl::check_documents(const JsonSchemaOptions& options) const {
+  for (const auto& [uri, document] : options.documents) check_source_size(document.size());
+}
+
 Constraint Compiler::Impl::cached(RequestKey key, const std::function<Constraint()>& make) const {
   const std::size_t source_bytes = key.weight();
   const auto metered = [&] {

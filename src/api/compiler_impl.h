@@ -30,6 +30,7 @@ class Compiler::Impl {
 
   // Throws unless a source of this size is within the limit.
   void check_source_size(std::size_t bytes) const;
+  void check_documents(const JsonSchemaOptions& options) const;
 
   // The allowance of one compile. Throws if it has been cancelled already.
   WorkScope scope() const { return compile_scope(limits(), cancelled_.get()); }

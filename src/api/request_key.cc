@@ -21,11 +21,18 @@ void RequestKey::add(const JsonSchemaOptions& options) {
 
 void RequestKey::add(const ToolFormat& format) {
   for (const auto* texts : {&format.triggers, &format.calls, &format.stops}) add(*texts);
-  for (const std::string* text : {&format.begin, &format.separator, &format.end, &format.parameter,
-                                  &format.answer, &format.preamble, &format.reasoning}) {
+  for (const std::string* text :
+       {&format.begin, &format.separator, &format.end, &format.parameter, &format.answer,
+        &format.preamble, &format.reasoning, &format.function_prefix}) {
     add(*text);
   }
-  add(format.parallel);
+  for (const bool flag : {format.parallel, format.text_after_calls, format.repeats_reasoning})
+    add(flag);
+  add(format.values.size());
+  for (const auto& [name, templates] : format.values) {
+    add(name);
+    add(templates);
+  }
   add(format.token_ids.size());
   for (const auto& [name, token] : format.token_ids) {
     add(name);
@@ -40,6 +47,7 @@ void RequestKey::add(const ToolOptions& options) {
   add(options.thinking);
   add(options.max_thinking_tokens);
   add(options.arguments);
+  add(options.allowed_tools);
 }
 
 void RequestKey::add(const Constraint& constraint) {

@@ -1,10 +1,26 @@
-#include <map>
+#include <deque>
+#include <tuple>
 #include <utility>
 
 #include "c/boundary.h"
 
 using namespace guideway;
 using namespace guideway::c;
+
+// A reader, and the deltas of its latest call.
+struct guideway_reply_reader {  // NOLINT(readability-identifier-naming)
+  guideway_reply_deltas keep(std::vector<ReplyDelta> latest) {
+    deltas = std::move(latest);
+    views.clear();
+    for (const ReplyDelta& delta : deltas)
+      views.push_back({static_cast<int>(delta.kind), text_of(delta.text), delta.call});
+    return {views.data(), views.size()};
+  }
+
+  ReplyReader reader;
+  std::vector<ReplyDelta> deltas = {};
+  std::vector<guideway_reply_delta> views = {};
+};
 
 namespace {
 
@@ -20,9 +36,19 @@ class StoredFormat {
   explicit StoredFormat(ToolFormat format) : format_(std::move(format)) {
     for (const auto& [name, token] : format_.token_ids)
       token_ids_.push_back({text_of(name), token});
+    for (const auto& [name, templates] : format_.values) {
+      const std::vector<guideway_text>& texts = templates_.emplace_back(texts_of(templates));
+      values_.push_back({text_of(name), {texts.data(), texts.size()}});
+    }
   }
   StoredFormat(const StoredFormat&) = delete;
   StoredFormat& operator=(const StoredFormat&) = delete;
+
+  // No two built-in formats agree in all of these.
+  bool is(const ToolFormat& other) const {
+    return std::tie(format_.begin, format_.calls, format_.values) ==
+           std::tie(other.begin, other.calls, other.values);
+  }
 
   void describe(guideway_tool_format& format) const {
     format.triggers = {triggers_.data(), triggers_.size()};
@@ -38,6 +64,11 @@ class StoredFormat {
     format.stops = {stops_.data(), stops_.size()};
     format.token_ids = token_ids_.data();
     format.token_id_count = token_ids_.size();
+    format.values = values_.data();
+    format.value_count = values_.size();
+    format.function_prefix = text_of(format_.function_prefix);
+    format.text_after_calls = format_.text_after_calls;
+    format.repeats_reasoning = format_.repeats_reasoning;
   }
 
  private:
@@ -46,12 +77,14 @@ class StoredFormat {
   std::vector<guideway_text> calls_ = texts_of(format_.calls);
   std::vector<guideway_text> stops_ = texts_of(format_.stops);
   std::vector<guideway_named_token> token_ids_;
+  std::deque<std::vector<guideway_text>> templates_;
+  std::vector<guideway_named_texts> values_;
 };
 
 // What C callers may point to for as long as the process lasts.
 struct BuiltIns {
   BuiltIns() {
-    for (const std::string& name : names) formats.try_emplace(name, ToolFormat::named(name));
+    for (const std::string& name : names) formats.emplace_back(ToolFormat::named(name));
   }
 
   static const BuiltIns& get() {
@@ -61,7 +94,7 @@ struct BuiltIns {
 
   std::vector<std::string> names = ToolFormat::names();
   std::vector<guideway_text> name_texts = texts_of(names);
-  std::map<std::string, StoredFormat> formats;
+  std::deque<StoredFormat> formats;
   StoredFormat blank{ToolFormat()};
   ReasoningOptions reasoning;
 };
@@ -100,6 +133,12 @@ ToolFormat tool_format_of(const guideway_tool_format* given) {
   for (const auto& [name, token] : span_of(format.token_ids, format.token_id_count, "token_ids")) {
     result.token_ids[std::string(view_of(name, "a token's name"))] = token;
   }
+  for (const auto& [name, texts] : span_of(format.values, format.value_count, "values")) {
+    result.values[std::string(view_of(name, "a value's name"))] = strings_of(texts, "a value");
+  }
+  result.function_prefix = view_of(format.function_prefix, "function_prefix");
+  result.text_after_calls = format.text_after_calls;
+  result.repeats_reasoning = format.repeats_reasoning;
   return result;
 }
 
@@ -112,6 +151,8 @@ ToolOptions tool_options_of(const guideway_tool_options* options) {
   result.thinking = enum_of(options->thinking, Thinking::started, "thinking");
   result.max_thinking_tokens = count_of(options->max_thinking_tokens);
   if (options->arguments != nullptr) result.arguments = schema_options_of(options->arguments);
+  if (options->allowed_tools.data != nullptr)
+    result.allowed_tools = strings_of(options->allowed_tools, "an allowed tool");
   return result;
 }
 
@@ -159,9 +200,10 @@ guideway_status guideway_tool_format_init(guideway_tool_format* format, size_t s
 guideway_status guideway_tool_format_named(guideway_tool_format* format, size_t size,
                                            guideway_text name) {
   return initialize(format, size, [&](guideway_tool_format& defaults) {
-    const std::string key(view_of(name, "the name"));
-    ToolFormat::named(key);  // For its error, which lists the names.
-    BuiltIns::get().formats.at(key).describe(defaults);
+    const ToolFormat named = ToolFormat::named(view_of(name, "the name"));
+    for (const StoredFormat& stored : BuiltIns::get().formats) {
+      if (stored.is(named)) return stored.describe(defaults);
+    }
   });
 }
 
@@ -211,3 +253,47 @@ guideway_status guideway_read_reply_tokens(const guideway_compiler* compiler,
 }
 
 void guideway_reply_free(guideway_reply* reply) { delete static_cast<StoredReply*>(reply); }
+
+guideway_status guideway_reply_reader_new(const guideway_compiler* compiler, guideway_text tools,
+                                          const guideway_tool_format* format,
+                                          const guideway_tool_options* options,
+                                          guideway_reply_reader** reader) {
+  return create(reader, [&] {
+    return need(compiler, "the compiler")
+        .reply_reader(view_of(tools, "the list of tools"), tool_format_of(format),
+                      tool_options_of(options));
+  });
+}
+
+guideway_status guideway_reply_reader_read(guideway_reply_reader* reader, guideway_tokens tokens,
+                                           guideway_reply_deltas* deltas) {
+  return answer(deltas, [&] {
+    guideway_reply_reader& self = need(reader, "the reader");
+    return self.keep(self.reader.read(span_of(tokens.data, tokens.size, "the tokens")));
+  });
+}
+
+guideway_status guideway_reply_reader_read_text(guideway_reply_reader* reader, guideway_text text,
+                                                guideway_reply_deltas* deltas) {
+  return answer(deltas, [&] {
+    guideway_reply_reader& self = need(reader, "the reader");
+    return self.keep(self.reader.read_text(view_of(text, "the text")));
+  });
+}
+
+guideway_status guideway_reply_reader_finish(guideway_reply_reader* reader,
+                                             guideway_reply_deltas* deltas) {
+  return answer(deltas, [&] {
+    guideway_reply_reader& self = need(reader, "the reader");
+    return self.keep(self.reader.finish());
+  });
+}
+
+guideway_status guideway_reply_reader_reply(const guideway_reply_reader* reader,
+                                            guideway_reply** reply) {
+  return answer(reply, [&]() -> guideway_reply* {
+    return new StoredReply(need(reader, "the reader").reader.reply());
+  });
+}
+
+void guideway_reply_reader_free(guideway_reply_reader* reader) { delete reader; }

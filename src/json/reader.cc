@@ -198,4 +198,15 @@ const Value& parse(std::string_view text, Arena& arena, std::size_t max_nesting)
   return Reader(without_byte_order_mark(text), arena, max_nesting).read();
 }
 
+const Value* try_parse(std::string_view text, Arena& arena) {
+  spend(text.size() / 16);
+  if (without_byte_order_mark(text).size() != text.size()) return nullptr;
+  try {
+    return &parse(text, arena, text.size());
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::syntax) throw;
+    return nullptr;
+  }
+}
+
 }  // namespace guideway::json

@@ -1,6 +1,7 @@
 #include "json/tail.h"
 
 #include <cstddef>
+#include <utility>
 
 namespace guideway::json {
 namespace {
@@ -31,20 +32,18 @@ std::string_view last_value(std::string_view text) {
   return text.substr(start);
 }
 
-std::string_view first_value(std::string_view text) {
-  if (text.substr(0, 1).find_first_of("\"[{") != 0) return {};
-  std::size_t depth = 0;
-  bool in_string = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char byte = text[i];
-    if (byte == '"') in_string = !in_string;
-    if (in_string && byte == '\\') ++i;
-    if (in_string) continue;
-    if (byte == '[' || byte == '{') ++depth;
-    if (byte == ']' || byte == '}') --depth;
-    if (depth == 0) return text.substr(0, i + 1);
+std::size_t EndFinder::find(std::string_view text) {
+  for (; !is_closed_ && size_ < text.size(); ++size_) {
+    const char byte = text[size_];
+    if (std::exchange(is_escaped_, false)) continue;
+    if (byte == '"') in_string_ = !in_string_;
+    is_escaped_ = in_string_ && byte == '\\';
+    if (in_string_) continue;
+    if (byte == '[' || byte == '{') ++depth_;
+    if (byte == ']' || byte == '}') --depth_;
+    is_closed_ = depth_ == 0;
   }
-  return {};
+  return is_closed_ ? size_ : std::string_view::npos;
 }
 
 }  // namespace guideway::json

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string_view>
 
 namespace guideway::json {
@@ -8,8 +9,22 @@ namespace guideway::json {
 // backwards, in time proportional to that value.
 std::string_view last_value(std::string_view text);
 
-// The string, array or object that a text starts with, going by its quotes and brackets alone.
-// Empty if it starts with none, or that one is not closed.
-std::string_view first_value(std::string_view text);
+// Finds the end of a string, an array or an object as its text grows, going by its quotes and
+// brackets alone. It reads each byte once.
+class EndFinder {
+ public:
+  // The size of the value that the text starts with, or npos if it is not closed yet.
+  std::size_t find(std::string_view text);
+
+  // Whether the text so far ends inside a string.
+  bool in_string() const { return in_string_; }
+
+ private:
+  std::size_t size_ = 0;
+  std::size_t depth_ = 0;
+  bool in_string_ = false;
+  bool is_escaped_ = false;
+  bool is_closed_ = false;
+};
 
 }  // namespace guideway::json

@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "support/work.h"
+
 namespace guideway::json {
 namespace {
 
@@ -36,6 +38,24 @@ const Value* Value::find(std::string_view key) const {
     if (member.key == key) return &member.value;
   }
   return nullptr;
+}
+
+bool are_alike(const Value& a, const Value& b) {
+  for (std::vector<std::pair<const Value*, const Value*>> pending = {{&a, &b}}; !pending.empty();) {
+    const auto [left, right] = pending.back();
+    pending.pop_back();
+    if (right == nullptr || left->kind != right->kind || left->boolean != right->boolean ||
+        left->size != right->size || left->text() != right->text()) {
+      return false;
+    }
+    for (std::size_t i = 0; i < left->items().size(); ++i)
+      pending.emplace_back(&left->items()[i], &right->items()[i]);
+    for (const Member& member : left->members()) {
+      spend(1 + left->size / 16);
+      pending.emplace_back(&member.value, right->find(member.key));
+    }
+  }
+  return true;
 }
 
 std::string pointer_to(const Value& root, const Value& target) {

@@ -78,6 +78,12 @@ inline std::span<const Member> Value::members() const {
 // `max_nesting`. Of a repeated key, the last value stands, in the first one's place.
 const Value& parse(std::string_view text, Arena& arena, std::size_t max_nesting);
 
+// The same for text that a model wrote, which may nest to any depth. Null unless it is JSON.
+const Value* try_parse(std::string_view text, Arena& arena);
+
+// Whether two values are written alike, apart from white space, escapes and the order of keys.
+bool are_alike(const Value& a, const Value& b);
+
 // The JSON Pointer of `target`, which lies inside `root`. It searches, so keep it for messages.
 std::string pointer_to(const Value& root, const Value& target);
 

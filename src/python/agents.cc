@@ -1,3 +1,4 @@
+#include <array>
 #include <type_traits>
 
 #include "bindings.h"
@@ -14,6 +15,10 @@ Text request_text(nb::handle request) {
   return is_text(request) ? Text(request) : Text(from_agents("to_text")(request));
 }
 
+Text tools_text(nb::handle tools) {
+  return is_text(tools) ? Text(tools) : Text(from_agents("tools_text")(tools));
+}
+
 template <typename Visit>
 void for_each_field(ToolFormat& format, const Visit& visit) {
   visit("triggers", format.triggers);
@@ -28,6 +33,10 @@ void for_each_field(ToolFormat& format, const Visit& visit) {
   visit("reasoning", format.reasoning);
   visit("stops", format.stops);
   visit("token_ids", format.token_ids);
+  visit("values", format.values);
+  visit("function_prefix", format.function_prefix);
+  visit("text_after_calls", format.text_after_calls);
+  visit("repeats_reasoning", format.repeats_reasoning);
 }
 
 nb::dict fields_of_format(nb::handle name) {
@@ -58,29 +67,28 @@ Thinking named_thinking(const std::string& name) {
                                  {"started", Thinking::started}});
 }
 
-void set_tool_choice(ToolOptions& options, nb::handle choice) {
-  if (is_text(choice)) {
-    options.tool_choice = named_option<ToolChoice>("tool_choice", std::string(Text(choice).view()),
-                                                   {{"auto", ToolChoice::automatic},
-                                                    {"required", ToolChoice::required},
-                                                    {"none", ToolChoice::none}});
-    return;
-  }
-  const nb::object name = from_agents("chosen_function")(choice);
-  if (name.is_none()) {
-    throw Error(ErrorCode::invalid_argument,
-                std::string("tool_choice names no function: ") + nb::repr(choice).c_str());
-  }
-  options.tool_choice = ToolChoice::function;
-  options.function = Text(name).view();
+nb::dict with_plain_choice(const nb::dict& keywords) {
+  if (!keywords.contains("tool_choice") || is_text(keywords["tool_choice"])) return keywords;
+  const nb::object plain = from_agents("with_plain_choice")(keywords);
+  if (!plain.is_none()) return nb::cast<nb::dict>(plain);
+  throw Error(ErrorCode::invalid_argument, std::string("tool_choice names no function: ") +
+                                               nb::repr(keywords["tool_choice"]).c_str());
 }
 
 ToolOptions tool_options(const nb::kwargs& keywords) {
   ToolOptions options;
-  for (const auto [key, value] : keywords) {
+  for (const auto [key, value] : with_plain_choice(keywords)) {
     const std::string name(Text(key).view());
-    if (name == "tool_choice") {
-      set_tool_choice(options, value);
+    if (name == "tool_choice" && nb::isinstance<nb::tuple>(value)) {
+      options.tool_choice = ToolChoice::function;
+      options.function = Text(value[0]).view();
+    } else if (name == "tool_choice") {
+      options.tool_choice = named_option<ToolChoice>(name, std::string(Text(value).view()),
+                                                     {{"auto", ToolChoice::automatic},
+                                                      {"required", ToolChoice::required},
+                                                      {"none", ToolChoice::none}});
+    } else if (name == "allowed_tools") {
+      options.allowed_tools = argument<std::optional<std::vector<std::string>>>(name, value);
     } else if (name == "parallel") {
       options.parallel = argument<bool>(name, value);
     } else if (name == "thinking") {
@@ -96,27 +104,69 @@ ToolOptions tool_options(const nb::kwargs& keywords) {
 
 Constraint compile_tools(const Compiler& compiler, nb::handle tools, nb::handle given,
                          const nb::kwargs& keywords) {
-  const Text text = request_text(tools);
+  const Text text = tools_text(tools);
   const ToolFormat format = tool_format(given);
   const ToolOptions options = tool_options(keywords);
   return without_gil([&] { return compiler.tools(text.view(), format, options); });
 }
 
-nb::object read_reply(const Compiler& compiler, nb::handle output, nb::handle tools,
-                      nb::handle given, const nb::kwargs& keywords) {
-  const Text text = request_text(tools);
-  const ToolFormat format = tool_format(given);
-  const ToolOptions options = tool_options(keywords);
-  const auto read = [&](const auto& source) {
-    return without_gil([&] { return compiler.read_reply(source, text.view(), format, options); });
-  };
-  const Reply reply = is_text(output) ? read(Text(output).view())
-                                      : read(argument<std::vector<TokenId>>("output", output));
+nb::object to_python(const Reply& reply) {
   nb::list calls;
   for (const ToolCall& call : reply.calls) {
     calls.append(from_agents("ToolCall")(call.name, call.arguments, to_str(call.id)));
   }
   return from_agents("Reply")(reply.reasoning, reply.content, calls);
+}
+
+const char* kind_of(const ReplyDelta& delta) {
+  constexpr std::array kNames = {"reasoning", "content", "name", "id", "arguments"};
+  return kNames[static_cast<std::size_t>(delta.kind)];
+}
+
+nb::object read_reply(const Compiler& compiler, nb::handle output, nb::handle tools,
+                      nb::handle given, const nb::kwargs& keywords) {
+  const Text text = tools_text(tools);
+  const ToolFormat format = tool_format(given);
+  const ToolOptions options = tool_options(keywords);
+  const auto read = [&](const auto& source) {
+    return without_gil([&] { return compiler.read_reply(source, text.view(), format, options); });
+  };
+  return to_python(is_text(output) ? read(Text(output).view())
+                                   : read(argument<std::vector<TokenId>>("output", output)));
+}
+
+ReplyReader reply_reader(const Compiler& compiler, nb::handle tools, nb::handle given,
+                         const nb::kwargs& keywords) {
+  const Text text = tools_text(tools);
+  const ToolFormat format = tool_format(given);
+  const ToolOptions options = tool_options(keywords);
+  return without_gil([&] { return compiler.reply_reader(text.view(), format, options); });
+}
+
+// A reader's calls are short, so they keep the GIL, which also keeps them from overlapping.
+void bind_reply_reader(nb::module_& module) {
+  nb::class_<ReplyDelta>(module, "ReplyDelta")
+      .def_prop_ro("kind", kind_of)
+      .def_ro("text", &ReplyDelta::text)
+      .def_ro("call", &ReplyDelta::call)
+      .def("__repr__", [](const ReplyDelta& self) {
+        return nb::str("ReplyDelta(kind={!r}, text={!r}, call={})")
+            .format(kind_of(self), self.text, self.call);
+      });
+  const auto read = [](ReplyReader& self, nb::handle tokens) {
+    TokenId token = 0;
+    return nb::try_cast(tokens, token)
+               ? self.read(token)
+               : self.read(argument<std::vector<TokenId>>("tokens", tokens));
+  };
+  nb::class_<ReplyReader>(module, "ReplyReader")
+      .def("read", read, nb::arg("tokens"))
+      .def(
+          "read_text",
+          [](ReplyReader& self, nb::handle text) { return self.read_text(Text(text).view()); },
+          nb::arg("text"))
+      .def("finish", &ReplyReader::finish)
+      .def_prop_ro("reply", [](const ReplyReader& self) { return to_python(Reply(self.reply())); });
 }
 
 template <Constraint (Compiler::*Method)(std::string_view, const JsonSchemaOptions&) const>
@@ -151,6 +201,7 @@ Constraint compile_free_text(const Compiler& compiler, const nb::object& until,
 
 void bind_agents(nb::module_& module) {
   module.def("_tool_format", fields_of_format).def("_tool_format_names", ToolFormat::names);
+  bind_reply_reader(module);
   const auto options = nb::arg("options");
   const auto max_tokens = nb::arg("max_tokens") = nb::none();
   const auto no_gil = nb::call_guard<nb::gil_scoped_release>();
@@ -160,6 +211,7 @@ void bind_agents(nb::module_& module) {
       .def("tools", compile_tools, nb::arg("tools"), nb::arg("format"), options)
       .def("read_reply", read_reply, nb::arg("output"), nb::arg("tools"), nb::arg("format"),
            options)
+      .def("reply_reader", reply_reader, nb::arg("tools"), nb::arg("format"), options)
       .def("reasoning", compile_reasoning, nb::arg("answer"), nb::kw_only(),
            nb::arg("format") = ReasoningOptions().format, nb::arg("thinking") = "optional",
            max_tokens)

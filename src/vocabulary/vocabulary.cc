@@ -84,6 +84,9 @@ class Vocabulary::Impl {
       name_sizes[static_cast<std::uint8_t>(name.front())].push_back(name.size());
     }
     for (std::vector<std::size_t>& sizes : name_sizes) sort_distinct(sizes);
+    for (std::size_t id = 0; id < size(); ++id) {
+      if (is_control[id]) control_token_ids.push_back(static_cast<TokenId>(id));
+    }
   }
 
   std::size_t size() const { return starts.size() - 1; }
@@ -91,6 +94,7 @@ class Vocabulary::Impl {
   std::string bytes;                  // The text of all the tokens, in order of id.
   std::vector<std::uint32_t> starts;  // Token t is bytes[starts[t], starts[t + 1]).
   std::vector<bool> is_control;
+  std::vector<TokenId> control_token_ids;
   std::unordered_map<TokenId, std::string> names;
   std::unordered_map<std::string_view, TokenId> ids_by_name;  // The keys point into `names`.
   std::array<std::vector<std::size_t>, 256> name_sizes;  // Ascending, by the name's first byte.
@@ -155,6 +159,10 @@ std::size_t Vocabulary::size() const noexcept { return impl_->size(); }
 
 const std::vector<TokenId>& Vocabulary::eos_token_ids() const noexcept {
   return impl_->eos_token_ids;
+}
+
+const std::vector<TokenId>& Vocabulary::control_token_ids() const noexcept {
+  return impl_->control_token_ids;
 }
 
 bool Vocabulary::strips_leading_space() const noexcept { return impl_->strips_leading_space; }

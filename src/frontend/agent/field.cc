@@ -41,6 +41,13 @@ std::optional<Field> Field::find(std::string_view key) const {
   return Field(arena_, member, (pointer_ + '/').append(key));
 }
 
+std::optional<Field> Field::find_any(std::initializer_list<std::string_view> keys) const {
+  for (const std::string_view key : keys) {
+    if (std::optional<Field> member = find(key)) return member;
+  }
+  return std::nullopt;
+}
+
 Field Field::at(std::string_view key) const {
   std::optional<Field> member = find(key);
   if (!member) fail(ErrorCode::syntax, "the member " + quote(key) + " is missing");

@@ -23,10 +23,12 @@ class Field {
   static Field parse(std::string_view text, const Limits& limits);
 
   const json::Value& value() const { return *value_; }
+  const std::string& pointer() const { return pointer_; }
   bool is(json::Kind kind) const { return value_->kind == kind; }
 
   // A member that is null counts as absent.
   std::optional<Field> find(std::string_view key) const;
+  std::optional<Field> find_any(std::initializer_list<std::string_view> keys) const;
   Field at(std::string_view key) const;
   // Refuses an object that has any other member, so that nothing is dropped in silence.
   void allow_only(std::initializer_list<std::string_view> keys) const;

@@ -18,7 +18,7 @@ using composition::Part;
 namespace {
 
 Part schema_part(const Field& schema, const JsonSchemaOptions& options) {
-  return json_value(schema, std::make_shared<JsonSchemaOptions>(options));
+  return schema_source(schema, std::make_shared<Notation>(Notation{options}));
 }
 
 Part any_object(const JsonSchemaOptions& options) {
@@ -43,13 +43,18 @@ Part response_format(const Field& root, const JsonSchemaOptions& options,
     const std::optional<Field> wrapped = root.find("json_schema");
     if (wrapped) root.allow_only({"type", "json_schema"});
     const Field body = wrapped.value_or(root);
-    const Field schema = body.at("schema");
     body.allow_only({"type", "name", "description", "schema", "strict"});
-    return schema_part(schema, options);
+    // OpenAI lets the wrapped form go without a schema, though not without a name.
+    const bool is_free = wrapped && body.find("name") && !body.find("schema");
+    return is_free ? any_object(options) : schema_part(body.at("schema"), options);
   }
   if (type != "text" && type != "json_object") {
     root.at("type").fail(ErrorCode::unsupported,
                          "the response format " + quote(type) + " is not supported");
+  }
+  if (type == "json_object" && root.find("schema")) {
+    root.allow_only({"type", "schema"});
+    return schema_part(root.at("schema"), options);
   }
   root.allow_only({"type"});
   return type == "text" ? open_text() : any_object(options);

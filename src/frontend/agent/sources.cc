@@ -3,21 +3,50 @@
 #include <array>
 #include <utility>
 
-#include "frontend/agent/template.h"
-#include "frontend/compose/free_text.h"
-#include "frontend/regex/regex.h"
-#include "frontend/schema/schema.h"
+#include "frontend/agent/repair.h"
+#include "frontend/style/rules.h"
+#include "frontend/style/writable.h"
 
 namespace guideway::agent {
 
-using composition::embed;
-using composition::FreeTextLanguage;
 using composition::Part;
+using grammar::RuleState;
 using grammar::Workspace;
 
-Part constant_regex(std::string_view pattern) {
-  return embed([pattern](Workspace& workspace) { return regex::compile(pattern, workspace); });
+namespace {
+
+constexpr schema::Types kObjects = schema::type_bit(json::Kind::object);
+
+schema::Shape* writable_values(schema::Root root, const schema::Predicate& predicate,
+                               const Notation& notation) {
+  schema::NormalForm& normal = root.context.normal;
+  root.shape = style::without_texts(root, notation.excludes);
+  const style::Leniency leniency{notation.options.lenient,
+                                 notation.options.lenient || notation.notes_sets};
+  if (notation.parameters != nullptr) {
+    schema::Shape* objects = normal.shapes().of_types(root.shape, kObjects);
+    if (notation.value == nullptr || objects != normal.shapes().nothing()) {
+      return style::writable({root.context, objects}, predicate, *notation.parameters, true,
+                             leniency);
+    }
+  }
+  return notation.value != nullptr
+             ? style::writable(root, predicate, *notation.value, false, leniency)
+             : root.shape;
 }
+
+RuleState* rule_for(const schema::Root& root, const Notation& notation) {
+  Workspace& workspace = root.context.workspace;
+  if (notation.parameters == nullptr || root.shape->sorts != kObjects) {
+    if (notation.value == nullptr) return schema::json_rule(root);
+    return workspace.arena.make<style::Rules>(root.context, *notation.value)->value(root.shape);
+  }
+  auto* rules = workspace.arena.make<style::Rules>(root.context, *notation.parameters);
+  RuleState* members = rules->members(root.shape, notation.parameters->parameter);
+  return notation.may_start_with_space ? rules->after_space(members) : members;
+}
+
+}  // namespace
 
 Part text_source(const Field& source, TextFrontend frontend) {
   if (!source.is(json::Kind::string)) source.fail(ErrorCode::syntax, "expected a string");
@@ -26,37 +55,24 @@ Part text_source(const Field& source, TextFrontend frontend) {
   });
 }
 
-Part json_value(const Field& schema, SchemaOptions options) {
-  return schema.compiled(
-      [options = std::move(options)](const json::Value& value, Workspace& workspace) {
-        return schema::compile(value, *options, workspace);
-      });
+schema::Root read_values(const json::Value& document, const Notation& notation,
+                         Workspace& workspace) {
+  const schema::Wanted wanted{notation.objects_only,
+                              [&](const schema::Root& root, const schema::Predicate& predicate) {
+                                return writable_values(root, predicate, notation);
+                              }};
+  const auto read = [&](const json::Value& schema) {
+    return schema::read_root(schema, notation.options, wanted, workspace);
+  };
+  return notation.is_loose ? read_with_repairs(document, workspace, read) : read(document);
 }
 
-Part json_object(const Field& schema, SchemaOptions options) {
+Part schema_source(const Field& schema, std::shared_ptr<const Notation> notation) {
   return schema.compiled(
-      [options = std::move(options)](const json::Value& value, Workspace& workspace) {
-        return schema::compile_object(value, *options, workspace);
-      });
-}
-
-schema::MemberTags member_tags(std::string_view source) {
-  const Template parameter(source, "parameter",
-                           {{Template::Placeholder::key}, {Template::Placeholder::value}}, {});
-  schema::MemberTags tags{fixed_prefix(parameter.between(0)), fixed_prefix(parameter.between(1)),
-                          fixed_prefix(parameter.between(2))};
-  if (!tags.are_distinctive()) {
-    parameter.fail("needs ASCII tags with no backslash around ${key} and after ${value}");
-  }
-  return tags;
-}
-
-Part tagged_object(const Field& schema, SchemaOptions options, const schema::MemberTags& tags) {
-  return schema.compiled(
-      [options = std::move(options), tags](const json::Value& value, Workspace& workspace) {
-        const FreeTextLanguage strings(workspace.expressions, {tags.closing_tag()});
-        return schema::compile_tagged(value, *options, tags,
-                                      strings.before(std::array{tags.shortest_end()}), workspace);
+      [notation = std::move(notation)](const json::Value& document, Workspace& workspace) {
+        workspace.arena.make<std::shared_ptr<const Notation>>(
+            notation);  // States point into its styles.
+        return rule_for(read_values(document, *notation, workspace), *notation);
       });
 }
 

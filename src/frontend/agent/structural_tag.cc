@@ -1,9 +1,12 @@
 #include "frontend/agent/structural_tag.h"
 
 #include <algorithm>
+#include <map>
 #include <span>
+#include <tuple>
 #include <utility>
 
+#include "frontend/agent/known_formats.h"
 #include "frontend/agent/sources.h"
 #include "frontend/compose/markers.h"
 #include "frontend/compose/prefix_set.h"
@@ -33,6 +36,7 @@ using composition::tokens;
 namespace {
 
 constexpr std::uint32_t kAny = regular::kUnbounded;
+constexpr std::string_view kControlTokens = "control_tokens_in_text";
 
 // What a format's free text must know of the formats around it, which own these lists.
 struct Scope {
@@ -40,8 +44,13 @@ struct Scope {
   std::span<const TokenId> end_tokens;  // Likewise for free tokens.
   // What comes right after the format starts with one of these. Empty if that is not known.
   std::span<const std::string> next_prefixes;
+  // The innermost tag has no line break between two of its own tags. Its model then writes none
+  // around values either, and its parser would take one for part of the value.
+  bool is_compact = false;
 
-  Scope before(std::span<const std::string> texts) const { return {ends, end_tokens, texts}; }
+  Scope before(std::span<const std::string> texts) const {
+    return {ends, end_tokens, texts, is_compact};
+  }
 };
 
 // The ways in which a tag may end.
@@ -63,18 +72,35 @@ struct Tag {
   Opening opening;
 };
 
+// All that decides how a json_schema format is written. The tags of a list share one Notation.
+struct NotationKey {
+  std::string style;
+  bool is_compact;
+  bool any_order;
+  std::size_t max_whitespace;
+  std::vector<std::string> excludes;
+  std::vector<std::string> ends;
+
+  bool operator<(const NotationKey& other) const {
+    return std::tie(style, is_compact, any_order, max_whitespace, excludes, ends) <
+           std::tie(other.style, other.is_compact, other.any_order, other.max_whitespace,
+                    other.excludes, other.ends);
+  }
+};
+
 class TagReader {
  public:
   TagReader(const JsonSchemaOptions& options, const Vocabulary& vocabulary)
-      : options_(std::make_shared<JsonSchemaOptions>(options)), markers_(vocabulary) {}
+      : options_(options), markers_(vocabulary) {}
 
   Part root(const Field& field) {
     if (const std::optional<Field> type = field.find("type");
         type && type->text() != "structural_tag") {
       type->fail(ErrorCode::syntax, R"(expected "structural_tag")");
     }
+    if (field.flag(kControlTokens)) list_control_tokens();
     if (field.find("structures")) return legacy(field);
-    field.allow_only({"type", "format"});
+    field.allow_only({"type", "format", kControlTokens});
     return format(field.at("format"), {});
   }
 
@@ -114,9 +140,31 @@ class TagReader {
     return (this->*known->second)(field, scope);
   }
 
-  // Only a tag may go without its type.
+  // A format may go without its type if a member shows what it is.
   static std::string type_of(const Field& field) {
-    return !field.find("type") && field.find("begin") ? "tag" : field.at("type").text();
+    static constexpr std::pair<std::string_view, const char*> kShownBy[] = {
+        {"begin", "tag"},
+        {"value", "const_string"},
+        {"json_schema", "json_schema"},
+        {"elements", "sequence"},
+        {"triggers", "triggered_tags"},
+        {"separator", "tags_with_separator"},
+        {"pattern", "regex"},
+        {"grammar", "grammar"}};
+    if (const std::optional<Field> type = field.find("type")) return type->text();
+    for (const auto& [member, type] : kShownBy) {
+      if (field.find(member)) return type;
+    }
+    return field.at("type").text();
+  }
+
+  void list_control_tokens() {
+    const Vocabulary& vocabulary = markers_.vocabulary();
+    for (const TokenId token : vocabulary.control_token_ids()) {
+      if (!std::ranges::binary_search(vocabulary.eos_token_ids(), token)) {
+        free_controls_.push_back(token);
+      }
+    }
   }
 
   Part const_string(const Field& field, const Scope& /*scope*/) {
@@ -124,30 +172,46 @@ class TagReader {
     return markers_.marked(field.at("value").text());
   }
 
-  Part json_schema(const Field& field, const Scope& /*scope*/) {
+  Part json_schema(const Field& field, const Scope& scope) {
     field.allow_only(
         {"type", "json_schema", "style", "any_order", "max_whitespace_cnt", "excludes"});
-    if (!field.list("excludes").empty()) {
-      field.at("excludes").fail(ErrorCode::unsupported, "a schema cannot have excludes");
-    }
-    SchemaOptions options = options_;
-    const std::optional<Field> whitespace = field.find("max_whitespace_cnt");
-    if (field.flag("any_order") || whitespace) {
-      auto own = std::make_shared<JsonSchemaOptions>(*options_);
-      if (field.flag("any_order")) own->key_order = KeyOrder::any;
-      if (whitespace) own->max_whitespace = whitespace->count();
-      options = std::move(own);
-    }
     const std::optional<Field> style = field.find("style");
-    const std::string name = style                             ? style->text()
-                             : type_of(field) == "json_schema" ? "json"
-                                                               : "qwen_xml";
-    if (name == "json") return json_value(field.at("json_schema"), options);
-    if (name != "qwen_xml") {
-      field.at("style").fail(ErrorCode::unsupported,
-                             "the style " + quote(name) + " is not supported");
+    const std::optional<Field> whitespace = field.find("max_whitespace_cnt");
+    NotationKey key{style                             ? style->text()
+                    : type_of(field) == "json_schema" ? "json"
+                                                      : "qwen_xml",
+                    scope.is_compact,
+                    field.flag("any_order"),
+                    whitespace ? whitespace->count() : options_.max_whitespace,
+                    {},
+                    {scope.ends.begin(), scope.ends.end()}};
+    for (const Field& item : field.list("excludes")) key.excludes.push_back(item.nonempty_text());
+    std::shared_ptr<const Notation>& notation = notations_[key];
+    if (notation == nullptr) notation = notation_of(key, style.value_or(field));
+    return schema_source(field.at("json_schema"), notation);
+  }
+
+  std::shared_ptr<const Notation> notation_of(const NotationKey& key, const Field& style) const {
+    Notation notation{.options = options_, .notes_sets = true, .excludes = key.excludes};
+    if (key.any_order) notation.options.key_order = KeyOrder::any;
+    notation.options.max_whitespace = key.max_whitespace;
+    // A string that is written as JSON holds a text such as \n by having the character.
+    for (const std::string& text : key.excludes) {
+      Arena arena;
+      const json::Value* meant = json::try_parse('"' + text + '"', arena);
+      if (meant != nullptr && meant->text() != text) notation.excludes.emplace_back(meant->text());
     }
-    return tagged_object(field.at("json_schema"), options, member_tags(kQwenParameter));
+    if (key.style == "json") return std::make_shared<Notation>(std::move(notation));
+    const std::optional<TagStyle> known = tag_style(key.style, key.is_compact);
+    if (!known)
+      style.fail(ErrorCode::unsupported, "the style " + quote(key.style) + " is not supported");
+    const auto make = [&](const style::ValueTemplates& values, std::vector<std::string> ends) {
+      return std::make_shared<style::Style>(known->parameter, values, markers_, std::move(ends));
+    };
+    if (!known->has_brackets) notation.parameters = make(known->values, {});
+    notation.value = known->has_brackets ? make(known->values, {}) : make({}, key.ends);
+    notation.may_start_with_space = true;
+    return std::make_shared<Notation>(std::move(notation));
   }
 
   // NOLINTNEXTLINE(readability-convert-member-functions-to-static): it is in the table of types
@@ -166,13 +230,12 @@ class TagReader {
     return text_source(field.at("grammar"), name == "lark" ? lark::compile : ebnf::compile);
   }
 
-  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): it is in the table of types
   Part any_text(const Field& field, const Scope& scope) {
     field.allow_only({"type", "excludes", "max_tokens", "max_chars"});
     FreeText text = text_in(field, scope);
     if (const std::uint32_t most = field.bound("max_tokens"); most != kAny) text.max_tokens = most;
     text.max_chars = field.bound("max_chars");
-    return free_text(std::move(text));
+    return text_part(std::move(text));
   }
 
   Part in_order(const Field& field, const Scope& scope) {
@@ -225,7 +288,11 @@ class TagReader {
 
   Tag tag(const Field& field, const Scope& outer) {
     const Endings endings = endings_of(field);
-    return opened(field, format(field.at("content"), endings.inside(outer)), endings.part);
+    Scope inside = endings.inside(outer);
+    const std::string_view begin = field.at("begin").value().text();
+    inside.is_compact =
+        begin.find("><") != std::string_view::npos && begin.find('\n') == std::string_view::npos;
+    return opened(field, format(field.at("content"), inside), endings.part);
   }
 
   // This and the next two are kept out of line so that the recursion does not hold their large
@@ -276,12 +343,14 @@ class TagReader {
   }
 
   Part legacy(const Field& field) {
-    field.allow_only({"type", "structures", "triggers", "at_least_one"});
+    field.allow_only({"type", "structures", "triggers", "at_least_one", kControlTokens});
+    const auto notation = std::make_shared<const Notation>(Notation{options_});
     std::vector<Tag> tags;
     for (const Field& item : field.at("structures").items()) {
       item.allow_only({"begin", "schema", "end"});
       const Field schema = item.at("schema");
-      Part rest = sequence({json_value(schema, options_), markers_.marked(item.at("end").text())});
+      Part rest =
+          sequence({schema_source(schema, notation), markers_.marked(item.at("end").text())});
       tags.push_back({item.at("begin"), {item.at("begin").text(), std::move(rest)}});
     }
     return triggered(field, tags, {});
@@ -302,7 +371,7 @@ class TagReader {
     FreeText text = text_in(field, scope);
     text.markers.insert(text.markers.end(), triggers.begin(), triggers.end());
     if (!tags.empty()) text.exits.push_back(exit);
-    Part rest = free_text(std::move(text));
+    Part rest = text_part(std::move(text));
     return at_least_one ? sequence({exit.part, std::move(rest)}) : rest;
   }
 
@@ -327,7 +396,7 @@ class TagReader {
     text.markers.insert(text.markers.end(), prefixes.begin(), prefixes.end());
     text.exits.push_back(
         {markers_.any_of(openings), std::move(prefixes), field.flag("loop", true)});
-    return free_text(std::move(text));
+    return text_part(std::move(text));
   }
 
   Part single_token(const Field& field, const Scope& /*scope*/) {
@@ -383,6 +452,29 @@ class TagReader {
     return sequence({repeat(std::move(other), 0, kAny), optional(std::move(tagged))});
   }
 
+  // A control token that starts a marker, or holds one, could hide it from the text around.
+  Part text_part(FreeText text) const {
+    if (text.max_tokens || text.max_chars != kAny) return free_text(std::move(text));
+    std::vector<TokenId> allowed;
+    std::vector<std::string> starts;
+    for (const TokenId token : free_controls_) {
+      const std::string name = markers_.free_spelling(token);
+      spend(text.markers.size());
+      const auto overlaps = [&](const std::string& marker) {
+        return marker.starts_with(name) || name.find(marker) != std::string::npos;
+      };
+      const auto holds_it = [&](const std::string& marker) {
+        return marker.find(name) != std::string::npos;
+      };
+      if (name.empty() || std::ranges::any_of(text.markers, overlaps)) continue;
+      allowed.push_back(token);
+      if (starts.empty() || std::ranges::any_of(text.markers, holds_it)) starts.push_back(name);
+    }
+    if (!allowed.empty())
+      text.exits.push_back({tokens(std::move(allowed)), std::move(starts), true});
+    return free_text(std::move(text));
+  }
+
   // Free text that may run to the end of the format.
   static FreeText text_in(const Field& field, const Scope& scope) {
     FreeText text{{scope.ends.begin(), scope.ends.end()},
@@ -410,8 +502,10 @@ class TagReader {
     return pair;
   }
 
-  SchemaOptions options_;
+  const JsonSchemaOptions& options_;
   Markers markers_;
+  std::map<NotationKey, std::shared_ptr<const Notation>> notations_;
+  std::vector<TokenId> free_controls_;  // The control tokens that free text may hold.
 };
 
 }  // namespace

@@ -14,6 +14,7 @@ using Kind = Expression::Kind;
 void note_part(Expression& whole, const Expression& part) {
   whole.height = std::max(whole.height, part.height + 1);
   whole.has_free_text |= part.has_free_text;
+  whole.has_marker |= part.has_marker;
 }
 
 void charge_for(const std::vector<std::string>& texts) {
@@ -34,6 +35,14 @@ Part share(Expression expression) {
 }  // namespace
 
 Part literal(std::string text) { return share({.kind = Kind::literal, .text = std::move(text)}); }
+
+Part language(Language make) {
+  return share({.kind = Kind::language, .language = std::move(make)});
+}
+
+Part marker(TokenId token, std::string name) {
+  return share({.kind = Kind::marker, .has_marker = true, .text = std::move(name), .ids = {token}});
+}
 
 Part tokens(std::vector<TokenId> ids, bool negated) {
   return share({.kind = Kind::tokens, .negated = negated, .ids = std::move(ids)});

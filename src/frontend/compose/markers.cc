@@ -1,6 +1,7 @@
 #include "frontend/compose/markers.h"
 
 #include <algorithm>
+#include <cctype>
 #include <utility>
 
 #include "support/text.h"
@@ -12,8 +13,8 @@ Markers::Markers(const Vocabulary& vocabulary, Aliases aliases)
     : vocabulary_(vocabulary), aliases_(std::move(aliases)) {
   std::erase_if(aliases_, [&](const auto& alias) {
     const auto& [name, token] = alias;
-    return vocabulary.find_token(name) || static_cast<std::size_t>(token) >= vocabulary.size() ||
-           !vocabulary.is_control(token);
+    return name.empty() || vocabulary.find_token(name) ||
+           static_cast<std::size_t>(token) >= vocabulary.size() || !vocabulary.is_control(token);
   });
 }
 
@@ -28,11 +29,10 @@ std::optional<TokenId> Markers::control_token(std::string_view name) const {
 }
 
 std::string_view Markers::spelling(TokenId token) const {
-  if (!vocabulary_.is_control(token)) return vocabulary_.token_bytes(token);
   for (const auto& [alias, id] : aliases_) {
     if (id == token) return alias;
   }
-  return vocabulary_.token_name(token);
+  return vocabulary_.token_spelling(token);
 }
 
 std::string Markers::free_spelling(TokenId token) const {
@@ -47,7 +47,9 @@ Part Markers::marked(std::string_view text) const {
   std::vector<Part> parts;
   while (!text.empty()) {
     const Piece piece = first_piece(text);
-    parts.push_back(part_of(piece));
+    std::string spelled(piece.text);
+    parts.push_back(piece.token ? marker(*piece.token, std::move(spelled))
+                                : literal(std::move(spelled)));
     text.remove_prefix(piece.text.size());
   }
   return sequence(std::move(parts));
@@ -107,30 +109,28 @@ Part Markers::until(const std::vector<std::string>& markers,
 }
 
 Markers::Piece Markers::first_piece(std::string_view text) const {
+  if (const std::optional<TokenId> token = control_token(text)) return {text, token};
   if (const std::optional<Piece> name = name_at_start(text)) return *name;
-  std::size_t end = text.find_first_of("<[", 1);
-  while (end != std::string_view::npos && !name_at_start(text.substr(end))) {
-    end = text.find_first_of("<[", end + 1);
-  }
+  std::size_t end = 1;
+  while (end < text.size() && !name_at_start(text.substr(end))) ++end;
+  spend(1 + end / 4);
   return {text.substr(0, end), std::nullopt};
 }
 
 std::optional<Markers::Piece> Markers::name_at_start(std::string_view text) const {
-  constexpr std::size_t kLongestName = 128;
-  spend();
-  if (text.size() <= kLongestName) {
-    if (const std::optional<TokenId> token = control_token(text)) return Piece{text, token};
+  for (const auto& [alias, token] : aliases_) {
+    if (text.starts_with(alias)) return Piece{text.substr(0, alias.size()), token};
   }
-  if (text.front() != '<' && text.front() != '[') return std::nullopt;
-  const std::size_t close = text.substr(0, kLongestName).find(text.front() == '<' ? '>' : ']');
-  if (close == std::string_view::npos) return std::nullopt;
-  const Piece name{text.substr(0, close + 1), control_token(text.substr(0, close + 1))};
-  return name.token ? std::optional(name) : std::nullopt;
-}
-
-Part Markers::part_of(const Piece& piece) {
-  Part spelled = literal(std::string(piece.text));
-  return piece.token ? choice({tokens({*piece.token}), std::move(spelled)}) : spelled;
+  const std::optional<TokenId> token = vocabulary_.find_token_at_start(text);
+  if (!token) return std::nullopt;
+  const std::string_view name = text.substr(0, vocabulary_.token_name(*token).size());
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::isspace(c) != 0;
+  };
+  // An added token's text may differ from its name, as a run of U+2581 does.
+  if (std::ranges::all_of(name, is_plain) || name != vocabulary_.token_spelling(*token))
+    return std::nullopt;
+  return Piece{name, token};
 }
 
 }  // namespace guideway::composition

@@ -23,8 +23,11 @@ Location find_culprit(NormalForm& normal, Shape* shape, const Predicate* predica
     });
     if (slot == slots.end() || std::ranges::count(path, slot->value) != 0) break;
     shape = slot->value;
-    if (shape->last.predicate != nullptr && shape->last.predicate->source != nullptr)
-      predicate = shape->last.predicate;
+    const Shape* placed = shape;
+    while (placed->before != nullptr && placed->last.predicate->source == nullptr)
+      placed = placed->before;
+    if (placed->last.predicate != nullptr && placed->last.predicate->source != nullptr)
+      predicate = placed->last.predicate;
   }
   return path.empty() ? Location{""} : normal.locate(*predicate);
 }
@@ -36,16 +39,14 @@ struct Attempt {
   bool is_satisfiable;
 };
 
-Attempt read_once(const json::Value& document, const JsonSchemaOptions& options, bool objects_only,
-                  grammar::Workspace& workspace, SetNotes& sets) {
+Attempt read_once(const json::Value& document, const JsonSchemaOptions& options,
+                  const Wanted& wanted, grammar::Workspace& workspace, SetNotes& sets) {
   const Predicate* root = read_schema(document, options, workspace, sets);
   Context& context = *workspace.arena.make<Context>(workspace, document, options);
   Shapes& shapes = context.normal.shapes();
   Shape* shape = shapes.refine(shapes.anything(), {root});
-  if (objects_only) {
-    const Predicate object{.kind = Predicate::Kind::types, .types = type_bit(json::Kind::object)};
-    shape = shapes.refine(shape, {workspace.arena.make<Predicate>(object)});
-  }
+  if (wanted.objects_only) shape = shapes.of_types(shape, type_bit(json::Kind::object));
+  if (wanted.narrow) shape = wanted.narrow({context, shape}, *root);
   const bool is_satisfiable = context.normal.is_satisfiable(shape);
   // A set whose items cannot be counted must be refused now, and not in the middle of an output.
   if (sets.has_sets && sets.needs_items) context.normal.explore(shape);
@@ -61,22 +62,17 @@ grammar::RuleState* compile(std::string_view text, const JsonSchemaOptions& opti
 
 grammar::RuleState* compile(const json::Value& document, const JsonSchemaOptions& options,
                             grammar::Workspace& workspace) {
-  const Root root = read_root(document, options, false, workspace);
-  return value_state(root.context, root.shape, 0);
+  return json_rule(read_root(document, options, {}, workspace));
 }
 
-grammar::RuleState* compile_object(const json::Value& document, const JsonSchemaOptions& options,
-                                   grammar::Workspace& workspace) {
-  const Root root = read_root(document, options, true, workspace);
-  return value_state(root.context, root.shape, 0);
-}
+grammar::RuleState* json_rule(const Root& root) { return value_state(root.context, root.shape, 0); }
 
-Root read_root(const json::Value& document, const JsonSchemaOptions& options, bool objects_only,
+Root read_root(const json::Value& document, const JsonSchemaOptions& options, const Wanted& wanted,
                grammar::Workspace& workspace) {
   const std::size_t notes = workspace.unenforced.size();
   for (SetNotes sets;;) {
     const auto [root, predicate, is_satisfiable] =
-        read_once(document, options, objects_only, workspace, sets);
+        read_once(document, options, wanted, workspace, sets);
     NormalForm& normal = root.context.normal;
     const std::vector<std::uint64_t>& uncountable = normal.uncountable();
     if (is_satisfiable && uncountable.empty()) return root;
@@ -85,12 +81,12 @@ Root read_root(const json::Value& document, const JsonSchemaOptions& options, bo
     if (options.close_objects) {
       JsonSchemaOptions open = options;
       open.close_objects = false;
-      return read_root(document, open, objects_only, workspace);
+      return read_root(document, open, wanted, workspace);
     }
     if (uncountable.empty()) {
       throw Error(ErrorCode::unsatisfiable,
-                  objects_only ? "no object satisfies the schema"
-                               : "no value that can be generated satisfies the schema",
+                  wanted.objects_only ? "no object satisfies the schema"
+                                      : "no value that can be generated satisfies the schema",
                   find_culprit(normal, root.shape, predicate));
     }
     sets.uncountable.insert(sets.uncountable.end(), uncountable.begin(), uncountable.end());

@@ -13,7 +13,8 @@ _Whitespace: TypeAlias = Literal["flexible", "compact", "spaced", "indented"]
 # A NumPy array, a CPU tensor, or any other buffer. It is used in place.
 _Array: TypeAlias = object
 _Request: TypeAlias = _Text | Mapping[str, Any]
-_Tools: TypeAlias = _Text | Sequence[Mapping[str, Any]]
+# Each is a dict, a function, or an object of OpenAI's or MCP's package.
+_Tools: TypeAlias = _Text | Mapping[str, Any] | Sequence[object]
 _Thinking: TypeAlias = Literal["off", "optional", "required", "started"]
 
 class _SchemaOptions(TypedDict, total=False):
@@ -27,14 +28,41 @@ class _SchemaOptions(TypedDict, total=False):
     indent: int
 
 class _ToolOptions(_SchemaOptions, total=False):
-    # "auto", which is the default, "required", "none", or OpenAI's object that names a function.
-    tool_choice: str | Mapping[str, Any]
+    # "auto", which is the default, "required", "none", or OpenAI's or Anthropic's object.
+    tool_choice: str | Mapping[str, Any] | None
+    allowed_tools: Sequence[str] | None
     parallel: bool  # True.
     thinking: _Thinking  # "optional".
     max_thinking_tokens: int | None
 
 def _tool_format(name: str) -> dict[str, Any]: ...
 def _tool_format_names() -> list[str]: ...
+
+class ReplyDelta:
+    """More of one part of a reply. A "name" starts a call, and `call` is that call's index."""
+
+    @property
+    def kind(self) -> Literal["reasoning", "content", "name", "id", "arguments"]: ...
+    @property
+    def text(self) -> str: ...
+    @property
+    def call(self) -> int: ...
+
+class ReplyReader:
+    """Takes a turn apart as it arrives. A call that raises leaves the reader as it was."""
+
+    def read(self, tokens: int | Sequence[int]) -> list[ReplyDelta]:
+        """What the tokens make certain. Any text that may start a marker is held back."""
+
+    def read_text(self, text: _Text) -> list[ReplyDelta]:
+        """The same for text, which has the names of its control tokens."""
+
+    def finish(self) -> list[ReplyDelta]:
+        """Ends the output, with or without its stop token. Raises Error if it is cut short."""
+
+    @property
+    def reply(self) -> Reply:
+        """All the deltas so far, put together."""
 
 class Vocabulary:
     """A model's tokens. `size` is the width of its logits, and may pad or cut the ids."""
@@ -187,7 +215,12 @@ class Compiler:
     def tools(
         self, tools: _Tools, format: ToolFormat | str, **options: Unpack[_ToolOptions]
     ) -> Constraint:
-        """A model's turn, given an OpenAI `tools` list: any thinking, free text, and calls."""
+        """A model's turn, given tools or functions: any thinking, free text, and calls."""
+
+    def reply_reader(
+        self, tools: _Tools, format: ToolFormat | str, **options: Unpack[_ToolOptions]
+    ) -> ReplyReader:
+        """A reader for one output of `tools`, as it arrives."""
 
     def read_reply(
         self,

@@ -25,6 +25,11 @@ def to_text(schema: object) -> str:
     raise _not_a_schema(schema)
 
 
+def parameters_of(function: Callable[..., object]) -> Any:
+    """The schema of a function's keyword arguments."""
+    return json.loads(_adapters().parameters_text(function))
+
+
 def parser_for(schema: object) -> Callable[[str], Any]:
     """The function that turns an output for `schema` into a value."""
     if isinstance(schema, dict | bool | str | bytes):

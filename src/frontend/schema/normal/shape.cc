@@ -102,6 +102,16 @@ Shape* Shapes::refine(Shape* shape, Assertion assertion) {
   return refined_.insert(hash, make());
 }
 
+Shape* Shapes::of_types(Shape* shape, Types types) {
+  const Sorts sorts = types | ((types & type_bit(json::Kind::boolean)) != 0 ? kTrueSort : 0);
+  if ((shape->sorts & ~sorts) == 0) return shape;
+  return refine(shape, {add({.kind = Predicate::Kind::types, .types = types})});
+}
+
+Shape* Shapes::equal_to(Shape* shape, const json::Value& value) {
+  return refine(shape, {add({.kind = Predicate::Kind::values, .values = {&value, 1}})});
+}
+
 PredicateFacts& Shapes::derive_facts(const Predicate* predicate) {
   PredicateFacts facts;
   auto& [fails, holds] = facts.sorts;

@@ -114,6 +114,10 @@ class Shapes {
   // still be empty, which only NormalForm::is_satisfiable() can tell.
   Shape* refine(Shape* shape, Assertion assertion);
 
+  // The same for "has one of these types" and for "equals this value", which must last.
+  Shape* of_types(Shape* shape, Types types);
+  Shape* equal_to(Shape* shape, const json::Value& value);
+
   PredicateFacts& facts(const Predicate* predicate) {
     return predicate->facts != nullptr ? *predicate->facts : derive_facts(predicate);
   }

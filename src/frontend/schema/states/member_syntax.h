@@ -9,7 +9,7 @@
 
 namespace guideway::schema {
 
-// How the members of an object are written: as JSON, or between tags.
+// How the members of an object are written: as JSON, or in a model's own style.
 class MemberSyntax {
  public:
   // The start of an object, or the place after a member.
@@ -42,8 +42,20 @@ class MemberSyntax {
   // As Context::ban_spans_values(), for members in this syntax.
   virtual bool ban_spans_members() = 0;
 
+  // The named keys of a table as other_key() would read them, given the trie of their literals.
+  virtual const grammar::LiteralTrie* as_other_keys(const ObjectTable& /*table*/,
+                                                    const grammar::LiteralTrie* names) {
+    return names;
+  }
+
+  // The key that a value belongs to.
+  struct Key {
+    const Slot& slot;
+    std::string_view literal = {};  // For a key of a class: from last_key(), or empty in a guess.
+  };
+
   // Appends the ways to write a value.
-  virtual void add_value(Shape& shape, std::uint32_t depth, grammar::RuleState* next,
+  virtual void add_value(Key key, Shape& shape, std::uint32_t depth, grammar::RuleState* next,
                          std::vector<grammar::Edge>& edges) = 0;
 
   bool is_json() const { return is_json_; }

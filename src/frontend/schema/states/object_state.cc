@@ -67,7 +67,7 @@ class JsonSyntax final : public MemberSyntax {
     return respelled_;
   }
 
-  void add_value(Shape& shape, std::uint32_t depth, grammar::RuleState* next,
+  void add_value(Key /*key*/, Shape& shape, std::uint32_t depth, grammar::RuleState* next,
                  std::vector<Edge>& edges) override {
     edges.push_back(
         Edge::call(value_state(context_, &shape, context_.punctuation.inside(depth)), next));
@@ -304,7 +304,8 @@ grammar::RuleState::Body ObjectState::value() {
     if (key_is_missing) {
       next.missing_keys = with_key_missing(helps(move) || form().may_need_more_keys(key_.progress));
     }
-    syntax().add_value(*move.value, key_.depth, at(context_, next), edges);
+    syntax().add_value({form().table().slots[key_.slot], key_.key}, *move.value, key_.depth,
+                       at(context_, next), edges);
     if (only_some_help && helps(move)) helping_edges_ = edges.size();
   }
   return {.edges = context_.arena.copy(edges), .delimited = syntax().is_json()};
@@ -324,10 +325,12 @@ grammar::RuleState* first_state(Context& context, ObjectRules* rules, std::uint3
   const bool may_exclude_prefixes =
       !rules->syntax.is_json() ||
       (!are_free && std::ranges::any_of(rules->literal_of_slot, is_last));
-  return ObjectState::at(context, {.rules = rules,
-                                   .progress = rules->form.start(),
-                                   .taken_keys = {rules->names, may_exclude_prefixes},
-                                   .depth = depth});
+  return ObjectState::at(
+      context, {.rules = rules,
+                .progress = rules->form.start(),
+                .taken_keys = {rules->syntax.as_other_keys(rules->form.table(), rules->names),
+                               may_exclude_prefixes},
+                .depth = depth});
 }
 
 }  // namespace

@@ -77,7 +77,7 @@ std::span<RuleState* const> UnorderedMembers::values() {
 RuleState* UnorderedMembers::value_rule(std::uint32_t slot) {
   return value_rules_.get(slot, [&] {
     std::vector<Edge> edges;
-    syntax_.add_value(*table_.slots[slot].value, depth_, context_.end, edges);
+    syntax_.add_value({table_.slots[slot]}, *table_.slots[slot].value, depth_, context_.end, edges);
     return syntax_.before_value(state(edges));
   });
 }

@@ -3,9 +3,17 @@
 import inspect
 import json
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any, get_type_hints
 
-from pydantic import BaseModel, PydanticUndefinedAnnotation, PydanticUserError, TypeAdapter
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PydanticUndefinedAnnotation,
+    PydanticUserError,
+    TypeAdapter,
+    create_model,
+)
 from pydantic.json_schema import GenerateJsonSchema
 
 from guideway._types.cache import TypeCache
@@ -34,6 +42,27 @@ def schema_text(annotation: Any) -> str:
     if not generators[0].may_change:
         _texts.put(annotation, text)
     return text
+
+
+def parameters_text(function: Callable[..., object]) -> str:
+    """Each parameter is a field under an alias, since a model's own names are not free for use."""
+    fields: dict[str, Any] = {}
+    extra: Any = "forbid"
+    hints = get_type_hints(function, include_extras=True)
+    for name, parameter in inspect.signature(function).parameters.items():
+        if parameter.kind is parameter.VAR_KEYWORD:
+            extra = "allow"
+        elif parameter.kind is parameter.POSITIONAL_ONLY:
+            raise TypeError(f"{function.__name__} cannot be a tool: {name} is positional only")
+        elif parameter.kind is not parameter.VAR_POSITIONAL:
+            default = ... if parameter.default is parameter.empty else parameter.default
+            annotation = Annotated[hints.get(name, Any), Field(alias=name)]  # type: ignore[valid-type]
+            fields[f"field_{len(fields)}"] = (annotation, default)
+    try:
+        model = create_model(function.__name__, __config__=ConfigDict(extra=extra), **fields)
+    except PydanticUserError as error:
+        raise _no_schema(function, error) from error
+    return schema_text(model)
 
 
 def parser_for(annotation: Any) -> Any:
