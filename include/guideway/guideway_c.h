@@ -86,6 +86,7 @@ typedef struct guideway_vocabulary_options {
   size_t struct_size;
   guideway_tokens eos_token_ids; /* Not set if its data is NULL. */
   guideway_tokens control_token_ids;
+  guideway_tokens added_token_ids;
   size_t size;              /* Or GUIDEWAY_UNSET. */
   int strips_leading_space; /* 0, 1, or -1 for what the tokenizer does. */
 } guideway_vocabulary_options;
@@ -406,6 +407,21 @@ guideway_status guideway_matcher_is_finished(const guideway_matcher* matcher, bo
 /* `offset` is GUIDEWAY_UNSET if there is none. */
 guideway_status guideway_matcher_shortened_at(const guideway_matcher* matcher, size_t* offset);
 guideway_status guideway_matcher_backed_off(const guideway_matcher* matcher, size_t* count);
+
+typedef struct guideway_captured_text {
+  guideway_text name;
+  guideway_text text;
+} guideway_captured_text;
+
+/* It owns its texts, and needs no matcher. */
+typedef struct guideway_captures {
+  const guideway_captured_text* data;
+  size_t size;
+} guideway_captures;
+
+guideway_status guideway_matcher_captures(guideway_matcher* matcher, guideway_captures** captures);
+void guideway_captures_free(guideway_captures* captures);
+
 guideway_status guideway_matcher_allows(guideway_matcher* matcher, guideway_token token,
                                         bool* allowed);
 guideway_status guideway_matcher_count_valid(guideway_matcher* matcher, guideway_tokens draft,

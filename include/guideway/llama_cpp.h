@@ -202,6 +202,8 @@ inline Vocabulary make_vocabulary(const llama_vocab* vocab, VocabularyOptions op
     if (llama_vocab_is_eog(vocab, token)) stops.push_back(token);
     if ((llama_vocab_get_attr(vocab, token) & kNotText) != 0) {
       options.control_token_ids.push_back(token);
+    } else if ((llama_vocab_get_attr(vocab, token) & LLAMA_TOKEN_ATTR_USER_DEFINED) != 0) {
+      options.added_token_ids.push_back(token);
     }
   }
   if (!options.eos_token_ids && !stops.empty()) options.eos_token_ids = std::move(stops);

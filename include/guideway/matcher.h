@@ -42,6 +42,16 @@ struct MatcherOptions {
 // The model's tokenizer, from valid UTF-8 to tokens.
 using Encoder = std::function<std::vector<TokenId>(std::string_view text)>;
 
+// A part of the output that a grammar's `capture` option names.
+struct CapturedText {
+  std::string name;
+  std::string text;
+
+  bool operator==(const CapturedText& other) const {
+    return name == other.name && text == other.text;
+  }
+};
+
 // One sequence's position in a Constraint. Use it from one thread at a time: a call that overlaps
 // another throws Error. Matchers that share a Constraint or a Compiler may run concurrently. A call
 // that fails leaves the position as it was.
@@ -89,6 +99,12 @@ class Matcher {
   // How many tokens of MatcherOptions::prompt the model must not see.
   std::size_t backed_off() const;
 
+  // The text of each capturing rule that the output so far has completed, in the order in which
+  // they end. A control token shows as its name. If the output can be read in several ways, a
+  // complete reading wins, and then the one whose captures, from the left, start sooner and end
+  // later. So more tokens may change the result. Each call reads the whole output again.
+  std::vector<CapturedText> captures();
+
   // The calls below look ahead, and leave the position as it was.
 
   // Whether accept() would succeed.
@@ -105,12 +121,14 @@ class Matcher {
   std::size_t fill_draft_masks(Span<const TokenId> draft, const Matrix<std::uint32_t>& masks,
                                std::optional<Span<const std::int32_t>> parents = std::nullopt);
 
-  // The bytes with which every output goes on from here. They stop where the output may end or a
-  // control token may come, and may stop inside a character.
+  // The bytes with which every output goes on from here, a marker's text included. They stop where
+  // the output may end or a control token or token symbol may come, and may stop inside a
+  // character.
   std::string forced_text(std::size_t max_bytes = kMaxForcedBytes);
 
-  // The start of forced_text() as the encoder cuts it, less any tokens that could still merge with
-  // what follows. accept() takes them all. The encoder is called at most twice.
+  // The forced text as the encoder cuts it, less any tokens that could still merge with what
+  // follows. They go on through any token that alone may come by its id, unless it is a stop token.
+  // accept() takes them all. The encoder is called at most twice for each run of text.
   std::vector<TokenId> forced_tokens(const Encoder& encode,
                                      std::size_t max_bytes = kMaxForcedBytes);
   static constexpr std::size_t kMaxForcedBytes = 256;

@@ -25,6 +25,8 @@ struct VocabularyOptions {
   // Whether decoding drops one space at the start of the output. By default, what the tokenizer's
   // decoder does, or false if there is none.
   std::optional<bool> strips_leading_space = std::nullopt;
+  // Tokens that have their text as a name, besides those that the tokenizer lists as added.
+  std::vector<TokenId> added_token_ids = {};
 };
 
 // A model's tokens. It is immutable, copies are cheap, and any number of threads may use one.

@@ -5,6 +5,7 @@
 
 #include "api/arguments.h"
 #include "api/constraint_impl.h"
+#include "runtime/captures.h"
 #include "runtime/decoder.h"
 #include "runtime/draft.h"
 #include "runtime/forced.h"
@@ -95,6 +96,8 @@ class Matcher::Impl {
   }
 
   std::size_t backed_off() const { return decoder_.backed_off(); }
+
+  const runtime::Recipe& recipe() const { return constraint_->recipe(); }
 
   std::optional<std::size_t> shortened_at() {
     const runtime::Lease::Use use(lease_);
@@ -211,6 +214,12 @@ bool Matcher::is_finished() const { return impl().is_finished(); }
 std::optional<std::size_t> Matcher::shortened_at() const { return impl().shortened_at(); }
 
 std::size_t Matcher::backed_off() const { return impl().backed_off(); }
+
+std::vector<CapturedText> Matcher::captures() {
+  return impl().step([&](const runtime::Decoder& decoder) {
+    return runtime::captures(decoder.history(), impl_->recipe());
+  });
+}
 
 bool Matcher::allows(TokenId token) {
   impl().check(token);

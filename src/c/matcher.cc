@@ -48,6 +48,22 @@ Executor executor_of(guideway_executor execute, void* context) {
   };
 }
 
+class StoredCaptures : public guideway_captures {
+ public:
+  explicit StoredCaptures(std::vector<CapturedText> captures)
+      : guideway_captures(), captures_(std::move(captures)) {
+    for (const auto& [name, text] : captures_) views_.push_back({text_of(name), text_of(text)});
+    data = views_.data();
+    size = views_.size();
+  }
+
+ private:
+  std::vector<CapturedText> captures_;
+  std::vector<guideway_captured_text> views_;
+};
+
+guideway_captures* new_captures(Matcher& matcher) { return new StoredCaptures(matcher.captures()); }
+
 }  // namespace
 
 guideway_status guideway_matcher_options_init(guideway_matcher_options* options, size_t size) {
@@ -122,6 +138,14 @@ guideway_status guideway_matcher_shortened_at(const guideway_matcher* matcher, s
 
 guideway_status guideway_matcher_backed_off(const guideway_matcher* matcher, size_t* count) {
   return answer(count, [&] { return need(matcher, "the matcher").backed_off(); });
+}
+
+guideway_status guideway_matcher_captures(guideway_matcher* matcher, guideway_captures** captures) {
+  return answer(captures, [&] { return new_captures(need(matcher, "the matcher")); });
+}
+
+void guideway_captures_free(guideway_captures* captures) {
+  delete static_cast<StoredCaptures*>(captures);
 }
 
 guideway_status guideway_matcher_allows(guideway_matcher* matcher, guideway_token token,

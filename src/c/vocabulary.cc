@@ -10,6 +10,7 @@ VocabularyOptions vocabulary_options_of(const guideway_vocabulary_options* optio
   if (options == nullptr) return result;
   result.eos_token_ids = optional_ids_of(checked(options).eos_token_ids, "eos_token_ids");
   result.control_token_ids = ids_of(options->control_token_ids, "control_token_ids");
+  result.added_token_ids = ids_of(options->added_token_ids, "added_token_ids");
   result.size = count_of(options->size);
   if (options->strips_leading_space >= 0) {
     result.strips_leading_space = options->strips_leading_space != 0;

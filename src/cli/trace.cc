@@ -92,6 +92,16 @@ Trace trace_random(const Constraint& constraint, const Arguments& arguments) {
   });
 }
 
+// Whether a token at the start of the text would take a part of an added or control token's name.
+// An encoder cuts those out first.
+bool runs_into_name(const Vocabulary& vocabulary, TokenId token, std::string_view text) {
+  if (!vocabulary.token_name(token).empty()) return false;
+  for (std::size_t i = 1; i < vocabulary.token_bytes(token).size(); ++i) {
+    if (vocabulary.find_token_at_start(text.substr(i))) return true;
+  }
+  return false;
+}
+
 // Cuts the text into the longest tokens that are allowed.
 Trace trace_text(const Constraint& constraint, const Text& text, const Arguments& arguments) {
   const Vocabulary& vocabulary = constraint.vocabulary();
@@ -101,7 +111,10 @@ Trace trace_text(const Constraint& constraint, const Text& text, const Arguments
   Progress progress("bytes", encoded.size());
   const auto choose = [&](const Mask& mask) -> std::optional<TokenId> {
     progress.update(encoded.size() - rest.size());
-    auto found = table.longest(rest, [&](TokenId token) { return mask.has(token); });
+    auto found = table.longest(rest, [&](TokenId token) {
+      return mask.has(token) && !runs_into_name(vocabulary, token, rest);
+    });
+    if (!found) found = table.longest(rest, [&](TokenId token) { return mask.has(token); });
     if (!found) found = table.longest(rest, [](TokenId) { return true; });
     if (!found) return std::nullopt;
     rest.remove_prefix(found->size);

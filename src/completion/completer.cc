@@ -42,7 +42,7 @@ Completer::Completer(const Parts& parts, std::span<const TokenId> stop_tokens)
              lacking_, Effort::quick),
       thorough_(parts.recognizer, parts.terminals, parts.program_mutex, parts.gauge, stop_tokens,
                 lacking_, Effort::thorough),
-      tokenizer_(parts.index, stop_tokens, &parts.gauge),
+      tokenizer_(parts.index, stop_tokens, parts.recognizer.parser().symbols(), &parts.gauge),
       arena_(&parts.gauge) {}
 
 bool Completer::fits(const Length& length, const Allowance& allowance) const {

@@ -263,7 +263,7 @@ void GroupProofs::add_good(Group group, const Length& length) {
 }
 
 void GroupProofs::add_named(const mask::TokenPartition::Named& named) {
-  const Group group{named.tokens};
+  const Group group{.tokens = named.tokens, .is_named = true};
   // Tokens that are listed may have no text, and the filtered tokens leave those out.
   const bool is_alike = filter_ == nullptr || named.tokens.bitmap != nullptr;
   const Completion estimate = completer_->estimator().of(named.next, lenient_);
@@ -359,6 +359,7 @@ std::span<const TokenId> GroupProofs::apply(Mask mask) {
       good.add(own.tokens());
       held_.push_back(group);
     }
+    keep_symbols_to_their_edges(good);
     const Mask open = scratch(open_words_);
     open.assign(mask.words().data());
     open.remove(good.tokens());
@@ -370,6 +371,22 @@ std::span<const TokenId> GroupProofs::apply(Mask mask) {
   std::erase_if(doubtful_, [&](TokenId token) { return completer_->is_stop(token); });
   sort_distinct(doubtful_);
   return doubtful_;
+}
+
+// The partition lists a symbol by its text too, but the parser may not take those ways.
+void GroupProofs::keep_symbols_to_their_edges(Mask good) {
+  const grammar::TokenSymbols& symbols = completer_->parts().recognizer.parser().symbols();
+  if (symbols.empty()) return;
+  good.remove({nullptr, symbols.reserved()});
+  for (const mask::TokenPartition::Named& named : partition_->named) {
+    spend(named.tokens.list.size() / 4);
+    for (const TokenId token : named.tokens.list) {
+      if (symbols.has(token)) good.remove(token);
+    }
+  }
+  for (const Group& group : good_) {
+    if (group.is_named) select(group, good);
+  }
 }
 
 // `open` has the tokens that are not good. Takes the bad ones out of it, and out of the mask.

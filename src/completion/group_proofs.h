@@ -68,6 +68,7 @@ class GroupProofs {
     // estimates only the shorter.
     const grammar::Edge* may_merge = nullptr;
     const FilteredTokens::Counterexamples* counterexamples = nullptr;
+    bool is_named = false;  // The way reads them by their ids.
   };
 
   void add_scan(const Scan& scan);
@@ -83,6 +84,7 @@ class GroupProofs {
   std::optional<parser::ScanItem> after_bridge(parser::ScanItem item, std::uint8_t byte) const;
 
   void select(const Group& group, mask::Mask into);
+  void keep_symbols_to_their_edges(mask::Mask good);
   void remove_bad(mask::Mask open, mask::Mask mask);
   mask::Mask scratch(std::vector<std::uint32_t>& words) const;
 

@@ -27,8 +27,8 @@ Completion Judge::after(TokenId token) {
   return verdict.kind() != Kind::unknown ? verdict : after_real(write(token), allowance_);
 }
 
-Completion Judge::after_text(std::string_view text) {
-  const parser::Symbol symbol = Recognizer::write_text(output_, position_.size, text);
+Completion Judge::after_text(std::string_view text, Writer writer) {
+  const parser::Symbol symbol = Recognizer::write_text(output_, position_.size, text, writer);
   return after_real(symbol, {allowance_.tokens, symbol.output.size()});
 }
 

@@ -83,7 +83,7 @@ class Judge {
 
   // Each gives the completion that allows the step, or else none.
   Completion after(TokenId token);
-  Completion after_text(std::string_view text);
+  Completion after_text(std::string_view text, Writer writer = Writer::model);
   bool allows(TokenId token) { return after(token).is_known(); }
 
   // The same as after() for every output that reaches this position, or unknown if they may differ.

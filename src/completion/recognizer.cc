@@ -19,17 +19,20 @@ std::optional<FilterState> Recognizer::filter_after(const Position& from,
   for (std::size_t i = from.size; filter_ != nullptr && state && i < symbol.output.size(); ++i) {
     const char byte = symbol.output[i];
     const bool is_backslash = byte == '\\' && state->between_characters();
-    state = filter_->next(
-        *state, static_cast<std::uint8_t>(byte),
-        is_backslash ? backslash_at(from, symbol.output.substr(0, i + 1)) : Backslash::plain);
+    state = filter_->next(*state, static_cast<std::uint8_t>(byte),
+                          is_backslash ? backslash_at(from, symbol, i) : Backslash::plain);
   }
   return state;
 }
 
-// What the backslash that ends the output is to the edges that read it.
-Backslash Recognizer::backslash_at(const Position& from, std::string_view output) const {
+// What the backslash at an offset of the output is to the edges that read it.
+Backslash Recognizer::backslash_at(const Position& from, const parser::Symbol& symbol,
+                                   std::size_t offset) const {
+  if (!parser_.reads_as_text(*from.state, symbol)) return Backslash::plain;
   const parser::ParserState* state =
-      parser_.advance(*from.state, {output, output.size() - from.size});
+      parser_.advance(*from.state, {.output = symbol.output.substr(0, offset + 1),
+                                    .length = offset + 1 - from.size,
+                                    .may_spell_markers = symbol.may_spell_markers});
   if (state == nullptr) return Backslash::plain;
   const auto escapes = std::ranges::count_if(
       state->items, [](const parser::ScanItem& item) { return item.edge->escapes; });

@@ -19,6 +19,9 @@ struct Position {
   std::size_t size = 0;  // Of its text.
 };
 
+// Who a text without tokens is from. Only a caller may spell a marker that is a token.
+enum class Writer : std::uint8_t { model, caller };
+
 // Reads an output with the parser and, under a ban, the word filter beside it. It says whether a
 // step breaks a rule now, and not whether the output can then be finished. Any number of threads
 // may use it at once.
@@ -35,10 +38,11 @@ class Recognizer {
   const Vocabulary& vocabulary() const { return vocabulary_; }
 
   // Each writes a step after `size` bytes of the output. The result lasts until the next write.
-  static parser::Symbol write_text(std::string& output, std::size_t size, std::string_view bytes) {
+  static parser::Symbol write_text(std::string& output, std::size_t size, std::string_view bytes,
+                                   Writer writer = Writer::model) {
     if (size + bytes.size() > output.size()) output.resize(2 * (size + bytes.size()));
     bytes.copy(output.data() + size, bytes.size());
-    return {{output.data(), size + bytes.size()}, bytes.size()};
+    return {{output.data(), size + bytes.size()}, bytes.size(), -1, true, writer == Writer::caller};
   }
   // A stop token writes nothing, whatever its bytes.
   parser::Symbol write_token(std::string& output, std::size_t size,
@@ -61,7 +65,8 @@ class Recognizer {
   }
 
  private:
-  Backslash backslash_at(const Position& from, std::string_view output) const;
+  Backslash backslash_at(const Position& from, const parser::Symbol& symbol,
+                         std::size_t offset) const;
 
   parser::Parser& parser_;
   const WordFilter* filter_;

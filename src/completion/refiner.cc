@@ -43,6 +43,7 @@ bool Refiner::admits(Judge& judge, TokenId token) {
     const mask::TokenPartition& partition =
         completer.parts().planner.partition(*judge.position().state);
     if (std::ranges::binary_search(partition.literal_tokens, token) &&
+        !completer.parts().recognizer.parser().symbols().has(token) &&
         prove_literal_tokens(judge, partition)) {
       return true;
     }

@@ -17,8 +17,9 @@ std::uint32_t sum_of_prices(std::uint64_t a, std::uint64_t b) {
 
 }  // namespace
 
-Tokenizer::Tokenizer(index::Index& index, std::span<const TokenId> stop_tokens, MemoryGauge* gauge)
-    : index_(index), stop_tokens_(stop_tokens), arena_(gauge) {}
+Tokenizer::Tokenizer(index::Index& index, std::span<const TokenId> stop_tokens,
+                     const grammar::TokenSymbols& symbols, MemoryGauge* gauge)
+    : index_(index), stop_tokens_(stop_tokens), symbols_(symbols), arena_(gauge) {}
 
 std::uint32_t Tokenizer::price(const Text& text) {
   spend();
@@ -109,7 +110,8 @@ const Tokenizer::Suffix* Tokenizer::prepend(char32_t symbol, const Suffix* rest,
     spend();
     cursor = index_.child(cursor, static_cast<std::uint8_t>(at->symbol));
     const std::span<const TokenId> tokens = index_.tokens_at(cursor);
-    const auto token = std::ranges::find_if_not(tokens, is_stop);
+    const auto token =
+        std::ranges::find_if(tokens, [&](TokenId id) { return !is_stop(id) && !symbols_.has(id); });
     if (token != tokens.end()) offer(*token, at->next, at->next->price + 1);
   }
   return suffix;

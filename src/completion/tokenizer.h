@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "completion/completion.h"
+#include "grammar/token_symbols.h"
 #include "index/index.h"
 #include "support/memo.h"
 #include "support/mutex.h"
@@ -23,8 +24,9 @@ class Tokenizer {
  public:
   static constexpr std::uint32_t kUnspellable = std::uint32_t{1} << 31;
 
-  // The stop tokens, which are sorted, spell nothing. They must outlive it.
-  Tokenizer(index::Index& index, std::span<const TokenId> stop_tokens, MemoryGauge* gauge);
+  // Neither the stop tokens, which are sorted, nor the symbols spell text. Both must outlive it.
+  Tokenizer(index::Index& index, std::span<const TokenId> stop_tokens,
+            const grammar::TokenSymbols& symbols, MemoryGauge* gauge);
 
   // So many tokens are enough for any of the text's choices and then a stop token. The text has no
   // gap. The result is kUnspellable or more if the vocabulary cannot spell it.
@@ -49,6 +51,7 @@ class Tokenizer {
 
   index::Index& index_;
   std::span<const TokenId> stop_tokens_;
+  const grammar::TokenSymbols& symbols_;
   const Suffix end_of_output_{.price = 1};  // The stop token.
   const Suffix end_of_part_{};
   Mutex mutex_;  // Guards the arena, and inserts into the memos.

@@ -7,6 +7,7 @@
 
 #include "guideway/error.h"
 #include "support/check.h"
+#include "support/text.h"
 
 namespace guideway::grammar {
 namespace {
@@ -65,10 +66,53 @@ std::size_t needed_for_a_string(const Node& node) {
   return 1;
 }
 
+// The control token whose name the text starts with, in whole characters.
+std::optional<TokenId> control_token_at_start(const Vocabulary& vocabulary, std::string_view text) {
+  const std::optional<TokenId> token = vocabulary.find_token_at_start(text);
+  if (!token || !vocabulary.is_control(*token)) return std::nullopt;
+  const std::size_t size = vocabulary.token_name(*token).size();
+  const bool is_whole = !is_continuation_byte(text.front()) &&
+                        (size == text.size() || !is_continuation_byte(text[size]));
+  return is_whole ? token : std::nullopt;
+}
+
+class ClipMarkState final : public RuleState {
+ public:
+  ClipMarkState(const Clip* clip, std::uint32_t number, bool opens) : mark_{clip, number, opens} {}
+
+  const ClipMark* clip_mark() const override { return &mark_; }
+
+ private:
+  Body expand() override { return {.edges = {}, .accepting = true}; }
+
+  ClipMark mark_;
+};
+
 }  // namespace
 
 Node* Builder::literal(std::string_view text) {
   return graph_.make_literal(workspace_.arena.copy_text(text));
+}
+
+Node* Builder::marked_literal(std::string_view text) {
+  spend(text.size() / 8);
+  std::vector<Node*> parts;
+  for (std::size_t plain = 0; plain < text.size();) {
+    const std::optional<TokenId> token =
+        control_token_at_start(workspace_.vocabulary, text.substr(plain));
+    if (!token) {
+      ++plain;
+      continue;
+    }
+    const std::string_view name = workspace_.vocabulary.token_name(*token);
+    if (plain != 0) parts.push_back(literal(text.substr(0, plain)));
+    parts.push_back(choice(std::array{tokens({&*token, 1}), literal(name)}));
+    text.remove_prefix(plain + name.size());
+    plain = 0;
+  }
+  if (parts.empty()) return literal(text);
+  if (!text.empty()) parts.push_back(literal(text));
+  return sequence(parts);
 }
 
 Node* Builder::literals(std::span<const std::string_view> texts) {
@@ -111,6 +155,8 @@ Node* Builder::tokens(std::span<const TokenId> ids, bool negated) {
   Node* node = graph_.make(Kind::tokens);
   node->tokens = workspace_.arena.make<NamedTokens>(sorted, negated);
   node->productive = negated ? has_text_outside(workspace_.vocabulary, sorted) : !sorted.empty();
+  node->is_symbol = !negated;
+  has_symbols_ |= node->is_symbol;
   return node;
 }
 
@@ -153,11 +199,33 @@ Node* Builder::repeat(Node* body, std::uint32_t min, std::uint32_t max) {
   return min == 1 && max == 1 ? body : graph_.make_repeat(body, min, max);
 }
 
+Node* Builder::capture(const Clip& clip, Node* body) {
+  const std::uint32_t number = workspace_.clips++;
+  if (!workspace_.marks_clips) return body;
+  Arena& arena = workspace_.arena;
+  Clip* kept = arena.make<Clip>(clip);
+  kept->name = arena.copy_text(clip.name);
+  kept->suffix_name = arena.copy_text(clip.suffix_name);
+  return sequence(std::array{embed(arena.make<ClipMarkState>(kept, number, true)), body,
+                             embed(arena.make<ClipMarkState>(kept, number, false))});
+}
+
 Node* Builder::rule() { return graph_.make(Kind::rule); }
 
 void Builder::define(Node* rule, Node* body) {
   GUIDEWAY_DCHECK(rule->kind == Kind::rule && body != nullptr);
   rule->parts = workspace_.arena.copy(std::array{body});
+}
+
+// A token that only an unused rule names is no symbol.
+void Builder::note_symbols(Node* root) {
+  std::vector<TokenId> tokens;
+  const auto note = [&](const Node& node) {
+    if (node.is_symbol)
+      tokens.insert(tokens.end(), node.tokens->ids.begin(), node.tokens->ids.end());
+  };
+  graph_.walk(root, note, [](const Node&) {});
+  workspace_.symbols.add(tokens, workspace_.vocabulary);
 }
 
 RuleState* Builder::finish(Node* root) {
@@ -168,6 +236,7 @@ RuleState* Builder::finish(Node* root) {
                 "without end or needs something that matches nothing");
   }
   simplify(graph_, root);
+  if (has_symbols_) note_symbols(root);
   return lower(workspace_, choose_terminals(graph_, root));
 }
 

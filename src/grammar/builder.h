@@ -40,6 +40,8 @@ class Builder {
 
   // The text must be UTF-8.
   Node* literal(std::string_view text);
+  // The same, where the name of a control token, spelled whole, stands for that token too.
+  Node* marked_literal(std::string_view text);
   // Any one of the texts, which may come in any order and repeat.
   Node* literals(std::span<const std::string_view> texts);
   // One character from the ranges, or one outside them.
@@ -50,9 +52,10 @@ class Builder {
   // `max_tokens` is as on an Edge.
   Node* free_text(const regular::Expr* language, std::uint32_t max_tokens = 0);
   // One of these tokens, or one token with text that is none of them. The ids may come in any
-  // order, and must be in the vocabulary.
+  // order, and must be in the vocabulary. Unless negated, they become TokenSymbols.
   Node* tokens(std::span<const TokenId> ids, bool negated = false);
-  // The token alone, though Matcher::accept_text() takes the spelling too.
+  // The token alone, though Matcher::accept_text() takes the spelling too. It is no symbol, so
+  // elsewhere it may still be text.
   Node* marker(TokenId token, std::string_view spelling);
   // What another frontend compiled in the same workspace. If that accepts the empty string, a
   // counted repeat of it costs the matcher time in proportion to the count.
@@ -64,6 +67,10 @@ class Builder {
   // `min` is at most `max`, which may be regular::kUnbounded.
   Node* repeat(Node* body, std::uint32_t min, std::uint32_t max);
 
+  // The body, whose text Matcher::captures() returns. It changes no mask, and costs masks nothing.
+  Node* capture(const Clip& clip, Node* body);
+  Node* capture(std::string_view name, Node* body) { return capture(Clip{name}, body); }
+
   // A node that can be used before its meaning is known. Until define(), it has no strings.
   Node* rule();
   void define(Node* rule, Node* body);
@@ -72,8 +79,11 @@ class Builder {
   RuleState* finish(Node* root);
 
  private:
+  void note_symbols(Node* root);
+
   Workspace& workspace_;
   Graph graph_;
+  bool has_symbols_ = false;
 };
 
 }  // namespace guideway::grammar

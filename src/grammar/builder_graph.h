@@ -62,6 +62,7 @@ struct Node {
   bool open = false;          // The current walk is inside it.
   bool recursive = false;     // A walk met it while it was open.
   bool is_free_text = false;
+  bool is_symbol = false;  // Its tokens are among the workspace's symbols, if it is reached.
   std::uint8_t last_walk = 0;
   Measure measure = {};
   std::uint32_t id = 0;

@@ -11,6 +11,7 @@
 
 #include "grammar/bit_tree.h"
 #include "grammar/capture.h"
+#include "grammar/clip.h"
 #include "grammar/literal_trie.h"
 #include "guideway/token.h"
 #include "terminal/store.h"
@@ -41,6 +42,8 @@ struct NamedTokens {
   // search starts it, since in pieces it is plain text to the model.
   const LiteralTrie* spelling = nullptr;
   mutable const std::uint32_t* members = nullptr;  // A negated set as a mask, once planned.
+
+  bool lists(TokenId token) const { return !negated && std::ranges::binary_search(ids, token); }
 };
 
 // The token of a marker, with its spelling, which is copied.
@@ -170,6 +173,9 @@ class RuleState {
 
   // Null unless the state that is really reached depends on the output. It needs no lock.
   Capture* capture() const { return capture_; }
+
+  // Null unless the state is a mark: a rule that reads nothing, and is called at one end of a clip.
+  virtual const ClipMark* clip_mark() const { return nullptr; }
 
   // The next three only save budgets and bans some work. Their defaults are always right, and an
   // override must keep to what its comment says.

@@ -25,11 +25,16 @@ std::uint64_t longest_literal(const LiteralTrie& trie) {
   return longest;
 }
 
+// A caller's text may stop inside a marker, and leave the rest of its spelling to be written.
+std::uint64_t longest_rest(const NamedTokens& tokens) {
+  return tokens.spelling != nullptr ? longest_literal(*tokens.spelling) : 1;
+}
+
 std::optional<StaticBound> bound_of_edge(const Edge& edge, terminal::Store& terminals) {
   if (edge.guess != nullptr || edge.kind == Edge::Kind::skip) return std::nullopt;
   if (edge.kind == Edge::Kind::call) return edge.callee->static_bound(terminals);
   if (edge.kind == Edge::Kind::literals) return StaticBound{longest_literal(*edge.literals)};
-  if (edge.kind == Edge::Kind::tokens) return StaticBound{1};
+  if (edge.kind == Edge::Kind::tokens) return StaticBound{longest_rest(*edge.tokens)};
   const std::optional<terminal::CompletionBound> bound =
       terminal::completion_bound(terminals, *edge.terminal, edge.excluded != nullptr);
   return bound ? std::optional(StaticBound{bound->bytes}) : std::nullopt;
@@ -66,7 +71,7 @@ class NodeBounds {
   }
 
   std::optional<Bytes> measure(Node& node, int depth) {
-    if (node.kind == Node::Kind::tokens) return Bytes{1, 1};
+    if (node.kind == Node::Kind::tokens) return Bytes{1, longest_rest(*node.tokens)};
     if (node.kind == Node::Kind::embedded) return of_leaf(node.start->static_bound(terminals_));
     if (node.kind == Node::Kind::text) {
       const terminal::DfaState* text = terminals_.text(node.language, terminal::Encoding::utf8);

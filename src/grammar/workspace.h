@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "grammar/rule_state.h"
+#include "grammar/token_symbols.h"
 #include "guideway/constraint.h"
 #include "guideway/limits.h"
 #include "guideway/vocabulary.h"
@@ -41,6 +42,9 @@ struct Workspace {
   const Limits& limits;
   std::vector<Unenforced> unenforced = {};
   std::optional<Ban> ban = {};  // It is set before any state is made.
+  TokenSymbols symbols = {};    // They are all known once the frontend has returned.
+  std::uint32_t clips = 0;      // How many the grammar has.
+  bool marks_clips = false;     // The grammar is being built for captures, and not for masks.
 
   // A state with these edges, from which the rule cannot end.
   RuleState* state(std::initializer_list<Edge> edges) {

@@ -85,12 +85,17 @@ class PlanBuilder {
     summarizer_.condense(found_);
     own_.clear();
     if (!found_.singles.empty()) own_.push_back({nullptr, arena.copy(found_.singles)});
+    const std::span<const TokenId> reserved = workspace.symbols.reserved();
+    withheld_.assign(reserved.begin(), reserved.end());
     for (std::size_t i = 0; closure.reads_tokens && i < closure.items.size(); ++i) {
       const grammar::NamedTokens* named = closure.items[i].edge->tokens;
-      if (named != nullptr) own_.push_back(members_of(*named, workspace));
+      if (named == nullptr) continue;
+      own_.push_back(members_of(*named, workspace));
+      spend(withheld_.size() / 8);
+      std::erase_if(withheld_, [&](TokenId token) { return contains(own_.back(), token); });
     }
     return arena.make<MaskPlan>(&index_->unions().of(found_.sets), arena.copy(own_),
-                                arena.copy(found_.uncertain));
+                                arena.copy(found_.uncertain), arena.copy(withheld_));
   }
 
   index::Index* index_ = nullptr;
@@ -98,6 +103,7 @@ class PlanBuilder {
   Summarizer summarizer_;
   TokenCollector found_;
   std::vector<index::TokenSet> own_;
+  std::vector<TokenId> withheld_;
   std::vector<Return> returns_;
   FlatSet<Ids<2>> done_;
 };

@@ -24,8 +24,8 @@
 // Planning has no captured text. It follows the grammar's guesses (grammar/capture.h), and sets
 // aside the few tokens that rely on one as *uncertain*. Those are tried singly at each step.
 //
-// Invariant: the parser accepts every token of a plan's sets, after any output that reaches the
-// state, and no token that is neither in them nor uncertain.
+// Invariant: the parser accepts every token that a plan writes, after any output that reaches the
+// state, and no other token but uncertain ones.
 // Memory: plans, partitions and summaries live in the program's arena. The large sets that they
 // point to are the index's.
 // Lock: the program's, which the Planner takes on a miss. A known plan takes none.
@@ -37,11 +37,13 @@ struct MaskPlan {
   // The tokens that come from literals, or that the grammar names.
   std::span<const index::TokenSet> own;
   std::span<const TokenId> uncertain;  // Sorted.
+  std::span<const TokenId> withheld;   // The reserved tokens that no edge here names.
 
   // Overwrites the mask with all but the uncertain tokens.
   void write(index::Index& index, Mask mask) const {
     index.unions().write(*shared, mask.words());
     for (const index::TokenSet& tokens : own) mask.add(tokens);
+    for (const TokenId token : withheld) mask.remove(token);
   }
 };
 

@@ -245,18 +245,21 @@ Closures::Closures(Arena& arena)
   outermost_ = outermost;
 }
 
+const Edge& Closures::spelled(const Edge& marker) {
+  return *spelled_edges_.get(&marker, [&] {
+    // The state after the marker must not take its spelling for a literal of its own.
+    const RuleState::Body onward{arena_.copy(std::array{Edge::skip(marker.next)})};
+    return arena_.make<Edge>(
+        Edge::read(marker.tokens->spelling, arena_.make<grammar::FixedState>(onward)));
+  });
+}
+
 std::span<const ScanItem> Closures::spellings_of(std::span<const ScanItem> items) {
   std::vector<ScanItem> spellings;
   for (const ScanItem& item : items) {
     const Edge& edge = *item.edge;
     if (edge.kind != Edge::Kind::tokens || edge.tokens->spelling == nullptr) continue;
-    const Edge* spelled = spelled_edges_.get(&edge, [&] {
-      // The state after the marker must not take its spelling for a literal of its own.
-      const RuleState::Body onward{arena_.copy(std::array{Edge::skip(edge.next)})};
-      return arena_.make<Edge>(
-          Edge::read(edge.tokens->spelling, arena_.make<grammar::FixedState>(onward)));
-    });
-    spellings.push_back(item_at_start(*spelled, item.stack, item.guessed));
+    spellings.push_back(item_at_start(spelled(edge), item.stack, item.guessed));
   }
   return arena_.copy(spellings);
 }

@@ -26,6 +26,9 @@ class Closures {
   const Closure* find(std::span<const Config> configs) const;
   const Closure* make(std::span<const Config> configs);
 
+  // The edge that reads the spelling of a marker's edge. It needs the program's lock.
+  const grammar::Edge& spelled(const grammar::Edge& marker);
+
  private:
   class Search;
 

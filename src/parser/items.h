@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <cstdint>
 #include <span>
@@ -41,6 +42,13 @@ struct ScanItem {
   std::uint32_t tokens = 0;                      // How many it has read, if the edge limits them.
   bool guessed = false;  // All of it rests on a grammar::Guess: its edge's, or a caller's.
 
+  void count_token() { tokens += edge->max_tokens != 0 ? 1 : 0; }
+  // To finish a character may take a token for each byte.
+  bool is_out_of_tokens() const {
+    return edge->max_tokens != 0 &&
+           edge->max_tokens - tokens < std::max<std::uint32_t>(1, terminal->decoder().digits);
+  }
+
   auto operator<=>(const ScanItem&) const = default;
   std::uint64_t hash() const {
     return hash_of(edge, stack, terminal, cursor.at.node, cursor.at.offset, cursor.escape + tokens);
@@ -54,6 +62,13 @@ struct Closure {
   std::span<const ScanItem> spellings;  // Of the markers among the items.
   bool complete = false;                // The output may end here.
   bool reads_tokens = false;
+
+  // Whether an edge that may start here lists the token. A negated set lists none.
+  bool lists(TokenId token) const {
+    return reads_tokens && std::ranges::any_of(items, [&](const ScanItem& item) {
+             return item.edge->tokens != nullptr && item.edge->tokens->lists(token);
+           });
+  }
 };
 
 inline ScanItem item_at_start(const grammar::Edge& edge, const GssNode* stack = nullptr,

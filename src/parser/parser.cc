@@ -13,11 +13,6 @@ namespace {
 
 using grammar::Edge;
 
-bool names(const grammar::NamedTokens& tokens, const Symbol& symbol) {
-  const bool listed = std::ranges::binary_search(tokens.ids, symbol.token);
-  return tokens.negated ? symbol.has_text && !listed : listed;
-}
-
 bool read_in_literal(ScanItem& item, char byte, std::vector<Config>& configs) {
   const Edge& edge = *item.edge;
   const grammar::LiteralCursor at = item.cursor.at = item.cursor.at.next(byte);
@@ -26,21 +21,15 @@ bool read_in_literal(ScanItem& item, char byte, std::vector<Config>& configs) {
   return offers_longer(edge, at);
 }
 
-// Charges a token to the items that limit theirs, and ends those that have too few left. To
-// finish a character may take a token for each byte.
+// Charges a token to the items that limit theirs, and ends those that have too few left.
 void count_token(std::vector<ScanItem>& items) {
   bool counted = false;
   for (ScanItem& item : items) {
     if (item.edge->max_tokens == 0) continue;
-    ++item.tokens;
+    item.count_token();
     counted = true;
   }
-  if (!counted) return;
-  std::erase_if(items, [](const ScanItem& item) {
-    if (item.edge->max_tokens == 0) return false;
-    const std::uint32_t needed = std::max<std::uint32_t>(1, item.terminal->decoder().digits);
-    return item.edge->max_tokens - item.tokens < needed;
-  });
+  if (counted) std::erase_if(items, [](const ScanItem& item) { return item.is_out_of_tokens(); });
 }
 
 bool is_state(const ParserState& state, std::span<const ScanItem> items, const Closure* closure) {
@@ -72,8 +61,14 @@ std::bitset<256> next_bytes(std::span<const ScanItem> items) {
   return bytes;
 }
 
-Parser::Parser(Arena& arena, Mutex& mutex, terminal::Store& terminals)
-    : mutex_(mutex), arena_(arena), terminals_(terminals), closures_(arena), states_(arena) {}
+Parser::Parser(Arena& arena, Mutex& mutex, terminal::Store& terminals,
+               const grammar::TokenSymbols& symbols)
+    : mutex_(mutex),
+      arena_(arena),
+      terminals_(terminals),
+      symbols_(symbols),
+      closures_(arena),
+      states_(arena) {}
 
 const ParserState* Parser::start(grammar::RuleState* state, bool strips_space) {
   const MutexLock lock(mutex_);
@@ -100,7 +95,7 @@ const ParserState* Parser::step(const ParserState& from, const Symbol& symbol, B
   }
   Scratch& scratch = ThreadScratch::of<Scratch>();
   scratch.blind = blind;
-  if (!symbol.has_text || !read_text(from, symbol, scratch)) {
+  if (!reads_as_text(from, symbol) || !read_text(from, symbol, scratch)) {
     scratch.items.clear();
     scratch.configs.clear();
   }
@@ -130,6 +125,15 @@ inline bool Parser::read_byte(ScanItem& item, std::string_view output, Scratch& 
   const bool is_uneventful =
       !item.cursor.at && !item.terminal->accepting() && !item.terminal->may_split();
   return is_uneventful || settle_in_terminal(item, output, scratch);
+}
+
+Parser::Moves Parser::move_alone(ScanItem item, std::string_view output) {
+  Scratch& scratch = ThreadScratch::of<Scratch>();
+  scratch.blind = nullptr;
+  scratch.parts.clear();
+  scratch.configs.clear();
+  if (read_byte(item, output, scratch)) scratch.parts.push_back(item);
+  return {scratch.parts, scratch.configs};
 }
 
 bool Parser::read_text(const ParserState& from, const Symbol& symbol, Scratch& scratch) {
@@ -180,8 +184,7 @@ bool Parser::skip_in_quote(const Closure& closure, const Symbol& symbol, Scratch
     scratch.configs.assign(1, {item.edge->next, item.stack});
     if (!close(scratch.configs, &closure)->items.empty()) return false;
   }
-  const terminal::DfaState* after =
-      terminals_.after(item.terminal, symbol.output.substr(symbol.output.size() - symbol.length));
+  const terminal::DfaState* after = terminals_.after(item.terminal, symbol.text());
   if (after == nullptr) return false;
   item.terminal = after;
   scratch.configs.clear();

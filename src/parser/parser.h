@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "grammar/token_symbols.h"
 #include "guideway/token.h"
 #include "parser/closures.h"
 #include "parser/items.h"
@@ -59,7 +60,15 @@ struct Symbol {
   TokenId token = -1;              // Absent for text that came without a token.
   bool has_text = true;            // A token with no text, or a stop token, matches only by its id.
   bool may_spell_markers = false;  // It is a caller's text, and no model's or search's.
+
+  std::string_view text() const { return output.substr(output.size() - length); }
 };
+
+// Whether an edge with these tokens reads the step, which must be a token.
+inline bool names(const grammar::NamedTokens& tokens, const Symbol& symbol) {
+  const bool listed = std::ranges::binary_search(tokens.ids, symbol.token);
+  return tokens.negated ? symbol.has_text && !listed : listed;
+}
 
 // Moves between the states of one constraint. Any number of threads may use it at once.
 class Parser {
@@ -72,10 +81,26 @@ class Parser {
     bool is_real = true;     // advance() gives the same state.
   };
 
-  // `mutex` is the program's lock.
-  Parser(Arena& arena, Mutex& mutex, terminal::Store& terminals);
+  // What one byte makes of one item. It lasts until this thread next uses any parser.
+  struct Moves {
+    std::span<const ScanItem> items;  // Those that may read on.
+    std::span<const Config> ends;
+  };
+
+  // `mutex` is the program's lock. The symbols must outlive the parser.
+  Parser(Arena& arena, Mutex& mutex, terminal::Store& terminals,
+         const grammar::TokenSymbols& symbols);
 
   Closures& closures() { return closures_; }
+  const grammar::TokenSymbols& symbols() const { return symbols_; }
+
+  // Whether a token that has text can be read only by its id here.
+  bool is_only_symbol(const ParserState& state, TokenId token) const {
+    return symbols_.has(token) && (symbols_.is_reserved(token) || state.closure->lists(token));
+  }
+  bool reads_as_text(const ParserState& from, const Symbol& symbol) const {
+    return symbol.has_text && (symbols_.empty() || !is_only_symbol(from, symbol.token));
+  }
 
   const ParserState* start(grammar::RuleState* state, bool strips_space) GUIDEWAY_EXCLUDES(mutex_);
 
@@ -86,6 +111,9 @@ class Parser {
   // The result holds for every output that reaches `from`.
   BlindStep advance_blindly(const ParserState& from, const Symbol& symbol)
       GUIDEWAY_EXCLUDES(mutex_);
+
+  // Reads the last byte of the output with an item that is part of no state.
+  Moves move_alone(ScanItem item, std::string_view output) GUIDEWAY_EXCLUDES(mutex_);
 
  private:
   struct Scratch;
@@ -105,6 +133,7 @@ class Parser {
   Mutex& mutex_;
   Arena& arena_ GUIDEWAY_GUARDED_BY(mutex_);
   terminal::Store& terminals_;
+  const grammar::TokenSymbols& symbols_;
   Closures closures_;
   InternTable<const ParserState> states_;
   Closure nothing_;

@@ -66,6 +66,14 @@ void construct_matcher(Matcher* place, const Constraint& constraint,
   new (place) Matcher(constraint, options);
 }
 
+nb::list captures_of(Matcher& matcher) {
+  nb::list pairs;
+  for (const auto& [name, text] : matcher.captures()) {
+    pairs.append(nb::make_tuple(to_str(name), nb::bytes(text.data(), text.size())));
+  }
+  return pairs;
+}
+
 }  // namespace
 
 void bind_matcher(nb::module_& module) {
@@ -84,6 +92,7 @@ void bind_matcher(nb::module_& module) {
       .def("is_complete", &Matcher::is_complete)
       .def("is_finished", &Matcher::is_finished)
       .def("shortened_at", &Matcher::shortened_at)
+      .def("captures", captures_of)
       .def("backed_off", &Matcher::backed_off);
   bind_scheduling(module, type);
   bind_step<fill_mask_step>(type, "fill_mask", "fill_mask($self, mask, /)\n--\n\n");

@@ -13,14 +13,14 @@ void bind_factory(nb::class_<Vocabulary>& type, const char* name, const char* so
   type.def_static(
       name,
       [make](Source source, std::optional<std::vector<TokenId>> eos_token_ids,
-             std::vector<TokenId> control_token_ids, std::optional<std::size_t> size,
-             std::optional<bool> strips_leading_space) {
+             std::vector<TokenId> control_token_ids, std::vector<TokenId> added_token_ids,
+             std::optional<std::size_t> size, std::optional<bool> strips_leading_space) {
         return make(source, {std::move(eos_token_ids), std::move(control_token_ids), size,
-                             strips_leading_space});
+                             strips_leading_space, std::move(added_token_ids)});
       },
       nb::arg(source_name), nb::kw_only(), nb::arg("eos_token_ids") = nb::none(),
-      nb::arg("control_token_ids") = nb::tuple(), nb::arg("size") = nb::none(),
-      nb::arg("strips_leading_space") = nb::none());
+      nb::arg("control_token_ids") = nb::tuple(), nb::arg("added_token_ids") = nb::tuple(),
+      nb::arg("size") = nb::none(), nb::arg("strips_leading_space") = nb::none());
 }
 
 // Stops at the first token that is not bytes. The views last while no Python code runs.

@@ -37,11 +37,11 @@ std::optional<std::uint64_t> price_of_rest(History& history, Completer& complete
   return least ? std::optional(completer.price(*least)) : std::nullopt;
 }
 
-// The same, after a text that is written in the fewest tokens.
+// The same, after what is pending is written in the fewest tokens.
 std::optional<std::uint64_t> price_with_text(History& history, Completer& completer,
-                                             std::string_view text, std::uint64_t tokens) {
+                                             const Pending::Rest& pending, std::uint64_t tokens) {
   const std::optional<std::vector<TokenId>> cut =
-      completer.cut(completion::symbols_of(text), history.state().strips_space);
+      completer.cut(pending.symbols(), history.state().strips_space);
   if (!cut) return std::nullopt;
   const History::LookAhead look_ahead(history);
   if (!std::ranges::all_of(*cut, [&](TokenId token) { return history.accept(token); })) return {};
@@ -74,7 +74,7 @@ std::string explain_misfit(const History& history, Completer& completer, std::ui
 }  // namespace
 
 Budget::Budget(History& history, Completer& completer, std::uint64_t max_tokens,
-               std::string_view pending) {
+               const Pending::Rest& pending) {
   Step start{std::min(max_tokens, kMostTokens), Length::kMostBytes};
   const grammar::StaticBound* bound =
       completer.spells_bytes() ? history.program().static_bound() : nullptr;
@@ -85,23 +85,23 @@ Budget::Budget(History& history, Completer& completer, std::uint64_t max_tokens,
   }
   steps_.reserve(history.length() + History::kUsualLength);
   steps_.resize(history.length() + 1, start);
-  if (has_room_for(history, pending, 1)) return;
+  if (has_room_for(history, pending)) return;
   const std::optional<std::uint64_t> least =
       price_with_text(history, completer, pending, start.left);
   if (least && *least <= start.left) return;
   throw Error(ErrorCode::invalid_argument, explain_misfit(history, completer, start.left, least));
 }
 
-bool Budget::fits(History& history, Completer& completer, std::string_view text,
+bool Budget::fits(History& history, Completer& completer, const Pending::Rest& pending,
                   std::uint64_t tokens) {
-  const std::optional<std::uint64_t> least = price_with_text(history, completer, text, tokens);
+  const std::optional<std::uint64_t> least = price_with_text(history, completer, pending, tokens);
   return least && *least <= tokens;
 }
 
 bool Budget::has_room_for(const History& history, std::string_view text,
-                          std::uint64_t byte_price) const {
+                          std::uint64_t tokens) const {
   const Step& step = steps_[history.length()];
-  return step.static_bound + count_openers(text) + byte_price * (text.size() + 1) < step.left;
+  return step.static_bound + count_openers(text) + tokens < step.left;
 }
 
 std::optional<std::size_t> Budget::shortened_at(const History& history) const {
@@ -146,7 +146,8 @@ Budget::Tokens Budget::find_witness(History& history, Completer& completer) cons
     const std::string text(history.text().substr(before.size));
     const TokenId token = history.step(last).token;
     completion::Judge judge(completer, before, output, allowance.tokens);
-    const Completion proof = token >= 0 ? judge.after(token) : judge.after_text(text);
+    const Completion proof =
+        token >= 0 ? judge.after(token) : judge.after_text(text, Writer::caller);
     tokens = completer.witness(position, output, allowance, proof);
   }
   // Then a bound in bytes allowed that step, and no bound is less than the shortest completion.

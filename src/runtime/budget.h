@@ -9,6 +9,7 @@
 
 #include "completion/judge.h"
 #include "runtime/history.h"
+#include "runtime/pending.h"
 
 namespace guideway::runtime {
 
@@ -23,24 +24,27 @@ namespace guideway::runtime {
 // history, which may have been rolled back in between.
 class Budget {
  public:
-  // Throws if no output fits that goes on with the `pending` text.
+  // Throws if no output fits that goes on with what is pending.
   Budget(History& history, completion::Completer& completer, std::uint64_t max_tokens,
-         std::string_view pending);
+         const Pending::Rest& pending);
 
-  // Whether so many tokens, which may be endless, are enough to write the text and then finish.
-  static bool fits(History& history, completion::Completer& completer, std::string_view text,
+  // Whether so many tokens, which may be endless, are enough to write that and then finish.
+  static bool fits(History& history, completion::Completer& completer, const Pending::Rest& pending,
                    std::uint64_t tokens);
 
   // The stop token included.
   std::uint64_t left(const History& history) const { return steps_[history.length()].left; }
 
-  // Whether the grammar's static bound shows that any next token fits, or that this text does at
-  // so many tokens a byte. Then nothing need be searched or priced.
+  // Whether the grammar's static bound shows that any next token fits, or that this text does in
+  // so many tokens. Then nothing need be searched or priced.
   bool is_roomy(const History& history) const {
     const Step& step = steps_[history.length()];
     return step.static_bound + 1 < step.left;
   }
-  bool has_room_for(const History& history, std::string_view text, std::uint64_t byte_price) const;
+  bool has_room_for(const History& history, std::string_view text, std::uint64_t tokens) const;
+  bool has_room_for(const History& history, const Pending::Rest& pending) const {
+    return has_room_for(history, pending.text, pending.most_tokens() + 1);
+  }
 
   // A step is *narrowed* if its mask lacks a token that it would have with no budget. That counts
   // once the caller has had the mask, or has gone on with a token. After the first, none need be

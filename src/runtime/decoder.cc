@@ -19,13 +19,6 @@ using mask::Mask;
 
 namespace {
 
-// Far more than a schema, a regex or an LR grammar takes, so that their length never matters.
-void extend_for_text(WorkScope& scope, std::size_t size) {
-  constexpr std::size_t kWorkForEachByte = 128;
-  constexpr std::size_t kMemoryForEachByte = 1024;
-  scope.extend(size * kWorkForEachByte, size * kMemoryForEachByte);
-}
-
 std::vector<std::uint32_t> words_for_mask(const History& history) {
   return std::vector<std::uint32_t>(history.program().cache().vocabulary.mask_words());
 }
@@ -44,25 +37,15 @@ Decoder::Decoder(Program& program, std::vector<TokenId> stop_tokens, const Match
   }
   if (options.max_tokens) {
     conditions_ = &program.conditions(history_.stop_tokens());
-    budget_.emplace(history_, conditions_->completer, *options.max_tokens, pending_text());
+    budget_.emplace(history_, conditions_->completer, *options.max_tokens, pending());
   }
 }
 
-void Decoder::write_again(std::size_t count) {
-  const std::size_t kept = history_.step(history_.length() - count).text_size;
-  pending_ = std::make_shared<const std::string>(history_.text().substr(kept));
-  pending_end_ = pending_->empty() ? 0 : history_.text().size();
-  history_.rollback(count);
-}
-
-std::string_view Decoder::pending_text() const {
-  if (!has_pending_text()) return {};
-  return std::string_view(*pending_).substr(pending_->size() + history_.text().size() -
-                                            pending_end_);
-}
-
-bool Decoder::agrees_with_pending(std::string_view text) const {
-  return text.starts_with(pending_text()) || pending_text().starts_with(text);
+void Decoder::write_again(std::size_t kept, const Pending::CutMarker& cut) {
+  if (kept == history_.length()) return;
+  pending_ = std::make_shared<const Pending>(history_, kept, cut);
+  pending_end_ = pending_->end();
+  history_.rollback(history_.length() - kept);
 }
 
 Judge Decoder::judge(std::uint64_t tokens) {
@@ -78,7 +61,7 @@ void Decoder::fill_mask(Mask mask) {
 }
 
 bool Decoder::fill(Mask mask) {
-  const bool is_pending = has_pending_text();
+  const bool is_pending = has_pending();
   if (!is_pending && (!is_short() || history_.is_finished())) [[likely]] {
     fill_judged_mask(mask, kEndless);
     return false;
@@ -166,41 +149,53 @@ void Decoder::fill_judged_mask(Mask mask, std::uint64_t tokens) {
 void Decoder::fill_pending_mask(Mask mask, std::uint64_t tokens) {
   index::Index& index = history_.program().cache().index;
   const std::size_t longest = index.tables()->trie().max_token_bytes();
-  const std::string text(pending_text().substr(0, longest + 1));
+  const Pending::Rest rest = pending();
+  const std::string text(rest.plain().substr(0, longest + 1));
   std::vector<std::string> spellings;
   if (history_.state().strips_space) spellings.push_back(' ' + text);
-  if (!history_.state().strips_space || text.front() != ' ') spellings.push_back(text);
+  if (!history_.state().strips_space || !text.starts_with(' ')) spellings.push_back(text);
 
-  std::vector<std::uint32_t> longer = words_for_mask(history_);
-  for (const std::string& spelling : spellings) {
-    Mask(longer).add({nullptr, index.tokens_starting_with(spelling)});
+  if (rest.named.empty()) {
+    std::vector<std::uint32_t> longer = words_for_mask(history_);
+    for (const std::string& spelling : spellings) {
+      Mask(longer).add({nullptr, index.tokens_starting_with(spelling)});
+    }
+    fill_judged_mask(mask, is_short() ? tokens : kEndless);
+    mask.keep_only(longer.data());
+  } else {
+    mask.clear();
   }
-  fill_judged_mask(mask, is_short() ? tokens : kEndless);
-  mask.keep_only(longer.data());
-  const bool is_roomy = !budget_ || budget_->has_room_for(history_, pending_text(), 1);
+  const bool is_roomy = !budget_ || budget_->has_room_for(history_, rest);
+  const auto try_each = [&](std::span<const TokenId> candidates) {
+    for (const TokenId token : candidates) {
+      const LookAhead look_ahead(*this);
+      mask.set(token, history_.accept(token) && can_finish_pending(is_roomy ? kEndless : tokens));
+    }
+  };
+  if (text.empty()) try_each(rest.named.front().tokens);
   for (const std::string_view spelling : spellings) {
     for (std::size_t size = 1; size <= spelling.size(); ++size) {
-      for (const TokenId token : index.tokens_at(index.after(spelling.substr(0, size)))) {
-        const LookAhead look_ahead(*this);
-        mask.set(token, history_.accept(token) && can_finish_pending(is_roomy ? kEndless : tokens));
-      }
+      try_each(index.tokens_at(index.after(spelling.substr(0, size))));
     }
   }
   mask.remove({nullptr, history_.stop_tokens()});
 }
 
 // Even with no budget, the vocabulary may lack the tokens, or an edge may limit their number. That
-// shows only near the end of the text.
+// shows only near the end of the text. But a token that is read as a symbol may lead away anywhere.
 bool Decoder::can_finish_pending(std::uint64_t tokens) {
   constexpr std::size_t kNearBytes = 256;
-  if (tokens == kEndless && pending_text().size() > kNearBytes) return true;
+  const Pending::Rest rest = pending();
+  const std::size_t last = history_.length();
+  const bool was_named = history_.step(last - 1).state->closure->lists(history_.step(last).token);
+  if (tokens == kEndless && rest.text.size() > kNearBytes && !was_named) return true;
   completion::Completer& completer =
       history_.program().conditions(history_.stop_tokens()).completer;
-  return Budget::fits(history_, completer, pending_text(), tokens);
+  return Budget::fits(history_, completer, rest, tokens);
 }
 
 bool Decoder::is_plainly_allowed(TokenId token) {
-  if (has_pending_text()) return false;
+  if (has_pending()) return false;
   std::uint64_t tokens = kEndless;
   if (is_short()) {
     const Reserve held = reserve();
@@ -225,11 +220,11 @@ bool Decoder::take_step(Move move, bool by_guide) {
 
 bool Decoder::accept(TokenId token) {
   if (history_.is_finished()) return false;
-  if (conditions_ == nullptr && !has_pending_text()) return history_.accept(token);
+  if (conditions_ == nullptr && !has_pending()) return history_.accept(token);
   bool by_guide = false;
   if (!is_plainly_allowed(token)) {
     // Under a ban alone, the judge has the last word.
-    if ((!budget_ && !has_pending_text()) || !history_.allows(token)) return false;
+    if ((!budget_ && !has_pending()) || !history_.allows(token)) return false;
     std::vector<std::uint32_t> words = words_for_mask(history_);
     by_guide = fill(Mask(words));
     if (!Mask(words).has(token)) return false;
@@ -237,24 +232,37 @@ bool Decoder::accept(TokenId token) {
   return take_step([&] { return history_.accept(token); }, by_guide);
 }
 
-bool Decoder::accept_text(std::string_view text) {
-  if (history_.is_finished() || !agrees_with_pending(text)) return false;
+bool Decoder::accept_text(std::string_view text, Writer writer) {
+  const Pending::Rest rest = pending();
+  if (history_.is_finished() || !rest.agrees_with(text)) return false;
   const std::uint64_t tokens = budget_ ? budget_->left(history_) : kEndless;
-  if (has_pending_text() && text.size() <= pending_text().size()) {
+  if (!rest.empty() && text.size() <= rest.text.size()) {
     const LookAhead look_ahead(*this);
-    if (!history_.accept_text(text) || !can_finish_pending(tokens)) return false;
+    if (!history_.accept_text(text, writer) || !can_finish_pending(tokens)) return false;
   } else {
     const bool is_safe =
         text.empty() || (budget_ ? budget_->has_room_for(history_, text, 0) : !has_ban());
-    if (!is_safe && !judge(tokens).after_text(text).is_known()) return false;
+    if (!is_safe && !judge(tokens).after_text(text, writer).is_known()) return false;
   }
-  return take_step([&] { return history_.accept_text(text); }, false);
+  return take_step([&] { return history_.accept_text(text, writer); }, false);
 }
 
-bool Decoder::accept_text_past_budget(std::string_view text) {
-  if (history_.is_finished() || !agrees_with_pending(text)) return false;
-  if (has_ban() && !judge(kEndless).after_text(text).is_known()) return false;
-  return history_.accept_text(text);
+bool Decoder::accept_text_past_budget(std::string_view text, Writer writer) {
+  if (history_.is_finished() || !pending().agrees_with(text)) return false;
+  if (has_ban() && !judge(kEndless).after_text(text, writer).is_known()) return false;
+  return history_.accept_text(text, writer);
+}
+
+bool Decoder::accept_past_budget(TokenId token) {
+  if (history_.is_finished()) return false;
+  if (const Pending::Rest rest = pending(); !rest.empty()) {
+    const std::string_view text = history_.program().cache().vocabulary.token_bytes(token);
+    const bool agrees = rest.plain().empty()
+                            ? std::ranges::count(rest.named.front().tokens, token) != 0
+                            : !text.empty() && rest.agrees_with(text);
+    if (!agrees) return false;
+  }
+  return (!has_ban() || judge(kEndless).allows(token)) && history_.accept(token);
 }
 
 void Decoder::reset() {

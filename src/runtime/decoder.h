@@ -11,6 +11,7 @@
 #include "mask/mask.h"
 #include "runtime/budget.h"
 #include "runtime/history.h"
+#include "runtime/pending.h"
 #include "runtime/reserve.h"
 
 namespace guideway::runtime {
@@ -34,7 +35,7 @@ class Decoder {
   Decoder(Program& program, std::vector<TokenId> stop_tokens, const MatcherOptions& options = {});
 
   const History& history() const { return history_; }
-  bool is_complete() const { return history_.is_complete() && !has_pending_text(); }
+  bool is_complete() const { return history_.is_complete() && !has_pending(); }
   // The steps since the prefix.
   std::size_t length() const { return history_.length() - start_; }
   std::size_t backed_off() const { return backed_off_; }
@@ -48,7 +49,7 @@ class Decoder {
   void fill_endless_mask(mask::Mask mask) { fill_judged_mask(mask, kEndless); }
 
   bool accept(TokenId token);
-  bool accept_text(std::string_view text);
+  bool accept_text(std::string_view text, Writer writer = Writer::caller);
   // Whether accept() would succeed.
   bool allows(TokenId token);
   void rollback(std::size_t count) { history_.rollback(count); }
@@ -57,10 +58,11 @@ class Decoder {
 
   // For looking ahead by bytes: a budget could refuse a byte on its own and yet allow a token that
   // holds it. Roll back what this accepts before any other step.
-  bool accept_text_past_budget(std::string_view text);
+  bool accept_text_past_budget(std::string_view text, Writer writer = Writer::model);
+  bool accept_past_budget(TokenId token);
 
-  // For prefill(): undoes so many steps, and leaves their text pending.
-  void write_again(std::size_t count);
+  // For prefill(): undoes the steps after the one that is kept, and leaves them pending.
+  void write_again(std::size_t kept, const Pending::CutMarker& cut);
 
   // As History::move_to(), within a limit on work that grows with the output. What it adds to the
   // cache counts as essential.
@@ -70,9 +72,11 @@ class Decoder {
   static constexpr std::uint64_t kEndless = completion::Allowance::kEndless;
 
   bool has_ban() const { return history_.has_ban(); }
-  bool has_pending_text() const { return history_.text().size() < pending_end_; }
-  std::string_view pending_text() const;
-  bool agrees_with_pending(std::string_view text) const;
+  bool may_have_pending() const { return history_.text().size() < pending_end_; }
+  bool has_pending() const { return may_have_pending() && !pending().empty(); }
+  Pending::Rest pending() const {
+    return may_have_pending() ? pending_->rest(history_) : Pending::Rest{};
+  }
 
   // Under a ban there is no static bound, so no budget is roomy.
   bool is_short() const { return budget_ && !budget_->is_roomy(history_); }
@@ -97,13 +101,13 @@ class Decoder {
   [[noreturn]] void throw_empty_mask() const;
 
   History history_;
-  std::size_t pending_end_ = 0;                // The size of the prefix, if any of it was pending.
+  std::size_t pending_end_ = 0;                // That of pending_, if there is one.
   Program::Conditions* conditions_ = nullptr;  // The program's. Null with no ban and no budget.
   std::optional<Budget> budget_;
   bool leaves_room_;
   std::size_t start_ = 0;  // The last step of the prefix.
   std::size_t backed_off_ = 0;
-  std::shared_ptr<const std::string> pending_;  // The end of the prefix, from that step on.
+  std::shared_ptr<const Pending> pending_;  // The end of the prefix, from that step on.
 };
 
 }  // namespace guideway::runtime

@@ -10,6 +10,13 @@ namespace guideway::runtime {
 
 using completion::Recognizer;
 
+// Far more than a schema, a regex or an LR grammar takes, so that their length never matters.
+void extend_for_text(WorkScope& scope, std::size_t size) {
+  constexpr std::size_t kWorkForEachByte = 128;
+  constexpr std::size_t kMemoryForEachByte = 1024;
+  scope.extend(size * kWorkForEachByte, size * kMemoryForEachByte);
+}
+
 History::History(Program& program, std::vector<TokenId> stop_tokens)
     : program_(&program),
       has_ban_(program.recognizer().filter() != nullptr),
@@ -45,11 +52,9 @@ bool History::accept(TokenId token) {
   return true;
 }
 
-bool History::accept_text(std::string_view text) {
+bool History::accept_text(std::string_view text, Writer writer) {
   GUIDEWAY_DCHECK(!is_finished());
-  parser::Symbol symbol = Recognizer::write_text(text_, last_.text_size, text);
-  symbol.may_spell_markers = true;
-  return advance(symbol);
+  return advance(Recognizer::write_text(text_, last_.text_size, text, writer));
 }
 
 bool History::allows(TokenId token) {
@@ -72,33 +77,31 @@ bool History::advance(const parser::Symbol& symbol) {
     filter_states_.back() = *filter;
   }
   earlier_.push_back(last_);
-  last_ = {next, symbol.output.size(), -1, complete, false};
+  last_ = {next, symbol.output.size(), -1, complete, false, symbol.may_spell_markers};
   return true;
 }
 
+// The filter's states hold in every program.
 void History::move_to(Program& program) {
   program_ = &program;
   const auto at = [&](std::size_t i) -> Step& { return i < length() ? earlier_[i] : last_; };
   at(0).state = program.start();
   for (std::size_t i = 1; i <= length(); ++i) {
-    at(i).state = repeat(at(i - 1), at(i));
+    at(i).state = program.recognizer().parser().advance(*at(i - 1).state, symbol(i));
     if (at(i).state == nullptr) throw_failed_check("a step is taken on replay", __FILE__, __LINE__);
   }
 }
 
-// The parser's part of accept() or accept_text(). The filter's states hold in every program.
-const parser::ParserState* History::repeat(const Step& before, const Step& step) const {
-  parser::Symbol symbol{
-      {text_.data(), step.text_size}, step.text_size - before.text_size, step.token};
-  if (step.token < 0) {
-    symbol.may_spell_markers = true;
-  } else if (is_stop(step.token)) {
-    if (before.complete) return before.state;
-    symbol.has_text = false;
-  } else {
-    symbol.has_text = !program_->cache().vocabulary.token_bytes(step.token).empty();
-  }
-  return program_->recognizer().parser().advance(*before.state, symbol);
+parser::Symbol History::symbol(std::size_t number) const {
+  const Step& before = step(number - 1);
+  const Step& after = step(number);
+  parser::Symbol symbol{{text_.data(), after.text_size}, after.text_size - before.text_size};
+  symbol.may_spell_markers = after.may_spell_markers;
+  if (after.token < 0 || (is_stop(after.token) && before.complete)) return symbol;
+  symbol.token = after.token;
+  symbol.has_text =
+      !is_stop(after.token) && !program_->cache().vocabulary.token_bytes(after.token).empty();
+  return symbol;
 }
 
 }  // namespace guideway::runtime

@@ -9,8 +9,14 @@
 #include "completion/recognizer.h"
 #include "guideway/token.h"
 #include "runtime/program.h"
+#include "support/work.h"
 
 namespace guideway::runtime {
+
+using completion::Writer;
+
+// Allows a call to go through so many bytes or steps of an output.
+void extend_for_text(WorkScope& scope, std::size_t size);
 
 // One output's way through a Program: its text, and where it stood after each step. It takes any
 // step that the recognizer does, whether or not a ban or a budget then leaves a way to finish.
@@ -23,6 +29,7 @@ class History {
     TokenId token;  // Negative for bare text.
     bool complete;
     bool finished;
+    bool may_spell_markers = false;
   };
 
   // Takes a history back to where it was, however the scope ends.
@@ -55,6 +62,8 @@ class History {
   const Step& step(std::size_t number) const {
     return number < length() ? earlier_[number] : last_;
   }
+  // What the parser read in a step after the start.
+  parser::Symbol symbol(std::size_t number) const;
   completion::Position position(std::size_t number) const;
   const parser::ParserState& state() const { return *last_.state; }
   std::string_view text() const { return {text_.data(), last_.text_size}; }
@@ -66,7 +75,7 @@ class History {
 
   // The output must not be finished.
   bool accept(TokenId token);
-  bool accept_text(std::string_view text);
+  bool accept_text(std::string_view text, Writer writer = Writer::model);
   bool allows(TokenId token);
 
   void rollback(std::size_t count) {
@@ -81,7 +90,6 @@ class History {
 
  private:
   bool advance(const parser::Symbol& symbol);
-  const parser::ParserState* repeat(const Step& before, const Step& step) const;
 
   Program* program_;
   bool has_ban_;

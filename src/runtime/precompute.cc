@@ -52,7 +52,8 @@ class Explorer {
   };
 
   bool make_move(const Node& node) {
-    return node.token >= 0 ? decoder_.accept(node.token) : decoder_.accept_text({&node.byte, 1});
+    return node.token >= 0 ? decoder_.accept(node.token)
+                           : decoder_.accept_text({&node.byte, 1}, Writer::model);
   }
 
   void try_move(const Node& node) {

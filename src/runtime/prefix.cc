@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "guideway/error.h"
 #include "runtime/forced.h"
 #include "support/format.h"
+#include "support/sorted.h"
 #include "support/text.h"
 #include "support/work.h"
 
@@ -58,24 +60,99 @@ class PrefixReader {
   PrefixReader(Decoder& decoder, std::string_view prefix) : decoder_(decoder), prefix_(prefix) {}
 
   std::size_t bytes_left() const { return prefix_.size() - offset_; }
+  const Pending::CutMarker& cut_marker() const { return cut_; }
 
+  // Where the grammar names a token, its name in the text is that token, as it is to an encoder.
   void read_text(std::size_t size) {
-    if (size != 0 && !accept_text(size)) fail_within(size);
+    for (const std::size_t end = offset_ + size; offset_ < end;) {
+      const Name name = find_name(end);
+      read_plain(name.offset - offset_);
+      if (name.is_cut) cut_ = {decoder_.history().length(), name.tokens};
+      if (name.tokens.empty() || name.is_cut || !decoder_.accept(name.tokens.front())) {
+        read_plain(std::min(name.size, end - offset_));
+      } else {
+        offset_ += name.size;
+      }
+    }
   }
 
-  void read_token(TokenId token) {
-    const Vocabulary& vocabulary = decoder_.history().program().cache().vocabulary;
-    const std::string_view spelling = vocabulary.token_spelling(token);
+  // Returns whether the model could write the token's text again.
+  bool read_token(TokenId token) {
+    const std::string_view spelling = vocabulary().token_spelling(token);
     const std::size_t size =
         spelling.size() - stripped_size(decoder_.history().state().strips_space, spelling);
-    if (decoder_.history().is_stop(token) || !decoder_.accept(token)) {
-      if (vocabulary.is_control(token)) fail(size);
-      return read_text(size);
+    if (!decoder_.history().is_stop(token) && decoder_.accept(token)) {
+      offset_ += size;
+      return !vocabulary().is_control(token);
     }
-    offset_ += size;
+    if (vocabulary().is_control(token)) fail(size);
+    const bool is_plain = allows_model_text(prefix_.substr(offset_, size));
+    read_text(size);
+    return is_plain || !cut_.tokens.empty();
   }
 
  private:
+  // A place in the prefix that names some tokens which may come there.
+  struct Name {
+    std::size_t offset;
+    std::size_t size = 0;
+    std::vector<TokenId> tokens = {};
+    bool is_cut = false;  // It is the end of the prefix, and only the start of their spellings.
+  };
+
+  const Vocabulary& vocabulary() const { return decoder_.history().program().cache().vocabulary; }
+
+  bool allows_model_text(std::string_view text) {
+    const Decoder::LookAhead look_ahead(decoder_);
+    return decoder_.accept_text_past_budget(text);
+  }
+
+  // The first from here on, or else one with no tokens at `end`.
+  Name find_name(std::size_t end) {
+    const Decoder::LookAhead look_ahead(decoder_);
+    for (std::size_t done = offset_, at = offset_; at < end; ++at) {
+      // A format may have a name of its own for a token, and a cut name is none.
+      const bool is_bracket = prefix_[at] == '<' || prefix_[at] == '[';
+      if (!is_bracket && !vocabulary().find_token_at_start(prefix_.substr(at))) continue;
+      if (!decoder_.accept_text_past_budget(prefix_.substr(done, at - done), Writer::caller)) break;
+      done = at;
+      if (Name name = name_at(at, end); !name.tokens.empty()) return name;
+    }
+    return {end};
+  }
+
+  // The decoder is at the offset.
+  Name name_at(std::size_t offset, std::size_t end) {
+    const History& history = decoder_.history();
+    const parser::Closure& closure = *history.state().closure;
+    const std::string_view text = prefix_.substr(offset, end - offset);
+    if (!closure.reads_tokens || stripped_size(history.state().strips_space, text) != 0) {
+      return {offset};
+    }
+    const std::optional<TokenId> token = vocabulary().find_token_at_start(text);
+    if (token && closure.lists(*token) && !history.is_stop(*token)) {
+      return {offset, vocabulary().token_name(*token).size(), {*token}};
+    }
+    const std::string_view tail = prefix_.substr(offset);
+    Name cut{offset, tail.size(), {}, true};
+    for (const parser::ScanItem& item : closure.items) {
+      spend();
+      const grammar::NamedTokens* marker = item.edge->tokens;
+      if (marker == nullptr || marker->spelling == nullptr) continue;
+      const TokenId id = marker->ids.front();
+      if (history.is_stop(id)) continue;
+      const std::string spelling = marker->spelling->literal(0);
+      if (text.starts_with(spelling)) return {offset, spelling.size(), {id}};
+      if (spelling.size() > tail.size() && spelling.starts_with(tail)) cut.tokens.push_back(id);
+    }
+    sort_distinct(cut.tokens);
+    return cut.tokens.empty() || allows_model_text(tail) ? Name{offset} : cut;
+  }
+
+  void read_plain(std::size_t size) {
+    if (size != 0 && !accept_text(size)) fail_within(size);
+  }
+
   bool accept_text(std::size_t size) {
     if (!decoder_.accept_text(prefix_.substr(offset_, size))) return false;
     offset_ += size;
@@ -104,6 +181,7 @@ class PrefixReader {
   Decoder& decoder_;
   std::string_view prefix_;
   std::size_t offset_ = 0;
+  Pending::CutMarker cut_;
 };
 
 }  // namespace
@@ -116,21 +194,29 @@ std::size_t prefill(Decoder& decoder, const MatcherOptions& options) {
       options.prompt ? find_written(vocabulary, prefix, *options.prompt) : Written{prefix.size()};
   PrefixReader reader(decoder, prefix);
   reader.read_text(written.loose_bytes);
-  for (const TokenId token : written.tokens) reader.read_token(token);
-  const std::size_t last = history.length();
+  std::vector<std::size_t> steps = {history.length()};  // Before each token, and after the last.
+  std::size_t droppable = 0;
+  for (const TokenId token : written.tokens) {
+    droppable = reader.read_token(token) ? droppable + 1 : 0;
+    steps.push_back(history.length());
+  }
   reader.read_text(reader.bytes_left());
 
+  const Pending::CutMarker& cut = reader.cut_marker();
   std::size_t count = 0;
+  const auto kept = [&] { return steps[written.tokens.size() - count]; };
   if (options.token_healing) {
     const std::size_t settled = settled_size(decoder, history.text());
     const auto token = [&](std::size_t back) { return written.tokens.last(back + 1).front(); };
-    const auto may_drop = [&] {
-      return count < written.tokens.size() && !vocabulary.is_control(token(count));
+    const auto is_unsettled = [&] {
+      return history.step(kept()).text_size > settled || (!cut.tokens.empty() && kept() > cut.step);
     };
-    while (may_drop() && history.step(last - count).text_size > settled) ++count;
-    if (count > 0 && may_drop() && could_grow(decoder, token(count), token(count - 1))) ++count;
+    while (count < droppable && is_unsettled()) ++count;
+    if (count > 0 && count < droppable && could_grow(decoder, token(count), token(count - 1))) {
+      ++count;
+    }
   }
-  decoder.write_again(history.length() - (last - count));
+  decoder.write_again(kept(), cut);
   return count;
 }
 

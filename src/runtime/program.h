@@ -8,6 +8,7 @@
 #include "completion/refiner.h"
 #include "grammar/workspace.h"
 #include "mask/planner.h"
+#include "parser/clip_search.h"
 #include "parser/parser.h"
 #include "runtime/cache.h"
 #include "support/memo.h"
@@ -62,7 +63,12 @@ class Program {
   // The grammar's, or null if it has none. Under a ban it says nothing, so then it is null too.
   const grammar::StaticBound* static_bound() GUIDEWAY_EXCLUDES(mutex_);
 
+  bool has_clips() const { return workspace_.clips != 0; }
+  // The first call runs the program's recipe again, for a grammar that marks its clips.
+  parser::ClipSearch start_clip_search(const Recipe& recipe) GUIDEWAY_EXCLUDES(mutex_);
+
  private:
+  grammar::Workspace new_workspace();
   const completion::WordFilter* compile(const Recipe& recipe);
   void require_clean_output();
 
@@ -80,6 +86,7 @@ class Program {
   const completion::Recognizer recognizer_;
   Memo<SpanKey<TokenId>, Conditions*> conditions_{arena_};
   Memo<const parser::ParserState*, std::optional<grammar::StaticBound>> static_bounds_{arena_};
+  Memo<const parser::ParserState*, grammar::RuleState*> marked_starts_{arena_};
 };
 
 }  // namespace guideway::runtime

@@ -80,6 +80,7 @@ class Vocabulary::Impl {
     reserve_pages(starts, is_control.size() + 1);
     for (const auto& token : kept) add(as_token(token));
     starts.resize(is_control.size() + 1, bytes.size());
+    name_added_tokens(options, tokens.size());
     for (const auto& [name, token] : ids_by_name) {
       name_sizes[static_cast<std::uint8_t>(name.front())].push_back(name.size());
     }
@@ -108,11 +109,25 @@ class Vocabulary::Impl {
     for (const TokenId token : eos_token_ids) is_control[token] = true;
   }
 
+  void name_added_tokens(const VocabularyOptions& options, std::size_t listed) {
+    for (const TokenId token : options.added_token_ids) {
+      const std::size_t id = checked_token(token, std::max(listed, size()), "added token");
+      if (id >= size() || names.contains(token)) continue;
+      add_name(token, std::string_view(bytes).substr(starts[id], starts[id + 1] - starts[id]));
+    }
+  }
+
+  void add_name(TokenId token, std::string_view name) {
+    if (name.empty()) return;
+    TokenId& lowest =
+        ids_by_name.emplace(names.emplace(token, name).first->second, token).first->second;
+    lowest = std::min(lowest, token);
+  }
+
   void add(const TokenList::Token& token) {
     const auto id = static_cast<TokenId>(starts.size());
     if (token.is_control) is_control[id] = true;
-    const std::string_view name = is_control[id] && token.name.empty() ? token.bytes : token.name;
-    if (!name.empty()) ids_by_name.emplace(names.emplace(id, name).first->second, id);
+    add_name(id, is_control[id] && token.name.empty() ? token.bytes : token.name);
     starts.push_back(bytes.size());
     if (!is_control[id]) bytes += token.bytes;
   }

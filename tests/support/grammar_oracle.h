@@ -47,11 +47,17 @@ class GrammarOracle {
     add_set(first);
   }
 
-  // Reads one token, as its bytes or as a symbol. A control token has no bytes.
+  // Reads one token, as its bytes or as a symbol. A control token has no bytes. One of
+  // several bytes is only the symbol where it can be that.
   void push(int token, std::string_view bytes) {
     const std::size_t before = text_.size();
     boundaries_.push_back(before);
-    const std::string_view spelled = bytes.empty() ? "\xFF" : bytes;
+    std::vector<Item> as_symbol;
+    scan(before, as_symbol, [&](const GrammarExpr& leaf) {
+      return leaf.kind == GrammarExpr::Kind::token && !leaf.negated && leaf.index == token;
+    });
+    const bool is_text = bytes.size() == 1 || (!bytes.empty() && as_symbol.empty());
+    const std::string_view spelled = is_text ? bytes : "\xFF";
     for (std::size_t i = 0; i < spelled.size(); ++i) {
       text_ += spelled[i];
       std::vector<Item> items;

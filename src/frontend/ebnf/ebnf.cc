@@ -133,7 +133,7 @@ class Parser {
   Node* read_atom() {
     const char c = in_.peek();
     if (has_name_char()) return read_reference();
-    if (c == '"') return builder_.literal(in_.read_string());
+    if (c == '"') return builder_.marked_literal(in_.read_string());
     if (c == '[') return read_class();
     if (c == '<' || c == '!') return read_token();
     if (in_.take(".")) return builder_.chars({}, true);

@@ -45,6 +45,7 @@ class Vocabulary:
         *,
         eos_token_ids: Sequence[int],
         control_token_ids: Sequence[int] = (),
+        added_token_ids: Sequence[int] = (),
         size: int | None = None,
         strips_leading_space: bool | None = None,
     ) -> Vocabulary:
@@ -56,6 +57,7 @@ class Vocabulary:
         *,
         eos_token_ids: Sequence[int] | None = None,
         control_token_ids: Sequence[int] = (),
+        added_token_ids: Sequence[int] = (),
         size: int | None = None,
         strips_leading_space: bool | None = None,
     ) -> Vocabulary:
@@ -67,6 +69,7 @@ class Vocabulary:
         *,
         eos_token_ids: Sequence[int],
         control_token_ids: Sequence[int] = (),
+        added_token_ids: Sequence[int] = (),
         size: int | None = None,
         strips_leading_space: bool | None = None,
     ) -> Vocabulary:
@@ -282,6 +285,9 @@ class Matcher:
 
     def backed_off(self) -> int:
         """How many of the prompt's last tokens the model must not see."""
+
+    def captures(self) -> list[tuple[str, bytes]]:
+        """The name and text of each capturing rule that is complete, in the order of their ends."""
 
     def allows(self, token: SupportsIndex) -> bool:
         """Whether `accept` would succeed."""
