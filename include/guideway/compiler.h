@@ -112,4 +112,8 @@ class Compiler {
   std::shared_ptr<Impl> impl_;
 };
 
+// Whether a grammar is for Compiler::ebnf() and not for lark(), where one field may hold either: it
+// has `::=` outside its literals, regexes and comments.
+bool is_gbnf(std::string_view grammar);
+
 }  // namespace guideway

@@ -9,9 +9,9 @@
 
 namespace guideway {
 
-// A part of a schema that the output may violate.
+// A part of a schema or a grammar that the output may violate.
 struct Unenforced {
-  std::string pointer;  // The JSON Pointer of the keyword.
+  std::string pointer;  // The JSON Pointer of the keyword. Empty for a grammar.
   std::string reason;
 };
 

@@ -60,6 +60,8 @@ Constraint Compiler::ebnf(std::string_view grammar) const {
   return compile_text(*impl_, RequestKey("ebnf"), grammar, ebnf::compile);
 }
 
+bool is_gbnf(std::string_view grammar) { return ebnf::is_gbnf(grammar); }
+
 Constraint Compiler::lark(std::string_view grammar) const {
   return compile_text(*impl_, RequestKey("lark"), grammar, lark::compile);
 }

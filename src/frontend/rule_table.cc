@@ -17,11 +17,17 @@ grammar::Node* RuleTable::use(std::string_view name, std::size_t offset) {
 }
 
 void RuleTable::define(std::string_view name, std::size_t offset, grammar::Node* body) {
-  Rule& rule = find_or_add(name, offset);
+  const Rule& rule = find_or_add(name, offset);
   if (rule.defined) scanner_.fail_redefined(name, offset, rule.offset);
+  redefine(name, offset, body);
+}
+
+grammar::Node* RuleTable::redefine(std::string_view name, std::size_t offset, grammar::Node* body) {
+  Rule& rule = find_or_add(name, offset);
   rule.defined = true;
   rule.offset = offset;
   builder_.define(rule.node, body);
+  return rule.node;
 }
 
 grammar::Node* RuleTable::start(std::string_view name) {

@@ -21,6 +21,8 @@ class RuleTable {
 
   // Throws if the name has a definition already.
   void define(std::string_view name, std::size_t offset, grammar::Node* body);
+  // The same, in place of any earlier definition. Returns the rule.
+  grammar::Node* redefine(std::string_view name, std::size_t offset, grammar::Node* body);
 
   // The rule of that name. Throws unless it, and every rule that was used, is defined.
   grammar::Node* start(std::string_view name);

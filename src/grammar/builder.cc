@@ -106,7 +106,9 @@ Node* Builder::marked_literal(std::string_view text) {
     }
     const std::string_view name = workspace_.vocabulary.token_name(*token);
     if (plain != 0) parts.push_back(literal(text.substr(0, plain)));
-    parts.push_back(choice(std::array{tokens({&*token, 1}), literal(name)}));
+    Node* by_id = tokens({&*token, 1});
+    by_id->is_spelled_beside = true;
+    parts.push_back(choice(std::array{by_id, literal(name)}));
     text.remove_prefix(plain + name.size());
     plain = 0;
   }

@@ -25,6 +25,7 @@
 // under that program's lock. The shared stores of expressions and terminals have their own.
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string_view>
 
@@ -74,6 +75,17 @@ class Builder {
   // A node that can be used before its meaning is known. Until define(), it has no strings.
   Node* rule();
   void define(Node* rule, Node* body);
+
+  // The next two look into a node, so all the rules that it uses must have been defined.
+
+  // Is called with each rule before its body is looked at, and may define it anew.
+  using RuleVisitor = std::function<bool(Node* rule)>;
+  // The node's strings. Null if it reads tokens, recurses other than at its end or is very large,
+  // or if the visitor refuses a rule. A marked literal counts as its spelling.
+  const regular::Expr* language(Node* node, const RuleVisitor& may_enter);
+  // If the node is a run of single tokens: that run, ended as soon as may be after `count` of them.
+  // Otherwise null.
+  Node* first_tokens(Node* node, std::uint32_t count);
 
   // The start state of `root`. Throws unsatisfiable if it has no strings. Call it once, last.
   RuleState* finish(Node* root);

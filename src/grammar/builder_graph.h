@@ -63,6 +63,7 @@ struct Node {
   bool recursive = false;     // A walk met it while it was open.
   bool is_free_text = false;
   bool is_symbol = false;  // Its tokens are among the workspace's symbols, if it is reached.
+  bool is_spelled_beside = false;  // It is the token of a marked literal.
   std::uint8_t last_walk = 0;
   Measure measure = {};
   std::uint32_t id = 0;

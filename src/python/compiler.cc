@@ -72,6 +72,8 @@ void bind_constraint(nb::module_& module) {
 
 void bind_compiler(nb::module_& module) {
   bind_constraint(module);
+  module.def(
+      "is_gbnf", [](nb::handle text) { return is_gbnf(Text(text).view()); }, nb::arg("grammar"));
   nb::class_<Cancellation>(module, "Cancellation")
       .def(nb::init<>())
       .def("cancel", &Cancellation::cancel)

@@ -303,6 +303,28 @@ static void test_looking_ahead(const guideway_compiler* compiler) {
   guideway_matcher_free(matcher);
 }
 
+static void test_captures(const guideway_compiler* compiler) {
+  guideway_constraint* constraint = NULL;
+  guideway_matcher* matcher = NULL;
+  guideway_captures* captures = NULL;
+  bool accepted = false;
+  OK(guideway_compile_ebnf(compiler, T("root ::= n \"+\" n  n[capture] ::= [0-9]+"), &constraint));
+  OK(guideway_matcher_new(constraint, NULL, &matcher));
+  OK(guideway_matcher_captures(matcher, &captures));
+  CHECK(captures->size == 0);
+  guideway_captures_free(captures);
+  OK(guideway_matcher_accept_text(matcher, T("12+3"), &accepted));
+  REFUSED(guideway_matcher_captures(matcher, NULL));
+  REFUSED(guideway_matcher_captures(NULL, &captures));
+  OK(guideway_matcher_captures(matcher, &captures));
+  guideway_matcher_free(matcher);
+  guideway_constraint_free(constraint);
+  CHECK(captures->size == 2 && equals(captures->data[0].name, "n"));
+  CHECK(equals(captures->data[0].text, "12") && equals(captures->data[1].text, "3"));
+  guideway_captures_free(captures);
+  guideway_captures_free(NULL);
+}
+
 static void run_backwards(void* tasks, size_t count, void (*task)(const void*, size_t),
                           const void* batch) {
   *(size_t*)tasks = count;
@@ -419,6 +441,7 @@ int main(void) {
   test_tools(compiler);
   test_main_loop(compiler);
   test_looking_ahead(compiler);
+  test_captures(compiler);
   test_batches(compiler);
   test_errors(compiler);
   test_cancellation(compiler);

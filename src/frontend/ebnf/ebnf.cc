@@ -1,97 +1,59 @@
 #include "frontend/ebnf/ebnf.h"
 
+#include <algorithm>
 #include <optional>
-#include <string>
+#include <utility>
 
+#include "frontend/ebnf/macros.h"
+#include "frontend/ebnf/rule_options.h"
+#include "frontend/ebnf/source.h"
 #include "frontend/rule_table.h"
-#include "frontend/scanner.h"
 #include "grammar/builder.h"
 #include "support/metered.h"
-#include "support/text.h"
 #include "support/work.h"
 
 namespace guideway::ebnf {
 namespace {
 
 using frontend::Counts;
-using frontend::is_digit;
 using grammar::Node;
 
 // Reads both dialects at once: line ends mean nothing, and a rule lasts until the next `name ::=`.
-// Each read leaves the scanner after any space that follows.
 class Parser {
  public:
   Parser(std::string_view source, grammar::Workspace& workspace)
-      : workspace_(workspace), in_(source), builder_(workspace), rules_(builder_, in_) {}
+      : workspace_(workspace),
+        in_(source, workspace.expressions),
+        builder_(workspace),
+        rules_(builder_, in_),
+        macros_(in_, workspace, builder_, rules_),
+        options_(in_, workspace, builder_) {}
 
   grammar::RuleState* compile() {
-    skip_space();
+    in_.skip_space();
     while (!in_.at_end()) read_rule();
-    return builder_.finish(rules_.start("root"));
+    Node* root = rules_.start("root");
+    options_.apply();
+    return builder_.finish(root);
   }
 
  private:
-  void skip_space() {
-    for (;;) {
-      const char c = in_.peek();
-      if (c == '#') {
-        in_.skip_rest_of_line();
-      } else if (c == ' ' || c == '\n' || c == '\t' || c == '\r') {
-        in_.advance();
-      } else {
-        return;
-      }
-    }
-  }
-
-  bool take(std::string_view text) {
-    if (!in_.take(text)) return false;
-    skip_space();
-    return true;
-  }
-
-  void expect(std::string_view text) {
-    in_.expect(text);
-    skip_space();
-  }
-
-  bool has_name_char(std::size_t ahead = 0) const {
-    const char c = in_.peek(ahead);
-    return in_.has_letter(ahead) || is_digit(c) || c == '-' || c == '_';
-  }
-
-  // Skips no space. A dot is part of a name only inside it, since alone it is any character.
-  std::string_view read_name() {
-    const std::size_t start = in_.offset();
-    if (!has_name_char()) in_.fail_expecting("a name");
-    while (has_name_char() || (in_.peek() == '.' && has_name_char(1))) in_.skip_char();
-    return in_.since(start);
-  }
-
   void read_rule() {
     const std::size_t start = in_.offset();
-    if (!has_name_char()) in_.fail_expecting("a rule or a part of one");
-    const std::string_view name = read_name();
-    skip_space();
-    refuse_rule_options();
-    expect("::=");
+    const std::string_view name = in_.read_name();
+    if (name.empty()) in_.fail_expecting("a rule or a part of one");
+    in_.skip_space();
+    std::optional<RuleOptions> options;
+    if (in_.peek() == '[' && in_.has_head()) options = read_rule_options(in_, name);
+    in_.expect_word("::=");
+    in_.start_body();
     Node* body = read_choice();
     // XGrammar's lookahead is a hint about what follows the rule, and leaves the language as it is.
-    if (take("(=")) read_group();
-    rules_.define(name, start, body);
-  }
-
-  // XGrammar's `name[max_tokens=5] ::=`, which starts like a name and a class.
-  void refuse_rule_options() {
-    if (in_.peek() != '[') return;
-    const std::size_t start = in_.offset();
-    const std::size_t end = in_.rest().find_first_of("]\n");
-    if (end == std::string_view::npos || in_.peek(end) != ']') return;
-    in_.advance(end + 1);
-    const std::string_view options = in_.since(start);
-    in_.skip_blanks();  // Not comments: this may be the middle of a class.
-    if (in_.take("::=")) in_.refuse(start, "the rule option " + quote(options));
-    in_.seek(start);
+    if (in_.take_word("(=")) {
+      read_group();
+      in_.skip_space();
+    }
+    options_.add(name, rules_.redefine(name, start, body), body, std::move(options));
   }
 
   Node* read_choice() {
@@ -99,7 +61,7 @@ class Parser {
     do {
       Node* option = read_sequence();
       stack_.push_back(option);
-    } while (take("|"));
+    } while (in_.take_word("|"));
     Node* choice = builder_.choice(std::span(stack_).subspan(first));
     stack_.resize(first);
     return choice;
@@ -109,10 +71,10 @@ class Parser {
     const std::size_t first = stack_.size();
     while (Node* part = read_atom()) {
       spend();
-      skip_space();
+      in_.skip_space();
       while (const std::optional<Counts> counts = read_repeat()) {
         part = builder_.repeat(part, counts->min, counts->max);
-        skip_space();
+        in_.skip_space();
       }
       stack_.push_back(part);
     }
@@ -132,56 +94,33 @@ class Parser {
   // Null where a sequence ends.
   Node* read_atom() {
     const char c = in_.peek();
-    if (has_name_char()) return read_reference();
-    if (c == '"') return builder_.marked_literal(in_.read_string());
-    if (c == '[') return read_class();
+    if (c == '"') return builder_.marked_literal(in_.read_literal());
+    if (c == '[') {
+      const Source::CharClass members = in_.read_class();
+      return builder_.chars(members.ranges, members.negated);
+    }
     if (c == '<' || c == '!') return read_token();
-    if (in_.take(".")) return builder_.chars({}, true);
-    if (in_.peek(1) != '=' && take("(")) return read_group();
-    return nullptr;
+    if (in_.peek(1) != '=' && in_.take_word("(")) return read_group();
+    const std::size_t start = in_.offset();
+    if (const std::string_view name = in_.read_name(); !name.empty()) return read_use(name, start);
+    return in_.take(".") ? builder_.chars({}, true) : nullptr;
   }
 
   // After the opening bracket.
   Node* read_group() {
     const Nested nested;
     Node* body = read_choice();
-    expect(")");
+    in_.expect(")");
     return body;
   }
 
-  // Null, and reads nothing, if the name starts the next rule.
-  Node* read_reference() {
-    const std::size_t start = in_.offset();
-    const std::string_view name = read_name();
-    if (in_.peek() == '(') {
-      if (Node* macro = read_macro(name, start)) return macro;
-    }
-    skip_space();
-    refuse_rule_options();
-    if (!in_.take("::=")) return rules_.use(name, start);
+  // After a name. Null, and goes back to its start, if it starts the next rule.
+  Node* read_use(std::string_view name, std::size_t start) {
+    in_.skip_space();
+    if (Node* macro = macros_.read(name)) return macro;
+    if (!in_.has_head()) return rules_.use(name, start);
     in_.seek(start);
     return nullptr;
-  }
-
-  Node* read_class() {
-    const std::size_t start = in_.offset();
-    in_.expect("[");
-    const bool negated = in_.take("^");
-    const auto read_member = [&] {
-      if (in_.at_end()) in_.fail(start, "the character class is not closed");
-      return in_.read_char();
-    };
-    ranges_.clear();
-    while (!in_.take("]")) {
-      spend();
-      const std::size_t range_start = in_.offset();
-      const char32_t first = read_member();
-      const char32_t last = in_.peek(1) != ']' && in_.take("-") ? read_member() : first;
-      if (last < first)
-        in_.fail(range_start, "the range " + quote(in_.since(range_start)) + " is reversed");
-      ranges_.push_back({first, last});
-    }
-    return builder_.chars(ranges_, negated);
   }
 
   // llama.cpp's <[id]> and <name>, after an optional "!".
@@ -198,62 +137,35 @@ class Parser {
     return builder_.tokens({&token, 1}, negated);
   }
 
-  // One of XGrammar's macros. Null if the name is just a rule before a group.
-  Node* read_macro(std::string_view name, std::size_t start) {
-    if (name == "Token" || name == "ExcludeToken") return read_token_list(name != "Token");
-    if (name == "Regex") return read_regex();
-    if (name == "TagDispatch" || name == "TokenTagDispatch" || name == "Substring") {
-      in_.refuse(start, "the macro " + std::string(name));
-    }
-    return nullptr;
-  }
-
-  Node* read_token_list(bool negated) {
-    expect("(");
-    MeteredVector<TokenId> tokens;
-    while (in_.peek() != ')') {
-      tokens.push_back(in_.read_token_id(workspace_.vocabulary));
-      skip_space();
-      if (!take(",")) break;
-    }
-    expect(")");
-    return builder_.tokens(tokens, negated);
-  }
-
-  Node* read_regex() {
-    expect("(");
-    const std::size_t start = in_.offset();
-    const std::string pattern(in_.read_string());
-    std::string flags;
-    for (skip_space(); take(","); skip_space()) {
-      const std::size_t argument = in_.offset();
-      if (take("flags")) {
-        expect("=");
-        flags = in_.read_string();
-      } else if (take("json_string")) {
-        expect("=");
-        if (!take("false")) in_.refuse(argument, "the json_string option of Regex");
-      } else {
-        in_.fail_expecting("flags or json_string");
-      }
-    }
-    expect(")");
-    return builder_.text(
-        frontend::compile_regex(workspace_.expressions, pattern, flags, in_, start));
-  }
-
   grammar::Workspace& workspace_;
-  frontend::Scanner in_;
+  Source in_;
   grammar::Builder builder_;
   frontend::RuleTable rules_;
+  Macros macros_;
+  RuleOptionTable options_;
   MeteredVector<Node*> stack_;  // The parts of the sequences and choices that are being read.
-  MeteredVector<regular::CharRange> ranges_;
 };
 
 }  // namespace
 
 grammar::RuleState* compile(std::string_view source, grammar::Workspace& workspace) {
   return Parser(source, workspace).compile();
+}
+
+// In GBNF the sign comes before any class, so only Lark's words need passing over.
+bool is_gbnf(std::string_view source) {
+  for (std::size_t i = 0; i < source.size(); ++i) {
+    const char c = source[i];
+    if (c == ':' && source.substr(i).starts_with("::=")) return true;
+    if (c == '#' || source.substr(i).starts_with("//")) {
+      i = std::min(source.find_first_of("\r\n", i), source.size());
+    } else if (source.substr(i).starts_with("</")) {
+      ++i;
+    } else if (c == '"' || c == '/') {
+      for (++i; i < source.size() && source[i] != c; ++i) i += source[i] == '\\' ? 1 : 0;
+    }
+  }
+  return false;
 }
 
 }  // namespace guideway::ebnf

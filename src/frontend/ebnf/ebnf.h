@@ -8,6 +8,10 @@
 // decides which parts become terminals. The language is exactly the one written. A feature that is
 // not supported is refused by name, and each fault has its line and column.
 //
+//   source.h        Names, strings and classes, on which the dialects differ.
+//   macros.h        Regex(...), TagDispatch(...) and the other macros.
+//   rule_options.h  The options in name[...] ::=, which are applied once all rules are read.
+//
 // Nothing that is returned points into the source. The states lie in the workspace's arena, and the
 // caller holds the lock of the workspace's program.
 
@@ -20,5 +24,8 @@ namespace guideway::ebnf {
 
 // The start state of the rule `root` of a GBNF grammar, as docs/grammars.md describes it.
 grammar::RuleState* compile(std::string_view source, grammar::Workspace& workspace);
+
+// Whether a grammar is GBNF and not Lark: it has `::=` outside its literals, regexes and comments.
+bool is_gbnf(std::string_view source);
 
 }  // namespace guideway::ebnf

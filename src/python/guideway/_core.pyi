@@ -312,6 +312,9 @@ class Matcher:
     ) -> list[int]:
         """The forced text as `encode` cuts it, less tokens that could merge with what follows."""
 
+def is_gbnf(grammar: _Text) -> bool:
+    """Whether a grammar is not Lark: it has `::=` outside its literals, regexes and comments."""
+
 def fill_masks(
     matchers: Sequence[Matcher],
     masks: _Array,

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from guideway._core import Compiler, Constraint, Matcher, Vocabulary
+from guideway._core import Compiler, Constraint, Matcher, Vocabulary, is_gbnf
 from guideway._error import Error
 
 NAME = "guideway"
@@ -27,15 +27,7 @@ def load_vocabulary(
 
 def compile_grammar(compiler: Compiler, text: str) -> Constraint:
     """GBNF or Lark: the engines take both in one field."""
-    if "::=" not in text:
-        return compiler.lark(text)
-    try:
-        return compiler.ebnf(text)
-    except Error as error:
-        try:
-            return compiler.lark(text)  # The sign may have been in a comment or a literal.
-        except Error:
-            raise error from None
+    return compiler.ebnf(text) if is_gbnf(text) else compiler.lark(text)
 
 
 class Cursor:

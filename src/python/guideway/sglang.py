@@ -21,7 +21,7 @@ from sglang.srt.runtime_context import get_serving
 from sglang.srt.server_args import add_grammar_backend_choices
 from sglang.srt.utils.device import is_pin_memory_available
 
-from guideway._core import Compiler, Constraint
+from guideway._core import Compiler, Constraint, is_gbnf
 from guideway._serving import NAME, Cursor, compile_grammar, load_vocabulary
 from guideway.torch import apply_mask
 
@@ -140,7 +140,7 @@ class Backend(_Masks, BaseGrammarBackend):
             content = {"type": "regex", "pattern": source}
         else:
             content = {"type": "grammar", "grammar": source}
-            content["syntax"] = "ebnf" if "::=" in source else "lark"
+            content["syntax"] = "ebnf" if is_gbnf(source) else "lark"
         compile = functools.partial(self._framing_compiler.structural_tag, **self._json_options)
         return _dispatch("structural_tag", compile, json.dumps(frame(content)))
 

@@ -1,0 +1,193 @@
+#include "frontend/ebnf/macros.h"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "frontend/compose/free_text.h"
+#include "regular/quote_source.h"
+#include "support/text.h"
+#include "support/work.h"
+
+namespace guideway::ebnf {
+
+using grammar::Node;
+
+// The arguments of TagDispatch or TokenTagDispatch.
+template <typename Trigger>
+struct Macros::Dispatch {
+  MeteredVector<std::pair<Trigger, Node*>> rules;
+  MeteredVector<Trigger> excludes;
+  bool loops = true;
+};
+
+Node* Macros::read(std::string_view name) {
+  if (in_.peek() != '(') return nullptr;
+  const auto is = [&](std::string_view macro) { return name == macro && !in_.defines(name); };
+  if (is("Token") || is("ExcludeToken")) return read_tokens(name != "Token");
+  if (is("Regex")) return read_regex();
+  if (is("Substring")) return read_substring();
+  if (is("TagDispatch")) return read_tag_dispatch();
+  return is("TokenTagDispatch") ? read_token_dispatch() : nullptr;
+}
+
+template <typename ReadItem>
+void Macros::read_list(ReadItem read_item) {
+  in_.expect_word("(");
+  while (in_.peek() != ')') {
+    spend();
+    read_item();
+    in_.skip_space();
+    if (!in_.take_word(",")) break;
+  }
+  in_.expect(")");
+}
+
+bool Macros::take_argument(std::string_view name) {
+  if (!in_.take_word(name)) return false;
+  in_.expect_word("=");
+  return true;
+}
+
+bool Macros::read_boolean() {
+  if (in_.take("true")) return true;
+  if (!in_.take("false")) in_.fail_expecting("true or false");
+  return false;
+}
+
+Node* Macros::read_tokens(bool negated) {
+  MeteredVector<TokenId> tokens;
+  read_list([&] { tokens.push_back(in_.read_token_id(workspace_.vocabulary)); });
+  return builder_.tokens(tokens, negated);
+}
+
+Node* Macros::read_regex() {
+  std::size_t start = in_.offset();
+  std::optional<std::string> pattern;
+  std::string flags = "s";  // Until flags are given, a dot is any character.
+  bool is_json_string = false;
+  read_list([&] {
+    if (take_argument("flags")) {
+      flags = in_.read_literal();
+    } else if (take_argument("json_string")) {
+      is_json_string = read_boolean();
+    } else if (!pattern) {
+      start = in_.offset();
+      pattern = in_.read_literal();
+    } else {
+      in_.fail_expecting("flags or json_string");
+    }
+  });
+  if (!pattern) in_.fail(start, "Regex needs a pattern");
+  regular::Store& store = workspace_.expressions;
+  const regular::Expr* language = frontend::compile_regex(store, *pattern, flags, in_, start);
+  if (!is_json_string) return builder_.text(language);
+  constexpr std::array<regular::CharRange, 3> kEscaped{{{0, 0x1F}, {'"', '"'}, {'\\', '\\'}}};
+  return builder_.text(
+      store.both(language, store.repeat(store.chars(kEscaped, true), 0, regular::kUnbounded)));
+}
+
+Node* Macros::read_substring() {
+  MeteredVector<char32_t> chars;
+  MeteredVector<std::size_t> cuts;
+  read_list([&] {
+    const std::string_view chunk = in_.read_literal();
+    spend(chunk.size() / 16);
+    for (std::size_t i = 0; i < chunk.size();) chars.push_back(read_utf8(chunk, i).value_or(0));
+    cuts.push_back(chars.size());
+  });
+  if (chars.size() > regular::CutText::kLongest) {
+    throw_limit_exceeded("source_bytes", regular::CutText::kLongest);
+  }
+  regular::CutText text({chars.data(), chars.size()});
+  for (const std::size_t cut : cuts) text.cut(cut);
+  return builder_.text(workspace_.expressions.quotes(text));
+}
+
+template <typename Trigger, typename ReadTrigger>
+Macros::Dispatch<Trigger> Macros::read_dispatch(ReadTrigger read_trigger) {
+  Dispatch<Trigger> dispatch;
+  read_list([&] {
+    if (take_argument("loop_after_dispatch")) {
+      dispatch.loops = read_boolean();
+    } else if (take_argument("excludes")) {
+      dispatch.excludes.clear();
+      read_list([&] { dispatch.excludes.push_back(read_trigger()); });
+    } else {
+      if (!in_.take_word("("))
+        in_.fail_expecting("(trigger, rule), loop_after_dispatch or excludes");
+      Trigger trigger = read_trigger();
+      in_.skip_space();
+      in_.expect_word(",");
+      const std::size_t start = in_.offset();
+      const std::string_view name = in_.read_name();
+      if (name.empty()) in_.fail_expecting("the name of a rule");
+      dispatch.rules.emplace_back(std::move(trigger), rules_.use(name, start));
+      in_.skip_space();
+      in_.take_word(",");
+      in_.expect(")");
+    }
+  });
+  return dispatch;
+}
+
+Node* Macros::read_tag_dispatch() {
+  const Dispatch<std::string> dispatch = read_dispatch<std::string>([&] {
+    const std::size_t start = in_.offset();
+    std::string text(in_.read_literal());
+    if (text.empty()) in_.fail(start, "a tag or an excluded text cannot be empty");
+    return text;
+  });
+  std::vector<std::string_view> markers(dispatch.excludes.begin(), dispatch.excludes.end());
+  for (const auto& [tag, rule] : dispatch.rules) markers.emplace_back(tag);
+  const composition::FreeTextLanguage free_text(workspace_.expressions, std::move(markers));
+
+  // Tags that may follow the same texts share one terminal for those.
+  FlatSet<const regular::Expr*> languages;
+  std::vector<std::vector<Node*>> calls;
+  for (const auto& call : dispatch.rules) {
+    const std::string_view tag = call.first;
+    spend(dispatch.excludes.size() * (1 + tag.size() / 16));
+    const auto is_in_tag = [&](std::string_view text) {
+      return tag.find(text) != std::string_view::npos;
+    };
+    if (std::ranges::any_of(dispatch.excludes, is_in_tag)) continue;
+    const auto [number, is_new] = languages.number(free_text.before({&tag, 1}));
+    if (is_new) calls.emplace_back();
+    calls[number].push_back(builder_.sequence(builder_.marked_literal(tag), call.second));
+  }
+  std::vector<Node*> rounds;
+  for (std::uint32_t i = 0; i < calls.size(); ++i) {
+    rounds.push_back(
+        builder_.sequence(builder_.free_text(languages[i]), builder_.choice(calls[i])));
+  }
+  Node* last_text = builder_.free_text(free_text.alone());
+  if (rounds.empty()) return last_text;
+  Node* round = builder_.choice(rounds);
+  return dispatch.loops
+             ? builder_.sequence(builder_.repeat(round, 0, regular::kUnbounded), last_text)
+             : builder_.choice(std::array{round, last_text});
+}
+
+Node* Macros::read_token_dispatch() {
+  const Dispatch<TokenId> dispatch =
+      read_dispatch<TokenId>([&] { return in_.read_token_id(workspace_.vocabulary); });
+  std::vector<TokenId> taken(dispatch.excludes.begin(), dispatch.excludes.end());
+  std::vector<Node*> calls;
+  for (const auto& [token, rule] : dispatch.rules) {
+    taken.push_back(token);
+    calls.push_back(builder_.sequence(builder_.tokens({&token, 1}), rule));
+  }
+  Node* free_token = builder_.tokens(taken, true);
+  if (!dispatch.loops && !calls.empty()) {
+    return builder_.sequence(builder_.repeat(free_token, 0, regular::kUnbounded),
+                             builder_.repeat(builder_.choice(calls), 0, 1));
+  }
+  calls.push_back(free_token);
+  return builder_.repeat(builder_.choice(calls), 0, regular::kUnbounded);
+}
+
+}  // namespace guideway::ebnf
