@@ -9,6 +9,7 @@
 #include "frontend/regex/unicode.h"
 #include "regular/store.h"
 #include "support/text.h"
+#include "support/work.h"
 
 namespace guideway::frontend {
 namespace {
@@ -179,6 +180,20 @@ TokenId Scanner::read_token_id(const Vocabulary& vocabulary) {
                     std::to_string(vocabulary.size()));
   }
   return static_cast<TokenId>(id);
+}
+
+MeteredVector<TokenId> Scanner::read_token_ids(const Vocabulary& vocabulary) {
+  MeteredVector<TokenId> tokens;
+  do {
+    skip_blanks();
+    const std::size_t start = offset_;
+    const TokenId first = read_token_id(vocabulary);
+    const TokenId last = take("-") ? read_token_id(vocabulary) : first;
+    if (last < first) fail(start, "the range " + quote(since(start)) + " is reversed");
+    spend(static_cast<std::size_t>(last - first) + 1);
+    for (TokenId token = first; token <= last; ++token) tokens.push_back(token);
+  } while (take(","));
+  return tokens;
 }
 
 TokenId Scanner::read_token_name(const Vocabulary& vocabulary) {

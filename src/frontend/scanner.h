@@ -9,6 +9,7 @@
 #include "guideway/token.h"
 #include "guideway/vocabulary.h"
 #include "regular/store.h"
+#include "support/metered.h"
 #include "support/text.h"
 
 namespace guideway::frontend {
@@ -77,6 +78,8 @@ class Scanner {
   // {m}, {m,}, {,n} or {m,n}.
   Counts read_counts();
   TokenId read_token_id(const Vocabulary& vocabulary);
+  // Ids and ranges of them, as in 1,5-9.
+  MeteredVector<TokenId> read_token_ids(const Vocabulary& vocabulary);
   // <name>, where the brackets are part of the name.
   TokenId read_token_name(const Vocabulary& vocabulary);
 

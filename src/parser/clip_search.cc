@@ -1,33 +1,11 @@
 #include "parser/clip_search.h"
 
-#include <algorithm>
-#include <optional>
-#include <tuple>
 #include <utility>
+#include <vector>
 
 #include "support/work.h"
 
 namespace guideway::parser {
-
-// Goes through a trail from its start, by whole parts or by their halves.
-class ClipSearch::TrailReader {
- public:
-  explicit TrailReader(const Trail* trail) {
-    if (trail != nullptr) parts_.push_back(trail);
-  }
-
-  const Trail* next() const { return parts_.empty() ? nullptr : parts_.back(); }
-  std::size_t next_size() const { return parts_.empty() ? 0 : parts_.back()->size; }
-  void skip() { parts_.pop_back(); }
-  void split() {
-    const Trail* whole = parts_.back();
-    parts_.back() = whole->right;
-    parts_.push_back(whole->left);
-  }
-
- private:
-  std::vector<const Trail*> parts_;
-};
 
 ClipSearch::ClipSearch(Parser& parser, Mutex& program_mutex, grammar::RuleState* start)
     : parser_(parser), program_mutex_(program_mutex), frames_(1) {
@@ -48,18 +26,23 @@ void ClipSearch::read(const ParserState& from, const Symbol& symbol, std::string
   if (parser_.reads_as_text(from, symbol)) {
     for (; !unread.empty(); unread.remove_prefix(1)) {
       if (unread.size() != symbol.length) run_round();
-      text_ += unread.front();
+      write(unread.substr(0, 1));
       read_byte(symbol.output.substr(0, symbol.output.size() - unread.size() + 1),
                 symbol.may_spell_markers);
     }
   } else {
-    text_ += unread;
+    write(unread);
     scans_.clear();
   }
   for (Scan& scan : scans_) scan.item.count_token();
   std::erase_if(scans_, [](const Scan& scan) { return scan.item.is_out_of_tokens(); });
   arrivals_.insert(arrivals_.end(), after_token.begin(), after_token.end());
   run_round();
+}
+
+void ClipSearch::write(std::string_view text) {
+  text_ += text;
+  trails_.move_to(text_.size());
 }
 
 void ClipSearch::read_byte(std::string_view output, bool may_spell_markers) {
@@ -83,7 +66,7 @@ void ClipSearch::move(const Scan& scan, std::string_view output) {
     const auto [number, is_new] = moved_numbers_.number({item, scan.progress.frame});
     if (is_new) {
       moved_.push_back({item, scan.progress});
-    } else if (is_better(scan.progress.trail, moved_[number].progress.trail)) {
+    } else if (trails_.is_better(scan.progress.trail, moved_[number].progress.trail)) {
       moved_[number].progress = scan.progress;
     }
   }
@@ -123,7 +106,7 @@ void ClipSearch::reach(grammar::RuleState* state, Progress progress, std::uint32
   if (is_new) {
     ways_.push_back({state, progress, cause});
   } else {
-    if (!is_better(progress.trail, ways_[number].progress.trail)) return;
+    if (!trails_.is_better(progress.trail, ways_[number].progress.trail)) return;
     // A rule that is one of its own alternatives could wrap one text in clips without end.
     for (std::uint32_t earlier = cause; earlier != kNone; earlier = ways_[earlier].cause) {
       spend();
@@ -152,8 +135,7 @@ void ClipSearch::expand(std::uint32_t number) {
 void ClipSearch::call(const grammar::Edge& edge, std::uint32_t number) {
   const auto [frame, trail] = ways_[number].progress;
   if (const grammar::ClipMark* mark = edge.callee->clip_mark()) {
-    const Trail* leaf = arena_.make<Trail>(nullptr, nullptr, 1U, Crossing{mark, text_.size()});
-    return reach(edge.next, {frame, join(trail, leaf)}, number);
+    return reach(edge.next, {frame, trails_.join(trail, trails_.through(mark))}, number);
   }
   // A call that is last in its rule stays in that rule's frame, so right recursion is linear.
   if (edge.next->is_final()) return reach(edge.callee, {frame, trail}, number);
@@ -166,7 +148,7 @@ void ClipSearch::call(const grammar::Edge& edge, std::uint32_t number) {
   Frame& callee = frames_[called];
   callee.callers = arena_.make<Caller>(edge.next, Progress{frame, trail}, callee.callers);
   if (callee.ended_in == round_) {
-    reach(edge.next, {frame, join(trail, ways_[callee.end].progress.trail)}, number);
+    reach(edge.next, {frame, trails_.join(trail, ways_[callee.end].progress.trail)}, number);
   }
 }
 
@@ -174,56 +156,20 @@ void ClipSearch::end_rule(std::uint32_t number) {
   const auto [called, trail] = ways_[number].progress;
   Frame& frame = frames_[called];
   if (frame.ended_in == round_ && frame.end != number &&
-      !is_better(trail, ways_[frame.end].progress.trail)) {
+      !trails_.is_better(trail, ways_[frame.end].progress.trail)) {
     return;
   }
   frame.ended_in = round_;
   frame.end = number;
   for (const Caller* caller = frame.callers; caller != nullptr; caller = caller->others) {
-    reach(caller->next, {caller->progress.frame, join(caller->progress.trail, trail)}, number);
+    reach(caller->next, {caller->progress.frame, trails_.join(caller->progress.trail, trail)},
+          number);
   }
-}
-
-const ClipSearch::Trail* ClipSearch::join(const Trail* left, const Trail* right) {
-  if (left == nullptr || right == nullptr) return left != nullptr ? left : right;
-  return arena_.make<Trail>(left, right, left->size + right->size, Crossing{});
-}
-
-// Parts that the two share are passed over whole, so it takes only as long as they differ.
-bool ClipSearch::is_better(const Trail* trail, const Trail* other) const {
-  if (trail == other) return false;
-  // Less is better. A clip that opens here has no text yet, so it counts for less than none.
-  const auto rank = [&](const Trail* leaf, const Trail* whole) {
-    using Rank = std::tuple<int, std::size_t, std::uint32_t>;
-    if (leaf == nullptr) return Rank(2, 0, 0);
-    const auto [mark, offset] = leaf->crossing;
-    const std::size_t age = text_.size() - offset;
-    if (!mark->opens) return Rank(age == 0 ? 1 : 4, age, 0);
-    return age == 0 ? Rank(3, whole->size, mark->number) : Rank(0, offset, mark->number);
-  };
-  TrailReader first(trail);
-  TrailReader second(other);
-  while (first.next() != nullptr || second.next() != nullptr) {
-    spend();
-    if (first.next() != second.next()) {
-      TrailReader& larger = first.next_size() > second.next_size() ? first : second;
-      if (larger.next_size() > 1) {
-        larger.split();
-        continue;
-      }
-      const auto order = rank(first.next(), trail) <=> rank(second.next(), other);
-      if (std::is_neq(order)) return std::is_lt(order);
-    }
-    first.skip();
-    second.skip();
-  }
-  return false;
 }
 
 // For each frame that the ways are in: the best trail from the start of the output to that frame.
 // Only earlier frames count as callers, since left recursion has yet to say how deep it goes.
-MeteredVector<const ClipSearch::Trail*> ClipSearch::trails_before(
-    const MeteredVector<Progress>& ways) {
+MeteredVector<const Trail*> ClipSearch::trails_before(const MeteredVector<Progress>& ways) {
   MeteredVector<std::uint8_t> is_open(frames_.size());
   for (const Progress& way : ways) is_open[way.frame] = 1;
   const auto for_each_caller = [&](std::size_t frame, auto visit) {
@@ -239,14 +185,15 @@ MeteredVector<const ClipSearch::Trail*> ClipSearch::trails_before(
   for (std::size_t frame = 0; frame < frames_.size(); ++frame) {
     bool is_first = true;
     for_each_caller(frame, [&](Progress caller) {
-      const Trail* trail = join(trails[caller.frame], caller.trail);
-      if (std::exchange(is_first, false) || is_better(trail, trails[frame])) trails[frame] = trail;
+      const Trail* trail = trails_.join(trails[caller.frame], caller.trail);
+      if (std::exchange(is_first, false) || trails_.is_better(trail, trails[frame]))
+        trails[frame] = trail;
     });
   }
   return trails;
 }
 
-MeteredVector<ClipSearch::Crossing> ClipSearch::finish() {
+MeteredVector<Crossing> ClipSearch::finish() {
   MeteredVector<Progress> ways;
   if (frames_.front().ended_in == round_) {
     ways.push_back(ways_[frames_.front().end].progress);
@@ -257,20 +204,10 @@ MeteredVector<ClipSearch::Crossing> ClipSearch::finish() {
   const MeteredVector<const Trail*> before = trails_before(ways);
   const Trail* best = nullptr;
   for (const Progress& way : ways) {
-    const Trail* trail = join(before[way.frame], way.trail);
-    if (&way == &ways.front() || is_better(trail, best)) best = trail;
+    const Trail* trail = trails_.join(before[way.frame], way.trail);
+    if (&way == &ways.front() || trails_.is_better(trail, best)) best = trail;
   }
-  MeteredVector<Crossing> crossings;
-  for (TrailReader reader(best); reader.next() != nullptr;) {
-    spend();
-    if (reader.next_size() > 1) {
-      reader.split();
-    } else {
-      crossings.push_back(reader.next()->crossing);
-      reader.skip();
-    }
-  }
-  return crossings;
+  return Trails::list(best);
 }
 
 }  // namespace guideway::parser

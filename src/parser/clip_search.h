@@ -2,10 +2,10 @@
 
 #include <cstddef>
 #include <string>
-#include <vector>
+#include <string_view>
 
-#include "grammar/clip.h"
 #include "parser/parser.h"
+#include "parser/trails.h"
 #include "support/flat_set.h"
 #include "support/metered.h"
 
@@ -15,20 +15,13 @@ namespace guideway::parser {
 //
 // The Parser's states have no offsets, so this is a chart parser beside it, as Earley's is. Each
 // way carries the *trail* of the marks that it has passed in its rule. Where two ways meet, the
-// better trail goes on. It is the one that, at the first mark in which they differ, opens a clip
-// sooner or closes one later. So the choice depends on the language and its clips, and not on how
+// better trail goes on. So the choice depends on the language and its clips, and not on how
 // the builder has arranged them. Time is linear in the output unless the grammar is ambiguous
 // between rules that are called.
 //
 // It is for one thread, and takes the program's lock for each byte.
 class ClipSearch {
  public:
-  // A mark, and the offset in text() at which the output passes it.
-  struct Crossing {
-    const grammar::ClipMark* mark;
-    std::size_t offset;
-  };
-
   ClipSearch(Parser& parser, Mutex& program_mutex, grammar::RuleState* start);
 
   // A step that the parser has taken from the state. `name` is what a token with no text shows.
@@ -37,19 +30,11 @@ class ClipSearch {
   // The output, with the names of its control tokens.
   std::string_view text() const { return text_; }
 
-  // The marks of the best reading, in order. If no reading is complete, some may be left open.
+  // The marks of the best reading, with their offsets in text(). If no reading is complete, some
+  // clips may be left open.
   MeteredVector<Crossing> finish();
 
  private:
-  // A list of crossings, as a tree whose parts are shared. Null is the empty list.
-  struct Trail {
-    const Trail* left;  // Null in a leaf.
-    const Trail* right;
-    std::size_t size;
-    Crossing crossing;
-  };
-  class TrailReader;
-
   // A way, apart from its place in the grammar.
   struct Progress {
     std::uint32_t frame;
@@ -84,6 +69,7 @@ class ClipSearch {
     Progress progress;
   };
 
+  void write(std::string_view text);
   void read_byte(std::string_view output, bool may_spell_markers);
   void move(const Scan& scan, std::string_view output);
   // A round follows all that reads nothing, from the arrivals at one offset.
@@ -93,13 +79,12 @@ class ClipSearch {
   void call(const grammar::Edge& edge, std::uint32_t number);
   void end_rule(std::uint32_t number);
 
-  const Trail* join(const Trail* left, const Trail* right);
-  bool is_better(const Trail* trail, const Trail* other) const;
   MeteredVector<const Trail*> trails_before(const MeteredVector<Progress>& ways);
 
   Parser& parser_;
   Mutex& program_mutex_;
   Arena arena_;
+  Trails trails_;
   std::string text_;
   MeteredVector<Frame> frames_;
   MeteredVector<Scan> scans_;

@@ -39,7 +39,7 @@ class ClipCutter {
   ClipCutter(std::string_view text, terminal::Store& terminals)
       : text_(text), terminals_(terminals) {}
 
-  std::vector<CapturedText> run(std::span<const parser::ClipSearch::Crossing> crossings) {
+  std::vector<CapturedText> run(std::span<const parser::Crossing> crossings) {
     for (const auto& [mark, offset] : crossings) {
       visible_ += text_.substr(done_, offset - done_);
       done_ = offset;
@@ -84,14 +84,15 @@ std::vector<CapturedText> captures(const History& history, const Recipe& recipe)
   if (!program.has_clips()) return {};
   Cache& cache = program.cache();
   WorkScope scope = cache.step_scope();
-  extend_for_text(scope, history.text().size() + history.length());
+  // Nothing is remembered from one byte to the next, so each costs more than it does the parser.
+  extend_for_text(scope, 4 * (history.text().size() + history.length()));
   parser::ClipSearch search = program.start_clip_search(recipe);
   for (std::size_t number = 1; number <= history.length(); ++number) {
     const parser::Symbol symbol = history.symbol(number);
     search.read(*history.step(number - 1).state, symbol,
                 symbol.has_text ? "" : cache.vocabulary.token_spelling(symbol.token));
   }
-  const MeteredVector<parser::ClipSearch::Crossing> crossings = search.finish();
+  const MeteredVector<parser::Crossing> crossings = search.finish();
   return ClipCutter(search.text(), cache.terminals).run(crossings);
 }
 

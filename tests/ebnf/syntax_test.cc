@@ -121,6 +121,7 @@ TEST(EbnfSyntax, LookaheadIsAHint) {
 TEST(EbnfSyntax, ReadsTokenSymbols) {
   for (const char* source :
        {R"(root ::= <think> !</think>* </think> "a")", R"(root ::= <[257]> !<[258]>* <[258]> "a")",
+        R"(root ::= <[1,256-257]> !<[0-9,258]>* <[258]> "a")",
         R"(root ::= Token(257) ExcludeToken(258, 0)* Token( 258, 1 ) "a")"}) {
     SCOPED_TRACE(source);
     const Constraint constraint = byte_compiler().ebnf(source);
@@ -172,6 +173,7 @@ TEST(EbnfSyntax, SaysWhereAGrammarIsMalformed) {
       {"root ::= \"\\", kSyntax, "the end of the grammar", 1, 12},
       {"root ::=\n\"\xFF\"", kSyntax, "UTF-8", 2, 2},
       {"root ::= <[259]>", kSyntax, "outside the vocabulary", 1, 12},
+      {"root ::= <[1,9-5]>", kSyntax, "reversed", 1, 14},
       {"root ::= <tool>", kSyntax, "no special token \"<tool>\"", 1, 10},
       {"root ::= <think", kSyntax, "not closed", 1, 10},
       {"root ::= !\"a\"", kSyntax, "expected a token", 1, 11},

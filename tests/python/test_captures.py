@@ -83,7 +83,14 @@ def test_captures_pass_through_composition_and_bans(compiler):
 
 @pytest.mark.parametrize(
     "rule",
-    ["item+", "item root | item", "root item | item", '(item | "(" root ")")+', "(.* item)+"],
+    [
+        "item+",
+        "item root | item",
+        "root item | item",
+        '(item | "(" root ")")+',
+        "(.* item)+",
+        ".* item+ .*",
+    ],
 )
 def test_a_long_output_takes_work_in_proportion(compiler, rule):
     grammar = f'root ::= {rule}  item[capture] ::= "<" [a-z]+ ">"'

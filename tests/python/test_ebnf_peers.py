@@ -32,7 +32,7 @@ WRITTEN = [
 ]
 SCHEMAS = [
     {"type": "string", "pattern": "^[a-b]+é?[0-9]{2}$"},
-    {"type": "array", "items": {"enum": ["éa", 1, None]}, "maxItems": 3},
+    {"type": "array", "items": {"enum": ["éx", 1, None]}, "maxItems": 3},
     {"type": "object", "properties": {"a": {"type": "string", "maxLength": 3}, "b": {}}},
     {"type": "string", "format": "date"},
     {"type": "number", "minimum": -1.5, "maximum": 12},

@@ -123,17 +123,16 @@ class Parser {
     return nullptr;
   }
 
-  // llama.cpp's <[id]> and <name>, after an optional "!".
+  // llama.cpp's <[ids]> and <name>, after an optional "!".
   Node* read_token() {
     const bool negated = in_.take("!");
     if (in_.peek() != '<') in_.fail_expecting("a token in angle brackets");
-    TokenId token = 0;
     if (in_.take("<[")) {
-      token = in_.read_token_id(workspace_.vocabulary);
+      const MeteredVector<TokenId> tokens = in_.read_token_ids(workspace_.vocabulary);
       in_.expect("]>");
-    } else {
-      token = in_.read_token_name(workspace_.vocabulary);
+      return builder_.tokens(tokens, negated);
     }
+    const TokenId token = in_.read_token_name(workspace_.vocabulary);
     return builder_.tokens({&token, 1}, negated);
   }
 
