@@ -182,7 +182,8 @@ std::optional<Constraint> load_constraint(const Arguments& arguments) {
   try {
     Constraint constraint = compile(compiler, source, arguments);
     for (const Unenforced& note : constraint.unenforced()) {
-      fmt::print(stderr, "not enforced: {}: {}\n", visible(note.pointer), visible(note.reason));
+      fmt::print(stderr, "not enforced: {}{}{}\n", visible(note.pointer),
+                 note.pointer.empty() ? "" : ": ", visible(note.reason));
     }
     return constraint;
   } catch (const Error& error) {

@@ -74,6 +74,7 @@ class LanguageSolver {
 
   std::optional<Sum> solve_sequence(std::span<Node*> parts, int depth) {
     std::vector<const Expr*> texts;
+    texts.reserve(parts.size());
     for (Node* part : parts.first(parts.size() - 1)) {
       const std::optional<Sum> sum = solve(part, depth);
       if (!sum || sum->size() != 1) return std::nullopt;

@@ -65,7 +65,10 @@ TEST(EbnfMacros, RegexFollowsXGrammar) {
   check_gbnf({
       {R"(root ::= Regex(".+", json_string=true))", {"a é\x7F"}, {"a\"", "a\\n", "a\t"}},
       {R"(root ::= Regex("a.b"))", {"a\nb"}, {}},
-      {R"(root ::= Regex("a.b", flags="i"))", {"A-b"}, {"a\nb"}},
+      {R"(root ::= Regex("a.b", flags="i"))", {"A-b", "a\rb"}, {"a\nb"}},
+      {R"x(root ::= Regex("[.]\\.", flags="") Regex("(?s:.)", flags=""))x",
+       {"..\n"},
+       {"a.a", ".aa"}},
   });
 }
 
@@ -101,6 +104,7 @@ TEST(EbnfOptions, WhatAMaskCannotKeepIsListed) {
   EXPECT_EQ(notes_on(R"(root[temperature=1e-1, max_chars=9] ::= "a")"),
             "temperature on the rule \"root\";");
   EXPECT_EQ(notes_on(R"(root[max_tokens=2] ::= [a-z]+ ".")"), "max_tokens on the rule \"root\";");
+  EXPECT_EQ(notes_on(R"(root[max_tokens=2] ::= [😀-😎]+)"), "max_tokens on the rule \"root\";");
   EXPECT_EQ(notes_on(R"x(root[max_chars=2] ::= "(" root? ")")x"),
             "max_chars on the rule \"root\";");
 }

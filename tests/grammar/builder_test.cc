@@ -86,6 +86,31 @@ TEST_F(BuilderTest, RecursionAtBothEndsIsALoop) {
             terminal_of(R"("-"* [0-9] ("+" "-"* [0-9])*)"));
 }
 
+TEST_F(BuilderTest, ACaptureLeavesTheGrammarOfTheMasksAsItIs) {
+  EXPECT_EQ(terminal_of(R"(a ("," a)*  a[capture] ::= [0-9]+)"),
+            terminal_of(R"(a ("," a)*  a ::= [0-9]+)"));
+  EXPECT_EQ(workspace.clips, 1U);
+  workspace.marks_clips = true;
+  EXPECT_EQ(shape_of("root[capture] ::= [0-9]+").calls, 2U);
+}
+
+TEST_F(BuilderTest, RecursionAtTheEndHasALanguage) {
+  Builder builder(workspace);
+  const auto any_rule = [](Node*) { return true; };
+  Node* even = builder.rule();
+  Node* odd = builder.rule();
+  Node* nested = builder.rule();
+  builder.define(even, builder.repeat(builder.sequence(builder.literal("a"), odd), 0, 1));
+  builder.define(odd, builder.sequence(builder.literal("b"), even));
+  builder.define(nested, builder.repeat(builder.sequence(nested, odd), 0, 1));
+  const regular::Expr* language = builder.language(odd, any_rule);
+  ASSERT_NE(language, nullptr);
+  EXPECT_TRUE(expressions.matches(language, "babab"));
+  EXPECT_FALSE(expressions.matches(language, "baba"));
+  EXPECT_EQ(builder.language(nested, any_rule), nullptr);
+  EXPECT_EQ(builder.language(odd, [&](Node* rule) { return rule != even; }), nullptr);
+}
+
 TEST_F(BuilderTest, LeftRecursionNeedsNoCallOfItsOwn) {
   EXPECT_EQ(shape_of("root ::= root <[1]> | <[2]>").calls, 0U);
 }

@@ -101,6 +101,7 @@ TEST(LlamaVocabulary, FollowsTokenTypes) {
     EXPECT_EQ(vocabulary.is_control(token), token < kTag) << token;
   }
   EXPECT_EQ(vocabulary.find_token("<s>"), kBos);
+  EXPECT_EQ(vocabulary.find_token("<tag>"), kTag);
   EXPECT_EQ(vocabulary.token_bytes(kTag), "<tag>");
   EXPECT_EQ(vocabulary.token_bytes(kSpaceAb), " ab");
   EXPECT_EQ(vocabulary.token_bytes(byte('\0')), std::string(1, '\0'));

@@ -280,6 +280,26 @@ void walk_to_end(Matcher& matcher, std::size_t vocabulary_size, std::size_t budg
   EXPECT_TRUE(budget == 0 || matcher.is_finished());
 }
 
+// Has the model write again the end of a prefix, which may stop inside a token.
+void walk_after_prefix(const Constraint& constraint, std::size_t budget, std::mt19937& random) {
+  const Vocabulary& vocabulary = constraint.vocabulary();
+  Matcher writer(constraint);
+  MatcherOptions options{.prompt = Tokens{}};
+  if (budget != 0) options.max_tokens = budget;
+  for (std::size_t step = 0, shown = random() % 4; step < 3 && !writer.is_complete(); ++step) {
+    const TokenId token = pick(allowed(writer), random);
+    ASSERT_TRUE(writer.accept(token));
+    options.prefix += vocabulary.token_spelling(token);
+    if (step < shown) options.prompt->push_back(token);
+  }
+  options.prefix.resize(options.prefix.size() -
+                        std::min<std::size_t>(options.prefix.size(), random() % 3));
+  std::optional<Matcher> matcher;
+  const std::string failure = failure_of([&] { matcher.emplace(constraint, options); });
+  if (matcher) return walk_to_end(*matcher, vocabulary.size(), budget, random);
+  EXPECT_TRUE(failure.starts_with("invalid_argument")) << failure;
+}
+
 TEST(TokenSymbols, MasksBudgetsAndBansAgreeOnRandomGrammars) {
   const Compiler compiler(marked_vocabulary());
   std::size_t walks = 0;
@@ -304,6 +324,9 @@ TEST(TokenSymbols, MasksBudgetsAndBansAgreeOnRandomGrammars) {
         continue;
       }
       ASSERT_NO_FATAL_FAILURE(walk_to_end(*matcher, compiler.vocabulary().size(), budget, random));
+      if (seed % 2 == 0) {
+        ASSERT_NO_FATAL_FAILURE(walk_after_prefix(plain, 2 * budget, random));
+      }
       ++walks;
     }
   }

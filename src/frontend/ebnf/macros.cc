@@ -16,6 +16,29 @@ namespace guideway::ebnf {
 
 using grammar::Node;
 
+namespace {
+
+// The pattern with dots that leave out only a line feed, as XGrammar's do. A pattern that sets
+// flags of its own for them is left as it is.
+std::string with_line_dots(std::string_view pattern) {
+  std::string result;
+  bool in_class = false;
+  for (std::size_t i = 0; i < pattern.size(); ++i) {
+    const char c = pattern[i];
+    if (!in_class && pattern.substr(i).starts_with("(?")) {
+      const std::size_t flag = pattern.find_first_not_of("im-", i + 2);
+      if (flag < pattern.size() && (pattern[flag] == 's' || pattern[flag] == 'x'))
+        return std::string(pattern);
+    }
+    in_class = c == '[' || (in_class && c != ']');
+    result += c == '.' && !in_class ? std::string_view("[^\\n]") : pattern.substr(i, 1);
+    if (c == '\\') result += pattern.substr(++i, 1);
+  }
+  return result;
+}
+
+}  // namespace
+
 // The arguments of TagDispatch or TokenTagDispatch.
 template <typename Trigger>
 struct Macros::Dispatch {
@@ -82,6 +105,7 @@ Node* Macros::read_regex() {
     }
   });
   if (!pattern) in_.fail(start, "Regex needs a pattern");
+  if (flags.find_first_of("sx") == std::string::npos) pattern = with_line_dots(*pattern);
   regular::Store& store = workspace_.expressions;
   const regular::Expr* language = frontend::compile_regex(store, *pattern, flags, in_, start);
   if (!is_json_string) return builder_.text(language);

@@ -78,6 +78,13 @@ bool may_end_anywhere(regular::Store& store, const Expr* language) {
   return true;
 }
 
+// Whether one token is enough for some string of a language that may end anywhere.
+bool fits_one_token(regular::Store& store, const Expr* language) {
+  const std::span<const regular::Transition> firsts = store.transitions(language);
+  return regular::accepts_empty(language) || firsts.empty() ||
+         firsts.front().chars->ranges.front().first < 0x80;
+}
+
 }  // namespace
 
 RuleOptions read_rule_options(Source& in, std::string_view rule_name) {
@@ -157,8 +164,10 @@ Node* RuleOptionTable::limited(Node* rule, const Entry& entry, const grammar::Cl
     text = ending_at_first(store, text, options.is_lazy ? text : ends);
   }
   if (options.max_tokens > 0U) {
-    if (is_elastic) return builder_.free_text(text, *options.max_tokens);
-    note_unenforced(entry, "max_tokens", "it needs a rule that can end after any character");
+    if (is_elastic && fits_one_token(store, text))
+      return builder_.free_text(text, *options.max_tokens);
+    note_unenforced(entry, "max_tokens",
+                    "it needs a rule that can end after any character, and within one byte");
   }
   return builder_.text(text);
 }
