@@ -95,7 +95,9 @@ def test_captures_pass_through_composition_and_bans(compiler):
 def test_a_long_output_takes_work_in_proportion(compiler, rule):
     grammar = f'root ::= {rule}  item[capture] ::= "<" [a-z]+ ">"'
     strict = guideway.Compiler(compiler.vocabulary, step_work=20_000)
-    assert captures(strict.ebnf(grammar), "<ab>" * 5000) == [("item", "<ab>")] * 5000
+    matcher = guideway.Matcher(strict.ebnf(grammar))
+    assert all(map(matcher.accept, b"<ab>" * 5000))
+    assert matcher.captures() == [("item", b"<ab>")] * 5000
 
 
 def random_grammar(rng):
