@@ -100,6 +100,13 @@ class Check(unittest.TestCase):
         ]:
             self.assertIn(f"\nexpected {expected}\n", run("check " + command, status=1))
 
+    def test_a_trace_cuts_out_the_name_of_a_token_first(self):
+        tokenizer = json.loads(FILES["tokenizer.json"])
+        tokenizer["model"]["vocab"] = {"a": 0, "<": 1, "a<": 2}
+        Path("joined.json").write_text(json.dumps(tokenizer))
+        command = "trace --ebnf - --tokenizer joined.json --eos 3 --text a<go>"
+        self.assertIn("<go>", run(command, stdin=b"root ::= [a<]* <go>"))
+
     def test_a_source_that_does_not_compile(self):
         output = run("check --ebnf -", stdin='root ::= "é"\r\n  | "é" )\r\n'.encode(), status=1)
         self.assertEqual(output.split("\n")[1:3], ['    | "é" )', " " * 10 + "^"])
