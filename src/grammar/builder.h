@@ -25,6 +25,7 @@
 // under that program's lock. The shared stores of expressions and terminals have their own.
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string_view>
 
@@ -40,6 +41,8 @@ class Builder {
 
   // The text must be UTF-8.
   Node* literal(std::string_view text);
+  // The same, where the name of a control token, spelled whole, stands for that token too.
+  Node* marked_literal(std::string_view text);
   // Any one of the texts, which may come in any order and repeat.
   Node* literals(std::span<const std::string_view> texts);
   // One character from the ranges, or one outside them.
@@ -50,9 +53,10 @@ class Builder {
   // `max_tokens` is as on an Edge.
   Node* free_text(const regular::Expr* language, std::uint32_t max_tokens = 0);
   // One of these tokens, or one token with text that is none of them. The ids may come in any
-  // order, and must be in the vocabulary.
+  // order, and must be in the vocabulary. Unless negated, they become TokenSymbols.
   Node* tokens(std::span<const TokenId> ids, bool negated = false);
-  // The token alone, though Matcher::accept_text() takes the spelling too.
+  // The token alone, though Matcher::accept_text() takes the spelling too. It is no symbol, so
+  // elsewhere it may still be text.
   Node* marker(TokenId token, std::string_view spelling);
   // What another frontend compiled in the same workspace. If that accepts the empty string, a
   // counted repeat of it costs the matcher time in proportion to the count.
@@ -64,16 +68,34 @@ class Builder {
   // `min` is at most `max`, which may be regular::kUnbounded.
   Node* repeat(Node* body, std::uint32_t min, std::uint32_t max);
 
+  // The body, whose text Matcher::captures() returns. It changes no mask, and costs masks nothing.
+  Node* capture(const Clip& clip, Node* body);
+  Node* capture(std::string_view name, Node* body) { return capture(Clip{name}, body); }
+
   // A node that can be used before its meaning is known. Until define(), it has no strings.
   Node* rule();
   void define(Node* rule, Node* body);
+
+  // The next two look into a node, so all the rules that it uses must have been defined.
+
+  // Is called with each rule before its body is looked at, and may define it anew.
+  using RuleVisitor = std::function<bool(Node* rule)>;
+  // The node's strings. Null if it reads tokens, recurses other than at its end or is very large,
+  // or if the visitor refuses a rule. A marked literal counts as its spelling.
+  const regular::Expr* language(Node* node, const RuleVisitor& may_enter);
+  // If the node is a run of single tokens: that run, ended as soon as may be after `count` of them.
+  // Otherwise null.
+  Node* first_tokens(Node* node, std::uint32_t count);
 
   // The start state of `root`. Throws unsatisfiable if it has no strings. Call it once, last.
   RuleState* finish(Node* root);
 
  private:
+  void note_symbols(Node* root);
+
   Workspace& workspace_;
   Graph graph_;
+  bool has_symbols_ = false;
 };
 
 }  // namespace guideway::grammar

@@ -73,6 +73,7 @@ class Vocabulary:
         *,
         eos_token_ids: Sequence[int],
         control_token_ids: Sequence[int] = (),
+        added_token_ids: Sequence[int] = (),
         size: int | None = None,
         strips_leading_space: bool | None = None,
     ) -> Vocabulary:
@@ -84,6 +85,7 @@ class Vocabulary:
         *,
         eos_token_ids: Sequence[int] | None = None,
         control_token_ids: Sequence[int] = (),
+        added_token_ids: Sequence[int] = (),
         size: int | None = None,
         strips_leading_space: bool | None = None,
     ) -> Vocabulary:
@@ -95,6 +97,7 @@ class Vocabulary:
         *,
         eos_token_ids: Sequence[int],
         control_token_ids: Sequence[int] = (),
+        added_token_ids: Sequence[int] = (),
         size: int | None = None,
         strips_leading_space: bool | None = None,
     ) -> Vocabulary:
@@ -316,6 +319,9 @@ class Matcher:
     def backed_off(self) -> int:
         """How many of the prompt's last tokens the model must not see."""
 
+    def captures(self) -> list[tuple[str, bytes]]:
+        """The name and text of each capturing rule that is complete, in the order of their ends."""
+
     def allows(self, token: SupportsIndex) -> bool:
         """Whether `accept` would succeed."""
 
@@ -338,6 +344,9 @@ class Matcher:
         self, encode: Callable[[str], Sequence[int]], max_bytes: int = ...
     ) -> list[int]:
         """The forced text as `encode` cuts it, less tokens that could merge with what follows."""
+
+def is_gbnf(grammar: _Text) -> bool:
+    """Whether a grammar is not Lark: it has `::=` outside its literals, regexes and comments."""
 
 def fill_masks(
     matchers: Sequence[Matcher],
