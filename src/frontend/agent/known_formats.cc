@@ -1,8 +1,5 @@
-#include "frontend/agent/known_formats.h"
-
 #include <algorithm>
-#include <cctype>
-#include <utility>
+#include <string>
 #include <vector>
 
 #include "guideway/agents.h"
@@ -153,7 +150,7 @@ ToolFormat dsml(const Text& tag, const Text& block) {
 }
 
 ToolFormat harmony() {
-  const Text channel = "<|channel|>" + one_of({"commentary", "analysis", "final"});
+  const Text channel = "<|channel|>" + one_of({"commentary", "analysis"});
   const Text type =
       maybe(one_of({" <|constrain|>", "<|constrain|>", " "}) + one_of({"json", "code"}));
   return {.triggers = {"<|start|>", "<|channel|>", "<|message|>", "<|end|>", "<|call|>"},
@@ -288,37 +285,35 @@ ToolFormat cohere() {
 struct KnownFormat {
   Text name;
   ToolFormat format;
-  Text tag_style;                      // XGrammar's name for its arguments, unless they are JSON.
   std::vector<Text> other_names = {};  // Those of XGrammar, vLLM and SGLang, without punctuation.
 };
 
 const std::vector<KnownFormat>& known_formats() {
   static const std::vector<KnownFormat> formats = {
-      {"hermes", hermes(), "", {"qwen", "qwen25", "qwen3", "exaone"}},
-      {"qwen3_coder", qwen3_coder(), "qwen_xml", {"qwen3xml", "qwen35", "step3p5"}},
-      {"mimo", mimo(), ""},
-      {"llama3", llama3(), "", {"llama", "llama3json", "llama4json"}},
-      {"pythonic", pythonic(), "", {"llama4pythonic"}},
-      {"lfm2", lfm2(), ""},
-      {"mistral", mistral(), ""},
-      {"mistral_v11", mistral_v11(), ""},
+      {"hermes", hermes(), {"qwen", "qwen25", "qwen3", "exaone"}},
+      {"qwen3_coder", qwen3_coder(), {"qwen3xml", "qwen35", "step3p5"}},
+      {"mimo", mimo()},
+      {"llama3", llama3(), {"llama", "llama3json", "llama4json"}},
+      {"pythonic", pythonic(), {"llama4pythonic"}},
+      {"lfm2", lfm2()},
+      {"mistral", mistral()},
+      {"mistral_v11", mistral_v11()},
       {"deepseek_v3",
        deepseek("function<｜tool▁sep｜>${name}\n```json\n${arguments}\n```"),
-       "",
        {"deepseekr1"}},
-      {"deepseek_v3_1", deepseek("${name}<｜tool▁sep｜>${arguments}"), ""},
-      {"deepseek_v3_2", dsml("｜DSML｜", "function_calls"), "deepseek_xml"},
-      {"deepseek_v4", dsml("｜DSML｜", "tool_calls"), ""},
-      {"deepseek_v4_1", dsml("｜DSML｜ ", "calls"), "deepseek_v4_1_xml"},
-      {"harmony", harmony(), "", {"openai", "gptoss"}},
-      {"glm", glm(), "glm_xml", {"glm45", "glm47", "ling3"}},
-      {"minimax_m2", minimax_m2(), "minimax_xml", {"minimax"}},
-      {"minimax_m3", minimax_m3(), "minimax_m3_xml"},
-      {"kimi_k2", kimi_k2(), "", {"kimi"}},
-      {"kimi_k3", kimi_k3(), "kimi_k3_xml"},
-      {"gemma4", gemma4(), "gemma"},
-      {"command_a", command_a(), "", {"coherecommand3", "coherecommand4"}},
-      {"cohere", cohere(), "cohere_xml"},
+      {"deepseek_v3_1", deepseek("${name}<｜tool▁sep｜>${arguments}")},
+      {"deepseek_v3_2", dsml("｜DSML｜", "function_calls")},
+      {"deepseek_v4", dsml("｜DSML｜", "tool_calls")},
+      {"deepseek_v4_1", dsml("｜DSML｜ ", "calls")},
+      {"harmony", harmony(), {"openai", "gptoss"}},
+      {"glm", glm(), {"glm45", "glm47", "ling3"}},
+      {"minimax_m2", minimax_m2(), {"minimax"}},
+      {"minimax_m3", minimax_m3()},
+      {"kimi_k2", kimi_k2(), {"kimi"}},
+      {"kimi_k3", kimi_k3()},
+      {"gemma4", gemma4()},
+      {"command_a", command_a(), {"coherecommand3", "coherecommand4"}},
+      {"cohere", cohere()},
   };
   return formats;
 }
@@ -327,11 +322,6 @@ Text without_punctuation(std::string_view name) {
   Text letters(name);
   std::erase_if(letters, [](char c) { return c == '_' || c == '-' || c == '.'; });
   return letters;
-}
-
-void replace_all(Text& text, std::string_view old, std::string_view fresh) {
-  for (std::size_t at = 0; (at = text.find(old, at)) != Text::npos; at += fresh.size())
-    text.replace(at, old.size(), fresh);
 }
 
 }  // namespace
@@ -353,36 +343,6 @@ std::vector<std::string> ToolFormat::names() {
   std::vector<std::string> result;
   for (const KnownFormat& known : known_formats()) result.push_back(known.name);
   return result;
-}
-
-std::optional<agent::TagStyle> agent::tag_style(std::string_view name, bool is_compact) {
-  const auto known = std::ranges::find(known_formats(), name, &KnownFormat::tag_style);
-  if (name.empty() || known == known_formats().end()) return std::nullopt;
-  TagStyle style{known->format.parameter, known->format.values, name == "gemma"};
-  style::ValueTemplates& values = style.values;
-  values.try_emplace("other", std::vector<Text>{"${json}"});
-  // Engines' parsers read null only in that spelling, and with no white space around it.
-  values["null"] = {values.try_emplace("null", values["other"]).first->second.front()};
-  if (is_compact && name == "qwen_xml") {
-    values["string"] = {"${text}"};
-    values["null"] = {"${json}"};
-  }
-  if (style.has_brackets) return style;
-  replace_all(style.parameter, "${newline}", "${space}");
-  if (!style.parameter.ends_with("${space}")) style.parameter += "${space}";
-  if (name == "minimax_m3_xml") {
-    values["item"].front() += "${space}";
-    return style;
-  }
-  for (auto& [type, templates] : values) {
-    if (type == "string" || type == "null") continue;
-    for (Text& text : templates) {
-      replace_all(text, "${newline}", "");
-      for (const Text body : {"${json}", "${python}"})
-        replace_all(text, body, "${space}" + body + "${space}");
-    }
-  }
-  return style;
 }
 
 }  // namespace guideway

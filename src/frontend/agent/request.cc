@@ -96,8 +96,7 @@ Part read_request(const Field& root, JsonSchemaOptions options, const Vocabulary
   if (key == "regex") return text_source(source, regex::compile);
   if (key == "choice") return choice_part(source);
   if (key == "grammar") {
-    const bool is_gbnf = source.text().find("::=") != std::string::npos;
-    return text_source(source, is_gbnf ? ebnf::compile : lark::compile);
+    return text_source(source, ebnf::is_gbnf(source.text()) ? ebnf::compile : lark::compile);
   }
   const Field document = source.is(json::Kind::string) ? source.unquoted(limits) : source;
   return key == "json" ? schema_part(document, options)

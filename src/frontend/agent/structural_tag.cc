@@ -6,8 +6,8 @@
 #include <tuple>
 #include <utility>
 
-#include "frontend/agent/known_formats.h"
 #include "frontend/agent/sources.h"
+#include "frontend/agent/tag_styles.h"
 #include "frontend/compose/markers.h"
 #include "frontend/compose/prefix_set.h"
 #include "frontend/ebnf/ebnf.h"
