@@ -77,6 +77,7 @@ Format::Format(ToolFormat source, const Vocabulary& vocabulary)
                              {Placeholder::id, Placeholder::index}));
     if (calls.back().placeholder(1) == Placeholder::parameters && parameters == nullptr) {
       parameters = std::make_shared<style::Style>(data.parameter, data.values, markers);
+      parameters->check_readable();
     }
   }
   if (!data.reasoning.empty()) reasoning = reasoning_template(data.reasoning, markers);

@@ -56,7 +56,7 @@ ToolFormat qwen3_coder() {
 
 ToolFormat mimo() {
   ToolFormat format = qwen3_coder();
-  format.values["string"] = {"${text}"};
+  format.values = {{"boolean", {"${json}", "${python}"}}, {"null", {"${json}", "${python}"}}};
   return format;
 }
 
@@ -79,7 +79,7 @@ ToolFormat llama3() {
 ToolFormat pythonic() {
   const std::vector<Text> constant = {"${python}", "${json}"};
   const auto member = [](const Text& quote) {
-    return quote + "${key}" + quote + ":${space}${value}";
+    return quote + "${key}" + quote + "${space}:${space}${value}";
   };
   return {.triggers = {"<|python_start|>", "<|python_tag|>", "[${space}${name}(",
                        "${start}[${space}${word}("},
@@ -98,7 +98,7 @@ ToolFormat pythonic() {
                      {"set", {"${json}"}},
                      {"object", {"{${space}${parameters}${space}}"}},
                      {"member", {member("\""), member("'")}},
-                     {"separator", {",${space}"}}}};
+                     {"separator", {"${space},${space}"}}}};
 }
 
 ToolFormat lfm2() {

@@ -135,7 +135,8 @@ std::optional<TurnReader::Progress> TurnReader::end_text(std::size_t start) {
   Heads heads;
   std::optional<std::size_t> answer;
   if (may_be_answer_ && !after_answer.empty()) answer = match.offer({after_answer});
-  if (may_be_preamble_ && !after_preamble.empty()) match.offer({after_preamble});
+  std::optional<std::size_t> preamble;
+  if (may_be_preamble_ && !after_preamble.empty()) preamble = match.offer({after_preamble});
   if (may_be_preamble_ && after_preamble.empty())
     heads = offer_calls(match, after_space(format_.begin.segments()));
   const bool is_last = at_ == input_.text.size();
@@ -150,9 +151,8 @@ std::optional<TurnReader::Progress> TurnReader::end_text(std::size_t start) {
     return is_last && may_be_answer_ && after_answer.empty() ? Progress::done
                                                              : fail(match.furthest());
   if (const std::optional<Progress> progress = start_call(match, heads)) return progress;
-  return go_to(
-      match.is_best(answer) ? &TurnReader::read_end : &TurnReader::read_call_after_preamble,
-      match.best()->end);
+  start_text(match.is_best(answer), match.is_best(preamble));
+  return go_to(&TurnReader::read_after_text, match.best()->end);
 }
 
 bool TurnReader::is_triggered(LongestMatch& match) const {
@@ -163,7 +163,8 @@ bool TurnReader::is_triggered(LongestMatch& match) const {
   return match.best().has_value();
 }
 
-TurnReader::Progress TurnReader::read_call_after_preamble() {
+TurnReader::Progress TurnReader::read_after_text() {
+  if (!may_be_preamble_ || (may_be_answer_ && at_ == input_.text.size())) return read_end();
   LongestMatch match(input_, at_);
   const Heads heads = offer_calls(match, format_.begin.segments());
   if (match.is_undecided()) return Progress::waiting;

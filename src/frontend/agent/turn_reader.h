@@ -43,7 +43,7 @@ class TurnReader {
   Progress read_start();
   Progress read_reasoning();
   Progress read_text();
-  Progress read_call_after_preamble();
+  Progress read_after_text();
   Progress read_arguments();
   Progress read_parameters();
   Progress read_tail();

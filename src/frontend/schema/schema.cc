@@ -8,13 +8,33 @@
 #include "frontend/schema/states/context.h"
 #include "frontend/schema/states/value_state.h"
 #include "guideway/error.h"
+#include "support/flat_set.h"
 
 namespace guideway::schema {
 namespace {
 
+// The schema that a shape's author gave for a key, if there is one that simply holds.
+const json::Value* schema_of_key(const Shape& shape, std::string_view key) {
+  FlatSet<const Predicate*> holding;
+  for (const Assertion assertion : shape.assertions()) {
+    if (assertion.holds) holding.insert(assertion.predicate);
+  }
+  for (std::uint32_t i = 0; i < holding.size(); ++i) {
+    const Predicate& predicate = *holding[i];
+    spend(1 + predicate.parts.size());
+    if (predicate.kind == Predicate::Kind::all) {
+      for (const Predicate* part : predicate.parts) holding.insert(part);
+    } else if (predicate.kind == Predicate::Kind::properties && predicate.source != nullptr) {
+      if (const json::Value* schema = predicate.source->find(key)) return schema;
+    }
+  }
+  return nullptr;
+}
+
 // Follows required keys down to the part of an unsatisfiable shape that is to blame.
-Location find_culprit(NormalForm& normal, Shape* shape, const Predicate* predicate) {
+Location find_culprit(NormalForm& normal, Shape* shape) {
   std::vector<const Shape*> path;
+  const json::Value* culprit = nullptr;
   while (shape->sorts == type_bit(json::Kind::object) && normal.objects(*shape).size() == 1) {
     path.push_back(shape);
     const std::span<const Slot> slots = normal.objects(*shape).front()->table().slots;
@@ -22,20 +42,15 @@ Location find_culprit(NormalForm& normal, Shape* shape, const Predicate* predica
       return candidate.required && !normal.is_satisfiable(candidate.value);
     });
     if (slot == slots.end() || std::ranges::count(path, slot->value) != 0) break;
+    if (const json::Value* schema = schema_of_key(*shape, slot->name)) culprit = schema;
     shape = slot->value;
-    const Shape* placed = shape;
-    while (placed->before != nullptr && placed->last.predicate->source == nullptr)
-      placed = placed->before;
-    if (placed->last.predicate != nullptr && placed->last.predicate->source != nullptr)
-      predicate = placed->last.predicate;
   }
-  return path.empty() ? Location{""} : normal.locate(*predicate);
+  return normal.locate({.source = culprit});
 }
 
 // A schema as one read has left it, which may have no value.
 struct Attempt {
   Root root;
-  const Predicate* predicate;
   bool is_satisfiable;
 };
 
@@ -50,7 +65,7 @@ Attempt read_once(const json::Value& document, const JsonSchemaOptions& options,
   const bool is_satisfiable = context.normal.is_satisfiable(shape);
   // A set whose items cannot be counted must be refused now, and not in the middle of an output.
   if (sets.has_sets && sets.needs_items) context.normal.explore(shape);
-  return {{context, shape}, root, is_satisfiable};
+  return {{context, shape}, is_satisfiable};
 }
 
 }  // namespace
@@ -71,8 +86,7 @@ Root read_root(const json::Value& document, const JsonSchemaOptions& options, co
                grammar::Workspace& workspace) {
   const std::size_t notes = workspace.unenforced.size();
   for (SetNotes sets;;) {
-    const auto [root, predicate, is_satisfiable] =
-        read_once(document, options, wanted, workspace, sets);
+    const auto [root, is_satisfiable] = read_once(document, options, wanted, workspace, sets);
     NormalForm& normal = root.context.normal;
     const std::vector<std::uint64_t>& uncountable = normal.uncountable();
     if (is_satisfiable && uncountable.empty()) return root;
@@ -87,7 +101,7 @@ Root read_root(const json::Value& document, const JsonSchemaOptions& options, co
       throw Error(ErrorCode::unsatisfiable,
                   wanted.objects_only ? "no object satisfies the schema"
                                       : "no value that can be generated satisfies the schema",
-                  find_culprit(normal, root.shape, predicate));
+                  find_culprit(normal, root.shape));
     }
     sets.uncountable.insert(sets.uncountable.end(), uncountable.begin(), uncountable.end());
   }

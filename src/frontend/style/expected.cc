@@ -4,8 +4,8 @@
 #include <array>
 #include <utility>
 
+#include "frontend/schema/normal/array_form.h"
 #include "frontend/schema/normal/object_form.h"
-#include "frontend/style/rules.h"
 #include "support/sorted.h"
 
 namespace guideway::style {
@@ -25,11 +25,6 @@ bool Expected::may_be(json::Kind kind) const {
       schema::type_bit(kind) | (kind == json::Kind::boolean ? schema::kTrueSort : 0);
   return std::ranges::any_of(shapes_,
                              [&](const Shape* shape) { return (shape->sorts & sorts) != 0; });
-}
-
-bool Expected::has_sets() const {
-  return std::ranges::any_of(shapes_,
-                             [&](Shape* shape) { return style::has_sets(*normal_, *shape); });
 }
 
 Expected Expected::member(std::string_view key) const {

@@ -22,7 +22,6 @@ class Expected {
 
   // False only if no value of the kind is allowed.
   bool may_be(json::Kind kind) const;
-  bool has_sets() const;
 
   Expected member(std::string_view key) const;
   Expected item(std::size_t index) const;

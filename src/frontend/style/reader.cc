@@ -139,13 +139,10 @@ Progress ParameterReader::read_gap() {
 
 // The text before a value's body tells which forms it may be in.
 Progress ParameterReader::read_value() {
-  const bool is_set = style_->has_form_for_sets() && value_->expected.has_sets();
   LongestMatch match(input_, at_);
   std::vector<std::optional<std::size_t>> sizes;
-  for (const ValueForm& form : style_->values) {
-    const bool is_used = !is_set || form.body() != Placeholder::items;
-    sizes.push_back(is_used ? match.offer({form.before()}) : std::nullopt);
-  }
+  sizes.reserve(style_->values.size());
+  for (const ValueForm& form : style_->values) sizes.push_back(match.offer({form.before()}));
   if (match.is_undecided()) return Progress::waiting;
   if (!match.best()) return fail(match);
   value_->forms.clear();

@@ -104,10 +104,4 @@ bool Rules::ban_spans_members() {
   return *ban_spans_members_;
 }
 
-bool has_sets(schema::NormalForm& normal, schema::Shape& shape) {
-  return std::ranges::any_of(normal.arrays(shape), [](schema::ArrayForm* form) {
-    return form->is_satisfiable() && form->compares_items();
-  });
-}
-
 }  // namespace guideway::style

@@ -69,7 +69,4 @@ class Rules {
   std::optional<bool> ban_spans_members_;
 };
 
-// Whether the style's form for sets writes a shape's arrays, if it has one.
-bool has_sets(schema::NormalForm& normal, schema::Shape& shape);
-
 }  // namespace guideway::style

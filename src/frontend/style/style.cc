@@ -112,6 +112,8 @@ MemberForm::MemberForm(std::string_view source, std::string_view role, const Mar
     text_.fail("needs fixed text after ${key} that starts in ASCII and has no backslash");
   }
   stops_ = is_bare() ? std::string(kAroundBareKeys) + end.front() : end.substr(0, 1);
+  // Between quotes these would need escapes.
+  if (end.front() == '"' || end.front() == '\'') stops_ += "\\\t\n\r";
   const auto keys = [](Segments segments) {
     return std::ranges::count(segments, Placeholder::key, &Segment::placeholder);
   };
@@ -238,6 +240,27 @@ Style::Style(std::string_view parameter_source, const ValueTemplates& sources, c
   }
   for (const std::string& closer : closers) markers.push_back(trimmed(closer));
   sort_distinct(markers);
+}
+
+// A value that starts as a bare string does is read as far as one would be.
+void Style::check_readable() const {
+  const auto frame = [](const ValueForm& form) {
+    std::string text;
+    for (const Segment& segment : form.text.segments()) {
+      text.append(segment.placeholder == Placeholder::newline ? "\n" : segment.text)
+          .push_back('\0');
+    }
+    return text;
+  };
+  for (const ValueForm& bare : values) {
+    for (const ValueForm& other : values) {
+      if (bare.body() == Placeholder::text &&
+          fixed_prefix(bare.before()) == fixed_prefix(other.before()) &&
+          frame(bare) != frame(other)) {
+        other.text.fail("starts as a bare string does, so it needs the same text around it");
+      }
+    }
+  }
 }
 
 bool Style::has(Placeholder body) const {

@@ -86,11 +86,14 @@ struct ValueForm {
   std::string closer(Segments tail) const;
 };
 
-// It is immutable. The constructor throws invalid_argument if values could not be read back.
+// It is immutable. Its faults are invalid_argument.
 struct Style {
   // No bare string holds one of `ends`, which are what may follow a value that stands alone.
   Style(std::string_view parameter, const ValueTemplates& values,
         const composition::Markers& markers, std::vector<std::string> ends = {});
+
+  // Throws unless ParameterReader can tell the forms apart.
+  void check_readable() const;
 
   bool has(Placeholder body) const;
   bool has_form_for_sets() const;

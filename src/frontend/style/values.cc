@@ -39,6 +39,12 @@ Strings strings_of(schema::Context& context, Shape& shape) {
   return strings;
 }
 
+bool has_sets(schema::NormalForm& normal, Shape& shape) {
+  return std::ranges::any_of(normal.arrays(shape), [](schema::ArrayForm* form) {
+    return form->is_satisfiable() && form->compares_items();
+  });
+}
+
 class StyledValue final : public RuleState {
  public:
   StyledValue(Rules& rules, Shape* shape)
@@ -157,10 +163,10 @@ class StyledValue final : public RuleState {
 
   void add_bare(const Expr* bare, const Expr* strings, bool trails, RuleState* next,
                 std::vector<Edge>& edges) {
-    if (!trails || bare == rules_.style().bare_strings(store_)) {
-      return add_terminal(bare, strings, next, edges);
-    }
-    const Expr* unbroken = without(bare, store_.sequence(store_.anything(), store_.literal("\n")));
+    if (!trails) return add_terminal(bare, strings, next, edges);
+    const bool is_free = bare == rules_.style().bare_strings(store_);
+    const Expr* unbroken =
+        is_free ? bare : without(bare, store_.sequence(store_.anything(), store_.literal("\n")));
     std::vector<Edge> ends = {newline_edge(next)};
     if (unbroken == bare) {
       ends.push_back(Edge::skip(next));

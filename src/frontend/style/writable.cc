@@ -146,7 +146,10 @@ class Survey {
     } else if (predicate.kind == Is::string && level == Level::value) {
       check_language(predicate);
     } else if (predicate.kind == Is::unique && level == Level::value &&
-               style_.has(Placeholder::items) && !style_.has_form_for_sets()) {
+               style_.has(Placeholder::items)) {
+      // A set that is written as JSON keeps to the keys that the style's other forms can read.
+      needs_narrowing_ = true;
+      if (style_.has_form_for_sets()) return;
       fault(leniency_.sets, predicate,
             "in this format, uniqueItems can be enforced only for the values of an enum");
     }

@@ -113,10 +113,14 @@ def tools(rng):
     for name in rng.sample(["f", "get", "get_a"], rng.choice([1, 1, 2])):
         schema, values = closed(schemas.object(rng.choice([0, 0, 1])), options)
         if not values:
-            raise TooLarge  # Whether one impossible tool spoils the list is not documented.
+            raise TooLarge  # Its arguments would be left free.
         listed.append({"type": "function", "function": {"name": name, "parameters": schema}})
         outputs += [tuple(write(name, value, options)) for value in values]
     turn = {"tool_choice": "required", "parallel": False, "thinking": "off"}
+    if write in spelling.NESTED:
+        notes = BYTES.tools(listed, guideway.ToolFormat(**tool_format), **options).unenforced
+        if any("uniqueItems" in note.reason for note in notes):
+            raise TooLarge
     return Call("tools", listed, tool_format, **turn, **options), outputs
 
 

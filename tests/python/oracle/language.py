@@ -95,9 +95,11 @@ def clean_outputs(outputs, ban, control_tokens):
             return made[key]
         edges, is_end = [], None in branch and ban.may_end(state)
         for piece, child in branch.items():
-            for written, decoded in ways_of(piece) if piece is not None else ():
-                if isinstance(written, tuple) and written[0] not in control_tokens:
-                    continue
+            ways = ways_of(piece) if piece is not None else ()
+            named = [way for way in ways if way.written[:1] in [(name,) for name in control_tokens]]
+            for written, decoded in named or [
+                way for way in ways if isinstance(way.written, bytes)
+            ]:
                 after = ban.read(state, decoded)
                 if after is None or (node := make(child, after)) is None:
                     continue
