@@ -17,6 +17,9 @@ void normalize(std::vector<CharRange>& ranges);
 // The scalar values outside normalized ranges.
 std::vector<CharRange> invert(std::span<const CharRange> ranges);
 
+// How many characters are in both sets.
+std::uint32_t count_common(const CharSet& a, const CharSet& b);
+
 // Interns character sets and remembers operations on them, so that a set of many ranges costs no
 // more than a small one the second time. Its owner serialises the calls.
 class CharSets {

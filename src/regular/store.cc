@@ -141,6 +141,11 @@ const Expr* Store::chars(std::span<const CharRange> ranges, bool negated) {
   return impl_->build.chars(impl_->build.char_sets().intern(members));
 }
 
+const Expr* Store::chars(const CharSet* set) {
+  const MutexLock lock(impl_->mutex);
+  return impl_->build.chars(set);
+}
+
 const Expr* Store::literal(std::string_view utf8) {
   require_utf8(utf8);
   const MutexLock lock(impl_->mutex);
@@ -247,6 +252,46 @@ std::span<const Transition> Store::transitions(const Expr* expr) {
   if (const Transitions* known = expr->transitions.load(std::memory_order_acquire)) return *known;
   const MutexLock lock(impl_->mutex);
   return impl_->explorer.transitions(expr);
+}
+
+const Expr* Store::derivative(const Expr* expr, char32_t c) {
+  const Transitions moves = transitions(expr);
+  spend(1 + moves.size() / 16);
+  for (const Transition& move : moves) {
+    if (move.chars->contains(c)) return move.target;
+  }
+  return nothing();
+}
+
+// To cut large sets into minterms is slow, so only those that split one of the first's take part.
+void Store::for_each_joint_move(std::span<const Expr* const> languages, const JointVisitor& visit) {
+  const Transitions firsts = transitions(languages.front());
+  std::vector<const CharSet*> sets;
+  for (const Transition& first : firsts) sets.push_back(first.chars);
+  for (const Expr* language : languages.subspan(1)) {
+    for (const Transition& move : transitions(language)) {
+      const auto splits = [&](const Transition& first) {
+        if (first.chars == move.chars) return false;
+        const std::uint32_t common = count_common(*first.chars, *move.chars);
+        return common != 0 && common != first.chars->size();
+      };
+      spend(1 + firsts.size());
+      if (std::ranges::any_of(firsts, splits)) sets.push_back(move.chars);
+    }
+  }
+  if (sets.size() > firsts.size()) {
+    const MutexLock lock(impl_->mutex);
+    const std::span<const CharSets::Minterm> minterms = impl_->build.char_sets().partition(sets);
+    sets.clear();
+    for (const CharSets::Minterm& minterm : minterms) sets.push_back(minterm.chars);
+  }
+  std::vector<const Expr*> targets(languages.size());
+  for (const CharSet* set : sets) {
+    for (std::size_t i = 0; i < languages.size(); ++i) {
+      targets[i] = derivative(languages[i], set->ranges.front().first);
+    }
+    if (targets.front() != nothing()) visit(chars(set), targets);
+  }
 }
 
 std::uint64_t Store::count(const Expr* expr, std::uint64_t cap) {

@@ -2,7 +2,7 @@
 
 // Regular languages over Unicode code points, with intersection, complement, counted repeats and
 // lookaround, and quotes of a source text. This header is the module's interface, together with the
-// character sets and QuoteSource.
+// character sets, QuoteSource and Product.
 //
 // No automaton is built in advance. The derivative of a language by a character is what remains of
 // its strings that start with that character (Brzozowski). Derivatives are expressions too, so an
@@ -94,6 +94,7 @@ class Store {
 
   // One character from the ranges, which may come in any order, or one outside them.
   const Expr* chars(std::span<const CharRange> ranges, bool negated = false);
+  const Expr* chars(const CharSet* set);
   const Expr* literal(std::string_view utf8);
   const Expr* sequence(std::span<const Expr* const> parts);
   const Expr* sequence(const Expr* first, const Expr* second);
@@ -128,6 +129,14 @@ class Store {
   // The derivatives that are not empty, on disjoint sets, in the order of each set's first
   // character. A repeated call takes no lock.
   std::span<const Transition> transitions(const Expr* expr);
+
+  // The one by this character, or nothing().
+  const Expr* derivative(const Expr* expr, char32_t c);
+
+  // Visits each class of characters that the first language can start with and that none of the
+  // languages splits, with all their derivatives by it. The visitor may use the store.
+  using JointVisitor = std::function<void(const Expr* chars, std::span<const Expr* const> targets)>;
+  void for_each_joint_move(std::span<const Expr* const> languages, const JointVisitor& visit);
 
   // The number of strings in the language, or `cap` if there are more. Quotes are too many to count
   // through: with has_quote() and a `cap` of 2^32 or more, it may give a lower bound of up to 4096.
