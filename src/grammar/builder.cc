@@ -66,16 +66,6 @@ std::size_t needed_for_a_string(const Node& node) {
   return 1;
 }
 
-// The control token whose name the text starts with, in whole characters.
-std::optional<TokenId> control_token_at_start(const Vocabulary& vocabulary, std::string_view text) {
-  const std::optional<TokenId> token = vocabulary.find_token_at_start(text);
-  if (!token || !vocabulary.is_control(*token)) return std::nullopt;
-  const std::size_t size = vocabulary.token_name(*token).size();
-  const bool is_whole = !is_continuation_byte(text.front()) &&
-                        (size == text.size() || !is_continuation_byte(text[size]));
-  return is_whole ? token : std::nullopt;
-}
-
 class ClipMarkState final : public RuleState {
  public:
   ClipMarkState(const Clip* clip, std::uint32_t number, bool opens) : mark_{clip, number, opens} {}
@@ -89,6 +79,15 @@ class ClipMarkState final : public RuleState {
 };
 
 }  // namespace
+
+std::optional<TokenId> control_token_at_start(const Vocabulary& vocabulary, std::string_view text) {
+  const std::optional<TokenId> token = vocabulary.find_token_at_start(text);
+  if (!token || !vocabulary.is_control(*token)) return std::nullopt;
+  const std::size_t size = vocabulary.token_name(*token).size();
+  const bool is_whole = !is_continuation_byte(text.front()) &&
+                        (size == text.size() || !is_continuation_byte(text[size]));
+  return is_whole ? token : std::nullopt;
+}
 
 Node* Builder::literal(std::string_view text) {
   return graph_.make_literal(workspace_.arena.copy_text(text));
@@ -230,7 +229,7 @@ void Builder::note_symbols(Node* root) {
   workspace_.symbols.add(tokens, workspace_.vocabulary);
 }
 
-RuleState* Builder::finish(Node* root) {
+void Builder::trim(Node* root) {
   graph_.propagate(&Node::productive, needed_for_a_string);
   if (!root->productive) {
     throw Error(ErrorCode::unsatisfiable,
@@ -238,6 +237,10 @@ RuleState* Builder::finish(Node* root) {
                 "without end or needs something that matches nothing");
   }
   simplify(graph_, root);
+}
+
+RuleState* Builder::finish(Node* root) {
+  trim(root);
   if (has_symbols_) note_symbols(root);
   return lower(workspace_, choose_terminals(graph_, root));
 }

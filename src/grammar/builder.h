@@ -26,6 +26,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -33,6 +34,9 @@
 #include "grammar/workspace.h"
 
 namespace guideway::grammar {
+
+// The control token whose name the text starts with, in whole characters.
+std::optional<TokenId> control_token_at_start(const Vocabulary& vocabulary, std::string_view text);
 
 // A node may be used any number of times, but only with the builder that made it.
 class Builder {
@@ -89,6 +93,8 @@ class Builder {
 
   // The start state of `root`. Throws unsatisfiable if it has no strings. Call it once, last.
   RuleState* finish(Node* root);
+  // In place of finish(): only its first two passes, for a frontend that then reads the graph.
+  void trim(Node* root);
 
  private:
   void note_symbols(Node* root);

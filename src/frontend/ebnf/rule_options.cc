@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "support/flat_set.h"
+#include "frontend/rule_limits.h"
 #include "support/format.h"
 #include "support/text.h"
 #include "support/work.h"
@@ -53,36 +53,6 @@ void read_option(Source& in, std::string_view rule_name, RuleOptions& options) {
   } else {
     in.refuse(start, "the rule option " + quote(name));
   }
-}
-
-// The strings of `language` that do not go on after one of `ends`.
-const Expr* ending_at_first(regular::Store& store, const Expr* language, const Expr* ends) {
-  const Expr* more = store.repeat(store.any_char(), 1, regular::kUnbounded);
-  return store.both(language, store.complement(store.sequence(ends, more)));
-}
-
-// Whether a string of the language may end after any of its characters. It may say no if that is
-// costly to prove.
-bool may_end_anywhere(regular::Store& store, const Expr* language) {
-  constexpr std::size_t kMostStates = 1 << 14;
-  FlatSet<const Expr*> states;
-  states.insert(language);
-  for (std::uint32_t i = 0; i < states.size(); ++i) {
-    if (i == kMostStates) return false;
-    for (const regular::Transition& transition : store.transitions(states[i])) {
-      spend();
-      if (!regular::accepts_empty(transition.target)) return false;
-      if (store.completion_bound(transition.target) != 0) states.insert(transition.target);
-    }
-  }
-  return true;
-}
-
-// Whether one token is enough for some string of a language that may end anywhere.
-bool fits_one_token(regular::Store& store, const Expr* language) {
-  const std::span<const regular::Transition> firsts = store.transitions(language);
-  return regular::accepts_empty(language) || firsts.empty() ||
-         firsts.front().chars->ranges.front().first < 0x80;
 }
 
 }  // namespace
@@ -151,20 +121,12 @@ Node* RuleOptionTable::limited(Node* rule, const Entry& entry, const grammar::Cl
     note_unenforced(entry, "max_tokens", kIrregular);
     return entry.body;
   }
-  if (options.is_lazy) text = ending_at_first(store, text, text);
-  const bool is_elastic = may_end_anywhere(store, text);
+  if (options.is_lazy) text = frontend::ending_at_first(store, text, text);
+  const bool is_elastic = frontend::may_end_anywhere(store, text);
   const std::optional<std::uint32_t> max_chars = options.max_tokens == 0U ? 0 : options.max_chars;
-  if (max_chars > 0U && is_elastic) {
-    text = store.both(text, store.repeat(store.any_char(), 0, *max_chars));
-  } else if (max_chars) {
-    // At the limit, a rule with a suffix may do without that.
-    const Expr* ends = store.both(clip.body != nullptr ? store.either(text, clip.body) : text,
-                                  store.repeat(store.any_char(), *max_chars, regular::kUnbounded));
-    text = store.either(text, ends);
-    text = ending_at_first(store, text, options.is_lazy ? text : ends);
-  }
+  if (max_chars) text = frontend::within_chars(store, text, *max_chars, options.is_lazy, clip.body);
   if (options.max_tokens > 0U) {
-    if (is_elastic && fits_one_token(store, text))
+    if (is_elastic && frontend::fits_one_token(store, text))
       return builder_.free_text(text, *options.max_tokens);
     note_unenforced(entry, "max_tokens",
                     "it needs a rule that can end after any character, and within one byte");

@@ -15,6 +15,7 @@ using namespace std::string_view_literals;
 using regular::CharRange;
 
 constexpr std::array<CharRange, 1> kDigits{{{'0', '9'}}};
+constexpr std::array<CharRange, 4> kWordChars{{{'0', '9'}, {'A', 'Z'}, {'_', '_'}, {'a', 'z'}}};
 constexpr std::array<CharRange, 10> kSpaces{{{'\t', '\r'},
                                              {' ', ' '},
                                              {0xA0, 0xA0},
@@ -50,6 +51,20 @@ constexpr std::array<PosixClass, 14> kPosixClasses{{
 
 bool is_ascii_letter(char32_t c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
 bool is_octal_digit(char32_t c) { return c >= '0' && c <= '7'; }
+
+bool has_all_scripts(const Flags& flags) { return flags.lark && !flags.ascii; }
+
+std::span<const CharRange> digit_chars(const Flags& flags) {
+  if (!has_all_scripts(flags)) return kDigits;
+  static const Ranges digits = unicode_property("Nd").value_or(Ranges());
+  return digits;
+}
+
+std::span<const CharRange> space_chars(const Flags& flags) {
+  if (!has_all_scripts(flags)) return std::span(kSpaces).first(flags.lark ? 2 : kSpaces.size());
+  static const Ranges spaces = unicode_property("White_Space").value_or(Ranges());
+  return spaces;
+}
 
 void add(std::span<const CharRange> normalized, bool negated, Ranges& members) {
   spend(normalized.size());
@@ -142,9 +157,132 @@ bool bracket_is_member(std::string_view after_bracket) {
   return false;
 }
 
+// Reads a named class, a character or a range. The first goes to `members`, with its other cases,
+// and the others to `listed`.
+void read_member(Cursor& cursor, const Flags& flags, Ranges& listed, Ranges& members,
+                 bool has_operations) {
+  spend();
+  const auto read_named_class = [&] {
+    return read_class_escape(cursor, flags, members) ||
+           read_posix_class(cursor, flags.ignore_case, members);
+  };
+  const auto take_dash = [&] { return (!has_operations || cursor.peek(1) != '-') && cursor.take("-"); };
+  if (read_named_class()) {
+    // A class cannot bound a range, so a dash beside one is itself.
+    if (take_dash()) listed.push_back({'-', '-'});
+    return;
+  }
+  const std::size_t start = cursor.offset();
+  const char32_t first = read_character(cursor);
+  char32_t last = first;
+  if (cursor.rest().size() > 1 && cursor.peek(1) != ']' && take_dash()) {
+    if (read_named_class()) {
+      listed.push_back({'-', '-'});
+    } else {
+      last = read_character(cursor);
+    }
+  }
+  if (last < first) cursor.fail(start, "this range ends before it starts");
+  listed.push_back({first, last});
+}
+
+void add_listed(Ranges listed, const Flags& flags, Ranges& members) {
+  add(listed, false, members);
+  // This drops surrogates.
+  if (flags.ignore_case) fold_and_add(std::move(listed), true, false, members);
+}
+
+// Rust's classes, which nest and have the operations &&, -- and ~~. Those bind equally, from the
+// left, and less than a list of members does.
+class SetReader {
+ public:
+  SetReader(Cursor& cursor, const Flags& flags) : cursor_(cursor), flags_(flags) {}
+
+  // Nothing, and no move, unless a class with such syntax comes next and is well formed. Python
+  // reads any other, in which a bracket or a doubled sign is only a member.
+  std::optional<Ranges> read() {
+    const std::size_t start = cursor_.offset();
+    std::optional<Ranges> set;
+    try {
+      set = read_set();
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::syntax && error.code() != ErrorCode::unsupported) throw;
+      spend(cursor_.offset() / 16 + 64);
+    }
+    if (set && is_compound_) return set;
+    cursor_.move_to(start);
+    return std::nullopt;
+  }
+
+ private:
+  static Ranges without(const Ranges& kept, const Ranges& removed) {
+    Ranges outside = regular::invert(kept);
+    add(removed, false, outside);
+    regular::normalize(outside);
+    return regular::invert(outside);
+  }
+
+  static Ranges combine(char sign, const Ranges& left, const Ranges& right) {
+    if (sign == '&') return without(left, regular::invert(right));
+    Ranges result = without(left, right);
+    if (sign == '~') add(without(right, left), false, result);
+    regular::normalize(result);
+    return result;
+  }
+
+  bool at_operation() const {
+    return cursor_.peek() == cursor_.peek(1) && "&-~"sv.find(cursor_.peek()) != std::string_view::npos;
+  }
+
+  std::optional<Ranges> read_set() {
+    const Nested nested;
+    cursor_.take("[");
+    const bool negated = cursor_.take("^");
+    std::optional<Ranges> set = read_union(true);
+    while (set && !cursor_.take("]")) {
+      const char sign = cursor_.peek();
+      cursor_.move_to(cursor_.offset() + 2);
+      is_compound_ = true;
+      const std::optional<Ranges> operand = read_union(false);
+      set = operand ? std::optional(combine(sign, *set, *operand)) : std::nullopt;
+    }
+    return set && negated ? regular::invert(*set) : set;
+  }
+
+  // Stops at a closing bracket or an operation.
+  std::optional<Ranges> read_union(bool is_first) {
+    const std::size_t start = cursor_.offset();
+    Ranges listed;
+    Ranges members;
+    while (!at_operation() && (cursor_.peek() != ']' || (is_first && cursor_.offset() == start))) {
+      if (cursor_.at_end()) return std::nullopt;
+      if (cursor_.peek() != '[') {
+        read_member(cursor_, flags_, listed, members, true);
+      } else if (!read_posix_class(cursor_, flags_.ignore_case, members)) {
+        const std::optional<Ranges> inner = read_set();
+        if (!inner) return std::nullopt;
+        add(*inner, false, members);
+        is_compound_ = true;
+      }
+    }
+    if (cursor_.offset() == start) return std::nullopt;
+    add_listed(std::move(listed), flags_, members);
+    regular::normalize(members);
+    return members;
+  }
+
+  Cursor& cursor_;
+  const Flags& flags_;
+  bool is_compound_ = false;
+};
+
 }  // namespace
 
-bool read_class_escape(Cursor& cursor, bool ignore_case, Ranges& members) {
+std::span<const CharRange> word_chars(const Flags& flags) {
+  return has_all_scripts(flags) ? std::span<const CharRange>(unicode_word_chars()) : kWordChars;
+}
+
+bool read_class_escape(Cursor& cursor, const Flags& flags, Ranges& members) {
   const std::size_t start = cursor.offset();
   const char letter = cursor.peek(1);
   if (cursor.peek() != '\\' || "dDwWsSpP"sv.find(letter) == std::string_view::npos) return false;
@@ -152,16 +290,16 @@ bool read_class_escape(Cursor& cursor, bool ignore_case, Ranges& members) {
   const bool negated = letter < 'a';
   switch (letter | 0x20) {
     case 'd':
-      add(kDigits, negated, members);
+      add(digit_chars(flags), negated, members);
       break;
     case 'w':
-      add(kWordChars, negated, members);
+      add(word_chars(flags), negated, members);
       break;
     case 's':
-      add(kSpaces, negated, members);
+      add(space_chars(flags), negated, members);
       break;
     default:
-      fold_and_add(read_property(cursor, start), ignore_case, negated, members);
+      fold_and_add(read_property(cursor, start), flags.ignore_case, negated, members);
   }
   return true;
 }
@@ -183,43 +321,24 @@ char32_t read_character(Cursor& cursor) {
   cursor.refuse(start, "the escape");
 }
 
-BracketClass read_bracket_class(Cursor& cursor, bool ignore_case) {
+BracketClass read_bracket_class(Cursor& cursor, const Flags& flags) {
+  if (flags.lark) {
+    if (std::optional<Ranges> set = SetReader(cursor, flags).read()) return {std::move(*set), false};
+  }
   const std::size_t start = cursor.offset();
   cursor.take("[");
   const bool negated = cursor.take("^");
   const std::size_t first_member = cursor.offset();
   Ranges listed;
-  Ranges members;  // From named classes, which see to their own cases.
+  Ranges members;
   listed.reserve(8);
-  const auto read_named_class = [&] {
-    return read_class_escape(cursor, ignore_case, members) ||
-           read_posix_class(cursor, ignore_case, members);
-  };
-  while (cursor.peek() != ']' ||
-         (cursor.offset() == first_member && bracket_is_member(cursor.rest().substr(1)))) {
-    spend();
+  while (cursor.peek() != ']' || (cursor.offset() == first_member &&
+                                  (flags.lark || bracket_is_member(cursor.rest().substr(1))))) {
     if (cursor.at_end()) cursor.fail(start, "this character class is never closed");
-    if (read_named_class()) {
-      // A class cannot bound a range, so a dash beside one is itself.
-      if (cursor.take("-")) listed.push_back({'-', '-'});
-      continue;
-    }
-    const std::size_t range_start = cursor.offset();
-    const char32_t first = read_character(cursor);
-    char32_t last = first;
-    if (cursor.rest().size() > 1 && cursor.peek(1) != ']' && cursor.take("-")) {
-      if (read_named_class()) {
-        listed.push_back({'-', '-'});
-      } else {
-        last = read_character(cursor);
-      }
-    }
-    if (last < first) cursor.fail(range_start, "this range ends before it starts");
-    listed.push_back({first, last});
+    read_member(cursor, flags, listed, members, false);
   }
   cursor.take("]");
-  add(listed, false, members);
-  if (ignore_case) fold_and_add(std::move(listed), true, false, members);  // This drops surrogates.
+  add_listed(std::move(listed), flags, members);
   return {std::move(members), negated};
 }
 

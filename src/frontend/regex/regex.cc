@@ -4,12 +4,16 @@
 #include <charconv>
 #include <cstdint>
 #include <optional>
+#include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "frontend/regex/char_class.h"
 #include "frontend/regex/code_points.h"
 #include "frontend/regex/code_units.h"
 #include "frontend/regex/cursor.h"
+#include "frontend/regex/pattern_pieces.h"
+#include "grammar/builder.h"
 #include "support/metered.h"
 #include "support/text.h"
 #include "support/work.h"
@@ -27,23 +31,25 @@ struct Count {
   std::uint32_t max;
 };
 
-// Recursive descent. `Builder` is CodePoints or CodeUnits.
+// Recursive descent. `Builder` is CodePoints, CodeUnits or PatternPieces.
 template <typename Builder>
 class Parser {
  public:
-  Parser(regular::Store& store, std::string_view pattern, Flags flags)
-      : store_(store), build_(store), cursor_(pattern, Builder::kJoinsSurrogates), flags_(flags) {
+  using Piece = typename Builder::Piece;
+
+  Parser(regular::Store& store, Builder& build, std::string_view pattern, Flags flags)
+      : store_(store), build_(build), cursor_(pattern, Builder::kJoinsSurrogates), flags_(flags) {
     require_utf8(pattern);
   }
 
-  const Expr* pattern(Extent extent) {
-    const Piece piece = alternatives();
+  Piece pattern() {
+    Piece piece = alternatives();
     if (!cursor_.at_end()) cursor_.fail(cursor_.offset(), "this parenthesis closes no group");
-    return extent == Extent::whole ? build_.whole(piece) : build_.containing(piece);
+    return piece;
   }
 
  private:
-  using Piece = typename Builder::Piece;
+  static constexpr bool kMakesTree = std::is_same_v<Builder, PatternPieces>;
 
   Piece alternatives() {
     const Nested nested;
@@ -87,8 +93,13 @@ class Parser {
     const std::optional<Count> count = quantifier();
     if (!count) return piece;
     if (cursor_.take("+")) cursor_.refuse(start, "the possessive quantifier");
-    cursor_.take("?");  // A lazy quantifier matches the same strings.
-    const std::optional<Piece> repeated = build_.repeat(piece, count->min, count->max);
+    [[maybe_unused]] const bool lazy = cursor_.take("?");
+    std::optional<Piece> repeated;
+    if constexpr (kMakesTree) {
+      repeated = build_.repeat(piece, count->min, count->max, lazy);
+    } else {
+      repeated = build_.repeat(piece, count->min, count->max);
+    }
     if (!repeated) cursor_.refuse(start, "over halves of surrogate pairs, the quantifier");
     return *repeated;
   }
@@ -155,7 +166,9 @@ class Parser {
         enabled = false;
       } else if (bool* flag = flag_named(letter)) {
         *flag = enabled;
-      } else if (letter != 'a') {  // Python's flag for ASCII classes, which these are anyway.
+      } else if (letter == 'u' && flags_.lark) {
+        flags_.ascii = !enabled;
+      } else {
         cursor_.refuse(start, "a group that opens with");
       }
     }
@@ -165,6 +178,7 @@ class Parser {
     if (letter == 'i') return &flags_.ignore_case;
     if (letter == 'm') return &flags_.multiline;
     if (letter == 's') return &flags_.dot_all;
+    if (letter == 'a') return &flags_.ascii;
     return letter == 'x' ? &flags_.verbose : nullptr;
   }
 
@@ -172,11 +186,11 @@ class Parser {
     if (std::optional<Piece> piece = assertion()) return *std::move(piece);
     if (cursor_.take(".")) return flags_.dot_all ? build_.chars({}, true) : within_line();
     if (cursor_.peek() == '[') {
-      const BracketClass bracket = read_bracket_class(cursor_, flags_.ignore_case);
+      const BracketClass bracket = read_bracket_class(cursor_, flags_);
       return build_.chars(bracket.members, bracket.negated);
     }
     Ranges members;
-    if (read_class_escape(cursor_, flags_.ignore_case, members))
+    if (read_class_escape(cursor_, flags_, members))
       return build_.chars(members, false);
     refuse_backreference();
     const std::size_t start = cursor_.offset();
@@ -191,7 +205,19 @@ class Parser {
     }));
   }
 
-  Piece within_line() { return build_.chars(kLineTerminators, true); }
+  Piece within_line() {
+    return build_.chars(std::span(kLineTerminators).first(flags_.lark ? 1 : kLineTerminators.size()), true);
+  }
+
+  Piece anchor(Pattern::Kind kind) {
+    if constexpr (kMakesTree) {
+      return build_.anchor(kind);
+    } else {
+      const Expr* none = store_.empty_string();
+      return build_.piece(kind == Pattern::Kind::start ? store_.preceded_by(none)
+                                                       : store_.followed_by(none));
+    }
+  }
 
   void refuse_backreference() {
     const std::size_t start = cursor_.offset();
@@ -211,14 +237,14 @@ class Parser {
       if (cursor_.take("$")) return build_.look_ahead(within_line(), true);
     }
     if (cursor_.take("^") || cursor_.take("\\A")) {
-      return build_.piece(store_.preceded_by(store_.empty_string()));
+      return anchor(Pattern::Kind::start);
     }
     if (cursor_.take("$") || cursor_.take("\\Z") || cursor_.take("\\z")) {
-      return build_.piece(store_.followed_by(store_.empty_string()));
+      return anchor(Pattern::Kind::end);
     }
     const bool differ = cursor_.take("\\b");
     if (!differ && !cursor_.take("\\B")) return std::nullopt;
-    const Piece word = build_.chars(kWordChars, false);
+    const Piece word = build_.chars(word_chars(flags_), false);
     const auto between = [&](bool word_before, bool word_after) {
       return build_.sequence(
           std::array{build_.look_behind(word, !word_before), build_.look_ahead(word, !word_after)});
@@ -227,22 +253,50 @@ class Parser {
   }
 
   regular::Store& store_;
-  Builder build_;
+  Builder& build_;
   Cursor cursor_;
   Flags flags_;
 };
 
+template <typename Builder>
+const Expr* parse_with(regular::Store& store, std::string_view pattern, Flags flags,
+                       Extent extent) {
+  Builder build(store);
+  const auto piece = Parser(store, build, pattern, flags).pattern();
+  return extent == Extent::whole ? build.whole(piece) : build.containing(piece);
+}
+
 const Expr* parse_pattern(regular::Store& store, std::string_view pattern, Flags flags,
                           Extent extent) {
-  return names_lone_surrogate(pattern) ? Parser<CodeUnits>(store, pattern, flags).pattern(extent)
-                                       : Parser<CodePoints>(store, pattern, flags).pattern(extent);
+  return names_lone_surrogate(pattern) ? parse_with<CodeUnits>(store, pattern, flags, extent)
+                                       : parse_with<CodePoints>(store, pattern, flags, extent);
+}
+
+// What the store knows a pattern with these flags by. `form` tells the callers apart.
+std::array<char, 7> notation_of(char form, Flags flags) {
+  const auto letter = [](bool is_set, char name) { return is_set ? name : '-'; };
+  return {form, letter(flags.ignore_case, 'i'), letter(flags.multiline, 'm'),
+          letter(flags.dot_all, 's'), letter(flags.verbose, 'x'), letter(flags.lark, 'l'), letter(flags.ascii, 'a')};
+}
+
+grammar::Node* node_of(const Pattern* pattern, grammar::Builder& builder) {
+  if (!pattern->has_token) return builder.text(pattern->language);
+  if (pattern->kind == Pattern::Kind::token) {
+    return builder.choice(
+        std::array{builder.tokens({&pattern->token, 1}), builder.text(pattern->language)});
+  }
+  const Nested nested;
+  std::vector<grammar::Node*> parts;
+  for (const Pattern* part : pattern->parts) parts.push_back(node_of(part, builder));
+  if (pattern->kind == Pattern::Kind::sequence) return builder.sequence(parts);
+  if (pattern->kind == Pattern::Kind::choice) return builder.choice(parts);
+  return builder.repeat(parts.front(), pattern->min, pattern->max);
 }
 
 }  // namespace
 
 const Expr* full_match(regular::Store& store, std::string_view pattern, Flags flags) {
-  const std::array notation{'/', flags.ignore_case ? 'i' : '-', flags.multiline ? 'm' : '-',
-                            flags.dot_all ? 's' : '-', flags.verbose ? 'x' : '-'};
+  const std::array notation = notation_of('/', flags);
   return store.cached({notation.data(), notation.size()}, pattern,
                       [&] { return parse_pattern(store, pattern, flags, Extent::whole); });
 }
@@ -252,9 +306,30 @@ const Expr* search(regular::Store& store, std::string_view pattern) {
                       [&] { return parse_pattern(store, pattern, {}, Extent::anywhere); });
 }
 
+// The store remembers only the trees that are one leaf.
+const Pattern* parse(Patterns& patterns, std::string_view pattern, Flags flags) {
+  regular::Store& store = patterns.store();
+  const std::array notation = notation_of('t', flags);
+  const Pattern* tree = nullptr;
+  const Expr* leaf = store.cached({notation.data(), notation.size()}, pattern, [&] {
+    if (names_lone_surrogate(pattern)) return full_match(store, pattern, flags);
+    PatternPieces build(patterns);
+    tree = patterns.unanchored(build.whole(Parser(store, build, pattern, flags).pattern()));
+    return tree->is_plain() ? tree->language : nullptr;
+  });
+  return tree != nullptr ? tree : patterns.text(leaf);
+}
+
 grammar::RuleState* compile(std::string_view pattern, grammar::Workspace& workspace) {
+  Arena scratch;
+  Patterns patterns(workspace.expressions, workspace.vocabulary, scratch);
+  const Pattern* tree = parse(patterns, pattern, {});
+  if (tree->has_token && !tree->has_look) {
+    grammar::Builder builder(workspace);
+    return builder.finish(node_of(tree, builder));
+  }
   const terminal::DfaState* text = workspace.terminals.text(
-      full_match(workspace.expressions, pattern), terminal::Encoding::utf8);
+      workspace.expressions.whole(tree->language), terminal::Encoding::utf8);
   if (text == nullptr) throw Error(ErrorCode::unsatisfiable, "the pattern matches no text");
   return workspace.state({grammar::Edge::read(text, workspace.final_state())});
 }

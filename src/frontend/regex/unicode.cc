@@ -167,6 +167,12 @@ std::optional<Ranges> unicode_property(std::string_view name) {
   return ranges;
 }
 
+const Ranges& unicode_word_chars() {
+  static const Ranges word =
+      read_off_everywhere(R"(\pL\pM\p{Nd}\p{Nl}\p{Pc}\x{200C}\x{200D})", false).value_or(Ranges());
+  return word;
+}
+
 void add_other_cases(Ranges& ranges) {
   regular::normalize(ranges);
   if (ranges.empty() || ranges.back().last < 128) {
