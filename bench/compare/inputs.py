@@ -96,7 +96,7 @@ def grammars() -> Iterator[Case]:
         text = writer(1).program(PROGRAM_CHARACTERS).rstrip() + "\n" * (name == "python")
         texts = ([text], ["x = (1;\n"])
         yield Case(name, "gbnf", gbnf, *texts, for_lexers=lark)
-        if name != "python":  # Without a lexer, its Lark grammar means another language.
+        if name != "python":  # XGrammar has no lexer, so it reads another language there.
             yield Case(f"{name}-lark", "lark", lark, *texts)
 
 

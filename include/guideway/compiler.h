@@ -47,7 +47,7 @@ class Compiler {
   // Text that the rule `root` of a GBNF grammar derives.
   Constraint ebnf(std::string_view grammar) const;
 
-  // Text that the rule `start` of a Lark grammar derives.
+  // Text that the rule `start` of a Lark grammar derives, as a parser with a lexer reads it.
   Constraint lark(std::string_view grammar) const;
 
   // Exactly one of the texts.

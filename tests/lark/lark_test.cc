@@ -1,5 +1,7 @@
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "support/format.h"
 #include "support/grammar_checks.h"
 
 namespace guideway::test {
@@ -48,6 +50,31 @@ TEST(Lark, ReadsStringsRangesAndRegexes) {
   });
 }
 
+TEST(Lark, KeepsABackslashThatEscapesNothing) {
+  check({{R"(start: "\.\d\'\/\b")", {"\\.\\d\\'/\b"}, {".d'/\b"}}});
+}
+
+TEST(Lark, HasTheRegexDialectOfPythonAndRust) {
+  check({
+      {"start: /.+/", {"a\r\xE2\x80\xA8"}, {"a\n"}},
+      {R"(start: /\w+\s\d/)",
+       {"é_я\xC2\x85٣"},
+       {"- 1",
+        "a\xEF\xBB\xBF"
+        "1"}},
+      {R"(start: /(?a)\w\d/ | /(?-u:\s)/)", {"a1", " "}, {"é1", "a٣", "\xC2\xA0"}},
+      {R"(start: /[\w&&[^_\d]]/)", {"a", "é"}, {"_", "1", "&"}},
+      {R"(start: /[a-f--c-d~~a-c]/)", {"c", "e", "f"}, {"a", "b", "d", "-", "~"}},
+      {R"(start: /[^[a-c][:digit:]x]/i)", {"d", "["}, {"B", "1", "X"}},
+      // Rust refuses these, or has an empty operand.
+      {R"(start: /[^[\]]/ /[[]/ /[&&]/ /[+--]/ /[]]/)", {"a[&,]"}, {"[[&,]"}},
+      {R"(start: A "c"
+A: /^a$/ /^b$/)",
+       {"abc"},
+       {"c"}},
+  });
+}
+
 TEST(Lark, ReadsRepeats) {
   check({
       {R"(start: "a"~2 "b" ~ 1..2 "c"~1 .. 2 "d"{2} "e"{,1} "f"{1,})",
@@ -62,7 +89,7 @@ TEST(Lark, CombinesTerminals) {
       {"start: NAME\nNAME: /[a-z]+/ & ~KEYWORD & /.{2,}/ | \"_\"\nKEYWORD: \"if\" | \"for\"",
        {"fo", "fort", "_"},
        {"if", "for", "f", "A1"}},
-      {"start: TEXT \"!\"\nTEXT: ~/.*ab.*/s", {"!", "ba\n!", "!!"}, {"cab!", "\xFF!"}},
+      {"start: TEXT \"!\"\nTEXT: ~/.*(ab|!).*/s", {"!", "ba\n!"}, {"cab!", "!!", "\xFF!"}},
   });
   refuses({{"start: A\nA: /a+/ & /b+/", ErrorCode::unsatisfiable, "no output", 0, 0}});
 }
@@ -78,17 +105,6 @@ TEST(Lark, IgnoresTextBetweenLexemesOnly) {
       {"%llguidance {\"ignore_once\": true, \"no_forcing\": true}\n" + rules + ignores,
        {"ab cd "},
        {"ab  cd", "abcd  "}},
-  });
-}
-
-TEST(Lark, HasNoLongestMatchRule) { check({{"start: A \"ab\"\nA: /a+/", {"aab"}, {"ab"}}}); }
-
-TEST(Lark, LazyRulesStopAtTheFirstMatch) {
-  check({
-      {"start: digit \"!\"\ndigit[lazy, capture]: /[0-9]+/", {"1!"}, {"12!"}},
-      {"start: text /[0-9]/\ntext[suffix=\"</a>\", capture=\"t\"]: TEXT\nTEXT: /.*/s",
-       {"</a>1", "x\n</</a>1"},
-       {"x1", "</a></a>1"}},
   });
 }
 
@@ -134,12 +150,222 @@ arguments: %json {
           {"call {}", R"(call {"}\"": "a"})", R"(call {"}\"": 1}; )"}}});
 }
 
+std::string notes_of(const std::string& grammar) {
+  const Constraint constraint = byte_compiler().lark(grammar);
+  std::string notes;
+  for (const Unenforced& note : constraint.unenforced()) notes += note.reason + "\n";
+  return notes;
+}
+
+TEST(Lark, ObeysOrListsTheOptionsOfASchema) {
+  const auto with = [](const std::string& options) {
+    return R"(start: %json {"type": "array", "x-guidance": {)" + options + "}}";
+  };
+  const std::string spaced = with(R"("item_separator": ", ", "key_separator": ": ")");
+  check({{with(R"("whitespace_flexible": false)"), {"[1,2]"}, {"[1, 2]"}},
+         {spaced, {R"([1, {"a": 2}])"}, {"[1,2]"}},
+         {"start: %json true", {"[1]"}, {"a"}}});
+  EXPECT_EQ(notes_of(spaced), "");
+  EXPECT_EQ(notes_of(with(R"("whitespace_pattern": " ?")")),
+            "the option \"whitespace_pattern\" has no effect\n");
+}
+
+TEST(Lark, ListsWhatItDoesNotEnforce) {
+  using testing::StartsWith;
+  EXPECT_EQ(notes_of("start: a a\na[temperature=0.5]: /a/"),
+            "line 2, column 3: a mask cannot set a temperature\n");
+  EXPECT_THAT(notes_of("start[max_tokens=2]: /a+b/"), StartsWith("line 1, column 1: max_tokens"));
+  EXPECT_THAT(notes_of("start[max_tokens=1]: /é+/"),
+              StartsWith("line 1, column 1: max_tokens is raised"));
+  EXPECT_THAT(notes_of("start[max_tokens=2]: %json {}"), StartsWith("line 1, column 1: only a"));
+  EXPECT_THAT(notes_of("start: /a(?=b)/ /b/"), StartsWith("line 1, column 8: this lookahead"));
+  EXPECT_THAT(notes_of(R"(start: /a/ /\bb/)"), StartsWith("line 1, column 12: a lookbehind"));
+  EXPECT_THAT(notes_of("start: /a{1,5000}/ /a/"),
+              StartsWith("line 1, column 8: this terminal is too"));
+  EXPECT_EQ(notes_of(R"(start: /"[^"]{0,1000000}"/ /[a-z]{1,5000}/ "," /if\b/)"), "");
+}
+
+TEST(Lark, ReadsSubstrings) {
+  check({
+      {R"(start: %regex {"substring_chunks": ["ab", "c", "de"]})",
+       {"", "abc", "cde"},
+       {"a", "abde"}},
+      {R"(start: %regex {"substring_words": "él, ya_2 no"})", {"él,", " ya_2 "}, {"l", "ya"}},
+      {"start: Q \"!\"\nQ: \"<\" %regex {\"substring_chars\": \"aé!b\"}",
+       {"<é!", "<é!!"},
+       {"<ab!"}},
+  });
+}
+
+TEST(Lark, ReadsTemplates) {
+  check({{R"lark(start: _list{pair{KEY, /[0-9]/}, ";"} nest{"x"}
+_list{item, mark}: item | item mark _list{item, mark}
+pair{KEY, value}: KEY "=" value
+nest{x}: x | "(" nest{"y"} ")"
+KEY: /[a-z]+/
+%ignore " ")lark",
+          {"a=1x", "ab = 1 ; c=2 ((y))"},
+          {"a=1;x", "a=1(x)", "a=bx"}}});
+  refuses({{"start: a{\"x\"}\na{x}: x | a{b{x}}\nb{x}: x x", ErrorCode::limit_exceeded,
+            "is used with more", 2, 1}});
+}
+
+TEST(Lark, ReadsDeclarationsAndChangesOfDefinitions) {
+  check({{R"(%import common (DIGIT, LETTER)
+%import unicode.WS
+%declare _INDENT _DEDENT
+start: DIGIT LETTER | _INDENT "x"
+%extend start: WS
+%extend DIGIT: "#"
+%override LETTER: "q")",
+          {"1q", "#q", "\xC2\xA0"},
+          {"1a", "x"}}});
+}
+
+TEST(Lark, KeepsNestedGrammarsApart) {
+  check({
+      {R"(start: A %lark {
+  start: A A
+  A: "b"
+  %ignore " "
+} A
+A: "a"
+%ignore "-")",
+       {"abba", "a-b b-a"},
+       {"ab-ba", "a bba", "aaaa"}},
+      {R"({"grammars": [{"lark_grammar": "start: @n \",\" @j"},
+          {"name": "n", "lark_grammar": "start: \"(\" @n? \")\""},
+          {"name": "j", "json_schema": {"type": "null"}}]})",
+       {"(()),null"},
+       {"(,null", "(),1"}},
+  });
+}
+
+std::string permutations(int count) {
+  std::string grammar =
+      "start: all::0 \".\"\nall::_: \"\" %if is_ones([0:" + std::to_string(count) + "])";
+  for (int i = 0; i < count; ++i) {
+    grammar += fmt::format("\n| \"{0},\" all::set_bit({0}) %if bit_clear({0})", i);
+  }
+  return grammar + "\n";
+}
+
+TEST(Lark, ReadsParametricRules) {
+  check({
+      {permutations(3), {"2,0,1,."}, {"0,1,.", "0,1,1,2,."}},
+      {R"lark(start: a::0x21
+a::_: "(" a::decr([4:8]) ")" %if and(ne([4:8], 0), not(bit_set(1)))
+    | "x" a::bit_or(2) %if or(bit_count_lt(_, 2), eq(_, 0x21))
+    | "y" a::bit_and(0xF0) %if gt([0:4], 2)
+    | "z" a::clear_bit(0) %if bit_count_eq([0:2], 1)
+    | "." %if le([0:2], 0))lark",
+       {"xy.", "((xy.))", "z((.))"},
+       {"(xy.)", "z(((.)))", ".", "y."}},
+  });
+}
+
+TEST(Lark, MakesLargePermutationsLazily) {
+  const Constraint constraint = byte_compiler().lark(permutations(64));
+  std::string text;
+  for (int i = 0; i < 64; ++i) text += std::to_string(i * 27 % 64) + ",";
+  EXPECT_TRUE(matches(constraint, text + "."));
+  EXPECT_FALSE(Matcher(constraint).accept_text("5,7,5,"));
+
+  // Nothing to spare: the budget has to know how long the rest is.
+  Matcher matcher(constraint, {.max_tokens = text.size() + 2});
+  for (const char c : text + ".") ASSERT_TRUE(matcher.allows(c) && matcher.accept(c));
+  EXPECT_TRUE(matcher.allows(kEnd));
+
+  EXPECT_EQ(notes_of(permutations(20) + "%ignore / +/"), "");
+  EXPECT_THAT(notes_of(permutations(20) + "%ignore /#.*/"), testing::HasSubstr("too many states"));
+
+  // No option is started that cannot be finished.
+  const Constraint trap = byte_compiler().lark(
+      permutations(30) +
+      "| \"x\" trap::_\ntrap::_: \"y\" trap::incr([40:44]) | \"\" %if bit_set(29)");
+  EXPECT_FALSE(Matcher(trap).accept_text("3,x"));
+  EXPECT_TRUE(matches(trap, "29,xyy."));
+  refuses(
+      {{"start: a::0\na::_: \"x\" a::incr([0:10])", ErrorCode::unsatisfiable, "no output", 0, 0},
+       {"start: a::0\na::_: \"(\" a::incr(_) \")\" |", ErrorCode::limit_exceeded,
+        "is used with more", 2, 1}});
+}
+
+TEST(Lark, KeepsAStopInTheOutput) {
+  check({
+      {"start: line \"b\"\nline[stop=\";\"]: /.*/", {"a;b", ";b"}, {"ab", "a;;b"}},
+      {"start: line \";b\"\nline[stop=\";\"]: /.*/", {"a;b"}, {"a;;b"}},
+      {"start: \"a\" rest\nrest[stop=\"\"]: /.*/", {"a", "abc"}, {"a\n"}},
+      {"start: a \"b\"\na[max_chars=2]: /[a-z]*/", {"b", "xyb"}, {"xyzb"}},
+      {"start: a \".\"\na[max_chars=3]: /(a+,)+/", {"a,.", "a,aaa,."}, {"aa,a,."}},
+      {"start: a \".\"\na[max_chars=2, suffix=\"!\"]: /a*/", {"a!.", "aa."}, {"a.", "aa!."}},
+      {"start: a \"b\"\na[max_tokens=0]: /[a-z]+/", {"b"}, {"ab"}},
+  });
+}
+
+TEST(Lark, LimitsTheTokensOfATerminal) {
+  const Compiler compiler(byte_vocabulary({"abab"}));
+  constexpr TokenId kLong = kEndThink + 1;
+  const Constraint plain = compiler.lark("start: a \"!\"\na[max_tokens=2]: /[a-z]+/");
+  EXPECT_TRUE(matches_tokens(plain, {kLong, kLong, '!'}));
+  EXPECT_FALSE(matches_tokens(plain, {'a', 'b', 'a', '!'}));
+  const Constraint stopped = compiler.lark("start[max_tokens=2, stop=\"<>\"]: /.*/");
+  EXPECT_TRUE(matches_tokens(stopped, {kLong, 'a', '<', '>'}));
+  EXPECT_TRUE(matches_tokens(stopped, {'<', '>'}));
+  EXPECT_FALSE(matches_tokens(stopped, {'a', 'b', 'a', '<', '>'}));
+  EXPECT_FALSE(matches_tokens(stopped, {'<', '>', '<', '>'}));
+}
+
+TEST(Lark, Captures) {
+  const auto captures_of = [](const std::string& grammar, std::string_view text) {
+    Matcher matcher(byte_compiler().lark(grammar));
+    EXPECT_TRUE(matcher.accept_text(text) && matcher.is_complete());
+    std::string all;
+    for (const auto& [name, value] : matcher.captures()) all += name + "=" + value + " ";
+    return all;
+  };
+  EXPECT_EQ(
+      captures_of("start: w+ none\nw[capture]: /[a-z]+/\nnone[capture=\"n\"]: /0*/\n%ignore \" \"",
+                  "ab  cd"),
+      "w=ab w=cd n= ");
+  const std::string outer = "start[capture]: a \"z\"\na[capture, stop_capture=\"m\", ";
+  EXPECT_EQ(captures_of(outer + "suffix=/!!+/]: /[a-z]*/", "xy!!z"), "m=!! a=xy start=xy!!z ");
+  EXPECT_EQ(captures_of(outer + "stop=\"!\"]: /[a-z]*/", "xy!z"), "m=! a=xy start=xyz ");
+  EXPECT_EQ(captures_of("start[capture]: a \"!z\"\na[stop=\"!\"]: /[a-z]*/", "xy!z"),
+            "start=xy!z ");
+}
+
+TEST(Lark, ReadsTheNameOfAControlTokenAsThatTokenToo) {
+  const Constraint literal =
+      byte_compiler().lark(R"(start: "a<think>b" | /x(<\/?think>|<\/think>){2}/)");
+  EXPECT_TRUE(matches_tokens(literal, {'a', kThink, 'b'}) && matches(literal, "a<think>b"));
+  EXPECT_TRUE(matches_tokens(literal, {'x', kEndThink, kEndThink}));
+  EXPECT_FALSE(matches_tokens(literal, {'x', kEndThink}));
+  EXPECT_FALSE(matches_tokens(literal, {'x', kThink, kEndThink}));
+
+  // Spelled out, it is more of the text.
+  const Constraint greedy = byte_compiler().lark(R"(start: /.*/ "</think>" "1")");
+  EXPECT_TRUE(matches_tokens(greedy, {'a', kEndThink, '1'}));
+  EXPECT_FALSE(matches(greedy, "a</think>1"));
+
+  for (const std::string head : {R"([lazy]: /.*/ "</think>")", R"([suffix="</think>"]: /.*/)"}) {
+    const Constraint lazy = byte_compiler().lark("start: head \"1\"\nhead" + head);
+    EXPECT_TRUE(matches_tokens(lazy, {'a', kEndThink, '1'}) && matches(lazy, "a</think>1"));
+    Matcher matcher(lazy);
+    EXPECT_TRUE(matcher.accept_text("a</think>"));
+    EXPECT_FALSE(matcher.allows(kEndThink));
+  }
+  const Constraint token = byte_compiler().lark("start[lazy]: /(.|<think>)*/ </think>");
+  EXPECT_TRUE(matches_tokens(token, {'a', kThink, 'b', kThink, kEndThink}));
+  EXPECT_FALSE(matches(token, "a</think>"));
+}
+
 TEST(Lark, ReadsSpecialTokens) {
   const Constraint named = byte_compiler().lark("start: <think> /[a-z]*/ </think> \"<think>\"");
   Matcher matcher(named);
   EXPECT_FALSE(matcher.accept_text("<"));
   EXPECT_TRUE(matcher.accept(kThink) && matcher.accept_text("hm") && matcher.accept(kEndThink));
-  EXPECT_FALSE(matcher.accept(kThink));
+  EXPECT_TRUE(matcher.allows(kThink));
   EXPECT_TRUE(matcher.accept_text("<think>") && matcher.is_complete());
 
   const Constraint numbered = byte_compiler().lark("start: <[97-99,257]> <[^0-120,122]> <[*]>");
@@ -166,7 +392,6 @@ TEST(Lark, SaysWhereAGrammarIsMalformed) {
       {"start: \"a\"\n  \"b\"", kSyntax, "expected a name", 2, 3},
       {"start: \"a\"**", kSyntax, "expected the end of the line", 1, 12},
       {"start: \"a\nb: \"b\"", kSyntax, "not closed", 1, 8},
-      {"start: \"\\.\"", kSyntax, "unknown escape", 1, 9},
       {"start: /a\\", kSyntax, "not closed", 1, 8},
       {"start: /a\nb: /b/", kSyntax, "not closed", 1, 8},
       {"start: \"a\" /(/", kSyntax, "in the regex", 1, 12},
@@ -180,22 +405,33 @@ TEST(Lark, SaysWhereAGrammarIsMalformed) {
       {"start: %json {\"a\": \"}", kSyntax, "not closed", 1, 14},
       {"\nstart: %json {\"a\" 1}", kSyntax, "", 2, 19},
       {"%llguidance {\"ignore_once\": 1}", kSyntax, "true or false", 1, 13},
+      {"start: \"a\"\nunused: list{\"a\"}\nlist{x, y}: x y", kSyntax, "takes 2 arguments", 2, 9},
+      {"start: a\na::_: \"a\"", kSyntax, "needs \"::\"", 1, 8},
+      {"start: a::_\na::_: \"a\"", kSyntax, "has a parameter", 1, 8},
+      {"start: \"a\" %if bit_set(0)", kSyntax, "has a parameter", 1, 12},
+      {"start: a::0\na::_: \"a\" %if bit_set(64)", kSyntax, "too large", 2, 23},
+      {"start: a::0\na::_: \"a\" %if odd(_)", kSyntax, "no condition \"odd\"", 2, 15},
+      {"start: a::0\na::_: a::incr([2:2])", kSyntax, "no bits", 2, 15},
+      {"start: A\nA[lazy]: /a/", kSyntax, "only a rule", 2, 2},
+      {"start[stop=\"a\", suffix=\"b\"]: /a/", kSyntax, "one stop or suffix", 1, 17},
+      {"start[stop_capture=\"a\"]: /a/", kSyntax, "needs a stop", 1, 6},
+      {"start[lazy]: a\na: \"a\"", kSyntax, "the rule \"a\" cannot be part", 1, 14},
+      {"start: %regex {\"substring_chunks\": [1]}", kSyntax, "%regex takes", 1, 8},
+      {"start: %lark {\n a: \"a\"\n}", kSyntax, "no rule \"start\"", 1, 15},
+      {"start: %lark { start: \"a\"", kSyntax, "expected \"}\"", 1, 26},
+      {"start: @other", kSyntax, "no grammar of the list", 1, 8},
+      {"%extend A: \"a\"", kSyntax, "not defined before", 1, 9},
   });
 }
 
 TEST(Lark, RefusesOtherFeaturesByName) {
   constexpr ErrorCode kUnsupported = ErrorCode::unsupported;
   refuses({
-      {"start[max_tokens=5]: /a/", kUnsupported, "max_tokens", 1, 7},
-      {"start[lazy, stop=\"x\"]: /a/", kUnsupported, "stop", 1, 13},
-      {"start[temperature=0.5]: /a/", kUnsupported, "temperature", 1, 7},
-      {"start: list{\"a\"}", kUnsupported, "template", 1, 8},
-      {"start: seen::0x0", kUnsupported, "parametric", 1, 8},
-      {"start: \"a\" %if bit_set(0)", kUnsupported, "%if", 1, 12},
-      {"start: %regex {}", kUnsupported, "%regex", 1, 8},
-      {"start: @other", kUnsupported, "another grammar", 1, 8},
+      {"start[top_k=5]: /a/", kUnsupported, "top_k", 1, 7},
+      {"start: %yaml {}", kUnsupported, "%yaml", 1, 8},
+      {"start: /(a)\\1/", kUnsupported, "backreference", 1, 8},
       {"start: /a/l", kUnsupported, "flag", 1, 8},
-      {"%declare INDENT", kUnsupported, "%declare", 1, 1},
+      {"%include other", kUnsupported, "%include", 1, 1},
       {"%import python.NAME", kUnsupported, "import", 1, 9},
       {"%llguidance {\"allow_invalid_utf8\": true}", kUnsupported, "allow_invalid_utf8", 1, 13},
   });
@@ -209,12 +445,21 @@ TEST(Lark, LimitsNesting) {
   }
   refuses({{"start: " + repeated("(", kDepth), ErrorCode::limit_exceeded, "nesting", 0, 0},
            {"start: " + repeated("~", kDepth), ErrorCode::limit_exceeded, "nesting", 0, 0},
+           {repeated("start: %lark {", kDepth), ErrorCode::limit_exceeded, "nesting", 0, 0},
+           {"start: " + repeated("a{", kDepth), ErrorCode::limit_exceeded, "nesting", 0, 0},
+           {"start: /" + repeated("[", kDepth) + "/", ErrorCode::limit_exceeded, "nesting", 1, 8},
+           {"start: %if " + repeated("not(", kDepth), ErrorCode::limit_exceeded, "nesting", 0, 0},
            {chain + "T5000: /a/", ErrorCode::limit_exceeded, "nesting", 0, 0}});
 }
 
-// The grammar with a run of spaces allowed after each lexeme.
+// The grammar with a run of spaces allowed after each lexeme, which in kLark is a character.
 GrammarExpr with_gaps(GrammarExpr expr) {
   using Kind = GrammarExpr::Kind;
+  if (expr.literal.size() > 1) {
+    GrammarExpr chars = {.kind = Kind::sequence};
+    for (const char32_t c : expr.literal) chars.parts.push_back({.literal = {c}});
+    return with_gaps(chars);
+  }
   if (expr.kind == Kind::chars || !expr.literal.empty()) {
     const GrammarExpr gap = {
         .kind = Kind::repeat, .parts = {{.literal = U" "}}, .max = GrammarExpr::kUnbounded};

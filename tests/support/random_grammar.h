@@ -180,24 +180,31 @@ struct Dialect {
   const char* root;
   const char* defines;
   std::string (*wrap_class)(const std::string& members, bool negated);
+  // A literal is written as its characters, which leaves a lexer no longer match to prefer.
+  bool splits_literals = false;
 };
 
 inline constexpr Dialect kGbnf = {"root", " ::= ", [](const std::string& members, bool negated) {
                                     return (negated ? "[^" : "[") + members + "]";
                                   }};
 
-inline constexpr Dialect kLark = {"start", ": ", [](const std::string& members, bool negated) {
+inline constexpr Dialect kLark = {"start", ": ",
+                                  [](const std::string& members, bool negated) {
                                     if (members.empty())
                                       return std::string(negated ? "/./s" : "~/.*/s");
                                     return (negated ? "/[^" : "/[") + members + "]/";
-                                  }};
+                                  },
+                                  true};
 
 inline std::string print(const GrammarExpr& expr, const Dialect& dialect) {
   using Kind = GrammarExpr::Kind;
   std::string text;
   switch (expr.kind) {
     case Kind::literal:
-      return '"' + escaped(expr.literal) + '"';
+      if (!dialect.splits_literals || expr.literal.size() < 2)
+        return '"' + escaped(expr.literal) + '"';
+      for (const char32_t c : expr.literal) text += '"' + escaped({&c, 1}) + "\" ";
+      return "(" + text + ")";
     case Kind::chars:
       for (const auto& range : expr.ranges) {
         text += escaped(std::u32string{range.first, U'-', range.second});

@@ -4,6 +4,8 @@
 #include <array>
 #include <string>
 
+#include "frontend/lark/json_items.h"
+#include "frontend/regex/regex.h"
 #include "frontend/scanner.h"
 #include "support/text.h"
 #include "support/work.h"
@@ -36,6 +38,10 @@ std::string regex_for(std::string_view text) {
     regex += c;
   }
   return regex;
+}
+
+Item pattern_item(const regex::Pattern* pattern, std::size_t offset) {
+  return {.kind = Kind::pattern, .offset = offset, .pattern = pattern};
 }
 
 }  // namespace
@@ -91,10 +97,6 @@ std::string_view ItemReader::read_name() {
   if (!starts_name()) in_.fail_expecting("a name");
   while (continues_name() || (in_.peek() == '-' && continues_name(1))) in_.skip_char();
   const std::string_view name = in_.since(start);
-  if (in_.peek(2) != '=' && in_.take("::")) in_.refuse(start, "the parametric rule " + quote(name));
-  if (in_.peek() == '{' && !is_digit(in_.peek(1)) && in_.peek(1) != ',' && in_.peek(1) != ' ') {
-    in_.refuse(start, "the template " + quote(name));
-  }
   skip_space();
   return name;
 }
@@ -104,10 +106,13 @@ Item ItemReader::make(Kind kind, std::span<const Item> parts, std::size_t offset
   return {.kind = kind, .offset = offset, .parts = scratch_.copy(parts)};
 }
 
-Item ItemReader::pattern(std::string_view regex, std::string_view flags, std::size_t offset) {
-  return {.kind = Kind::pattern,
-          .offset = offset,
-          .pattern = frontend::compile_regex(workspace_.expressions, regex, flags, in_, offset)};
+Item ItemReader::pattern(std::string_view regex, regex::Flags flags, std::size_t offset) {
+  flags.lark = true;
+  try {
+    return pattern_item(regex::parse(patterns_, regex, flags), offset);
+  } catch (const Error& error) {
+    in_.fail(offset, error.message() + " in the regex " + quote(regex), error.code());
+  }
 }
 
 // Takes the parts from `first` on off the stack.
@@ -132,10 +137,20 @@ Item ItemReader::read_list(Kind kind, std::string_view separator, Item (ItemRead
 Item ItemReader::read_choice() { return read_list(Kind::choice, "|", &ItemReader::read_option); }
 
 Item ItemReader::read_option() {
-  const Item option = read_list(Kind::both, "&", &ItemReader::read_sequence);
+  Item option = read_list(Kind::both, "&", &ItemReader::read_sequence);
+  read_option_end(option);
+  return option;
+}
+
+void ItemReader::read_option_end(Item& option) {
+  const std::size_t start = in_.offset();
+  if (take("%if")) {
+    option = make(Kind::conditional, {&option, 1}, start);
+    option.condition = read_condition(in_, workspace_.arena);
+    skip_space();
+  }
   // An alias only names a node of the parse tree.
   if (take("->")) read_name();
-  return option;
 }
 
 Item ItemReader::read_sequence() {
@@ -191,8 +206,8 @@ std::optional<Item> ItemReader::read_leaf() {
   if (c == '"') return read_string_or_range();
   if (c == '/') return read_regex();
   if (c == '<') return read_tokens();
-  if (c == '%') return read_inline_directive();
-  if (c == '@') in_.refuse(in_.offset(), "a reference to another grammar (@)");
+  if (c == '%' && !in_.rest().starts_with("%if")) return read_inline_directive();
+  if (c == '@') return read_grammar_name();
   return std::nullopt;
 }
 
@@ -209,25 +224,62 @@ Item ItemReader::read_group(std::string_view open, std::string_view close) {
 Item ItemReader::read_reference() {
   const std::size_t start = in_.offset();
   const std::string_view name = read_name();
-  return {.kind = frontend::is_capitalised(name) ? Kind::terminal : Kind::rule,
-          .offset = start,
-          .text = name};
+  Item use = {.kind = frontend::is_capitalised(name) ? Kind::terminal : Kind::rule,
+              .offset = start,
+              .text = name};
+  if (in_.peek(2) != '=' && take("::")) {
+    use.argument = read_argument(in_, workspace_.arena);
+    skip_space();
+  }
+  const std::size_t brace = in_.offset();
+  if (!take("{") || is_digit(in_.peek()) || in_.peek() == ',') {
+    in_.seek(brace);  // Any braces hold counts.
+    return use;
+  }
+  const std::array<Nested, 3> levels;
+  MeteredVector<Item> arguments;
+  do arguments.push_back(read_argument_of_template());
+  while (take(","));
+  expect("}");
+  use.parts = scratch_.copy(arguments);
+  return use;
 }
 
-// Skips no space. Other escapes of punctuation are refused, since Lark keeps their backslash.
+Item ItemReader::read_argument_of_template() {
+  const std::optional<Item> argument = read_leaf();
+  if (!argument) in_.fail_expecting("a name, a string or a regex");
+  return *argument;
+}
+
+Item ItemReader::read_grammar_name() {
+  const std::size_t start = in_.offset();
+  in_.expect("@");
+  while (continues_name() || in_.peek() == '-') in_.skip_char();
+  const Item use = {.kind = Kind::grammar, .offset = start, .text = in_.since(start + 1)};
+  skip_space();
+  return use;
+}
+
+// The escapes are JSON's, \x and \U. Before anything else a backslash is itself, as in Lark.
 std::string_view ItemReader::read_string() {
   const std::size_t start = in_.offset();
-  const std::string_view value = scratch_.copy_text(in_.read_string());
-  const std::string_view written = in_.since(start);
-  for (std::size_t i = 0; i < written.size(); ++i) {
-    if (ends_line(written[i])) in_.fail(start, "the string is not closed on its line");
-    if (written[i] != '\\') continue;
-    const char c = written[++i];
-    if (!is_letter(c) && std::string_view("\"'\\/0").find(c) == std::string_view::npos) {
-      in_.fail(start + i - 1, "unknown escape " + quote(written.substr(i - 1, 2)));
+  in_.expect("\"");
+  std::string value;
+  while (!in_.take("\"")) {
+    if (in_.at_end() || ends_line(in_.peek())) {
+      in_.fail(start, "the string is not closed on its line");
     }
+    const std::size_t offset = in_.offset();
+    if (in_.peek() != '\\' || std::string_view("\"\\/bfnrtuUx").find(in_.peek(1)) == std::string_view::npos) {
+      value += in_.peek();
+      in_.advance();
+      continue;
+    }
+    const char32_t c = in_.read_char();
+    if (is_surrogate(c)) in_.fail(offset, quote(in_.since(offset)) + " is half of a surrogate pair");
+    append_utf8(value, c);
   }
-  return value;
+  return scratch_.copy_text(value);
 }
 
 Item ItemReader::read_string_or_range() {
@@ -235,7 +287,7 @@ Item ItemReader::read_string_or_range() {
   const std::string_view text = read_string();
   if (in_.peek() == 'i' && !continues_name(1)) {
     expect("i");
-    return pattern(regex_for(text), "i", start);
+    return pattern(regex_for(text), {.ignore_case = true}, start);
   }
   skip_space();
   if (!take("..")) return {.kind = Kind::string, .offset = start, .text = text};
@@ -245,8 +297,7 @@ Item ItemReader::read_string_or_range() {
   if (*last < *first) in_.fail(start, "the range " + printable(in_.since(start)) + " is reversed");
   skip_space();
   const regular::CharRange range = {*first, *last};
-  return {
-      .kind = Kind::pattern, .offset = start, .pattern = workspace_.expressions.chars({&range, 1})};
+  return pattern_item(patterns_.text(workspace_.expressions.chars({&range, 1})), start);
 }
 
 Item ItemReader::read_regex() {
@@ -262,11 +313,15 @@ Item ItemReader::read_regex() {
   const std::size_t flags_start = in_.offset();
   while (is_letter(in_.peek())) in_.advance();
   const std::string_view flags = in_.since(flags_start);
-  if (std::ranges::any_of(regex, ends_line) && flags.find('x') == std::string_view::npos) {
+  const auto has = [&](char flag) { return flags.find(flag) != std::string_view::npos; };
+  if (std::ranges::any_of(regex, ends_line) && !has('x')) {
     in_.fail(start, "the regex is not closed on its line, and lacks the flag x");
   }
+  if (flags.find_first_not_of("imsxu") != std::string_view::npos) {
+    in_.refuse(start, "the regex flag list " + quote(flags));
+  }
   skip_space();
-  return pattern(regex, flags, start);
+  return pattern(regex, {.ignore_case = has('i'), .multiline = has('m'), .dot_all = has('s'), .verbose = has('x')}, start);
 }
 
 Item ItemReader::read_tokens() {
@@ -276,7 +331,7 @@ Item ItemReader::read_tokens() {
     item.negated = true;
   } else if (in_.take("<[")) {
     item.negated = in_.take("^");
-    read_token_ranges(tokens);
+    tokens = in_.read_token_ids(workspace_.vocabulary);
     in_.expect("]>");
   } else {
     tokens.push_back(in_.read_token_name(workspace_.vocabulary));
@@ -286,30 +341,35 @@ Item ItemReader::read_tokens() {
   return item;
 }
 
-void ItemReader::read_token_ranges(MeteredVector<TokenId>& tokens) {
-  do {
-    const std::size_t start = in_.offset();
-    const TokenId first = in_.read_token_id(workspace_.vocabulary);
-    const TokenId last = in_.take("-") ? in_.read_token_id(workspace_.vocabulary) : first;
-    if (last < first) in_.fail(start, "the range " + quote(in_.since(start)) + " is reversed");
-    spend(static_cast<std::size_t>(last - first));
-    for (TokenId token = first; token <= last; ++token) tokens.push_back(token);
-  } while (take(","));
-}
-
 Item ItemReader::read_inline_directive() {
   const std::size_t start = in_.offset();
   in_.expect("%");
-  if (!take("json")) {
-    while (is_letter(in_.peek())) in_.advance();
-    in_.refuse(start, "the directive " + std::string(in_.since(start)) + " in an expression");
-  }
+  while (is_letter(in_.peek())) in_.advance();
+  const std::string_view directive = in_.since(start);
   skip_blank_lines();
-  const std::size_t schema = in_.offset();
-  return {.kind = Kind::json, .offset = schema, .text = read_braces()};
+  Item item = {.kind = Kind::json, .offset = in_.offset()};
+  if (directive == "%json") {
+    const bool is_true = take("true");
+    const bool is_boolean = is_true || take("false");
+    item.schema = is_boolean ? workspace_.arena.make<json::Value>(json::Kind::boolean, is_true)
+                             : &read_object(workspace_.arena);
+  } else if (directive == "%regex") {
+    const regular::Expr* quotes =
+        substrings(read_object(scratch_), {&source_, start}, workspace_.expressions);
+    item = pattern_item(patterns_.text(quotes), start);
+  } else if (directive == "%lark") {
+    const std::array<Nested, 9> levels;  // Those of a group, and a statement's frames too.
+    in_.expect("{");
+    item.kind = Kind::nested;
+    item.nested = read_nested_();
+    expect("}");
+  } else {
+    in_.refuse(start, "the directive " + std::string(directive) + " in an expression");
+  }
+  return item;
 }
 
-std::string_view ItemReader::read_braces() {
+const json::Value& ItemReader::read_object(Arena& arena) {
   const std::size_t start = in_.offset();
   in_.expect("{");
   bool in_string = false;
@@ -323,7 +383,11 @@ std::string_view ItemReader::read_braces() {
   }
   const std::string_view text = in_.since(start);
   skip_space();
-  return text;
+  try {
+    return json::parse(text, arena, workspace_.limits.nesting);
+  } catch (const Error& error) {
+    in_.fail_within(start, error);
+  }
 }
 
 }  // namespace guideway::lark

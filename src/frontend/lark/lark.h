@@ -1,19 +1,17 @@
 #pragma once
 
-// The frontend for Lark grammars, as docs/grammars.md describes them.
+// The frontend for Lark grammars, as docs/lark.md describes them. It works in these steps:
 //
-// It works in two steps, since a terminal or an %ignore may be stated after the rules that it
-// affects. parse() (syntax.h) reads the whole source into a tree. Then each terminal becomes a
-// regular language, and each rule a node of grammar::Builder. A %json item is compiled by the
-// schema frontend and embedded.
+//   1. parse() (syntax.h) reads the whole source into a tree, since a terminal or an %ignore may be
+//      stated after the rules that it affects.
+//   2. The rules that `start` reaches become an Outline (outline.h), a grammar over lexemes. A
+//      template or a parametric rule is one rule for each use, or else a Machine (machine.h).
+//      Ignored text follows each lexeme and does not also precede it, so it has one place to be.
+//   3. The outline is multiplied with what a lexer would do (lexer.h), which gives a plain
+//      context-free grammar for grammar::Builder.
 //
-// Unlike Lark itself, it has no lexer and no rule of longest match: a text is in the language if
-// any way of cutting it into terminals parses. So priorities, and all that only shapes Lark's parse
-// tree, are read and dropped. Ignored text is allowed after each lexeme and not also before it,
-// which gives it one place to be and so adds no ambiguity.
-//
-// The tree lies in a scratch arena, and nothing that is returned points into it or into the source.
-// The states lie in the workspace's arena, and the caller holds the lock of the workspace's
+// All of that lies in scratch arenas, and nothing that is returned points into them or into the
+// source. The states lie in the workspace's arena, and the caller holds the lock of the workspace's
 // program.
 
 #include <string_view>
@@ -23,7 +21,8 @@
 
 namespace guideway::lark {
 
-// The start state of the rule `start` of a Lark grammar, as docs/grammars.md describes it.
+// The start state of the rule `start` of a Lark grammar, or of the first grammar of llguidance's
+// list in JSON.
 grammar::RuleState* compile(std::string_view source, grammar::Workspace& workspace);
 
 }  // namespace guideway::lark

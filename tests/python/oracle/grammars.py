@@ -63,7 +63,9 @@ class Grammar:
     def literal(self, _):
         text = self.rng.choice(LITERALS)
         quoted = json.dumps(text, ensure_ascii=False)
-        return Expression(quoted, quoted, text, [text])
+        # With one character to a terminal, Lark's lexer has no longer match to prefer.
+        spelled = " ".join(json.dumps(character, ensure_ascii=False) for character in text)
+        return Expression(quoted, spelled, text, [text])
 
     def characters(self, _):
         members = self.rng.choice(CLASSES)
