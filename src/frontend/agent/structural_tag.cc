@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <span>
 #include <tuple>
 #include <utility>
 
 #include "frontend/agent/sources.h"
+#include "frontend/agent/tag_controls.h"
 #include "frontend/agent/tag_styles.h"
 #include "frontend/compose/markers.h"
 #include "frontend/compose/prefix_set.h"
@@ -70,6 +72,7 @@ struct Endings {
 struct Tag {
   Field begin;
   Opening opening;
+  std::vector<std::string> ends;
 };
 
 // All that decides how a json_schema format is written. The tags of a list share one Notation.
@@ -98,7 +101,7 @@ class TagReader {
         type && type->text() != "structural_tag") {
       type->fail(ErrorCode::syntax, R"(expected "structural_tag")");
     }
-    if (field.flag(kControlTokens)) list_control_tokens();
+    if (field.flag(kControlTokens)) controls_.emplace(markers_);
     if (field.find("structures")) return legacy(field);
     field.allow_only({"type", "format", kControlTokens});
     return format(field.at("format"), {});
@@ -158,15 +161,6 @@ class TagReader {
     return field.at("type").text();
   }
 
-  void list_control_tokens() {
-    const Vocabulary& vocabulary = markers_.vocabulary();
-    for (const TokenId token : vocabulary.control_token_ids()) {
-      if (!std::ranges::binary_search(vocabulary.eos_token_ids(), token)) {
-        free_controls_.push_back(token);
-      }
-    }
-  }
-
   Part const_string(const Field& field, const Scope& /*scope*/) {
     field.allow_only({"type", "value"});
     return markers_.marked(field.at("value").text());
@@ -208,7 +202,7 @@ class TagReader {
     const auto make = [&](const style::ValueTemplates& values, std::vector<std::string> ends) {
       return std::make_shared<style::Style>(known->parameter, values, markers_, std::move(ends));
     };
-    if (!known->has_brackets) notation.parameters = make(known->values, {});
+    if (!known->has_brackets) notation.parameters = make(known->values, known->reserved);
     notation.value = known->has_brackets ? make(known->values, {}) : make({}, key.ends);
     notation.may_start_with_space = true;
     return std::make_shared<Notation>(std::move(notation));
@@ -292,7 +286,7 @@ class TagReader {
     const std::string_view begin = field.at("begin").value().text();
     inside.is_compact =
         begin.find("><") != std::string_view::npos && begin.find('\n') == std::string_view::npos;
-    return opened(field, format(field.at("content"), inside), endings.part);
+    return opened(field, format(field.at("content"), inside), endings);
   }
 
   // This and the next two are kept out of line so that the recursion does not hold their large
@@ -317,11 +311,13 @@ class TagReader {
     return endings;
   }
 
-  [[gnu::noinline]] Tag opened(const Field& field, const Part& content, const Part& end) const {
-    Part rest = sequence({content, end});
+  [[gnu::noinline]] Tag opened(const Field& field, const Part& content,
+                               const Endings& endings) const {
+    Part rest = sequence({content, endings.part});
     const Field begin = field.at("begin");
-    if (!begin.is(json::Kind::object)) return {begin, {begin.text(), std::move(rest)}};
-    return {begin, {"", sequence({tokens({token_in(begin)}), std::move(rest)})}};
+    if (!begin.is(json::Kind::object))
+      return {begin, {begin.text(), std::move(rest)}, endings.texts};
+    return {begin, {"", sequence({tokens({token_in(begin)}), std::move(rest)})}, endings.texts};
   }
 
   [[gnu::noinline]] Part any_tag(std::span<const Tag> tags) const {
@@ -348,10 +344,9 @@ class TagReader {
     std::vector<Tag> tags;
     for (const Field& item : field.at("structures").items()) {
       item.allow_only({"begin", "schema", "end"});
-      const Field schema = item.at("schema");
-      Part rest =
-          sequence({schema_source(schema, notation), markers_.marked(item.at("end").text())});
-      tags.push_back({item.at("begin"), {item.at("begin").text(), std::move(rest)}});
+      const std::string end = item.at("end").text();
+      Part rest = sequence({schema_source(item.at("schema"), notation), markers_.marked(end)});
+      tags.push_back({item.at("begin"), {item.at("begin").text(), std::move(rest)}, {end}});
     }
     return triggered(field, tags, {});
   }
@@ -370,9 +365,29 @@ class TagReader {
     if (at_least_one && !exit.again) return exit.part;
     FreeText text = text_in(field, scope);
     text.markers.insert(text.markers.end(), triggers.begin(), triggers.end());
+    if (controls_) add_signs(triggers, tags, text.markers);
     if (!tags.empty()) text.exits.push_back(exit);
     Part rest = text_part(std::move(text));
     return at_least_one ? sequence({exit.part, std::move(rest)}) : rest;
+  }
+
+  // A control token that ends a trigger, and is no part of a tag's end, is the sign of a call
+  // whatever comes before it.
+  void add_signs(std::span<const std::string> triggers, std::span<const Tag> tags,
+                 std::vector<std::string>& markers) const {
+    std::set<std::string_view> signs;
+    for (std::string_view rest : triggers) {
+      std::string_view last;
+      for (; !rest.empty(); rest.remove_prefix(last.size())) last = markers_.first_piece(rest).text;
+      if (markers_.control_token(last)) signs.insert(last);
+    }
+    for (const Tag& item : tags) {
+      for (const std::string& end : item.ends) {
+        spend(signs.size());
+        std::erase_if(signs, [&](auto sign) { return end.find(sign) != std::string::npos; });
+      }
+    }
+    markers.insert(markers.end(), signs.begin(), signs.end());
   }
 
   Part tags_with_separator(const Field& field, const Scope& scope) {
@@ -452,26 +467,10 @@ class TagReader {
     return sequence({repeat(std::move(other), 0, kAny), optional(std::move(tagged))});
   }
 
-  // A control token that starts a marker, or holds one, could hide it from the text around.
-  Part text_part(FreeText text) const {
-    if (text.max_tokens || text.max_chars != kAny) return free_text(std::move(text));
-    std::vector<TokenId> allowed;
-    std::vector<std::string> starts;
-    for (const TokenId token : free_controls_) {
-      const std::string name = markers_.free_spelling(token);
-      spend(text.markers.size());
-      const auto overlaps = [&](const std::string& marker) {
-        return marker.starts_with(name) || name.find(marker) != std::string::npos;
-      };
-      const auto holds_it = [&](const std::string& marker) {
-        return marker.find(name) != std::string::npos;
-      };
-      if (name.empty() || std::ranges::any_of(text.markers, overlaps)) continue;
-      allowed.push_back(token);
-      if (starts.empty() || std::ranges::any_of(text.markers, holds_it)) starts.push_back(name);
-    }
-    if (!allowed.empty())
-      text.exits.push_back({tokens(std::move(allowed)), std::move(starts), true});
+  // A limit would start anew after a control token, so text with a limit holds none.
+  Part text_part(FreeText text) {
+    if (controls_ && !text.max_tokens && text.max_chars == kAny)
+      text.exits.push_back(controls_->exit(text.markers));
     return free_text(std::move(text));
   }
 
@@ -486,7 +485,8 @@ class TagReader {
   Part other_token(const Field& field, const Scope& scope, std::vector<TokenId> excluded) const {
     excluded.insert(excluded.end(), scope.end_tokens.begin(), scope.end_tokens.end());
     for (const Field& item : field.list("exclude_tokens")) excluded.push_back(token_id(item));
-    return tokens(std::move(excluded), true);
+    const Part with_text = tokens(excluded, true);
+    return controls_ ? choice({with_text, controls_->other_than(std::move(excluded))}) : with_text;
   }
 
   TokenId token_in(const Field& field) const {
@@ -505,7 +505,7 @@ class TagReader {
   const JsonSchemaOptions& options_;
   Markers markers_;
   std::map<NotationKey, std::shared_ptr<const Notation>> notations_;
-  std::vector<TokenId> free_controls_;  // The control tokens that free text may hold.
+  std::optional<TagControls> controls_;  // Set if the tag asks for them.
 };
 
 }  // namespace

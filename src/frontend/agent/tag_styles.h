@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "frontend/style/style.h"
 
@@ -14,7 +15,8 @@ namespace guideway::agent {
 struct TagStyle {
   std::string parameter;
   style::ValueTemplates values;
-  bool has_brackets = false;  // The outermost object is written as those inside it are.
+  std::vector<std::string> reserved;  // Engines' parsers would end a bare string at these.
+  bool has_brackets = false;          // The outermost object is written as those inside it are.
 };
 
 // Nothing if there is no such style. A compact one has no line breaks around its strings.

@@ -30,6 +30,17 @@ def compile_grammar(compiler: Compiler, text: str) -> Constraint:
     return compiler.ebnf(text) if is_gbnf(text) else compiler.lark(text)
 
 
+def compile_tag(compiler: Compiler, text: str) -> Constraint:
+    """A structural tag whose free text may hold control tokens, as the engines' own tags assume.
+
+    The member goes in as text, and last, so that an error keeps its line and column.
+    """
+    member, body = '"control_tokens_in_text"', text.rstrip()
+    if body.endswith("}") and ":" in body and member not in body:
+        text = f"{body[:-1]},{member}:true}}"
+    return compiler.structural_tag(text)
+
+
 class Cursor:
     """A request's matcher, as a scheduler needs it.
 

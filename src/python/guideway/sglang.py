@@ -22,7 +22,7 @@ from sglang.srt.server_args import add_grammar_backend_choices
 from sglang.srt.utils.device import is_pin_memory_available
 
 from guideway._core import Compiler, Constraint, is_gbnf
-from guideway._serving import NAME, Cursor, compile_grammar, load_vocabulary
+from guideway._serving import NAME, Cursor, compile_grammar, compile_tag, load_vocabulary
 from guideway.torch import apply_mask
 
 __all__ = ["Backend", "Grammar", "register"]
@@ -123,7 +123,7 @@ class Backend(_Masks, BaseGrammarBackend):
 
     def _structural_tag(self, text: str) -> Constraint:
         tag = json.loads(text)
-        return self.compiler.structural_tag(tag if _add_missing_schemas(tag) else text)
+        return compile_tag(self.compiler, json.dumps(tag) if _add_missing_schemas(tag) else text)
 
     def reserve_framing_tokens(self, token_ids: Sequence[int]) -> None:
         if not all(map(self.compiler.vocabulary.is_control, token_ids)):

@@ -19,7 +19,7 @@ from vllm.v1.structured_output.backend_types import (
 from vllm.v1.structured_output.request import get_structured_output_key
 
 from guideway._core import Compiler, Constraint
-from guideway._serving import NAME, Cursor, compile_grammar, load_vocabulary, logger
+from guideway._serving import NAME, Cursor, compile_grammar, compile_tag, load_vocabulary, logger
 
 __all__ = ["Backend", "Grammar", "register"]
 
@@ -88,7 +88,7 @@ def _compile(
             return compiler.choice(json.loads(source))
         case StructuredOutputOptions.STRUCTURAL_TAG:
             # A tool call keeps the white space that its model was trained on.
-            return compiler.structural_tag(source)
+            return compile_tag(compiler, source)
     raise ValueError(f"Guideway does not support requests of type {kind}")
 
 
