@@ -131,9 +131,9 @@ APERTUS = Family(
 )
 MISTRAL = _json("[TOOL_CALLS]", controls=("[TOOL_CALLS]",))
 MISTRAL_V11 = Family(
-    "[TOOL_CALLS]",
-    r"\[TOOL_CALLS\]\s*(?P<name>.*?)\s*\[ARGS\]",
-    controls=("[TOOL_CALLS]", "[ARGS]"),
+    "[TOOL_CALLS]search[ARGS]",
+    rf"\[TOOL_CALLS\]{NAME}\[ARGS\]",
+    habits=tuple(f"[TOOL_CALLS]{name}[ARGS]" for name in tool_list.SCHEMAS),
 )
 DEEPSEEK_V3 = _deepseek(f"function<｜tool▁sep｜>{NAME}\n```json")
 DEEPSEEK_V31 = _deepseek(f"{NAME}<｜tool▁sep｜>")
@@ -146,7 +146,7 @@ GLM = Family(
     "<tool_call>",
     "<tool_call>" + NAME,
     added=(*TOOL_CALL, "<arg_key>", "</arg_key>", "<arg_value>", "</arg_value>"),
-    parameter=rf"<arg_key>(?P<key>.*?)</arg_key>{SPACE}<arg_value>(?P<value>.*?)</arg_value>",
+    parameter=rf"<arg_key>\s*(?P<key>.*?)\s*</arg_key>{SPACE}<arg_value>(?P<value>.*?)</arg_value>",
     closers=("</arg_key>", "</arg_value>"),
 )
 HUNYUAN = dataclasses.replace(
@@ -200,7 +200,8 @@ HARMONY = Family(
 BEAM = dataclasses.replace(
     HARMONY,
     head=r" to=(?P<name>[^\s<]+).*?<\|message\|>",
-    parameter='<rfl:parameter name="(?P<key>[^"]*)">\n(?P<value>.*?)\n</rfl:parameter>',
+    parameter='<rfl:parameter name="(?P<key>[^"]*)">\n(?P<value>.*?)\n'
+    "(?:</rfl:parameter>|(?=<rfl:parameter name=))",
     closers=("<|end|>", "\n</rfl:parameter>"),
 )
 COHERE = Family(

@@ -58,7 +58,16 @@ QWEN_FAULTS = [
         r"=(?!title|age)[^>]*>\n?null\n?</parameter>",
     ),
 ]
+GLM_FAULTS = [
+    Fault(
+        "A string loses the quotes around it",
+        "<tool_call>odd<arg_key>user.name</arg_key><arg_value>'A'</arg_value>"
+        "<arg_key>max-age</arg_key><arg_value>1</arg_value></tool_call>",
+        r"""<arg_value>\s*(["']|\\")[^<]*?(<[^/][^<]*?)*["']\s*</arg_value>""",
+    )
+]
 FAULTS = {
+    **dict.fromkeys(["flint", "glm47"], GLM_FAULTS),
     "deepseekv31": [
         Fault(
             "The tag leaves out the marker before the calls, without which none is read",
@@ -70,7 +79,7 @@ FAULTS = {
         Fault(
             "Line breaks around a string are lost",
             ERNIE % ("A\n", ""),
-            r'">\n(?!\s*<[/p])|\n</param',
+            r'<parameter name="[^"]*">\n|\n</parameter>',
         ),
         Fault(
             "A union with a string is read as a string",
@@ -83,7 +92,7 @@ FAULTS = {
             "A call whose recipient comes before its channel is dropped",
             " to=functions.ping<|channel|>commentary json<|message|>{}<|call|>",
             r"to=functions\.\w+<\|channel",
-        )
+        ),
     ],
     "kimi_k3": [
         Fault(
@@ -93,7 +102,11 @@ FAULTS = {
         )
     ],
     "llama3": [
-        Fault("Text after a call is read as another", f"<|python_tag|>{PING}12", r"\}\}"),
+        Fault(
+            "Text after a call is read as another",
+            f"<|python_tag|>{PING}12",
+            lambda text: not all(map(tool_walks.is_json, text.split("<|python_tag|>")[1:])),
+        ),
     ],
     "mistral": [
         Fault(
@@ -157,7 +170,8 @@ class Server:
         ):
             text += "<|call|>"  # The stop token, which SGLang keeps for the parser.
         if self.name == "gpt-oss":
-            text = ReasoningParser(self.name, False).parse_non_stream(text)[1]
+            thinking = "<|channel|>analysis<|message|>Well" + f.HARMONY.opening
+            text = ReasoningParser(self.name, False).parse_non_stream(thinking + text)[1]
         calls = parser.parse_non_stream(text)[1] if parser.has_tool_call(text) else []
         return [(call.name, call.parameters) for call in calls]
 
@@ -196,7 +210,7 @@ def test_the_faults_of_its_own_tags_and_parsers(parser, fault):
 
 @pytest.mark.parametrize("parser", [name for name, family in FAMILIES.items() if family.parameter])
 def test_markers_in_strings(parser):
-    tool_walks.check_markers_in_strings(Server(parser))
+    tool_walks.check_markers_in_strings(Server(parser), FAULTS.get(parser, []))
 
 
 def test_inkling_may_answer_and_may_not_call_unchecked():
@@ -220,3 +234,14 @@ def test_kimi_may_answer_and_may_not_call_unchecked():
     assert server.walker.takes(constraint, answer % K3_PING)
     for old, new in [("ping", "pong"), ("<|open|>tools<|sep|>", "")]:
         assert not server.walker.takes(constraint, answer % K3_PING.replace(old, new))
+
+
+def test_a_request_s_stop_token_is_not_free_text():
+    server = Server("llama3")
+    tag = json.dumps({"format": {"begin": "(", "content": {"type": "any_text"}, "end": ")"}})
+    tokens = server.walker.encode("(<|eom_id|>")
+    cached = server.backend.dispatch_structural_tag(tag)
+    stopping = cached.copy()
+    stopping.add_stop_tokens(tokens[1:])
+    assert not stopping.try_accept_tokens(tokens)
+    assert cached.copy().try_accept_tokens(tokens)

@@ -56,19 +56,11 @@ FAMILIES = {
 LEFT_OUT = {"beam": {"book", "amend"}, "hy_v4": {"ping"}}
 
 
-def is_more_than_a_call(text):
-    try:
-        json.loads(text)
-    except ValueError:
-        return True
-    return False
-
-
 ACTION = "<|START_ACTION|>[%s]<|END_ACTION|>"
 COHERE_FAULTS = [
     Fault(
-        "A call may lack its id, name or arguments",
-        ACTION % '{"tool_name":"odd"}',
+        "A call may lack its id, name or arguments, and is then dropped",
+        ACTION % '{},{"tool_name":"ping","parameters":{}}',
         r'[\[,]\s*\{(?!"tool_call_id":"0","tool_name)\s*(\}|"tool_|"parameters)',
     ),
     Fault(
@@ -87,12 +79,20 @@ LLAMA_FAULTS = [
     Fault(
         "Calls are dropped unless they are the whole turn, with semicolons between them",
         '{"name": "ping", "parameters": {}} Done.',
-        is_more_than_a_call,
+        lambda text: not tool_walks.is_json(text),
     )
 ]
 FAULTS = {
     "cohere_command3": COHERE_FAULTS,
     "cohere_command4": COHERE_FAULTS,
+    "hermes": [
+        Fault(
+            "A string that holds the closing marker ends the call",
+            '<tool_call>{"name": "odd", "arguments": {"user.name": "</tool_call>", "max-age": 1}}'
+            "</tool_call>",
+            '"</tool_call>',
+        )
+    ],
     "llama3_json": LLAMA_FAULTS,
     "llama4_json": LLAMA_FAULTS,
     "hy_v4": [
@@ -111,7 +111,14 @@ FAULTS = {
             '<|open|>argument key="code" type="string"<|sep|>1<|close|>argument<|sep|>'
             "<|close|>call<|sep|><|close|>tools<|sep|>",
             None,
-        )
+        ),
+        Fault(
+            "The tag takes any text for the key and type of a union, or without strict",
+            '<|close|>response<|sep|><|open|>tools<|sep|><|open|>call tool="ping" index="1"<|sep|>'
+            "<|open|>argument x<|sep|>1<|close|>argument<|sep|>"
+            "<|close|>call<|sep|><|close|>tools<|sep|>",
+            r'<\|open\|>argument (?!key="[^"]*" type="\w+"<)',
+        ),
     ],
 }
 CONFIG = SimpleNamespace(structured_outputs_config=SimpleNamespace(disable_any_whitespace=False))
@@ -236,7 +243,7 @@ def test_the_faults_of_its_own_tags_and_parsers(start, parser, fault):
     "parser", [name for name, family in FAMILIES.items() if family.parameter and name != "hy_v4"]
 )
 def test_markers_in_strings(start, parser):
-    tool_walks.check_markers_in_strings(start(parser))
+    tool_walks.check_markers_in_strings(start(parser), FAULTS.get(parser, []))
 
 
 def test_llama_may_open_a_call_with_its_token(start):

@@ -126,6 +126,14 @@ def _kind(text):
     return first if b" " < first <= b"~" else "other"
 
 
+def is_json(text):
+    try:
+        json.loads(text)
+    except ValueError:
+        return False
+    return True
+
+
 def _same(written, read):
     """Python takes True for 1."""
     as_floats = [json.loads(json.dumps(value), parse_int=float) for value in (written, read)]
@@ -158,6 +166,11 @@ def misreading(server, request, tokens, is_valid):
     return None
 
 
+def _takes_as_text(constraint, text):
+    matcher = guideway.Matcher(constraint)
+    return matcher.accept_text(text) and matcher.is_complete()
+
+
 def check_walks(server, names, faults, record):
     walker, counts = server.walker, dict.fromkeys(["constraints", "walks", "excused", "calls"], 0)
     enforces_schemas = all(fault.turns for fault in faults)
@@ -175,7 +188,7 @@ def check_walks(server, names, faults, record):
                     counts["excused"] += 1
                     continue
                 is_valid = strict and enforces_schemas
-                assert misreading(server, request, tokens, is_valid) is None, text
+                assert misreading(server, request, tokens, is_valid) is None, repr(text)
                 counts["walks"] += 1
                 counts["calls"] += len(walker.family.calls_in(text))
     for name, count in counts.items():
@@ -185,20 +198,21 @@ def check_walks(server, names, faults, record):
 
 def check_fault(server, names, fault):
     request, constraint = server.admit(tools=tools(True, names), tool_choice=fault.tool_choice)
-    assert server.walker.takes(constraint, fault.example)
+    assert _takes_as_text(constraint, fault.example)
     assert fault.turns is None or fault.may_spoil(fault.example)
     assert misreading(server, request, server.walker.encode(fault.example), True)
 
 
-def check_markers_in_strings(server):
+def check_markers_in_strings(server, faults):
     """A bare string that holds any tag of its own turn is masked, or else is read back."""
     walker = server.walker
     request, constraint = server.admit(tools=tools(True, ["search"]), tool_choice=named("search"))
     turns = (walker.decode(walker.walk(constraint, seed, ["@"])) for seed in range(WALKS))
+    turns = (turn for turn in turns if not any(fault.may_spoil(turn) for fault in faults))
     turn = next(turn for turn in turns if "@" in str(walker.family.calls_in(turn)))
     before, _, after = turn.rpartition("@")
     texts = [f"{before}@{tag}@{after}" for tag in ["<b>", *re.findall("<[^<>]*>", turn)]]
-    texts = [text for text in texts if walker.takes(constraint, text)]
+    texts = [text for text in texts if _takes_as_text(constraint, text)]
     assert texts
     for text in texts:
-        assert misreading(server, request, walker.encode(text), True) is None, text
+        assert misreading(server, request, walker.encode(text), False) is None, repr(text)

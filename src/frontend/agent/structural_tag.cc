@@ -101,7 +101,7 @@ class TagReader {
         type && type->text() != "structural_tag") {
       type->fail(ErrorCode::syntax, R"(expected "structural_tag")");
     }
-    if (field.flag(kControlTokens)) controls_.emplace(markers_);
+    read_control_tokens(field);
     if (field.find("structures")) return legacy(field);
     field.allow_only({"type", "format", kControlTokens});
     return format(field.at("format"), {});
@@ -161,6 +161,17 @@ class TagReader {
     return field.at("type").text();
   }
 
+  void read_control_tokens(const Field& root) {
+    std::vector<TokenId> left_out;
+    if (const auto given = root.find(kControlTokens); given && given->is(json::Kind::object)) {
+      given->allow_only({"except"});
+      for (const Field& item : given->list("except")) left_out.push_back(token_id(item));
+    } else if (!root.flag(kControlTokens)) {
+      return;
+    }
+    controls_.emplace(markers_, left_out);
+  }
+
   Part const_string(const Field& field, const Scope& /*scope*/) {
     field.allow_only({"type", "value"});
     return markers_.marked(field.at("value").text());
@@ -199,6 +210,8 @@ class TagReader {
     const std::optional<TagStyle> known = tag_style(key.style, key.is_compact);
     if (!known)
       style.fail(ErrorCode::unsupported, "the style " + quote(key.style) + " is not supported");
+    notation.excludes.insert(notation.excludes.end(), known->reserved.begin(),
+                             known->reserved.end());
     const auto make = [&](const style::ValueTemplates& values, std::vector<std::string> ends) {
       return std::make_shared<style::Style>(known->parameter, values, markers_, std::move(ends));
     };

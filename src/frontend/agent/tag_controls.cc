@@ -66,13 +66,15 @@ bool meets_later(const PrefixSet& set, std::string_view text) {
 
 }  // namespace
 
-TagControls::TagControls(const composition::Markers& markers) {
+TagControls::TagControls(const composition::Markers& markers,
+                         const std::vector<TokenId>& left_out) {
   const Vocabulary& vocabulary = markers.vocabulary();
   for (const TokenId token : vocabulary.control_token_ids()) {
     std::string name = markers.free_spelling(token);
     if (!name.empty() && !std::ranges::binary_search(vocabulary.eos_token_ids(), token))
       names_.emplace(token, std::move(name));
   }
+  for (const TokenId token : left_out) names_.erase(token);
 }
 
 composition::FreeText::Exit TagControls::exit(const std::vector<std::string>& markers) {

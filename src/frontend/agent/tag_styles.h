@@ -15,7 +15,7 @@ namespace guideway::agent {
 struct TagStyle {
   std::string parameter;
   style::ValueTemplates values;
-  std::vector<std::string> reserved;  // Engines' parsers would end a bare string at these.
+  std::vector<std::string> reserved;  // Engines' parsers would end a value at these, even in JSON.
   bool has_brackets = false;          // The outermost object is written as those inside it are.
 };
 

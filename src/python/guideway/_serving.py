@@ -30,14 +30,20 @@ def compile_grammar(compiler: Compiler, text: str) -> Constraint:
     return compiler.ebnf(text) if is_gbnf(text) else compiler.lark(text)
 
 
-def compile_tag(compiler: Compiler, text: str) -> Constraint:
+def compile_tag(compiler: Compiler, text: str, stops: Iterable[int] = ()) -> Constraint:
     """A structural tag whose free text may hold control tokens, as the engines' own tags assume.
 
-    The member goes in as text, and last, so that an error keeps its line and column.
+    The request's `stops` are left out, since the engine would end the output at one. The member
+    goes in as text, and last, so that an error keeps its line and column.
     """
     member, body = '"control_tokens_in_text"', text.rstrip()
     if body.endswith("}") and ":" in body and member not in body:
-        text = f"{body[:-1]},{member}:true}}"
+        vocabulary = compiler.vocabulary
+        others = set(stops).difference(vocabulary.eos_token_ids)
+        left_out = sorted(
+            t for t in others if 0 <= t < vocabulary.size and vocabulary.is_control(t)
+        )
+        text = f'{body[:-1]},{member}:{{"except":{left_out}}}}}'
     return compiler.structural_tag(text)
 
 

@@ -28,6 +28,7 @@ from guideway.torch import apply_mask
 __all__ = ["Backend", "Grammar", "register"]
 
 _Format = dict[str, Any]  # A part of a structural tag.
+_ForStops = Callable[[Sequence[int]], Constraint]
 
 
 class _Masks:
@@ -54,17 +55,25 @@ class _Masks:
 
 
 class Grammar(_Masks, BaseGrammarObject):
-    """One request's position. `source` is what it was compiled from."""
+    """One request's position. `source` is what it was compiled from.
 
-    def __init__(self, cursor: Cursor, source: str, stats: GrammarStats) -> None:
+    `for_stops` compiles that again, if the constraint depends on the stop tokens.
+    """
+
+    def __init__(
+        self, cursor: Cursor, source: str, stats: GrammarStats, for_stops: _ForStops | None
+    ) -> None:
         super().__init__()
         self._cursor = cursor
         self.source = source
         self.grammar_stats = stats
+        self._for_stops = for_stops
 
     def add_stop_tokens(self, tokens: Iterable[int]) -> None:
         """Starts again, with more tokens that may come only at the end."""
-        self._cursor = Cursor(self._cursor.constraint, [*self._cursor.stops, *tokens])
+        stops = [*self._cursor.stops, *tokens]
+        constraint = self._for_stops(stops) if self._for_stops else self._cursor.constraint
+        self._cursor = Cursor(constraint, stops)
 
     def accept_token(self, token: int) -> None:
         if not self._cursor.accept(token):
@@ -90,7 +99,8 @@ class Grammar(_Masks, BaseGrammarObject):
     def copy(self) -> "Grammar":
         """At the start, as SGLang's cache expects."""
         stats = dataclasses.replace(self.grammar_stats, is_cache_hit=True, tree_traversal_time=[])
-        return Grammar(Cursor(self._cursor.constraint, self._cursor.stops), self.source, stats)
+        cursor = Cursor(self._cursor.constraint, self._cursor.stops)
+        return Grammar(cursor, self.source, stats, self._for_stops)
 
 
 class Backend(_Masks, BaseGrammarBackend):
@@ -119,11 +129,14 @@ class Backend(_Masks, BaseGrammarBackend):
         return _dispatch("ebnf", functools.partial(compile_grammar, self.compiler), key_string)
 
     def dispatch_structural_tag(self, key_string: str) -> BaseGrammarObject:
-        return _dispatch("structural_tag", self._structural_tag, key_string)
+        for_stops = functools.partial(self._structural_tag, key_string)
+        return _dispatch("structural_tag", self._structural_tag, key_string, for_stops)
 
-    def _structural_tag(self, text: str) -> Constraint:
+    def _structural_tag(self, text: str, stops: Sequence[int] = ()) -> Constraint:
         tag = json.loads(text)
-        return compile_tag(self.compiler, json.dumps(tag) if _add_missing_schemas(tag) else text)
+        return compile_tag(
+            self.compiler, json.dumps(tag) if _add_missing_schemas(tag) else text, stops
+        )
 
     def reserve_framing_tokens(self, token_ids: Sequence[int]) -> None:
         if not all(map(self.compiler.vocabulary.is_control, token_ids)):
@@ -145,13 +158,15 @@ class Backend(_Masks, BaseGrammarBackend):
         return _dispatch("structural_tag", compile, json.dumps(frame(content)))
 
 
-def _dispatch(kind: str, compile: Callable[[str], Constraint], source: str) -> BaseGrammarObject:
+def _dispatch(
+    kind: str, compile: Callable[[str], Constraint], source: str, for_stops: _ForStops | None = None
+) -> BaseGrammarObject:
     try:
         constraint = compile(source)
         cursor = Cursor(constraint, constraint.vocabulary.eos_token_ids)
     except ValueError as error:
         return InvalidGrammarObject(str(error))
-    return Grammar(cursor, source, GrammarStats(dispatch_type=kind))
+    return Grammar(cursor, source, GrammarStats(dispatch_type=kind), for_stops)
 
 
 def _add_missing_schemas(tag: object) -> bool:

@@ -2,7 +2,7 @@
 
 import functools
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
 import torch
@@ -63,7 +63,9 @@ class Backend(StructuredOutputBackend):
         stop_token_ids: set[int] | None = None,
     ) -> Grammar:
         config = self.vllm_config.structured_outputs_config
-        constraint = _compile(self.compiler, config, request_type, grammar_spec)
+        constraint = _compile(
+            self.compiler, config, request_type, grammar_spec, stop_token_ids or ()
+        )
         return Grammar(Cursor(constraint, stop_token_ids or constraint.vocabulary.eos_token_ids))
 
     def destroy(self) -> None:
@@ -71,7 +73,11 @@ class Backend(StructuredOutputBackend):
 
 
 def _compile(
-    compiler: Compiler, config: Any, kind: StructuredOutputOptions, source: str
+    compiler: Compiler,
+    config: Any,
+    kind: StructuredOutputOptions,
+    source: str,
+    stops: Iterable[int] = (),
 ) -> Constraint:
     layout: Literal["spaced", "flexible"]
     layout = "spaced" if config.disable_any_whitespace else "flexible"
@@ -88,7 +94,7 @@ def _compile(
             return compiler.choice(json.loads(source))
         case StructuredOutputOptions.STRUCTURAL_TAG:
             # A tool call keeps the white space that its model was trained on.
-            return compile_tag(compiler, source)
+            return compile_tag(compiler, source, stops)
     raise ValueError(f"Guideway does not support requests of type {kind}")
 
 
