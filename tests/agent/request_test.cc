@@ -45,7 +45,8 @@ TEST(StructuralTag, ReadsSchemaOptions) {
 TEST(StructuralTag, ReadsExcludesAndSyntax) {
   const std::string schema = R"({"type":"json_schema","json_schema":{"type":"null"},"excludes":)";
   expect_language(tag_format(schema + "[]}"), {"null"}, {"1"});
-  EXPECT_THROW(tag_format(schema + R"(["a"]})"), Error);
+  expect_language(tag_format(schema + R"(["null"]})"), {"null"}, {"1"});
+  EXPECT_THROW(tag_format(schema + R"([""]})"), Error);
   const std::string grammar = R"({"type":"grammar","grammar":"start: /a+/","syntax":)";
   expect_language(tag_format(grammar + R"("lark"})"), {"aa"}, {"b"});
   EXPECT_THROW(tag_format(grammar + R"("ebnf"})"), Error);
@@ -121,7 +122,7 @@ TEST(StructuralTag, IsRefusedByPointer) {
   };
   EXPECT_EQ(fault(R"({"type":"mystery"})"), "unsupported /format/type");
   EXPECT_EQ(fault(R"({"type":"any_text","a/b":1})"), "unsupported /format/a~1b");
-  EXPECT_EQ(fault(R"({"type":"json_schema","json_schema":{},"style":"glm_xml"})"),
+  EXPECT_EQ(fault(R"({"type":"json_schema","json_schema":{},"style":"yaml"})"),
             "unsupported /format/style");
   EXPECT_EQ(fault(R"({"type":"or","elements":[]})"), "syntax /format/elements");
   EXPECT_EQ(fault(R"({"type":"or","elements":[{"type":"regex","pattern":"("}]})"),

@@ -93,6 +93,12 @@ FAULTS = {
             " to=functions.ping<|channel|>commentary json<|message|>{}<|call|>",
             r"to=functions\.\w+<\|channel",
         ),
+        Fault(
+            "A call after an empty answer is dropped",
+            f"<|channel|>final<|message|>{f.HARMONY.opening}"
+            "<|channel|>commentary to=functions.ping<|constrain|>json<|message|>{}<|call|>",
+            r"<\|channel\|>final.*to=",
+        ),
     ],
     "kimi_k3": [
         Fault(

@@ -79,15 +79,16 @@ struct Tag {
 struct NotationKey {
   std::string style;
   bool is_compact;
+  bool is_string;  // Such a schema has no parameters, whose parser would reserve anything.
   bool any_order;
   std::size_t max_whitespace;
   std::vector<std::string> excludes;
   std::vector<std::string> ends;
 
   bool operator<(const NotationKey& other) const {
-    return std::tie(style, is_compact, any_order, max_whitespace, excludes, ends) <
-           std::tie(other.style, other.is_compact, other.any_order, other.max_whitespace,
-                    other.excludes, other.ends);
+    return std::tie(style, is_compact, is_string, any_order, max_whitespace, excludes, ends) <
+           std::tie(other.style, other.is_compact, other.is_string, other.any_order,
+                    other.max_whitespace, other.excludes, other.ends);
   }
 };
 
@@ -182,10 +183,13 @@ class TagReader {
         {"type", "json_schema", "style", "any_order", "max_whitespace_cnt", "excludes"});
     const std::optional<Field> style = field.find("style");
     const std::optional<Field> whitespace = field.find("max_whitespace_cnt");
+    const Field schema = field.at("json_schema");
+    const json::Value* type = schema.value().find("type");
     NotationKey key{style                             ? style->text()
                     : type_of(field) == "json_schema" ? "json"
                                                       : "qwen_xml",
                     scope.is_compact,
+                    type != nullptr && type->text() == "string",
                     field.flag("any_order"),
                     whitespace ? whitespace->count() : options_.max_whitespace,
                     {},
@@ -193,7 +197,7 @@ class TagReader {
     for (const Field& item : field.list("excludes")) key.excludes.push_back(item.nonempty_text());
     std::shared_ptr<const Notation>& notation = notations_[key];
     if (notation == nullptr) notation = notation_of(key, style.value_or(field));
-    return schema_source(field.at("json_schema"), notation);
+    return schema_source(schema, notation);
   }
 
   std::shared_ptr<const Notation> notation_of(const NotationKey& key, const Field& style) const {
@@ -210,8 +214,9 @@ class TagReader {
     const std::optional<TagStyle> known = tag_style(key.style, key.is_compact);
     if (!known)
       style.fail(ErrorCode::unsupported, "the style " + quote(key.style) + " is not supported");
-    notation.excludes.insert(notation.excludes.end(), known->reserved.begin(),
-                             known->reserved.end());
+    if (!key.is_string)
+      notation.excludes.insert(notation.excludes.end(), known->reserved.begin(),
+                               known->reserved.end());
     const auto make = [&](const style::ValueTemplates& values, std::vector<std::string> ends) {
       return std::make_shared<style::Style>(known->parameter, values, markers_, std::move(ends));
     };
