@@ -114,12 +114,9 @@ TEST(TagStyle, HasNoLineBreaksAroundTheStringsOfACompactTag) {
 }
 
 TEST(TagStyle, WritesALoneStringUpToTheEndOfItsTag) {
-  expect_language(compiler().structural_tag(R"({"format":{"begin":"(","end":"))","content":
-                      {
-    "style" : "qwen_xml", "json_schema" : { "type" : "string", "minLength" : 2 }}
-}
-})"),
-                  {"(ab))", "(a)b))", "(</function>))"}, {"(a))", "(a))b))"});
+  expect_language(compiler().structural_tag(R"({"format":{"begin":"[","end":"]]","content":
+                      {"style":"qwen_xml","json_schema":{"type":"string","minLength":2}}}})"),
+                  {"[ab]]", "[a]b]]", "[</function>]]"}, {"[a]]", "[a]]b]]"});
 }
 
 // Whether the text is an output, with the longest token each time.

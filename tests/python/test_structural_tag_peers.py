@@ -109,12 +109,14 @@ FORMATS = [
 # How the text ends where only one side refuses it. docs/migrating.md gives the reasons.
 ONLY_XGRAMMAR_TAKES = [
     r"\s{9}",
-    # White space around a value: in some styles any, and in the others a listed string or null.
-    r"<parameter[= ][^<>]*>(\s*[^\s<][^<]*)?\s*\s|\]<\]minimax\[>\[<(at|row|age|count|flag|x|unit)>\w*\s",
-    r"(<arg_value>|sep\|>|(true|false|raw|json)\">)(\s|km\s|mi\s|null\s|\s+n)",
+    # White space around a value: in three styles any, and in the others a listed string or null.
+    r"<parameter[= ][^<>]*>[^<]*\s",
+    r"\]<\]minimax\[>\[<(at|row|age|count|flag|x|unit|item)>\w*\s",
+    r'(<arg_value>|sep\|>|(true|false|raw|json)">)(\s|km\s|mi\s|null\s|\s+n)',
     r"[{,]\s*\w+\s",  # Gemma's keys may hold spaces.
-    r"</?parameter[=>]|<parameter name=|</?function[=>]|</tool_call>|</arg_value>",
-    r"</invoke>|</minimax:tool_call>|</?｜DSML｜.{0,12}",
+    # A tag that engines' parsers would find inside a string.
+    r"(</?parameter[=>]|<parameter name=|</?function[=>]|</tool_call>|</arg_value>)<?",
+    r"(</invoke>|</minimax:tool_call>)<?|</?｜DSML｜.{0,12}",
     r'key="age" type="[^n]',  # XGrammar lets a union have any type.
 ]
 ONLY_GUIDEWAY_TAKES = [
