@@ -5,7 +5,6 @@
 #include <optional>
 #include <utility>
 
-#include "frontend/regex/regex.h"
 #include "frontend/regex/unicode.h"
 #include "regular/store.h"
 #include "support/text.h"
@@ -14,13 +13,10 @@
 namespace guideway::frontend {
 namespace {
 
+using regex::is_among;
+
 regex::Ranges characters_with(std::string_view property) {
   return regex::unicode_property(property).value_or(regex::Ranges());
-}
-
-bool is_among(const regex::Ranges& ranges, char32_t c) {
-  const auto next = std::ranges::lower_bound(ranges, c, {}, &regular::CharRange::last);
-  return next != ranges.end() && next->first <= c;
 }
 
 }  // namespace
@@ -149,6 +145,11 @@ std::uint32_t Scanner::read_number() {
   return static_cast<std::uint32_t>(value);
 }
 
+void Scanner::skip_real() {
+  if (!is_digit(peek(peek() == '.' ? 1 : 0))) fail_expecting("a number");
+  advance(std::min(rest().find_first_not_of("0123456789.eE+-"), rest().size()));
+}
+
 Counts Scanner::read_counts() {
   const std::size_t start = offset_;
   expect("{");
@@ -245,20 +246,17 @@ void Scanner::refuse(std::size_t offset, const std::string& feature) const {
   fail(offset, feature + " is not supported", ErrorCode::unsupported);
 }
 
-const regular::Expr* compile_regex(regular::Store& expressions, std::string_view pattern,
-                                   std::string_view flags, const Scanner& scanner,
-                                   std::size_t offset) {
-  if (flags.find_first_not_of("imsxu") != std::string_view::npos) {
-    scanner.refuse(offset, "the regex flag list " + quote(flags));
+regex::Flags Scanner::regex_flags(std::string_view letters, std::size_t offset) const {
+  if (letters.find_first_not_of("imsxu") != std::string_view::npos) {
+    refuse(offset, "the regex flag list " + quote(letters));
   }
-  const auto has = [&](char flag) { return flags.find(flag) != std::string_view::npos; };
-  try {
-    return regex::full_match(
-        expressions, pattern,
-        {.ignore_case = has('i'), .multiline = has('m'), .dot_all = has('s'), .verbose = has('x')});
-  } catch (const Error& error) {
-    scanner.fail(offset, error.message() + " in the regex " + quote(pattern), error.code());
-  }
+  const auto has = [&](char flag) { return letters.find(flag) != std::string_view::npos; };
+  return {.ignore_case = has('i'), .multiline = has('m'), .dot_all = has('s'), .verbose = has('x')};
+}
+
+void Scanner::fail_in_regex(std::size_t offset, std::string_view pattern,
+                            const Error& error) const {
+  fail(offset, error.message() + " in the regex " + quote(pattern), error.code());
 }
 
 }  // namespace guideway::frontend

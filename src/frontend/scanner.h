@@ -5,10 +5,11 @@
 #include <string>
 #include <string_view>
 
+#include "frontend/regex/flags.h"
 #include "guideway/error.h"
 #include "guideway/token.h"
 #include "guideway/vocabulary.h"
-#include "regular/store.h"
+
 #include "support/metered.h"
 #include "support/text.h"
 
@@ -75,6 +76,8 @@ class Scanner {
   // A string in double quotes. The view lasts until the next call.
   std::string_view read_string();
   std::uint32_t read_number();
+  // A number with any fraction and exponent, whose value is not needed.
+  void skip_real();
   // {m}, {m,}, {,n} or {m,n}.
   Counts read_counts();
   TokenId read_token_id(const Vocabulary& vocabulary);
@@ -83,6 +86,8 @@ class Scanner {
   // <name>, where the brackets are part of the name.
   TokenId read_token_name(const Vocabulary& vocabulary);
 
+  // The flags of the regex at `offset`, from their letters.
+  regex::Flags regex_flags(std::string_view letters, std::size_t offset) const;
   // Throws unless min is at most max.
   Counts checked(Counts counts, std::size_t start) const;
 
@@ -94,6 +99,9 @@ class Scanner {
                                    std::size_t first_offset) const;
   // Passes on the error of another reader, whose text starts at `offset`.
   [[noreturn]] void fail_within(std::size_t offset, const Error& error) const;
+  // The same for a regex, whose escapes may keep its columns from being the grammar's.
+  [[noreturn]] void fail_in_regex(std::size_t offset, std::string_view pattern,
+                                  const Error& error) const;
   // Refuses a feature by its name.
   [[noreturn]] void refuse(std::size_t offset, const std::string& feature) const;
 
@@ -106,10 +114,5 @@ class Scanner {
   std::size_t offset_ = 0;
   std::string string_;
 };
-
-// A regex inside a grammar, with its flags as letters. Its faults are reported at `offset`.
-const regular::Expr* compile_regex(regular::Store& expressions, std::string_view pattern,
-                                   std::string_view flags, const Scanner& scanner,
-                                   std::size_t offset);
 
 }  // namespace guideway::frontend

@@ -1,6 +1,7 @@
 #include "regular/char_sets.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "support/check.h"
@@ -27,6 +28,16 @@ std::array<std::uint64_t, 2> ascii_bits(std::span<const CharRange> ranges) {
   return bits;
 }
 
+// Long lists are made of a few sorted runs, on which a merge sort is several times quicker.
+template <typename Item, typename Key = std::identity>
+void sort_runs(std::vector<Item>& items, Key key = {}) {
+  const auto is_less = [&](const Item& a, const Item& b) {
+    return std::invoke(key, a) < std::invoke(key, b);
+  };
+  if (items.size() > 128) return std::stable_sort(items.begin(), items.end(), is_less);
+  std::sort(items.begin(), items.end(), is_less);
+}
+
 // Every code point at which one of the sets starts or stops, in order.
 std::vector<char32_t> boundaries(CharSets::List sets) {
   std::size_t range_count = 0;
@@ -40,7 +51,7 @@ std::vector<char32_t> boundaries(CharSets::List sets) {
       cuts.push_back(range.last + 1);
     }
   }
-  std::ranges::sort(cuts);
+  sort_runs(cuts);
   cuts.erase(std::unique(cuts.begin(), cuts.end()), cuts.end());
   return cuts;
 }
@@ -75,7 +86,7 @@ void normalize(std::vector<CharRange>& ranges) {
     const char32_t last = std::exchange(range.last, kBeforeSurrogates);
     ranges.push_back({kAfterSurrogates, last});
   }
-  std::ranges::sort(ranges, {}, &CharRange::first);
+  sort_runs(ranges, &CharRange::first);
   std::size_t kept = 0;
   for (const CharRange range : ranges) {
     if (range.first > range.last) continue;
@@ -104,7 +115,8 @@ std::vector<CharRange> invert(std::span<const CharRange> ranges) {
 std::uint32_t count_common(const CharSet& a, const CharSet& b) {
   std::uint32_t count = 0;
   std::size_t steps = 0;
-  for (auto x = a.ranges.begin(), y = b.ranges.begin(); x != a.ranges.end() && y != b.ranges.end(); ++steps) {
+  for (auto x = a.ranges.begin(), y = b.ranges.begin(); x != a.ranges.end() && y != b.ranges.end();
+       ++steps) {
     const char32_t first = std::max(x->first, y->first);
     const char32_t last = std::min(x->last, y->last);
     if (first <= last) count += last - first + 1;
@@ -166,8 +178,10 @@ std::span<const CharSets::Minterm> CharSets::find_minterms(List sets) {
 
   for (std::uint32_t set = 0; set < sets.size(); ++set) {
     const std::size_t first_new = pending.size();
+    auto cut = cuts.begin();
     for (const CharRange& range : sets[set]->ranges) {
-      auto cut = std::ranges::lower_bound(cuts, range.first);
+      if (cut[1] < range.first) cut = std::lower_bound(cut, cuts.end(), range.first);
+      if (*cut < range.first) ++cut;
       for (; *cut <= range.last; ++cut) {
         spend();
         std::uint32_t& minterm = pieces[cut - cuts.begin()].first;
@@ -180,7 +194,7 @@ std::span<const CharSets::Minterm> CharSets::find_minterms(List sets) {
     }
   }
 
-  std::ranges::sort(pieces);
+  sort_runs(pieces);
   std::vector<Minterm> minterms;
   std::vector<CharRange> ranges;
   std::vector<std::uint32_t> members;

@@ -42,21 +42,17 @@ const Expr* texts_of_paths(Store& store, std::span<const Step> steps,
   return edges[0].empty() ? store.nothing() : edges[0].begin()->second;
 }
 
-Product::Product(Store& store, const State& start, std::size_t most_states,
-                 const std::function<bool(const State&)>& stops)
-    : store_(store) {
-  const auto used = static_cast<std::size_t>(std::ranges::find(start, nullptr) - start.begin());
+Product::Product(Store& store, const State& start, std::size_t most_states) : store_(store) {
   states_.insert(start);
   for (std::uint32_t from = 0; from < size() && !gave_up_; ++from) {
     const State state = states_[from];
-    if (stops && stops(state)) continue;
-    store.for_each_joint_move(std::span(state).first(used),
-                              [&](const Expr* chars, std::span<const Expr* const> targets) {
-                                spend(4);
-                                State next{};
-                                std::ranges::copy(targets, next.begin());
-                                steps_.push_back({from, states_.number(next).first, chars});
-                              });
+
+    store.for_each_joint_move(state, [&](const Expr* chars, std::span<const Expr* const> targets) {
+      spend(4);
+      State next{};
+      std::ranges::copy(targets, next.begin());
+      steps_.push_back({from, states_.number(next).first, chars});
+    });
     gave_up_ = size() > most_states;
   }
 }

@@ -3,9 +3,9 @@
 // Several languages, read side by side. A frontend uses this to sort the strings of one language by
 // what they leave of the others, which no operator on expressions can say.
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <vector>
 
@@ -30,13 +30,11 @@ const Expr* texts_of_paths(Store& store, std::span<const Step> steps,
 // The automaton whose states are the derivatives of some languages by the prefixes of the first.
 class Product {
  public:
-  static constexpr std::size_t kMostLanguages = 4;
-  // A language that has died is nothing(). Places that are not used are null.
-  using State = std::array<const Expr*, kMostLanguages>;
+  // A language that has died is nothing().
+  using State = std::array<const Expr*, 4>;
 
-  // It does not go past a state that satisfies `stops`, and gives up at `most_states`.
-  Product(Store& store, const State& start, std::size_t most_states,
-          const std::function<bool(const State&)>& stops = {});
+  // It gives up at `most_states`.
+  Product(Store& store, const State& start, std::size_t most_states);
 
   bool gave_up() const { return gave_up_; }
   std::uint32_t size() const { return static_cast<std::uint32_t>(states_.size()); }

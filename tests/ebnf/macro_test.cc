@@ -64,6 +64,7 @@ TEST(EbnfMacros, SubstringTakesWholeChunks) {
 TEST(EbnfMacros, RegexFollowsXGrammar) {
   check_gbnf({
       {R"(root ::= Regex(".+", json_string=true))", {"a é\x7F"}, {"a\"", "a\\n", "a\t"}},
+      {R"(root ::= Regex("a . b", flags="x"))", {"a\rb"}, {"a\nb"}},
       {R"(root ::= Regex("a.b"))", {"a\nb"}, {}},
       {R"(root ::= Regex("a.b", flags="i"))", {"A-b", "a\rb"}, {"a\nb"}},
       {R"x(root ::= Regex("[.]\\.", flags="") Regex("(?s:.)", flags=""))x",

@@ -36,7 +36,8 @@ atom: NUMBER | "-" atom | NAME ["(" [sum ("," sum)*] ")"] | "(" sum ")"
 TEST(Lark, ReadsFilesAsEditorsSaveThem) {
   check({{"\xEF\xBB\xBF\r\nstart: a # あ\r\n\r\n  | \"é\" \\\r\n  a\r\na: \"a\" |\r\n",
           {"a", "", "éa", "é"},
-          {"aa", "a\r"}}});
+          {"aa", "a\r"}},
+         {"\xEF\xBB\xBF{\"grammars\":\r\n[{\"json_schema\": {\"const\": 1}}]}", {"1"}, {"2"}}});
 }
 
 TEST(Lark, ReadsStringsRangesAndRegexes) {
@@ -66,6 +67,7 @@ TEST(Lark, HasTheRegexDialectOfPythonAndRust) {
       {R"(start: /[\w&&[^_\d]]/)", {"a", "é"}, {"_", "1", "&"}},
       {R"(start: /[a-f--c-d~~a-c]/)", {"c", "e", "f"}, {"a", "b", "d", "-", "~"}},
       {R"(start: /[^[a-c][:digit:]x]/i)", {"d", "["}, {"B", "1", "X"}},
+      {R"(start: /\w{ 1, 2 }/)", {"a", "Ⓐ🅰"}, {"abc", "a{ 1, 2 }"}},
       // Rust refuses these, or has an empty operand.
       {R"(start: /[^[\]]/ /[[]/ /[&&]/ /[+--]/ /[]]/)", {"a[&,]"}, {"[[&,]"}},
       {R"(start: A "c"
@@ -296,6 +298,7 @@ TEST(Lark, KeepsAStopInTheOutput) {
       {"start: line \"b\"\nline[stop=\";\"]: /.*/", {"a;b", ";b"}, {"ab", "a;;b"}},
       {"start: line \";b\"\nline[stop=\";\"]: /.*/", {"a;b"}, {"a;;b"}},
       {"start: \"a\" rest\nrest[stop=\"\"]: /.*/", {"a", "abc"}, {"a\n"}},
+      {"start[suffix=\"\"]: /a+/", {"a", "aa"}, {""}},
       {"start: a \"b\"\na[max_chars=2]: /[a-z]*/", {"b", "xyb"}, {"xyzb"}},
       {"start: a \".\"\na[max_chars=3]: /(a+,)+/", {"a,.", "a,aaa,."}, {"aa,a,."}},
       {"start: a \".\"\na[max_chars=2, suffix=\"!\"]: /a*/", {"a!.", "aa."}, {"a.", "aa!."}},
@@ -381,6 +384,8 @@ TEST(Lark, SaysWhereAGrammarIsMalformed) {
   refuses({
       {"root: \"a\"", kSyntax, "no rule \"start\"", 1, 1},
       {"start ::= \"a\"", kSyntax, "GBNF", 1, 1},
+      {"start[capture=\"\"]: \"a\"", kSyntax, "cannot be empty", 1, 15},
+      {R"({"grammars": [{"json_schema": {"type": "?"}}]})", kSyntax, "is no type", 0, 0},
       {"start: item", kSyntax, "\"item\" is not defined", 1, 8},
       {"start: ITEM", kSyntax, "\"ITEM\" is not defined", 1, 8},
       {"start: \"a\"\nA: B", kSyntax, "\"B\" is not defined", 2, 4},

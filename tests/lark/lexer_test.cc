@@ -42,6 +42,73 @@ TEST(LarkLexer, TakesTheLongestMatch) {
                {{"start: /a+/ \"ab\"", ErrorCode::unsatisfiable, "longest match", 0, 0}});
 }
 
+// So many distinct words of six letters, between bars.
+std::string many_words(int count, std::string_view around) {
+  Dice dice(1);
+  std::string list;
+  for (int i = 0; i < count; ++i) {
+    list += around;
+    for (int letter = 0; letter < 6; ++letter) list += static_cast<char>('a' + dice.below(26));
+    list += std::string(around) + "|";
+  }
+  return list;
+}
+
+TEST(LarkLexer, DoesNotReadAReservedWordAsTwoNames) {
+  for (const std::string& name :
+       {std::string(R"(/[a-z]+/ & ~("for" | "if"))"), std::string(R"(/(?!(for|if)\b)[a-z]+/)"),
+        "/[a-z]+/ & ~(" + many_words(500, "\"") + R"("for" | "if"i))"}) {
+    const std::string grammar = "start: N N? \".\" | N N \"!\"\n%ignore \" \"\nN: " + name;
+    check_lexing({{grammar, {"fo r.", "form.", "i.", "a b!"}, {"for.", "if.", "a if.", "ab!"}}});
+    EXPECT_TRUE(byte_compiler().lark(grammar).unenforced().empty());
+  }
+  check_lexing({
+      {"start: N \"-\" N | \"a-b\"\nN: /[a-z]+/ & ~\"if\"",
+       {"a-b", "a-c", "i-b"},
+       {"a-bc", "if-a"}},
+      // These are not finitely many words.
+      {"start: N \"b\"\nN: /[a-b]+/ & ~/.*ab.*/", {"ab"}, {"bb"}},
+      {R"(start: /[a-b]*ab/ "a")", {"aba"}, {"ab"}},
+  });
+}
+
+TEST(LarkLexer, HoldsALargeTerminalThatCannotTakeWhatFollows) {
+  const Constraint list =
+      byte_compiler().lark("start: W (\",\" W)*\nW: /" + many_words(800, "") + "x/");
+  EXPECT_TRUE(list.unenforced().empty());
+  EXPECT_TRUE(matches(list, "x,x"));
+}
+
+TEST(LarkLexer, ListsATerminalThatItLeavesNoPlaceFor) {
+  for (const char* grammar : {R"(start: /.*/ "END")", R"(start: /.+/ %json {} | "END")"}) {
+    const Constraint constraint = byte_compiler().lark(grammar);
+    EXPECT_TRUE(matches(constraint, "END"));
+    ASSERT_EQ(constraint.unenforced().size(), 1U) << grammar;
+    EXPECT_TRUE(constraint.unenforced()[0].reason.starts_with(
+        "line 1, column 8: this terminal is never written"));
+  }
+  EXPECT_TRUE(byte_compiler().lark(R"(start: /.*/ "</think>")").unenforced().empty());
+}
+
+TEST(LarkLexer, LetsATerminalEndAnywhereIfItsLoopLooksPastTheEnd) {
+  const std::string open = R"(start: /((?!END).)+/ "END")";
+  const std::string settled = R"(start: /((?!,).)+/ ("," | "x") /'((?!'').)*''/?)";
+  check_lexing({{open, {"aEND", "aENEND"}, {"aENDEND"}}, {settled, {"ax,'a''"}, {"ax"}}});
+  EXPECT_EQ(byte_compiler().lark(open).unenforced().size(), 1U);
+  EXPECT_TRUE(byte_compiler().lark(settled).unenforced().empty());
+}
+
+TEST(LarkLexer, TakesHundredsOfLazyRules) {
+  std::string start = "start: (";
+  std::string rules = ")* TEXT\nTEXT: /(.|\\n)*/";
+  for (int i = 0; i < 512; ++i) {
+    const std::string name = "t" + std::to_string(i);
+    start += (i == 0 ? "" : " | ") + name + " /[0-9]/";
+    rules += "\n" + name + "[lazy]: TEXT \"<" + name + ">\"";
+  }
+  check_lexing({{start + rules, {"a<t3>1<t511>2 <t512>"}, {"<t3>x", "<t3><t4>1"}}});
+}
+
 TEST(LarkLexer, RunsIgnoredTextToItsEnd) {
   check_lexing({
       {"start: \"a\" \"b\"\n%ignore /#[^\\n]*/\n%ignore \"\\n\"",

@@ -8,36 +8,14 @@
 #include <vector>
 
 #include "frontend/compose/free_text.h"
-#include "regular/quote_source.h"
-#include "support/text.h"
+#include "frontend/regex/regex.h"
+#include "frontend/substring/substring.h"
+#include "support/arena.h"
 #include "support/work.h"
 
 namespace guideway::ebnf {
 
 using grammar::Node;
-
-namespace {
-
-// The pattern with dots that leave out only a line feed, as XGrammar's do. A pattern that sets
-// flags of its own for them is left as it is.
-std::string with_line_dots(std::string_view pattern) {
-  std::string result;
-  bool in_class = false;
-  for (std::size_t i = 0; i < pattern.size(); ++i) {
-    const char c = pattern[i];
-    if (!in_class && pattern.substr(i).starts_with("(?")) {
-      const std::size_t flag = pattern.find_first_not_of("im-", i + 2);
-      if (flag < pattern.size() && (pattern[flag] == 's' || pattern[flag] == 'x'))
-        return std::string(pattern);
-    }
-    in_class = c == '[' || (in_class && c != ']');
-    result += c == '.' && !in_class ? std::string_view("[^\\n]") : pattern.substr(i, 1);
-    if (c == '\\') result += pattern.substr(++i, 1);
-  }
-  return result;
-}
-
-}  // namespace
 
 // The arguments of TagDispatch or TokenTagDispatch.
 template <typename Trigger>
@@ -105,9 +83,15 @@ Node* Macros::read_regex() {
     }
   });
   if (!pattern) in_.fail(start, "Regex needs a pattern");
-  if (flags.find_first_of("sx") == std::string::npos) pattern = with_line_dots(*pattern);
+  regex::Flags options = in_.regex_flags(flags, start);
+  options.only_line_feed = true;
   regular::Store& store = workspace_.expressions;
-  const regular::Expr* language = frontend::compile_regex(store, *pattern, flags, in_, start);
+  const regular::Expr* language = nullptr;
+  try {
+    language = regex::full_match(store, *pattern, options);
+  } catch (const Error& error) {
+    in_.fail_in_regex(start, *pattern, error);
+  }
   if (!is_json_string) return builder_.text(language);
   constexpr std::array<regular::CharRange, 3> kEscaped{{{0, 0x1F}, {'"', '"'}, {'\\', '\\'}}};
   return builder_.text(
@@ -115,20 +99,10 @@ Node* Macros::read_regex() {
 }
 
 Node* Macros::read_substring() {
-  MeteredVector<char32_t> chars;
-  MeteredVector<std::size_t> cuts;
-  read_list([&] {
-    const std::string_view chunk = in_.read_literal();
-    spend(chunk.size() / 16);
-    for (std::size_t i = 0; i < chunk.size();) chars.push_back(read_utf8(chunk, i).value_or(0));
-    cuts.push_back(chars.size());
-  });
-  if (chars.size() > regular::CutText::kLongest) {
-    throw_limit_exceeded("source_bytes", regular::CutText::kLongest);
-  }
-  regular::CutText text({chars.data(), chars.size()});
-  for (const std::size_t cut : cuts) text.cut(cut);
-  return builder_.text(workspace_.expressions.quotes(text));
+  Arena texts;
+  MeteredVector<std::string_view> chunks;
+  read_list([&] { chunks.push_back(texts.copy_text(in_.read_literal())); });
+  return builder_.text(substring::runs_of(workspace_.expressions, chunks));
 }
 
 template <typename Trigger, typename ReadTrigger>

@@ -47,8 +47,7 @@ void read_option(Source& in, std::string_view rule_name, RuleOptions& options) {
   } else if (name == "capture_hidden_marker_rule_id") {
     options.marker_rule = value().read_number();
   } else if (name == "temperature") {
-    if (!frontend::is_digit(value().peek()) && in.peek() != '.') in.fail_expecting("a number");
-    in.advance(std::min(in.rest().find_first_not_of("0123456789.eE+-"), in.rest().size()));
+    value().skip_real();
     options.has_temperature = true;
   } else {
     in.refuse(start, "the rule option " + quote(name));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "frontend/regex/regex.h"
 #include "support/format.h"
 #include "support/text.h"
 #include "support/work.h"
@@ -202,8 +203,7 @@ void Source::read_class_member(std::size_t class_start) {
 bool Source::read_shorthand() {
   if (peek() != '\\' || std::string_view("dswDSW").find(peek(1)) == std::string_view::npos)
     return false;
-  const regular::Expr* members =
-      frontend::compile_regex(expressions_, rest().substr(0, 2), "", *this, offset());
+  const regular::Expr* members = regex::full_match(expressions_, rest().substr(0, 2));
   for (const regular::Transition& transition : expressions_.transitions(members)) {
     ranges_.insert(ranges_.end(), transition.chars->ranges.begin(), transition.chars->ranges.end());
   }

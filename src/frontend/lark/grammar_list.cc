@@ -10,6 +10,7 @@ namespace guideway::lark {
 GrammarList::GrammarList(std::string_view source, grammar::Workspace& workspace,
                          regex::Patterns& patterns, Arena& scratch)
     : workspace_(workspace), patterns_(patterns), scratch_(scratch) {
+  source = without_byte_order_mark(source);
   const std::size_t start = source.find_first_not_of(" \t\r\n");
   if (start == std::string_view::npos || source[start] != '{') {
     first_ = &parse(*scratch.make<Source>(source), workspace, patterns, scratch);

@@ -107,11 +107,11 @@ Item ItemReader::make(Kind kind, std::span<const Item> parts, std::size_t offset
 }
 
 Item ItemReader::pattern(std::string_view regex, regex::Flags flags, std::size_t offset) {
-  flags.lark = true;
+  flags.lark = flags.only_line_feed = true;
   try {
     return pattern_item(regex::parse(patterns_, regex, flags), offset);
   } catch (const Error& error) {
-    in_.fail(offset, error.message() + " in the regex " + quote(regex), error.code());
+    in_.fail_in_regex(offset, regex, error);
   }
 }
 
@@ -314,19 +314,12 @@ Item ItemReader::read_regex() {
   in_.expect("/");
   const std::size_t flags_start = in_.offset();
   while (is_letter(in_.peek())) in_.advance();
-  const std::string_view flags = in_.since(flags_start);
-  const auto has = [&](char flag) { return flags.find(flag) != std::string_view::npos; };
-  if (std::ranges::any_of(regex, ends_line) && !has('x')) {
+  const std::string_view letters = in_.since(flags_start);
+  if (std::ranges::any_of(regex, ends_line) && letters.find('x') == std::string_view::npos) {
     in_.fail(start, "the regex is not closed on its line, and lacks the flag x");
   }
-  if (flags.find_first_not_of("imsxu") != std::string_view::npos) {
-    in_.refuse(start, "the regex flag list " + quote(flags));
-  }
   skip_space();
-  return pattern(
-      regex,
-      {.ignore_case = has('i'), .multiline = has('m'), .dot_all = has('s'), .verbose = has('x')},
-      start);
+  return pattern(regex, in_.regex_flags(letters, start), start);
 }
 
 Item ItemReader::read_tokens() {

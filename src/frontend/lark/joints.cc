@@ -14,8 +14,10 @@ namespace {
 using regular::Expr;
 using regular::Product;
 
-// A terminal's automaton is searched up to the first of these sizes, and split by its exits up to
-// the second. Lists are bounded too: as rivals of a language, and by their own exits.
+// A terminal's automaton is searched alone up to the first of these sizes, searched beside its
+// rivals up to the second, and split by its exits up to the third. Lists are bounded too: as rivals
+// of a language, and by their own exits.
+constexpr std::size_t kMostStatesAlone = 1 << 15;
 constexpr std::size_t kMostStates = 1024;
 constexpr std::size_t kMostStatesToSplit = 300;
 constexpr std::size_t kMostRivalWords = 4096;
@@ -59,7 +61,7 @@ JointId Joints::narrowed(JointId joint, IdSet lexemes, IdSet their_rivals) {
                  whole.forbidden, sets_.both(whole.rivals, their_rivals)});
 }
 
-// A rival shares an initial with each lexeme that gives way to it.
+// Initials tell for rivals too, since a rival shares one with each lexeme that gives way to it.
 JointId Joints::before(JointId joint, const Initials& followers) {
   if (joint == kFreeJoint) return joint;
   Joint result = joints_[joint];
@@ -144,7 +146,7 @@ Joints::Contest Joints::contest(const Lexeme& lexeme, const Joint& joint) {
   std::vector<LexemeId> lists;
   std::size_t words = 0;
   for (const LexemeId rival : sets_[joint.rivals]) {
-    if (const Expr* winning = lexicon_.winning(rival)) {
+    if (const Expr* winning = lexicon_[rival].wins_with) {
       winners.push_back(winning);
     } else if (!lexicon_[rival].words.empty()) {
       lists.push_back(rival);
@@ -285,13 +287,16 @@ Reading Joints::read_language(const Lexeme& lexeme, const Contest& contest) {
       is_lazy ? store_.sequence(contest.winners, store_.any_char()) : contest.winners;
   lost = store_.sequence(store_.either(contest.forbidden, lost), store_.anything());
   const bool is_alone =
-      contest.winners == (is_lazy ? lexeme.language : nothing) && contest.forbidden == nothing;
+      contest.winners == (is_lazy ? lexeme.wins_with : nothing) && contest.forbidden == nothing;
   Reading reading{.language = is_alone ? lexeme.language
                                        : store_.both(lexeme.language, store_.complement(lost))};
   if (store_.is_empty(reading.language)) return {};
   reading.exits = sets_.of({kFreeJoint});
   if (lexeme.end == Lexeme::End::anywhere || lexeme.followers.none()) return reading;
   if (is_lazy && contest.forbidden == nothing && lexeme.not_before == nullptr) return reading;
+
+  const bool has_no_contest = is_alone && contest.others == nothing && lexeme.not_before == nullptr;
+  if (has_no_contest && !may_take_follower(lexeme)) return reading;
 
   const bool is_exact = lexeme.end == Lexeme::End::longest && !lexeme.has_lazy_repeat;
   const Expr* longer =
@@ -310,6 +315,22 @@ Reading Joints::read_language(const Lexeme& lexeme, const Contest& contest) {
     give_up(lexeme, reading);
   }
   return reading;
+}
+
+bool Joints::may_take_follower(const Lexeme& lexeme) {
+  FlatSet<const Expr*> states;
+  states.insert(store_.truncate_counts(lexeme.language, kLongCount));
+  for (std::uint32_t i = 0; i < states.size(); ++i) {
+    const Expr* state = states[i];
+    const bool goes_on =
+        regular::accepts_empty(state) && (lexicon_.initials(state) & lexeme.followers).any();
+    if (goes_on || i == kMostStatesAlone) return true;
+    for (const regular::Transition& move : store_.transitions(state)) {
+      spend();
+      states.insert(move.target);
+    }
+  }
+  return false;
 }
 
 // `start` has the lexeme's strings, what is forbidden, its own longer matches and those of lazy

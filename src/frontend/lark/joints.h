@@ -51,6 +51,10 @@ class Joints {
   // The strings of a language that lead to the chosen exits.
   const regular::Expr* language(const Reading& reading, IdSet exits);
 
+  // Whether a match of a lexeme's language could go on with what follows it. This is cheap enough
+  // for terminals that are too large to sort by exit, and says yes where it is not.
+  bool may_take_follower(const Lexeme& lexeme);
+
  private:
   struct Joint {
     bool operator==(const Joint&) const = default;
@@ -89,6 +93,7 @@ class Joints {
                                        const regular::Expr* others);
   Reading read_words(LexemeId id, const Contest& contest);
   Reading read_language(const Lexeme& lexeme, const Contest& contest);
+
   bool sort_by_exit(const Lexeme& lexeme, const regular::Product::State& start, Reading& reading);
   void give_up(const Lexeme& lexeme, Reading& reading);
 

@@ -1,42 +1,36 @@
 #include "frontend/lark/json_items.h"
 
-#include <algorithm>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "frontend/regex/char_class.h"
+#include "frontend/regex/unicode.h"
 #include "frontend/schema/schema.h"
 #include "frontend/substring/substring.h"
-#include "regular/quote_source.h"
 #include "support/metered.h"
 
 namespace guideway::lark {
 namespace {
 
-void append_chars(std::string_view text, MeteredVector<char32_t>& chars) {
-  spend(1 + text.size() / 16);
-  for (std::size_t offset = 0; offset < text.size();) {
-    chars.push_back(read_utf8(text, offset).value_or(0));
-  }
-}
-
 // llguidance's words: runs of white space, of word characters, and of all others.
-MeteredVector<std::size_t> cuts_between_runs(std::span<const char32_t> chars) {
+MeteredVector<std::string_view> words_of(std::string_view text) {
   static const regex::Ranges spaces =
       regex::unicode_property("White_Space").value_or(regex::Ranges());
-  const auto kind_of = [](char32_t c) {
-    const auto is_in = [c](const regex::Ranges& ranges) {
-      const auto range = std::ranges::lower_bound(ranges, c, {}, &regular::CharRange::last);
-      return range != ranges.end() && range->first <= c;
-    };
-    return std::pair(is_in(spaces), is_in(regex::unicode_word_chars()));
-  };
-  MeteredVector<std::size_t> cuts;
-  spend(chars.size() / 4);
-  for (std::size_t i = 1; i < chars.size(); ++i) {
-    if (kind_of(chars[i]) != kind_of(chars[i - 1])) cuts.push_back(i);
+  MeteredVector<std::string_view> words;
+  std::pair<bool, bool> last_kind;
+  spend(text.size() / 4);
+  for (std::size_t start = 0, end = 0; end < text.size();) {
+    const std::size_t offset = end;
+    const char32_t c = read_utf8(text, end).value_or(0);
+    const std::pair kind(regex::is_among(spaces, c),
+                         regex::is_among(regex::unicode_word_chars(), c));
+    if (std::exchange(last_kind, kind) != kind || words.empty()) {
+      start = offset;
+      words.emplace_back();
+    }
+    words.back() = text.substr(start, end - start);
   }
-  return cuts;
+  return words;
 }
 
 bool is_set(const json::Value* option, bool otherwise) {
@@ -87,25 +81,11 @@ const regular::Expr* substrings(const json::Value& item, Place place, regular::S
   if (key == "substring_chars") {
     return substring::language(store, text_of(value), SubstringUnit::character);
   }
-  MeteredVector<char32_t> chars;
-  MeteredVector<std::size_t> cuts;
-  if (key == "substring_words") {
-    append_chars(text_of(value), chars);
-    cuts = cuts_between_runs(chars);
-  } else if (key == "substring_chunks" && value.kind == json::Kind::array) {
-    for (const json::Value& chunk : value.items()) {
-      append_chars(text_of(chunk), chars);
-      cuts.push_back(chars.size());
-    }
-  } else {
-    fail();
-  }
-  if (chars.size() > regular::CutText::kLongest) {
-    throw_limit_exceeded("source_bytes", regular::CutText::kLongest);
-  }
-  regular::CutText text({chars.data(), chars.size()});
-  for (const std::size_t cut : cuts) text.cut(cut);
-  return store.quotes(text);
+  if (key == "substring_words") return substring::runs_of(store, words_of(text_of(value)));
+  if (key != "substring_chunks" || value.kind != json::Kind::array) fail();
+  MeteredVector<std::string_view> chunks;
+  for (const json::Value& chunk : value.items()) chunks.push_back(text_of(chunk));
+  return substring::runs_of(store, chunks);
 }
 
 grammar::RuleState* compile_schema(const json::Value& schema, Place place,
@@ -117,6 +97,7 @@ grammar::RuleState* compile_schema(const json::Value& schema, Place place,
         guidance != nullptr ? read_guidance(*guidance, workspace.unenforced) : JsonSchemaOptions{},
         workspace);
   } catch (const Error& error) {
+    if (place.source->text.empty()) throw;  // It is a member of a list, with no Lark around it.
     place.source->in.fail_within(place.offset, error);
   }
 }

@@ -2,8 +2,6 @@
 
 // The items of a Lark grammar that are written in JSON.
 
-#include <optional>
-
 #include "frontend/lark/source.h"
 #include "grammar/workspace.h"
 #include "json/value.h"

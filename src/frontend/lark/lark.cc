@@ -208,9 +208,9 @@ class Translator {
         patterns.first_matches(body),
         store_.repeat(store_.any_char(), 0, options.max_chars.value_or(regular::kUnbounded)));
     if (marker == nullptr) return outline_.terminal(patterns.text(text), traits);
-    traits.stands_for = patterns.first_matches(patterns.sequence(std::array{body, marker}));
+    traits.wins_with = patterns.first_matches(patterns.sequence(std::array{body, marker}));
     text =
-        store_.both(text, store_.complement(store_.sequence(traits.stands_for, store_.anything())));
+        store_.both(text, store_.complement(store_.sequence(traits.wins_with, store_.anything())));
     return builder_.sequence(
         std::array{outline_.terminal(patterns.text(text), traits),
                    outline_.terminal(marker, {.end = Lexeme::End::first, .place = place})});

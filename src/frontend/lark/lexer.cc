@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "frontend/lark/passages.h"
@@ -20,6 +22,10 @@ using regular::Expr;
 constexpr int kDeepestNode = 32;
 constexpr std::uint32_t kLongestChar = 4;  // In bytes, and so in tokens.
 
+constexpr std::string_view kTakesFollower =
+    "a terminal takes its longest match, and here that always takes what must follow it; end such "
+    "a terminal with [lazy] or [suffix=\"...\"]";
+
 // Makes the builder's nodes for passages.
 class ProductWriter {
  public:
@@ -30,15 +36,14 @@ class ProductWriter {
         store_(workspace.expressions),
         joints_(workspace, lexicon, sets),
         passages_(joints_, sets, scratch_),
-        builder_(workspace) {}
+        builder_(workspace),
+        written_(lexicon.size()) {}
 
   grammar::RuleState* write(const Part& root) {
     const Passage& start = passages_.start(root);
     if (start.exits == IdSet::none && !root.nullable) {
       throw Error(ErrorCode::unsatisfiable,
-                  "the grammar allows no output: a terminal takes its longest match, and here that "
-                  "always takes what must follow it; end such a terminal with [lazy] or "
-                  "[suffix=\"...\"]");
+                  "the grammar allows no output: " + std::string(kTakesFollower));
     }
     Node* result = node(request(start, start.exits, root.nullable));
     while (!postponed_.empty()) {
@@ -47,6 +52,7 @@ class ProductWriter {
       Node* body = make(Request(requests_[number]));
       builder_.define(nodes_[number], body);
     }
+    note_unwritten();
     return builder_.finish(result);
   }
 
@@ -76,6 +82,19 @@ class ProductWriter {
     std::vector<JointId> exits = {};
     bool with_empty = false;
   };
+
+  // In /.*/ "END", the lexer leaves only "END", which its author will not have meant.
+  void note_unwritten() {
+    for (LexemeId id = 0; id < lexicon_.size(); ++id) {
+      const Lexeme& lexeme = lexicon_[id];
+      const bool is_greedy =
+          lexeme.is_text() && lexeme.words.empty() && lexeme.end == Lexeme::End::longest;
+      if (!is_greedy || written_[id] || lexeme.is_ignored || lexeme.followers.none()) continue;
+      if (!joints_.may_take_follower(lexeme)) continue;
+      lexeme.place.note(workspace_,
+                        "this terminal is never written: " + std::string(kTakesFollower));
+    }
+  }
 
   Request request(const Passage& passage, IdSet exits, bool with_empty) {
     exits = sets_.both(exits, passage.exits);
@@ -129,13 +148,23 @@ class ProductWriter {
     return part.kind == Part::Kind::capture ? builder_.capture(*part.clip, all) : all;
   }
 
+  // Of a passage through a lexeme that has a language.
+  const Expr* language_of(const Passage& passage, IdSet exits) {
+    const Lexeme& lexeme = lexicon_[passage.part.lexeme];
+    const Expr* language = joints_.language(*passage.reading, exits);
+    if (lexeme.unreserved == nullptr) return language;
+    return language == lexeme.language ? lexeme.unreserved
+                                       : store_.both(language, lexeme.unreserved);
+  }
+
   [[gnu::noinline]] Node* make_lexeme(const Request& wanted) {
     const Lexeme& lexeme = lexicon_[wanted.part->lexeme];
     const Reading& reading = *wanted.passage->reading;
+    written_[wanted.part->lexeme] = true;
     if (lexeme.is_token) return builder_.tokens(lexeme.tokens, lexeme.negated);
     if (lexeme.rule != nullptr) return builder_.embed(lexeme.rule);
     if (lexeme.words.empty()) {
-      const Expr* language = joints_.language(reading, wanted.exits);
+      const Expr* language = language_of(*wanted.passage, wanted.exits);
       if (lexeme.max_tokens == 0) return builder_.text(language);
       if (lexeme.max_tokens >= kLongestChar || frontend::fits_one_token(store_, language)) {
         return builder_.free_text(language, lexeme.max_tokens);
@@ -279,8 +308,7 @@ class ProductWriter {
         for (std::size_t i = 0; i < round->part.parts.size(); ++i) {
           const Passage& ignored = passages_.inner(*round, i);
           const IdSet exits = sets_.both(sets_.of(way.exits), ignored.exits);
-          if (exits != IdSet::none)
-            steps.push_back({from, to, joints_.language(*ignored.reading, exits)});
+          if (exits != IdSet::none) steps.push_back({from, to, language_of(ignored, exits)});
         }
       }
     }
@@ -295,6 +323,7 @@ class ProductWriter {
   Joints joints_;
   Passages passages_;
   grammar::Builder builder_;
+  std::vector<bool> written_;  // By the ids of the lexemes.
   FlatSet<Request> requests_;
   MeteredVector<Node*> nodes_;  // By the numbers of the requests. Null while one is being made.
   MeteredVector<std::uint32_t> postponed_;

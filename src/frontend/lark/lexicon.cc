@@ -37,15 +37,16 @@ LexemeId Lexicon::add(const Lexeme& lexeme) {
                                               : 2 * (size() + 1);
   const auto [id, is_new] = keys_.number(
       {lexeme.words.empty() ? "" : lexeme.words.front(),
-       {identity, address_of(lexeme.language), address_of(lexeme.stands_for),
-        address_of(lexeme.not_before), static_cast<std::uint64_t>(lexeme.priority),
+       {identity, address_of(lexeme.language), address_of(lexeme.wins_with),
+        address_of(lexeme.unreserved), address_of(lexeme.not_before),
+        static_cast<std::uint64_t>(lexeme.priority),
         std::uint64_t{lexeme.max_tokens} << 8 | static_cast<std::uint64_t>(lexeme.end) << 2 |
             std::uint64_t{lexeme.has_lazy_repeat} << 1 | std::uint64_t{lexeme.is_ignored}}});
   if (!is_new) return id;
   Lexeme& added = lexemes_.emplace_back(lexeme);
   if (added.language != nullptr) added.initials = initials(added.language);
   for (const std::string_view word : added.words) added.initials.set(initial_at(word, 0));
-  has_winners_ |= winning(id) != nullptr;
+  has_winners_ |= added.wins_with != nullptr;
   return id;
 }
 
@@ -86,11 +87,6 @@ const Expr* Lexicon::language(LexemeId id) {
   return lexeme.language;
 }
 
-const Expr* Lexicon::winning(LexemeId id) const {
-  const Lexeme& lexeme = lexemes_[id];
-  return lexeme.end == Lexeme::End::first ? lexeme.language : lexeme.stands_for;
-}
-
 // Ignored text gives way to no greedy lexeme, as in Lark's Earley parser.
 bool Lexicon::may_outrun(const Lexeme& rival, const Lexeme& lexeme) const {
   return &rival != &lexeme && lexeme.end == Lexeme::End::longest && !lexeme.is_ignored &&
@@ -101,7 +97,7 @@ bool Lexicon::may_outrun(const Lexeme& rival, const Lexeme& lexeme) const {
 // is costly to settle, it says yes.
 bool Lexicon::meets(const Expr* rival, bool wins, const Lexeme& lexeme) {
   spend();
-  if ((initials(rival) & lexeme.initials).none()) return false;
+
   const auto goes_on = [&](const Expr* rest) { return (initials(rest) & lexeme.followers).any(); };
   for (const std::string_view word : lexeme.words) {
     const Expr* rest = rival;
@@ -126,6 +122,15 @@ bool Lexicon::meets(const Expr* rival, bool wins, const Lexeme& lexeme) {
     }
   }
   return false;
+}
+
+// The rival has a language. Lazy lexemes are taken to meet, since a grammar may have one for each
+// of hundreds of tools, and they mostly do.
+bool Lexicon::competes_with(const Lexeme& rival, const Lexeme& lexeme) {
+  if ((rival.initials & lexeme.initials).none()) return false;
+  if (rival.wins_with == nullptr)
+    return may_outrun(rival, lexeme) && meets(rival.language, false, lexeme);
+  return lexeme.wins_with != nullptr || meets(rival.wins_with, true, lexeme);
 }
 
 // Whether the word starts with a string of the lexeme's language, and is none of them.
@@ -168,7 +173,7 @@ void Lexicon::find_rivals() {
   for (LexemeId id = 0; id < size(); ++id) {
     const Lexeme& lexeme = lexemes_[id];
     for (const std::string_view word : lexeme.words) words.emplace_back(word, id);
-    const bool competes = lexeme.end == Lexeme::End::longest || winning(id) != nullptr;
+    const bool competes = lexeme.end == Lexeme::End::longest || lexeme.wins_with != nullptr;
     if (lexeme.is_text() && lexeme.words.empty() && competes) patterns.push_back(id);
   }
   spend(words.size());
@@ -181,13 +186,7 @@ void Lexicon::find_rivals() {
     add_words_that_extend(id, words, rivals);
     spend(patterns.size() / 16);
     for (const LexemeId rival : patterns) {
-      const Expr* wins = winning(rival);
-      const Lexeme& other = lexemes_[rival];
-      if (wins != nullptr ? meets(wins, true, lexeme)
-                          : may_outrun(other, lexeme) && (other.initials & lexeme.initials).any() &&
-                                meets(other.language, false, lexeme)) {
-        rivals.push_back(rival);
-      }
+      if (competes_with(lexemes_[rival], lexeme)) rivals.push_back(rival);
     }
     lexeme.rivals = sets_.of(std::move(rivals));
     sets_.append(lexeme.rivals, all);

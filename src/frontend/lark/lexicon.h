@@ -40,8 +40,11 @@ struct Lexeme {
   // For a rule, the characters that it may start with. Null if they are not known.
   const regular::Expr* language = nullptr;
   End end = End::longest;
-  // If not null, it is the start of a lazy terminal with this language, and wins as that does.
-  const regular::Expr* stands_for = nullptr;
+  // Not null for a lazy terminal, or the start of one. It wins as soon as this matches.
+  const regular::Expr* wins_with = nullptr;
+  // If not null, only these strings may be written. The language's others are reserved words, which
+  // still count as longer matches, or "for" could be read as the names "fo" and "r".
+  const regular::Expr* unreserved = nullptr;
   const regular::Expr* not_before = nullptr;  // What the text after it must not start with.
   std::int64_t priority = 0;
   std::uint32_t max_tokens = 0;
@@ -80,8 +83,6 @@ class Lexicon {
   const Initials& initials(IdSet lexemes);
   // The language of a lexeme of text, which for a list is made on demand.
   const regular::Expr* language(LexemeId id);
-  // What a lazy lexeme wins with. Null for any other.
-  const regular::Expr* winning(LexemeId id) const;
 
   // Call it once all lexemes have their followers, and before the next two.
   void find_rivals();
@@ -94,6 +95,7 @@ class Lexicon {
   using Entry = std::pair<std::string_view, LexemeId>;
 
   bool may_outrun(const Lexeme& rival, const Lexeme& lexeme) const;
+  bool competes_with(const Lexeme& rival, const Lexeme& lexeme);
   bool meets(const regular::Expr* rival, bool wins, const Lexeme& lexeme);
   bool extends(std::string_view word, const Lexeme& lexeme);
   void add_words_that_extend(LexemeId id, std::span<const Entry> words,
@@ -102,7 +104,7 @@ class Lexicon {
   regular::Store& store_;
   IdSets& sets_;
   MeteredVector<Lexeme> lexemes_;
-  FlatSet<std::pair<std::string_view, Ids<6>>> keys_;  // Numbered as the lexemes are.
+  FlatSet<std::pair<std::string_view, Ids<7>>> keys_;  // Numbered as the lexemes are.
   std::unordered_map<const regular::Expr*, Initials> initials_;
   std::unordered_map<IdSet, Initials> initials_of_sets_;
   std::unordered_map<IdSet, IdSet> rivals_of_;

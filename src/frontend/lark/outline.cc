@@ -15,6 +15,40 @@ using grammar::Node;
 using regex::Pattern;
 using regular::Expr;
 
+namespace {
+
+// For a language such as [a-z]+ & ~("if" | "for"), the run [a-z]+. That is, it is a first character
+// and any number of others, but for finitely many words, and one of those extends a match. Null for
+// any other language.
+const Expr* run_with_reserved_words(regular::Store& store, const Expr* language) {
+  constexpr std::size_t kMostStates = 1 << 13;
+  constexpr std::uint64_t kMostWords = std::uint64_t{1} << 48;  // With all their cases.
+  if (regular::greatest_length(language) != regular::kUnbounded) return nullptr;
+  const Expr* first = nullptr;
+  const Expr* later = nullptr;
+  bool stops_short = false;
+  FlatSet<const Expr*> states;
+  states.insert(language);
+  for (std::uint32_t i = 0; i < states.size(); ++i) {
+    std::vector<const Expr*> options;
+    for (const regular::Transition& move : store.transitions(states[i])) {
+      spend();
+      options.push_back(store.chars(move.chars));
+      stops_short |= regular::accepts_empty(states[i]) && !regular::accepts_empty(move.target);
+      states.insert(move.target);
+    }
+    const Expr* chars = store.either(options);
+    if (i == kMostStates || (i > 1 && chars != later)) return nullptr;
+    (i == 0 ? first : later) = chars;
+  }
+  if (!stops_short) return nullptr;
+  const Expr* run = store.sequence(first, store.repeat(later, 0, regular::kUnbounded));
+  const Expr* reserved = store.both(run, store.complement(language));
+  return store.count(reserved, kMostWords) < kMostWords ? run : nullptr;
+}
+
+}  // namespace
+
 Node* Outline::leaf(Part* part) {
   Node* node = builder_.embed(nullptr);
   leaves_.resize(node->id + 1);
@@ -43,40 +77,54 @@ Node* Outline::words(std::vector<std::string_view> words, Lexeme traits) {
 
 // One lexeme for each way in which the pattern ends. As in llguidance, a terminal that matches ""
 // may be left out whatever follows.
-std::vector<Part*> Outline::spellings(const Pattern* pattern, Lexeme traits, bool& nullable) {
+std::vector<Part*> Outline::spellings(const Pattern* pattern, const Lexeme& traits,
+                                      bool& nullable) {
   if (regex::looks_before_start(pattern)) {
     traits.place.note(workspace_, "a lookbehind or \\b cannot see the text before its terminal");
   }
   std::vector<Part*> parts;
-  for (const auto& [body, ahead] : patterns_.endings(pattern)) {
-    Lexeme lexeme = traits;
-    const Expr* tested = ahead != nullptr ? ahead->parts.front()->language : nullptr;
-    // A joint can only forbid what the text starts with.
-    const bool is_beyond = ahead != nullptr && (!ahead->negated || store_.has_lookaround(tested));
-    if (ahead != nullptr && !is_beyond && regular::accepts_empty(tested)) continue;
-    const Expr* language = is_beyond ? store_.whole(body->language) : patterns_.first_matches(body);
-    if (lexeme.end == Lexeme::End::first) {
-      language = frontend::ending_at_first(store_, language, language);
-    }
-    if (store_.is_empty(language)) continue;
-    if (is_beyond) {
-      traits.place.note(workspace_, "this lookahead cannot see the text after its terminal");
-    } else {
-      lexeme.not_before = tested;
-    }
-    // A quote has too many states to say what could extend it.
-    if (lexeme.end == Lexeme::End::longest && (is_beyond || regular::has_quote(language))) {
-      lexeme.end = Lexeme::End::anywhere;
-    }
-    if (regular::accepts_empty(language)) {
+  for (const regex::Patterns::Ending& ending : patterns_.endings(pattern)) {
+    Lexeme lexeme = lexeme_of(ending, traits);
+    if (regular::accepts_empty(lexeme.language)) {
       nullable = true;
-      language = store_.both(language, store_.repeat(store_.any_char(), 1, regular::kUnbounded));
+      lexeme.language =
+          store_.both(lexeme.language, store_.repeat(store_.any_char(), 1, regular::kUnbounded));
     }
-    lexeme.language = language;
-    lexeme.has_lazy_repeat = body->has_lazy;
-    if (!store_.is_empty(language)) parts.push_back(part_of(lexeme));
+    if (store_.is_empty(lexeme.language)) continue;
+    const bool is_greedy = lexeme.end == Lexeme::End::longest && !lexeme.has_lazy_repeat;
+    if (const Expr* run = is_greedy ? run_with_reserved_words(store_, lexeme.language) : nullptr) {
+      lexeme.unreserved = std::exchange(lexeme.language, run);
+    }
+    parts.push_back(part_of(lexeme));
   }
   return parts;
+}
+
+// Its language may be empty, or hold "".
+Lexeme Outline::lexeme_of(const regex::Patterns::Ending& ending, Lexeme lexeme) {
+  const auto [body, ahead] = ending;
+  const Expr* tested = ahead != nullptr ? ahead->parts.front()->language : nullptr;
+  // A joint can only forbid what the text starts with.
+  const bool is_blind = ahead != nullptr && (!ahead->negated || store_.has_lookaround(tested));
+  lexeme.not_before = is_blind ? nullptr : tested;
+  lexeme.has_lazy_repeat = body->has_lazy;
+  lexeme.language = is_blind ? store_.whole(body->language) : patterns_.first_matches(body);
+  if (lexeme.not_before != nullptr && regular::accepts_empty(tested))
+    lexeme.language = store_.nothing();
+  if (lexeme.end == Lexeme::End::first) {
+    // A union of many of these has far smaller states than one of their first matches.
+    lexeme.wins_with = lexeme.language;
+    lexeme.language = frontend::ending_at_first(store_, lexeme.language, lexeme.language);
+  }
+  const bool looks_past = is_blind || regex::loop_looks_past_end(body);
+  if (looks_past && !store_.is_empty(lexeme.language)) {
+    lexeme.place.note(workspace_, "this lookahead cannot see the text after its terminal");
+  }
+  // A quote has too many states to say what could extend it.
+  if (lexeme.end == Lexeme::End::longest && (looks_past || regular::has_quote(lexeme.language))) {
+    lexeme.end = Lexeme::End::anywhere;
+  }
+  return lexeme;
 }
 
 Node* Outline::spelled(const Pattern* pattern, const Lexeme& traits) {

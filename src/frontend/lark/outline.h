@@ -55,7 +55,8 @@ class Outline {
   Node* leaf(Part* part);
   Part* part_of(const Lexeme& lexeme);
   Node* spelled(const regex::Pattern* pattern, const Lexeme& traits);
-  std::vector<Part*> spellings(const regex::Pattern* pattern, Lexeme traits, bool& nullable);
+  std::vector<Part*> spellings(const regex::Pattern* pattern, const Lexeme& traits, bool& nullable);
+  Lexeme lexeme_of(const regex::Patterns::Ending& ending, Lexeme lexeme);
   const regex::Pattern* then(const regex::Pattern* first, const regex::Pattern* rest);
   void cut_at_tokens(const regular::Expr* before, const regex::Pattern* pattern,
                      const regex::Pattern* rest, std::vector<TokenCut>& cuts);

@@ -208,12 +208,13 @@ class Parser {
           in_.fail(offset, "a rule has one stop or suffix at most");
         options.is_stop = option == "stop";
         options.marker = read_marker();
-        options.lazy |= options.marker != nullptr || !options.is_stop;
+        options.lazy |= options.marker != nullptr;
       } else if (option == "max_tokens" || option == "max_chars") {
         items_.expect("=");
         (option == "max_tokens" ? options.max_tokens : options.max_chars) = in_.read_number();
       } else if (option == "temperature") {
-        skip_temperature();
+        items_.expect("=");
+        in_.skip_real();
         options.has_temperature = true;
         syntax_.place(offset).note(workspace_, "a mask cannot set a temperature");
       } else {
@@ -230,7 +231,10 @@ class Parser {
 
   std::string_view read_capture_name() {
     items_.expect("=");
-    return items_.read_string();
+    const std::size_t start = in_.offset();
+    const std::string_view name = items_.read_string();
+    if (name.empty()) in_.fail(start, "the name of a capture cannot be empty");
+    return name;
   }
 
   const Item* read_marker() {
@@ -239,12 +243,6 @@ class Parser {
     if (!value) in_.fail_expecting("a string or a regex");
     const bool is_empty = value->kind == Item::Kind::string && value->text.empty();
     return is_empty ? nullptr : scratch_.make<Item>(*value);
-  }
-
-  void skip_temperature() {
-    items_.expect("=");
-    if (!frontend::is_digit(in_.peek())) in_.fail_expecting("a number");
-    in_.advance(std::min(in_.rest().find_first_not_of("0123456789.eE+-"), in_.rest().size()));
   }
 
   void read_directive() {

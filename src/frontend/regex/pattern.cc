@@ -21,6 +21,22 @@ std::vector<const Expr*> languages_of(Patterns::Parts parts) {
   return languages;
 }
 
+// At least `after` characters of the match follow the pattern.
+bool looks_past_end(const Pattern* pattern, std::uint64_t after, bool is_in_loop) {
+  if (!pattern->has_look) return false;
+  if (pattern->kind == Kind::ahead) {
+    return is_in_loop && regular::greatest_length(pattern->parts.front()->language) > after;
+  }
+  const Nested nested;
+  is_in_loop |= pattern->kind == Kind::repeat && pattern->max > 1;
+  for (auto part = pattern->parts.rbegin(); part != pattern->parts.rend(); ++part) {
+    spend();
+    if (looks_past_end(*part, after, is_in_loop)) return true;
+    if (pattern->kind == Kind::sequence) after += regular::least_length((*part)->language);
+  }
+  return false;
+}
+
 }  // namespace
 
 bool Patterns::has_name(std::string_view text) const {
@@ -195,5 +211,7 @@ bool looks_before_start(const Pattern* pattern) {
   }
   return false;
 }
+
+bool loop_looks_past_end(const Pattern* pattern) { return looks_past_end(pattern, 0, false); }
 
 }  // namespace guideway::regex

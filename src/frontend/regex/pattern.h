@@ -100,4 +100,7 @@ class Patterns {
 // Whether a lookbehind may stand at the start of a match.
 bool looks_before_start(const Pattern* pattern);
 
+// Whether a lookahead inside a repeat may reach past the end of a match, as in ((?!END).)*.
+bool loop_looks_past_end(const Pattern* pattern);
+
 }  // namespace guideway::regex

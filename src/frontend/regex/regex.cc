@@ -110,9 +110,15 @@ class Parser {
     if (cursor_.take("?")) return Count{0, 1};
     const std::size_t start = cursor_.offset();
     if (!cursor_.take("{")) return std::nullopt;
-    constexpr std::string_view kDigits = "0123456789";
-    const std::string_view min = cursor_.take_all_of(kDigits);
-    const std::string_view max = cursor_.take(",") ? cursor_.take_all_of(kDigits) : min;
+    const auto digits = [&] {
+      const std::string_view spaces = flags_.lark ? " " : "";
+      cursor_.take_all_of(spaces);
+      const std::string_view found = cursor_.take_all_of("0123456789");
+      cursor_.take_all_of(spaces);
+      return found;
+    };
+    const std::string_view min = digits();
+    const std::string_view max = cursor_.take(",") ? digits() : min;
     if ((min.empty() && max.empty()) || !cursor_.take("}")) {
       cursor_.move_to(start);  // The brace is itself.
       return std::nullopt;
@@ -206,7 +212,8 @@ class Parser {
 
   Piece within_line() {
     return build_.chars(
-        std::span(kLineTerminators).first(flags_.lark ? 1 : kLineTerminators.size()), true);
+        std::span(kLineTerminators).first(flags_.only_line_feed ? 1 : kLineTerminators.size()),
+        true);
   }
 
   Piece anchor(Pattern::Kind kind) {
@@ -273,13 +280,14 @@ const Expr* parse_pattern(regular::Store& store, std::string_view pattern, Flags
 }
 
 // What the store knows a pattern with these flags by. `form` tells the callers apart.
-std::array<char, 7> notation_of(char form, Flags flags) {
+std::array<char, 8> notation_of(char form, Flags flags) {
   const auto letter = [](bool is_set, char name) { return is_set ? name : '-'; };
   return {form,
           letter(flags.ignore_case, 'i'),
           letter(flags.multiline, 'm'),
           letter(flags.dot_all, 's'),
           letter(flags.verbose, 'x'),
+          letter(flags.only_line_feed, 'n'),
           letter(flags.lark, 'l'),
           letter(flags.ascii, 'a')};
 }

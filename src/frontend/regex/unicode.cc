@@ -155,6 +155,11 @@ const Ranges& cased_characters() {
 
 }  // namespace
 
+bool is_among(const Ranges& ranges, char32_t c) {
+  const auto next = std::ranges::lower_bound(ranges, c, {}, &CharRange::last);
+  return next != ranges.end() && next->first <= c;
+}
+
 std::optional<Ranges> unicode_property(std::string_view name) {
   if (std::optional<Ranges> emoji = emoji_property(name)) return emoji;
   static std::mutex mutex;
@@ -168,8 +173,12 @@ std::optional<Ranges> unicode_property(std::string_view name) {
 }
 
 const Ranges& unicode_word_chars() {
+  // The last four ranges are the letters in circles and squares, which count as alphabetic.
   static const Ranges word =
-      read_off_everywhere(R"(\pL\pM\p{Nd}\p{Nl}\p{Pc}\x{200C}\x{200D})", false).value_or(Ranges());
+      read_off_everywhere(R"(\pL\pM\p{Nd}\p{Nl}\p{Pc}\x{200C}\x{200D}\x{24B6}-\x{24E9})"
+                          R"(\x{1F130}-\x{1F149}\x{1F150}-\x{1F169}\x{1F170}-\x{1F189})",
+                          false)
+          .value_or(Ranges());
   return word;
 }
 

@@ -10,6 +10,9 @@ namespace guideway::regex {
 
 using Ranges = std::vector<regular::CharRange>;
 
+// The ranges must be normalized.
+bool is_among(const Ranges& ranges, char32_t c);
+
 // But for emoji, Unicode data comes from RE2, which publishes none of its tables: it is read off by
 // running RE2's matcher over the characters. Any thread may call these.
 

@@ -29,6 +29,22 @@ const regular::Expr* language(regular::Store& store, std::string_view source, Su
   return store.quotes(text);
 }
 
+const regular::Expr* runs_of(regular::Store& store, std::span<const std::string_view> chunks) {
+  MeteredVector<char32_t> chars;
+  MeteredVector<std::size_t> cuts;
+  for (const std::string_view chunk : chunks) {
+    spend(1 + chunk.size() / 16);
+    for (std::size_t i = 0; i < chunk.size();) chars.push_back(read_utf8(chunk, i).value_or(0));
+    cuts.push_back(chars.size());
+  }
+  if (chars.size() > regular::CutText::kLongest) {
+    throw_limit_exceeded("source_bytes", regular::CutText::kLongest);
+  }
+  regular::CutText text({chars.data(), chars.size()});
+  for (const std::size_t cut : cuts) text.cut(cut);
+  return store.quotes(text);
+}
+
 grammar::RuleState* compile(std::string_view source, const SubstringOptions& options,
                             grammar::Workspace& workspace) {
   const terminal::DfaState* text = workspace.terminals.text(
