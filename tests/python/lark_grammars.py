@@ -121,8 +121,8 @@ call: head "1" """
     "lazy regex": "start: a /[0-9]/ a\na[suffix=/b+;|!/]: /[a-c]*/",
     "class operations": r"start: /[\w&&[^_0-9]]+/ /[[0-3][7-9]--[18]]/ /[a-f~~d-k]*/",
     "and not": 'start: NAME ("," NAME)*\nNAME: /[a-c]+/ & ~/(?s:.*)ab(?s:.*)/',
-    "reserved words": 'start: ("in" N N? | N) "."\nN: /[a-cinot]+/ & ~("a" | "in" | "into" | "not")'
-    + '\n%ignore " "',
+    "reserved words": """start: N " "? N? "."
+N: /[a-cinot]+/ & ~("a" | "in" | "into" | "not")""",
     "chunks": 'start: "<" %regex {"substring_chunks": ["ab", "c", "", "ab", "ca"]} ">"',
     "quoted words": 'start: "<" %regex {"substring_words": "ab c,.  é_1 b"} ">"',
     "nested": r"""start: "[" inner "]" NAME
