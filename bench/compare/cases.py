@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import guideway
 
-Kind = Literal["json_schema", "regex", "gbnf", "lark", "tools"]
+Kind = Literal["json_schema", "regex", "gbnf", "lark", "tools", "structural_tag"]
 Tokens = list[int]
 
 
@@ -27,6 +27,7 @@ class Case:
     invalid: Sequence[str] = ()
     # A grammar in Lark, for engines with a lexer. They would misread a word-for-word translation.
     for_lexers: str = ""
+    tool_format: str = "hermes"
     # An engine that lacks one of these options does the easier job without it.
     any_order: bool = False
     spare_tokens: int | None = None  # A budget of the text's own tokens and this many more.

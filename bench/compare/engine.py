@@ -95,7 +95,7 @@ class Guideway(Engine):
 
     def compiler_of(self, case: Case) -> Action:
         if case.kind == "tools":
-            return partial(self.compiler.tools, case.source, "hermes", thinking="off")
+            return partial(self.compiler.tools, case.source, case.tool_format)
         if case.kind == "json_schema":
             # The instances are labelled by the specification, which allows undeclared keys.
             read = partial(self.compiler.json_schema, case.source, close_objects=False)

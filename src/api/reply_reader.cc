@@ -117,9 +117,9 @@ class ReplyReader::Impl {
     for (std::size_t size = 1; size <= std::min<std::size_t>(3, text.size()); ++size) {
       const char byte = text[text.size() - size];
       if (is_continuation_byte(byte)) continue;
-      return static_cast<std::size_t>(std::countl_one(static_cast<std::uint8_t>(byte))) > size
-                 ? size
-                 : 0;
+      const auto lead = static_cast<std::uint8_t>(byte);
+      const bool may_lead = lead >= 0xC2 && lead <= 0xF4;
+      return may_lead && static_cast<std::size_t>(std::countl_one(lead)) > size ? size : 0;
     }
     return 0;
   }

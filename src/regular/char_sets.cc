@@ -104,7 +104,8 @@ std::vector<CharRange> invert(std::span<const CharRange> ranges) {
 std::uint32_t count_common(const CharSet& a, const CharSet& b) {
   std::uint32_t count = 0;
   std::size_t steps = 0;
-  for (auto x = a.ranges.begin(), y = b.ranges.begin(); x != a.ranges.end() && y != b.ranges.end(); ++steps) {
+  for (auto x = a.ranges.begin(), y = b.ranges.begin(); x != a.ranges.end() && y != b.ranges.end();
+       ++steps) {
     const char32_t first = std::max(x->first, y->first);
     const char32_t last = std::min(x->last, y->last);
     if (first <= last) count += last - first + 1;

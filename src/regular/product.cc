@@ -50,13 +50,13 @@ Product::Product(Store& store, const State& start, std::size_t most_states,
   for (std::uint32_t from = 0; from < size() && !gave_up_; ++from) {
     const State state = states_[from];
     if (stops && stops(state)) continue;
-    store.for_each_joint_move(
-        std::span(state).first(used), [&](const Expr* chars, std::span<const Expr* const> targets) {
-          spend(4);
-          State next{};
-          std::ranges::copy(targets, next.begin());
-          steps_.push_back({from, states_.number(next).first, chars});
-        });
+    store.for_each_joint_move(std::span(state).first(used),
+                              [&](const Expr* chars, std::span<const Expr* const> targets) {
+                                spend(4);
+                                State next{};
+                                std::ranges::copy(targets, next.begin());
+                                steps_.push_back({from, states_.number(next).first, chars});
+                              });
     gave_up_ = size() > most_states;
   }
 }

@@ -146,10 +146,9 @@ const Expr* Store::chars(const CharSet* set) {
   return impl_->build.chars(set);
 }
 
-const Expr* Store::literal(std::string_view utf8) {
+const Expr* Store::literal(std::string_view utf8, const Expr* rest) {
   require_utf8(utf8);
   const MutexLock lock(impl_->mutex);
-  const Expr* rest = empty_string();
   for (std::size_t start = utf8.size(); start-- > 0;) {
     if (is_continuation_byte(utf8[start])) continue;
     std::size_t offset = start;
@@ -343,11 +342,12 @@ std::uint32_t Store::completion_bound(const Expr* expr) {
     return impl_->truncator.pumping_length(part);
   };
   const Exprs parts = operands_of(Kind::both, expr);
-  if (parts.size() != 2 || !limits_only_length(parts.back())) return pumping_length(expr);
+  if (parts.size() == 1 || !limits_only_length(parts.back())) return pumping_length(expr);
   // Under a limit on length, a completion can be shortened in steps of the pumping length for as
   // long as it stays above the least length.
-  const std::uint64_t shortened =
-      std::uint64_t{least_length(parts.back())} + pumping_length(parts.front());
+  const Expr* rest = parts.front();
+  for (const Expr* part : parts.subspan(1, parts.size() - 2)) rest = both(rest, part);
+  const std::uint64_t shortened = std::uint64_t{least_length(parts.back())} + pumping_length(rest);
   return static_cast<std::uint32_t>(std::min<std::uint64_t>(expr->facts.pumping_length, shortened));
 }
 

@@ -95,7 +95,8 @@ class Store {
   // One character from the ranges, which may come in any order, or one outside them.
   const Expr* chars(std::span<const CharRange> ranges, bool negated = false);
   const Expr* chars(const CharSet* set);
-  const Expr* literal(std::string_view utf8);
+  const Expr* literal(std::string_view utf8) { return literal(utf8, empty_string()); }
+  const Expr* literal(std::string_view utf8, const Expr* rest);  // The text, and then the rest.
   const Expr* sequence(std::span<const Expr* const> parts);
   const Expr* sequence(const Expr* first, const Expr* second);
   const Expr* either(std::span<const Expr* const> options);

@@ -44,6 +44,9 @@ TEST(Composition, TellsATokenFromItsSpelling) {
   EXPECT_FALSE(accepts_tokens(c.literal("<|end|>"), token));
   EXPECT_FALSE(accepts_tokens(c.free_text(), token));
   expect_language(c.marker("a<|end|>[ARGS]<b>"), {"a<|end|>[ARGS]<b>"}, {"a<|end|><b>"});
+  EXPECT_FALSE(accepts_tokens(c.marker("<|end|>"), spelled));
+  EXPECT_TRUE(Matcher(c.marker("<|end|>")).accept_text("<|end|>"));
+  EXPECT_TRUE(accepts_tokens(c.free_text({"<|end|>"}), spelled));
   expect_language(c.free_text({"<|end|>"}), {"<|en<|end|>"}, {"a", "<|end|>a<|end|>"});
 }
 

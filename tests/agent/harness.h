@@ -60,6 +60,17 @@ inline std::vector<TokenId> encode(std::string_view text) {
   return tokens;
 }
 
+// Single bytes, but for the control tokens.
+inline std::vector<TokenId> encode_finely(std::string_view text) {
+  std::vector<TokenId> tokens;
+  for (const TokenId token : encode(text)) {
+    if (compiler().vocabulary().is_control(token)) tokens.push_back(token);
+    for (const unsigned char byte : compiler().vocabulary().token_bytes(token))
+      tokens.push_back(byte);
+  }
+  return tokens;
+}
+
 inline std::vector<TokenId> spell_out(std::string_view text) {
   std::vector<TokenId> tokens;
   for (const char byte : text) tokens.push_back(static_cast<unsigned char>(byte));
@@ -83,7 +94,7 @@ inline bool accepts_tokens(const Constraint& constraint, const std::vector<Token
 // The verdict must be the same for long tokens as for single bytes.
 inline bool accepts(const Constraint& constraint, std::string_view text) {
   const bool verdict = accepts_tokens(constraint, encode(text));
-  EXPECT_EQ(accepts_tokens(constraint, spell_out(text)), verdict) << text;
+  EXPECT_EQ(accepts_tokens(constraint, encode_finely(text)), verdict) << text;
   return verdict;
 }
 

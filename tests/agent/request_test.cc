@@ -180,8 +180,8 @@ TEST(Request, IsRefusedByPointer) {
   EXPECT_EQ(fault("[]"), "syntax ");
   EXPECT_EQ(fault("{}"), "syntax ");
   EXPECT_EQ(fault(R"({"type":"xml"})"), "unsupported /type");
-  EXPECT_EQ(fault(R"({"type":"json_object","schema":{}})"), "unsupported /schema");
-  EXPECT_EQ(fault(R"({"type":"json_schema","json_schema":{"name":"n"}})"), "syntax /json_schema");
+  EXPECT_EQ(fault(R"({"type":"json_object","schemas":{}})"), "unsupported /schemas");
+  EXPECT_EQ(fault(R"({"type":"json_object","schema":false})"), "unsatisfiable /schema");
   EXPECT_EQ(fault(R"({"json":{},"regex":"a"})"), "syntax /regex");
   EXPECT_EQ(fault(R"({"json":{},"whitespace_pattern":" "})"), "unsupported /whitespace_pattern");
   EXPECT_EQ(fault(R"({"json":"{\"minimum\":[]}"})"), "syntax /json/minimum");

@@ -1,3 +1,5 @@
+#include <gmock/gmock.h>
+
 #include "agent/harness.h"
 
 namespace guideway::test {
@@ -28,10 +30,11 @@ TEST(Tools, FollowToolChoice) {
   const std::string get = hermes_call("get", R"({"days": 2, "city": "Oslo"})");
   const std::string time = hermes_call("get_time", "{}");
   const std::string both = get + "\n" + time;
-  expect_language(hermes_with(ToolChoice::automatic),
-                  {"", "a <tool", get, "x<" + both, "<think>a</think>\n\nSure.\n" + get},
-                  {get + "more", "<tool_call>", "a<think>", hermes_call("get_time", R"({"a": 1})"),
-                   hermes_call("set", "1"), "<think>" + get + "</think>"});
+  expect_language(
+      hermes_with(ToolChoice::automatic),
+      {"", "a <tool", get, "x<" + both, "<think>a</think>\n\nSure.\n" + get, get + "more"},
+      {get + "<tool_call>more", "<tool_call>", "a<think>", hermes_call("get_time", R"({"a": 1})"),
+       hermes_call("set", "1"), "<think>" + get + "</think>"});
   expect_language(hermes_with(ToolChoice::automatic, false), {"a", "a" + get}, {both});
   expect_language(hermes_with(ToolChoice::required), {get, both, "<think></think>" + get},
                   {"", "a", "a" + get});
@@ -91,9 +94,10 @@ TEST(Tools, FrameTextInHarmony) {
   const ToolFormat format = ToolFormat::named("harmony");
   const std::string thought = "<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant";
   const std::string answer = "<|channel|>final<|message|>Yes.";
-  expect_language(compiler().tools(kTools, format), {thought + answer + "<|return|>"},
-                  {"Yes.", answer, thought + thought + answer + "<|return|>",
-                   answer + "<|channel|>commentary to=functions.put<|message|>{}<|return|>"});
+  expect_language(
+      compiler().tools(kTools, format),
+      {thought + answer + "<|return|>", thought + thought + answer + "<|return|>"},
+      {"Yes.", answer, answer + "<|channel|>commentary to=functions.put<|message|>{}<|return|>"});
   for (const char* end : {"<|return|>", ""}) {
     const Reply reply = compiler().read_reply(thought + answer + end, kTools, format);
     EXPECT_EQ(reply.reasoning, "Hm.");
@@ -125,9 +129,8 @@ TEST(Tools, TakeAFormatOfTheUsersOwn) {
   EXPECT_EQ(reply.calls[0].arguments, R"({"on": true, "x": ["</v>"]})");
   EXPECT_EQ(reply.calls[1].arguments, "{}");
 
-  for (const char* call :
-       {"@@${name}", "@@${arguments}${name}", "@@${name}${arguments}", "@@${name}(${argumets})",
-        "#${name}(${arguments})", "@@${name}(${parameters})"}) {
+  for (const char* call : {"@@${name}", "@@${arguments}${name}", "@@${name}(${argumets})",
+                           "#${name}(${arguments})", "@@${name}(${parameters})"}) {
     const ToolFormat bad = {.triggers = {"@@"}, .calls = {call}};
     EXPECT_EQ(fault_of([&] { compiler().tools(kTools, bad); }), "invalid_argument") << call;
   }
@@ -138,14 +141,16 @@ TEST(Tools, AreRefusedByPointer) {
     return fault_of(
         [&] { compiler().tools(R"([{"name":"a"},)" + second + "]", ToolFormat::named(format)); });
   };
-  EXPECT_EQ(fault(R"({"name":"a"})"), "syntax /1/name");
+  EXPECT_EQ(fault(R"({"name":"a","parameters":{}})"), "syntax /1/name");
   EXPECT_EQ(fault(R"({"function":{}})"), "syntax /1/function");
-  EXPECT_EQ(fault(R"({"type":"web_search"})"), "unsupported /1/type");
-  EXPECT_EQ(fault(R"({"name":"b","parameters":{"type":"string"}})"), "unsatisfiable /1/parameters");
-  EXPECT_EQ(fault(R"({"function":{"name":"b","parameters":{"properties":{"c":{"minimum":"a"}}}}})"),
-            "syntax /1/function/parameters/properties/c/minimum");
+  EXPECT_EQ(fault(R"({"name":"b","strict":true,"parameters":{"type":"string"}})"),
+            "unsatisfiable /1/parameters");
+  EXPECT_EQ(
+      fault(
+          R"({"function":{"name":"b","strict":true,"parameters":{"properties":{"c":{"minimum":"a"}}}}})"),
+      "syntax /1/function/parameters/properties/c/minimum");
   EXPECT_EQ(fault(R"({"name":"b \"c\""})"), "none");
-  EXPECT_EQ(fault(R"({"name":"b[ARGS]"})", "mistral_v11"), "unsupported /1/name");
+  EXPECT_EQ(fault(R"({"name":"b[ARGS]","strict":true})", "mistral_v11"), "unsupported /1/name");
   EXPECT_EQ(fault(R"({"name":"b"})", "unheard-of"), "invalid_argument");
 
   ToolOptions options;
@@ -161,12 +166,25 @@ TEST(Tools, AreRefusedByPointer) {
   EXPECT_EQ(noted.unenforced()[0].pointer, "/0/parameters/format");
 }
 
+TEST(Tools, StayCallableWithoutStrict) {
+  const Constraint constraint = compiler().tools(R"([{"type":"web_search"},
+      {"name":"a","parameters":{"type":"string"}},
+      {"name":"b","parameters":{"properties":{"c":{"type":"integer","minimum":"a"}}}}])",
+                                                 ToolFormat::named("hermes"));
+  std::vector<std::string> pointers;
+  for (const Unenforced& note : constraint.unenforced()) pointers.push_back(note.pointer);
+  EXPECT_THAT(pointers,
+              testing::ElementsAre("/0", "/1/parameters", "/2/parameters/properties/c/minimum"));
+  expect_language(constraint, {hermes_call("a", R"({"x": 1})"), hermes_call("b", R"({"c": 1})")},
+                  {hermes_call("a", "1"), hermes_call("b", R"({"c": "1"})")});
+}
+
 class TaggedParameters : public testing::Test {
  protected:
   using Members = std::vector<std::pair<std::string, std::string>>;
 
   void use(const std::string& schema) {
-    tools_ = R"([{"name":"f","parameters":)" + schema + "}]";
+    tools_ = R"([{"name":"f","strict":true,"parameters":)" + schema + "}]";
     constraint_ = compiler().tools(tools_, format_);
   }
 

@@ -216,6 +216,31 @@ static void test_tools(const guideway_compiler* compiler) {
   REFUSED(guideway_compile_tools(compiler, tools, NULL, NULL, &made));
 }
 
+static void test_reply_reader(const guideway_compiler* compiler) {
+  const guideway_token ids[] = {'H', 'i', '<', 't'};
+  guideway_tool_format format;
+  guideway_reply_reader* reader;
+  guideway_reply_deltas deltas;
+  guideway_reply* reply;
+  OK(guideway_tool_format_named(&format, sizeof format, T("hermes")));
+  OK(guideway_reply_reader_new(compiler, T("[{\"name\": \"f\"}]"), &format, NULL, &reader));
+  OK(guideway_reply_reader_read(reader, (guideway_tokens){ids, 4}, &deltas));
+  CHECK(deltas.size == 1 && deltas.data[0].kind == GUIDEWAY_DELTA_CONTENT);
+  CHECK(equals(deltas.data[0].text, "Hi"));
+  CHECK(guideway_reply_reader_finish(reader, NULL) == GUIDEWAY_INVALID_ARGUMENT);
+  CHECK(guideway_reply_reader_read_text(reader, T("ool_call>?"), &deltas) == GUIDEWAY_SYNTAX);
+  OK(guideway_reply_reader_read_text(reader, T("ool_call>{\"name\":\"f\",\"arguments\":{"),
+                                     &deltas));
+  CHECK(deltas.size == 2 && deltas.data[0].kind == GUIDEWAY_DELTA_NAME);
+  CHECK(deltas.data[1].kind == GUIDEWAY_DELTA_ARGUMENTS && equals(deltas.data[1].text, "{"));
+  OK(guideway_reply_reader_read_text(reader, T("}}</tool_call>"), &deltas));
+  OK(guideway_reply_reader_finish(reader, &deltas));
+  OK(guideway_reply_reader_reply(reader, &reply));
+  guideway_reply_reader_free(reader);
+  CHECK(reply->call_count == 1 && equals(reply->calls[0].arguments, "{}"));
+  guideway_reply_free(reply);
+}
+
 /* A model that always prefers the lowest id would never stop, but for the budget. */
 static void test_main_loop(const guideway_compiler* compiler) {
   const guideway_token stop = END;
@@ -439,6 +464,7 @@ int main(void) {
   test_sources(compiler);
   test_composition(compiler);
   test_tools(compiler);
+  test_reply_reader(compiler);
   test_main_loop(compiler);
   test_looking_ahead(compiler);
   test_captures(compiler);

@@ -156,7 +156,7 @@ TEST(Budget, ToolCallsHaveAStaticBound) {
   std::mt19937 random(0);
   const char* tools = R"([{"name": "f", "parameters": {"required": ["a", "b"], "properties": {
       "a": {"type": "string", "minLength": 30}, "b": {"type": "array", "uniqueItems": true}}}}])";
-  for (const char* format : {"hermes", "qwen3_coder"}) {
+  for (const char* format : {"hermes", "qwen3_coder", "glm", "deepseek_v4"}) {
     SCOPED_TRACE(format);
     for (const ToolChoice choice : {ToolChoice::automatic, ToolChoice::required}) {
       ToolOptions options;

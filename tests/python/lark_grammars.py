@@ -118,7 +118,7 @@ head[lazy]: TEXT "<f" """
 head[lazy]: TEXT "<f"
 call: head "1" """
     + ANY_TEXT,
-    "lazy regex": 'start: a /[0-9]/ a\na[suffix=/b+;|!/]: /[a-c]*/',
+    "lazy regex": "start: a /[0-9]/ a\na[suffix=/b+;|!/]: /[a-c]*/",
     "class operations": r"start: /[\w&&[^_0-9]]+/ /[[0-3][7-9]--[18]]/ /[a-f~~d-k]*/",
     "and not": 'start: NAME ("," NAME)*\nNAME: /[a-c]+/ & ~/(?s:.*)ab(?s:.*)/',
     "chunks": 'start: "<" %regex {"substring_chunks": ["ab", "c", "", "ab", "ca"]} ">"',

@@ -153,9 +153,9 @@ def finishes(constraint, tokens):
 def test_accepts_only_a_valid_call(write):
     model, tokens = write(*GOOD)
     constraint = model.compiler.tools(TOOLS, write.__name__)
+    assert finishes(constraint, tokens)
     assert model.spelled(tokens) != tokens
     for output in (tokens, model.spelled(tokens)):
-        assert finishes(constraint, output)
         call = model.compiler.read_reply(output, TOOLS, write.__name__).calls[-1]
         assert (call.name, json.loads(call.arguments)) == GOOD
     for bad in BAD:

@@ -178,6 +178,8 @@ def test_a_rendered_turn_is_accepted_and_read_back(name, format_name, stop):
         for key, value in ARGUMENTS.items()
         if value is not None or format_name != "minimax_m3"
     }
+    if format_name == "lfm2":  # Its template escapes nothing, so a quote would have two meanings.
+        arguments["code"] = 'if (a < b) {\n\tputs("São Paulo");\n}'
     calls = [("plan", arguments), ("plan_more", {})][
         : 1 if format_name in ("llama3", "harmony") else 2
     ]

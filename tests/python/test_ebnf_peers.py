@@ -21,7 +21,7 @@ WRITTEN = [
     'root ::= TagDispatch(("<a>", n), ("<f=", w))\nn ::= [0-9]+ ";"\nw ::= "ab"',
     'root ::= t "</a>"\nt ::= TagDispatch(("<a>", n), excludes=("</a>", "ab"))\nn ::= "1"',
     'root ::= t ";"\nt ::= TagDispatch(("ab", n), loop_after_dispatch=false)\nn ::= [0-9]',
-    'root ::= TokenTagDispatch((58, n), excludes=(96, 97))\nn ::= [,=]+',
+    "root ::= TokenTagDispatch((58, n), excludes=(96, 97))\nn ::= [,=]+",
     'root ::= "<" s ">"\ns ::= Substring("ab", "é", "a", "b1", "a", "ab")',
     'root ::= "\\"" Regex("a.{2,4}", json_string=true) "\\"" Regex("b.")',
     'root ::= a [0-9] a\na[lazy] ::= [a-z]* "ab"',

@@ -8,14 +8,13 @@ import pytest
 import guideway
 
 FOLDER = Path(__file__).parents[1] / "data"
-CASES = [
-    json.loads(line)
-    for name in ["pitfalls.jsonl", "field-schemas.jsonl"]
-    for line in (FOLDER / name).read_text("utf-8").split("\n")
-    if line
-]
 STOPS = ["<eos>", "<end_of_turn>"]
 NAMES = [*STOPS, "<start_of_turn>"]
+
+
+def read_cases(*names):
+    lines = [line for name in names for line in (FOLDER / name).read_text("utf-8").split("\n")]
+    return [json.loads(line) for line in lines if line]
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +42,9 @@ def follow(constraint, text):
     return matcher if all(map(matcher.accept, tokens)) else None
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
+@pytest.mark.parametrize(
+    "case", read_cases("pitfalls.jsonl", "field-schemas.jsonl"), ids=lambda case: case["id"]
+)
 def test_pitfall(compiler, case):
     if case.get("error"):
         with pytest.raises(guideway.Error):

@@ -3,6 +3,7 @@
 #include <array>
 #include <utility>
 
+#include "frontend/agent/plain_schema.h"
 #include "frontend/agent/repair.h"
 #include "frontend/style/rules.h"
 #include "frontend/style/writable.h"
@@ -46,6 +47,28 @@ RuleState* rule_for(const schema::Root& root, const Notation& notation) {
   return notation.may_start_with_space ? rules->after_space(members) : members;
 }
 
+// A schema's rule, which is made when an output first comes near it.
+class DeferredRule final : public RuleState {
+ public:
+  DeferredRule(const json::Value& schema, const Notation& notation, Workspace& workspace)
+      : schema_(schema), notation_(notation), workspace_(workspace) {}
+
+  std::optional<grammar::StaticBound> static_bound(terminal::Store& terminals) override {
+    return body().edges.front().next->static_bound(terminals);
+  }
+
+ private:
+  Body expand() override {
+    edge_ = grammar::Edge::skip(rule_for(read_values(schema_, notation_, workspace_), notation_));
+    return {{&edge_, 1}};
+  }
+
+  const json::Value& schema_;
+  const Notation& notation_;
+  Workspace& workspace_;
+  grammar::Edge edge_;
+};
+
 }  // namespace
 
 Part text_source(const Field& source, TextFrontend frontend) {
@@ -68,12 +91,14 @@ schema::Root read_values(const json::Value& document, const Notation& notation,
 }
 
 Part schema_source(const Field& schema, std::shared_ptr<const Notation> notation) {
-  return schema.compiled(
-      [notation = std::move(notation)](const json::Value& document, Workspace& workspace) {
-        workspace.arena.make<std::shared_ptr<const Notation>>(
-            notation);  // States point into its styles.
-        return rule_for(read_values(document, *notation, workspace), *notation);
-      });
+  return schema.compiled([notation = std::move(notation)](const json::Value& document,
+                                                          Workspace& workspace) -> RuleState* {
+    // States point into it.
+    workspace.arena.make<std::shared_ptr<const Notation>>(notation);
+    if (is_plain(document, *notation))
+      return workspace.arena.make<DeferredRule>(document, *notation, workspace);
+    return rule_for(read_values(document, *notation, workspace), *notation);
+  });
 }
 
 }  // namespace guideway::agent

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <compare>
 #include <limits>
 #include <map>
 #include <utility>
@@ -10,6 +9,7 @@
 #include "frontend/compose/free_text.h"
 #include "grammar/builder.h"
 #include "guideway/error.h"
+#include "support/flat_set.h"
 
 namespace guideway::composition {
 namespace {
@@ -33,7 +33,7 @@ struct Surroundings {
     return {followed || condition, excluded, after_text};
   }
   Surroundings after_text_if(bool condition) const { return {followed, excluded, condition}; }
-  auto operator<=>(const Surroundings&) const = default;
+  bool operator==(const Surroundings&) const = default;
 };
 
 // What a node of the grammar was built from. A recipe is known by its own address, since one
@@ -43,7 +43,10 @@ struct NodeKey {
   const Recipe* recipe;
   Surroundings around;
 
-  auto operator<=>(const NodeKey&) const = default;
+  bool operator==(const NodeKey&) const = default;
+  std::uint64_t hash() const {
+    return hash_of(expression, recipe, around.excluded, around.followed, around.after_text);
+  }
 };
 
 struct Lowered {
@@ -71,8 +74,14 @@ class Lowering {
     if (!expression.has_free_text) around = {.after_text = around.after_text};
     around.after_text &= expression.has_marker;
     const Recipe* recipe = expression.recipe.get();
-    Lowered& known = nodes_[{recipe != nullptr ? nullptr : &expression, recipe, around}];
-    if (known.node == nullptr) known = build(expression, around);
+    const auto [number, is_new] =
+        keys_.number({recipe != nullptr ? nullptr : &expression, recipe, around});
+    if (is_new) {
+      nodes_.emplace_back();
+      const Lowered built = build(expression, around);
+      nodes_[number] = built;
+    }
+    const Lowered& known = nodes_[number];
     return {known.node, known.ends_in_text || stays_after_text};
   }
 
@@ -193,7 +202,8 @@ class Lowering {
 
   grammar::Workspace& workspace_;
   grammar::Builder builder_;
-  std::map<NodeKey, Lowered> nodes_;
+  FlatSet<NodeKey> keys_;
+  std::vector<Lowered> nodes_;  // By the number of their keys.
   std::map<std::pair<const ExcludedMarker*, std::string_view>, ExcludedMarker> excluded_;
 };
 

@@ -19,9 +19,11 @@ GrammarList::GrammarList(std::string_view source, grammar::Workspace& workspace,
   const json::Value& document = json::parse(source, workspace.arena, workspace.limits.nesting);
   const json::Value* list = document.find("grammars");
   if (list == nullptr || list->items().empty()) {
-    throw Error(ErrorCode::syntax, "a Lark source in JSON needs a list \"grammars\"", locate(source, start));
+    throw Error(ErrorCode::syntax, "a Lark source in JSON needs a list \"grammars\"",
+                locate(source, start));
   }
-  if (const json::Value* most = document.find("max_tokens"); most != nullptr && most->kind != json::Kind::null) {
+  if (const json::Value* most = document.find("max_tokens");
+      most != nullptr && most->kind != json::Kind::null) {
     workspace.unenforced.push_back({"/max_tokens", "give max_tokens to the Matcher"});
   }
   for (const json::Value& member : list->items()) {
@@ -49,11 +51,13 @@ const Syntax& GrammarList::read(const json::Value& member) {
   }
   const json::Value* schema = member.find("json_schema");
   if (schema == nullptr) {
-    throw Error(ErrorCode::syntax, R"(a grammar needs a string "lark_grammar", or a "json_schema")");
+    throw Error(ErrorCode::syntax,
+                R"(a grammar needs a string "lark_grammar", or a "json_schema")");
   }
   Syntax& syntax = *scratch_.make<Syntax>(scratch_.make<Source>(""));
   syntax.names.insert("start");
-  syntax.definitions.push_back({.name = "start", .body = {.kind = Item::Kind::json, .schema = schema}});
+  syntax.definitions.push_back(
+      {.name = "start", .body = {.kind = Item::Kind::json, .schema = schema}});
   return syntax;
 }
 

@@ -66,9 +66,10 @@ class IdSets {
   template <typename Combine>
   IdSet remembered(IdSet a, IdSet b, bool is_union, Combine&& combine) {
     spend();
-    const auto [number, is_new] = operations_.number(
-        {static_cast<std::uint64_t>(std::min(a, b)) << 32 | static_cast<std::uint64_t>(std::max(a, b)),
-         std::uint64_t{is_union}});
+    const auto [number, is_new] =
+        operations_.number({static_cast<std::uint64_t>(std::min(a, b)) << 32 |
+                                static_cast<std::uint64_t>(std::max(a, b)),
+                            std::uint64_t{is_union}});
     if (!is_new) return results_[number];
     if ((*this)[a].size() > (*this)[b].size()) std::swap(a, b);
     std::vector<std::uint32_t> ids;

@@ -270,13 +270,15 @@ std::string_view ItemReader::read_string() {
       in_.fail(start, "the string is not closed on its line");
     }
     const std::size_t offset = in_.offset();
-    if (in_.peek() != '\\' || std::string_view("\"\\/bfnrtuUx").find(in_.peek(1)) == std::string_view::npos) {
+    if (in_.peek() != '\\' ||
+        std::string_view("\"\\/bfnrtuUx").find(in_.peek(1)) == std::string_view::npos) {
       value += in_.peek();
       in_.advance();
       continue;
     }
     const char32_t c = in_.read_char();
-    if (is_surrogate(c)) in_.fail(offset, quote(in_.since(offset)) + " is half of a surrogate pair");
+    if (is_surrogate(c))
+      in_.fail(offset, quote(in_.since(offset)) + " is half of a surrogate pair");
     append_utf8(value, c);
   }
   return scratch_.copy_text(value);
@@ -321,7 +323,10 @@ Item ItemReader::read_regex() {
     in_.refuse(start, "the regex flag list " + quote(flags));
   }
   skip_space();
-  return pattern(regex, {.ignore_case = has('i'), .multiline = has('m'), .dot_all = has('s'), .verbose = has('x')}, start);
+  return pattern(
+      regex,
+      {.ignore_case = has('i'), .multiline = has('m'), .dot_all = has('s'), .verbose = has('x')},
+      start);
 }
 
 Item ItemReader::read_tokens() {

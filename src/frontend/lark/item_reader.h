@@ -20,7 +20,11 @@ class ItemReader {
   // `read_nested` reads the statements of a %lark item.
   ItemReader(Source& source, grammar::Workspace& workspace, regex::Patterns& patterns,
              Arena& scratch, std::function<const Syntax*()> read_nested)
-      : source_(source), in_(source.in), workspace_(workspace), patterns_(patterns), scratch_(scratch),
+      : source_(source),
+        in_(source.in),
+        workspace_(workspace),
+        patterns_(patterns),
+        scratch_(scratch),
         read_nested_(std::move(read_nested)) {}
 
   void skip_space();

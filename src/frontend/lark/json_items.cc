@@ -22,7 +22,8 @@ void append_chars(std::string_view text, MeteredVector<char32_t>& chars) {
 
 // llguidance's words: runs of white space, of word characters, and of all others.
 MeteredVector<std::size_t> cuts_between_runs(std::span<const char32_t> chars) {
-  static const regex::Ranges spaces = regex::unicode_property("White_Space").value_or(regex::Ranges());
+  static const regex::Ranges spaces =
+      regex::unicode_property("White_Space").value_or(regex::Ranges());
   const auto kind_of = [](char32_t c) {
     const auto is_in = [c](const regex::Ranges& ranges) {
       const auto range = std::ranges::lower_bound(ranges, c, {}, &regular::CharRange::last);

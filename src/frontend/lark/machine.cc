@@ -101,14 +101,16 @@ MachineState* MachineStates::live_state(Position position) {
   }
   for (; !path.empty(); path.pop_back()) {
     const auto [at, tried] = path.back();
-    states_.insert(at, workspace_.arena.make<MachineState>(*this, at, machine_.rules[at.first][tried - 1]));
+    states_.insert(
+        at, workspace_.arena.make<MachineState>(*this, at, machine_.rules[at.first][tried - 1]));
   }
   return *states_.find(position);
 }
 
 // Its `next` is null if the move leads nowhere.
 grammar::Edge MachineStates::edge(const Move& move, std::uint64_t parameter) {
-  grammar::RuleState* next = move.argument != nullptr ? live_state(after_move(move, parameter)) : end_;
+  grammar::RuleState* next =
+      move.argument != nullptr ? live_state(after_move(move, parameter)) : end_;
   return move.text != nullptr ? grammar::Edge::call(move.text, next) : grammar::Edge::skip(next);
 }
 
@@ -146,7 +148,8 @@ Machine Machine::of(const Syntax& syntax, const Definition& rule) {
     std::vector<Move>& moves = machine.rules.emplace_back();
     for (const Item& option : body.kind == Item::Kind::choice ? body.parts : std::span(&body, 1)) {
       const Item& read = option.kind == Item::Kind::conditional ? option.parts.front() : option;
-      Move move{option.condition, read.kind == Item::Kind::sequence ? read.parts : std::span(&read, 1)};
+      Move move{option.condition,
+                read.kind == Item::Kind::sequence ? read.parts : std::span(&read, 1)};
       if (const Item& last = move.items.back(); last.argument != nullptr) {
         move.argument = last.argument;
         move.rule = definitions.number(syntax.find(last.text)).first;
@@ -158,7 +161,8 @@ Machine Machine::of(const Syntax& syntax, const Definition& rule) {
       moves.push_back(move);
     }
     // The search for an end tries them in this order.
-    std::stable_partition(moves.begin(), moves.end(), [](const Move& move) { return move.argument == nullptr; });
+    std::stable_partition(moves.begin(), moves.end(),
+                          [](const Move& move) { return move.argument == nullptr; });
   }
   return machine;
 }

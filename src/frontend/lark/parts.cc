@@ -116,7 +116,9 @@ class PartMaker {
   void open_loop(Part& pair) {
     const Part& loop = *pair.parts.front();
     Part* rest = pair.parts.back();
-    if (loop.kind != Part::Kind::repeat || loop.is_gap || loop.min != 0 || loop.max != regular::kUnbounded) return;
+    if (loop.kind != Part::Kind::repeat || loop.is_gap || loop.min != 0 ||
+        loop.max != regular::kUnbounded)
+      return;
     const auto heads_of = [](Part* part) {
       std::vector<Part*> heads = {take_apart(part, nullptr)};
       if (part->kind != Part::Kind::choice) return heads;
@@ -126,9 +128,12 @@ class PartMaker {
     };
     FlatSet<Part*> heads;
     for (Part* head : heads_of(loop.parts.front())) heads.insert(head);
-    if (std::ranges::none_of(heads_of(rest), [&](Part* head) { return heads.find(head).has_value(); })) return;
+    if (std::ranges::none_of(heads_of(rest),
+                             [&](Part* head) { return heads.find(head).has_value(); }))
+      return;
     std::vector<Part*> options = {rest};
-    const std::span<Part*> rounds = loop.parts.front()->kind == Part::Kind::choice ? loop.parts.front()->parts : loop.parts;
+    const std::span<Part*> rounds =
+        loop.parts.front()->kind == Part::Kind::choice ? loop.parts.front()->parts : loop.parts;
     for (Part* round : rounds) options.push_back(chain(std::array{round, &pair}));
     pair = *add({.kind = Part::Kind::choice}, options);
     choices_.emplace_back(&pair, 0);
@@ -167,7 +172,8 @@ class PartMaker {
     for (Part* option : choice.parts) heads.insert(take_apart(option, nullptr));
     if (heads.size() == choice.parts.size()) return;
     std::vector<std::vector<Part*>> groups(heads.size());
-    for (Part* option : choice.parts) groups[*heads.find(take_apart(option, nullptr))].push_back(option);
+    for (Part* option : choice.parts)
+      groups[*heads.find(take_apart(option, nullptr))].push_back(option);
     std::vector<Part*> options;
     for (std::uint32_t i = 0; i < heads.size(); ++i) {
       if (std::ranges::count(groups[i], groups[i].front()) == std::ssize(groups[i])) {
@@ -190,7 +196,7 @@ class PartMaker {
   bool has_winners_;
   Arena& arena_;
   FlatSet<const Node*> nodes_;
-  MeteredVector<Part*> made_;  // By the numbers of the nodes.
+  MeteredVector<Part*> made_;                     // By the numbers of the nodes.
   MeteredVector<std::pair<Part*, int>> choices_;  // Not yet joined, each with its depth in a join.
 };
 
@@ -289,8 +295,9 @@ class PartFacts {
 
   bool update_end(Part& part) {
     const bool is_pair = part.kind == Part::Kind::pair;
-    IdSet rivals = is_pair && !part.parts.back()->nullable ? part.parts.back()->rivals_at_end
-                                                           : united(part.parts, &Part::rivals_at_end);
+    IdSet rivals = is_pair && !part.parts.back()->nullable
+                       ? part.parts.back()->rivals_at_end
+                       : united(part.parts, &Part::rivals_at_end);
     if (is_pair ? part.parts.back()->nullable : part.kind == Part::Kind::repeat && part.max > 1) {
       rivals = sets_.either(rivals, part.parts.back()->rivals_at_start);
     }

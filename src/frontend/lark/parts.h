@@ -23,8 +23,8 @@ struct Part {
   enum class Kind : std::uint8_t { empty, lexeme, pair, choice, repeat, capture };
 
   Kind kind = Kind::empty;
-  bool is_rest = false;   // It is a pair that was made as the later parts of one sequence.
-  bool is_gap = false;    // It repeats ignored lexemes.
+  bool is_rest = false;    // It is a pair that was made as the later parts of one sequence.
+  bool is_gap = false;     // It repeats ignored lexemes.
   bool may_go_on = false;  // Wherever this repeat ends, another round could have been read.
   std::span<Part*> parts = {};
   LexemeId lexeme = 0;
@@ -39,7 +39,7 @@ struct Part {
   IdSet firsts = IdSet::none;  // The lexemes that it can start with.
   Initials initials = {};
   Initials followers = {};
-  IdSet rivals_offered = IdSet::none;  // Its firsts that are rivals of some lexeme.
+  IdSet rivals_offered = IdSet::none;   // Its firsts that are rivals of some lexeme.
   IdSet rivals_at_start = IdSet::none;  // The rivals of its firsts.
   // The rivals of what it can read at a place where it could also have ended.
   IdSet rivals_at_end = IdSet::none;

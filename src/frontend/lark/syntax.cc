@@ -103,7 +103,9 @@ class Parser {
         workspace_(workspace),
         scratch_(scratch),
         items_(source, workspace, patterns, scratch,
-               [&] { return &scratch.make<Parser>(source, workspace, patterns, scratch)->parse(true); }),
+               [&] {
+                 return &scratch.make<Parser>(source, workspace, patterns, scratch)->parse(true);
+               }),
         syntax_(*scratch.make<Syntax>(&source)) {}
 
   // A nested grammar ends before a closing brace.
@@ -202,7 +204,8 @@ class Parser {
       } else if (option == "stop_capture") {
         options.stop_capture = read_capture_name();
       } else if (option == "stop" || option == "suffix") {
-        if (std::exchange(has_marker, true)) in_.fail(offset, "a rule has one stop or suffix at most");
+        if (std::exchange(has_marker, true))
+          in_.fail(offset, "a rule has one stop or suffix at most");
         options.is_stop = option == "stop";
         options.marker = read_marker();
         options.lazy |= options.marker != nullptr || !options.is_stop;
@@ -309,7 +312,8 @@ class Parser {
     const std::size_t start = in_.offset();
     std::string_view name = items_.read_name();
     const auto found = std::ranges::find(terminals, name, &LibraryTerminal::name);
-    if (found == terminals.end()) in_.fail(start, quote(library) + " has no terminal " + quote(name));
+    if (found == terminals.end())
+      in_.fail(start, quote(library) + " has no terminal " + quote(name));
     if (items_.take("->")) name = items_.read_name();
     if (!frontend::is_capitalised(name)) in_.fail(start, "a terminal's name must be in capitals");
     // A terminal may be imported twice.

@@ -34,7 +34,8 @@ bool Terminals::is_regular(const Item& item) {
 }
 
 bool Terminals::add_words(const Item& item, std::vector<std::string_view>& words) const {
-  const std::span<const Item> options = item.kind == Item::Kind::choice ? item.parts : std::span(&item, 1);
+  const std::span<const Item> options =
+      item.kind == Item::Kind::choice ? item.parts : std::span(&item, 1);
   spend(options.size());
   const auto is_word = [&](const Item& option) {
     return option.kind == Item::Kind::string && !patterns_.has_name(option.text);
@@ -59,12 +60,14 @@ const regex::Pattern* Terminals::pattern(const Syntax& syntax, const Definition&
   return known;
 }
 
-const regex::Pattern* Terminals::pattern(const Syntax& syntax, const Item& item, bool takes_tokens) {
+const regex::Pattern* Terminals::pattern(const Syntax& syntax, const Item& item,
+                                         bool takes_tokens) {
   const Nested nested;
   if (item.kind == Item::Kind::rule) fail_as_not_regular(syntax, item);
   std::vector<const regex::Pattern*> parts;
   const bool is_set = item.kind == Item::Kind::both || item.kind == Item::Kind::complement;
-  for (const Item& part : item.parts) parts.push_back(pattern(syntax, part, takes_tokens && !is_set));
+  for (const Item& part : item.parts)
+    parts.push_back(pattern(syntax, part, takes_tokens && !is_set));
   switch (item.kind) {
     case Item::Kind::string:
       return patterns_.literal(item.text);
@@ -83,14 +86,16 @@ const regex::Pattern* Terminals::pattern(const Syntax& syntax, const Item& item,
       return patterns_.repeat(parts.front(), item.counts.min, item.counts.max);
     case Item::Kind::both: {
       const regular::Expr* all = store_.anything();
-      for (const regex::Pattern* part : parts) all = store_.both(all, patterns_.first_matches(part));
+      for (const regex::Pattern* part : parts)
+        all = store_.both(all, patterns_.first_matches(part));
       return patterns_.text(all);
     }
     case Item::Kind::complement:
       return patterns_.text(store_.complement(patterns_.first_matches(parts.front())));
     case Item::Kind::tokens:
       if (!takes_tokens || item.negated) break;
-      for (const TokenId token : item.tokens) parts.push_back(patterns_.token(token, store_.nothing()));
+      for (const TokenId token : item.tokens)
+        parts.push_back(patterns_.token(token, store_.nothing()));
       return patterns_.choice(parts);
     default:
       break;
@@ -105,7 +110,8 @@ void Terminals::fail_as_not_regular(const Syntax& syntax, const Item& item) {
   if (item.kind == Item::Kind::tokens) what = "a special token";
   if (item.kind == Item::Kind::rule) what = "the rule " + quote(item.text);
   if (item.kind == Item::Kind::terminal) what = "the parameter " + quote(item.text);
-  syntax.source->in.fail(item.offset, what + " cannot be part of a terminal, a lazy rule, %ignore, & or ~");
+  syntax.source->in.fail(item.offset,
+                         what + " cannot be part of a terminal, a lazy rule, %ignore, & or ~");
 }
 
 }  // namespace guideway::lark

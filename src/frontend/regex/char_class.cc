@@ -166,7 +166,9 @@ void read_member(Cursor& cursor, const Flags& flags, Ranges& listed, Ranges& mem
     return read_class_escape(cursor, flags, members) ||
            read_posix_class(cursor, flags.ignore_case, members);
   };
-  const auto take_dash = [&] { return (!has_operations || cursor.peek(1) != '-') && cursor.take("-"); };
+  const auto take_dash = [&] {
+    return (!has_operations || cursor.peek(1) != '-') && cursor.take("-");
+  };
   if (read_named_class()) {
     // A class cannot bound a range, so a dash beside one is itself.
     if (take_dash()) listed.push_back({'-', '-'});
@@ -231,7 +233,8 @@ class SetReader {
   }
 
   bool at_operation() const {
-    return cursor_.peek() == cursor_.peek(1) && "&-~"sv.find(cursor_.peek()) != std::string_view::npos;
+    return cursor_.peek() == cursor_.peek(1) &&
+           "&-~"sv.find(cursor_.peek()) != std::string_view::npos;
   }
 
   std::optional<Ranges> read_set() {
@@ -323,7 +326,8 @@ char32_t read_character(Cursor& cursor) {
 
 BracketClass read_bracket_class(Cursor& cursor, const Flags& flags) {
   if (flags.lark) {
-    if (std::optional<Ranges> set = SetReader(cursor, flags).read()) return {std::move(*set), false};
+    if (std::optional<Ranges> set = SetReader(cursor, flags).read())
+      return {std::move(*set), false};
   }
   const std::size_t start = cursor.offset();
   cursor.take("[");

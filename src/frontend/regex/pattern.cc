@@ -38,7 +38,8 @@ const Pattern* Patterns::text(const Expr* language) {
 const Pattern* Patterns::literal(std::string_view text) {
   std::vector<const Pattern*> parts;
   for (std::size_t plain = 0; plain < text.size();) {
-    const std::optional<TokenId> id = grammar::control_token_at_start(vocabulary_, text.substr(plain));
+    const std::optional<TokenId> id =
+        grammar::control_token_at_start(vocabulary_, text.substr(plain));
     if (!id) {
       ++plain;
       continue;

@@ -190,8 +190,7 @@ class Parser {
       return build_.chars(bracket.members, bracket.negated);
     }
     Ranges members;
-    if (read_class_escape(cursor_, flags_, members))
-      return build_.chars(members, false);
+    if (read_class_escape(cursor_, flags_, members)) return build_.chars(members, false);
     refuse_backreference();
     const std::size_t start = cursor_.offset();
     const char32_t c = read_character(cursor_);
@@ -206,7 +205,8 @@ class Parser {
   }
 
   Piece within_line() {
-    return build_.chars(std::span(kLineTerminators).first(flags_.lark ? 1 : kLineTerminators.size()), true);
+    return build_.chars(
+        std::span(kLineTerminators).first(flags_.lark ? 1 : kLineTerminators.size()), true);
   }
 
   Piece anchor(Pattern::Kind kind) {
@@ -275,8 +275,13 @@ const Expr* parse_pattern(regular::Store& store, std::string_view pattern, Flags
 // What the store knows a pattern with these flags by. `form` tells the callers apart.
 std::array<char, 7> notation_of(char form, Flags flags) {
   const auto letter = [](bool is_set, char name) { return is_set ? name : '-'; };
-  return {form, letter(flags.ignore_case, 'i'), letter(flags.multiline, 'm'),
-          letter(flags.dot_all, 's'), letter(flags.verbose, 'x'), letter(flags.lark, 'l'), letter(flags.ascii, 'a')};
+  return {form,
+          letter(flags.ignore_case, 'i'),
+          letter(flags.multiline, 'm'),
+          letter(flags.dot_all, 's'),
+          letter(flags.verbose, 'x'),
+          letter(flags.lark, 'l'),
+          letter(flags.ascii, 'a')};
 }
 
 grammar::Node* node_of(const Pattern* pattern, grammar::Builder& builder) {

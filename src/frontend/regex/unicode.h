@@ -17,7 +17,8 @@ using Ranges = std::vector<regular::CharRange>;
 // property in a process takes a few milliseconds.
 std::optional<Ranges> unicode_property(std::string_view name);
 
-// What \w is in Rust: letters, marks, decimal digits, connectors such as the underscore, and joiners.
+// What \w is in Rust: letters, marks, decimal digits, connectors such as the underscore, and
+// joiners.
 const Ranges& unicode_word_chars();
 
 // Adds every character that has the same simple case folding as a member.

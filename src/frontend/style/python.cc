@@ -44,6 +44,8 @@ const regular::Expr* python_strings(regular::Store& store, const regular::Expr* 
         const char other = quote == '"' ? '\'' : '"';
         escapes.push_back({'\'', "\\'"});
         escapes.push_back({static_cast<char32_t>(other), std::string(1, other)});
+        // LFM2 writes these as they are.
+        escapes.insert(escapes.end(), {{'\n', "\n"}, {'\t', "\t"}});
         const regular::Expr* inside = regular::escaped(store, language, escapes);
         if (inside == nullptr) {  // Only the quotes of a source that need no escape are left.
           const auto code = static_cast<char32_t>(quote);

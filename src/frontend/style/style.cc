@@ -119,6 +119,7 @@ MemberForm::MemberForm(std::string_view source, std::string_view role, const Mar
   };
   if (keys(head()) > 1) text_.fail("has ${key} twice before ${value}");
   repeats_key_ = keys(tail()) > 0;
+  for (const unsigned char byte : stops_ + escaped_ + "/ ") needs_care_.set(byte);
 }
 
 std::size_t MemberForm::key_size(std::string_view text) const {
@@ -156,7 +157,8 @@ std::string MemberForm::read_key(std::string_view written) const {
 }
 
 bool MemberForm::can_write(std::string_view key) const {
-  if (escaped_.empty()) return !key.empty() && key_size(key) == key.size();
+  const auto needs_care = [&](unsigned char byte) { return needs_care_[byte]; };
+  if (std::ranges::none_of(key, needs_care)) return !key.empty();
   const std::string written = write_key(key);
   return !written.empty() && key_size(written) == written.size();
 }
@@ -268,6 +270,11 @@ bool Style::has(Placeholder body) const {
 }
 
 bool Style::has_form_for_sets() const { return values.back().is_for_sets; }
+
+bool Style::may_clash(std::string_view text) const {
+  return std::ranges::any_of(
+      markers, [&](const std::string& marker) { return text.find(marker.front()) != kNone; });
+}
 
 const regular::Expr* Style::bare_strings(regular::Store& store) const {
   if (!has(Placeholder::text)) return store.anything();

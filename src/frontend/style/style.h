@@ -12,6 +12,7 @@
 //
 // Every text of the grammar is read back as a value that is valid under the schema.
 
+#include <bitset>
 #include <map>
 #include <optional>
 #include <string>
@@ -62,7 +63,8 @@ class MemberForm {
  private:
   Template text_;
   std::string escaped_;
-  std::string stops_;  // No written key has one of these.
+  std::string stops_;            // No written key has one of these.
+  std::bitset<256> needs_care_;  // The stops, the escaped, and what no key may start with.
   bool repeats_key_ = false;
   std::string reserved_key_;
 };
@@ -97,6 +99,8 @@ struct Style {
 
   bool has(Placeholder body) const;
   bool has_form_for_sets() const;
+  // If this is false, the text is among bare_strings().
+  bool may_clash(std::string_view text) const;
 
   // The strings that can be written as ${text}. It is every string if no form has that.
   const regular::Expr* bare_strings(regular::Store& store) const;

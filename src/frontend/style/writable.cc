@@ -172,10 +172,7 @@ class Survey {
       check_key(member.key, level, where);
       check_value(member.value, inside(level), where);
     }
-    const auto may_start = [&](const std::string& marker) {
-      return value.text().find(marker.front()) != std::string_view::npos;
-    };
-    if (value.kind == json::Kind::string && std::ranges::any_of(style_.markers, may_start) &&
+    if (value.kind == json::Kind::string && style_.may_clash(value.text()) &&
         !store_.matches(style_.bare_strings(store_), value.text())) {
       unwritable(where, "the string " + quote(value.text()));
     }

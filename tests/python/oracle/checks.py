@@ -61,6 +61,9 @@ class Checker:
         self.seen, self.prompt = set(), ""
         self.counts_values = bool(re.search("uniqueItems|minProperties", repr(self.case.call)))
         self.may_repeat = bool(re.search(r"not\W+uniqueItems", repr(self.case.call)))
+        self.repeats_keys = "</${key}>" in repr(self.case.call) and bool(
+            re.search("(pattern|additional|min)Properties|propertyNames", repr(self.case.call))
+        )
 
     def run(self):
         try:
@@ -191,6 +194,9 @@ class Checker:
         if self.may_repeat:
             # A repeated item is allowed the whole output's length, and sets nest twice.
             enough = 4 * (self.language.longest + max(map(len, self.case.tokens)))
+        if self.repeats_keys:
+            # So is each undeclared key in its closing tag, and an object may need four.
+            enough = 16 * (self.language.longest + max(map(len, self.case.tokens)))
         return self.language.has_every_byte and left > enough + 2
 
     def walk(self, matcher, budget, visits, start=None, backed_off=b""):
