@@ -120,8 +120,8 @@ void register_all(const char* tokenizer) {
   add("banned_words_in_json", compiler.ban_words(words, string), "\"");
   for (const std::string& name : ToolFormat::names()) {
     const ToolFormat format = ToolFormat::named(name);
-    add(name, compiler.tools(tool_list(128, 0), format),
-        format.answer.substr(0, format.answer.find("${text}")));
+    const Constraint turn = compiler.tools(tool_list(128, 0), format);
+    if (format.answer.starts_with("${text}")) add(name, turn, "");
   }
   for (const std::string& name : ToolFormat::names()) {
     benchmark::RegisterBenchmark(("compile_128_tools/" + name).c_str(), compile_tools, compiler,

@@ -117,8 +117,8 @@ void add_constraint_options(CLI::App& command, Arguments& arguments) {
   add_list(command, "--document", "URI=FILE", "A schema that $ref may name", arguments.documents);
   add_word<SubstringUnit>(command, "--unit", "What a quote is made of", arguments.substring.unit,
                           {"character", "word"});
-  command.add_option("--tool-format", arguments.tool_format, "hermes by default")
-      ->check(CLI::IsMember(ToolFormat::names()));
+  command.add_option("--tool-format", arguments.tool_format,
+                     "A format, or an engine's name for one; hermes by default");
   command.add_option("--tool-choice", arguments.tool_choice,
                      "auto, required, none or a tool's name");
   add_word<Thinking>(command, "--thinking", "A thinking block first", arguments.thinking,

@@ -94,10 +94,11 @@ FAULTS = {
             r"to=functions\.\w+<\|channel",
         ),
         Fault(
-            "A call after an empty answer is dropped",
+            "A call after a second, empty answer is dropped",
+            f"<|channel|>final<|message|>Yes{f.HARMONY.opening}"
             f"<|channel|>final<|message|>{f.HARMONY.opening}"
             "<|channel|>commentary to=functions.ping<|constrain|>json<|message|>{}<|call|>",
-            r"<\|channel\|>final.*to=",
+            r"<\|channel\|>final.*<\|channel\|>final.*to=",
         ),
     ],
     "kimi_k3": [

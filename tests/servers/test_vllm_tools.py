@@ -82,7 +82,23 @@ LLAMA_FAULTS = [
         lambda text: not tool_walks.is_json(text),
     )
 ]
+
+
+def dsml_faults(tag, block):
+    example = (
+        f'<{tag}{block}>\n<{tag}invoke name="amend">\n'
+        f'<{tag}parameter name="title" string="true">null</{tag}parameter>'
+        f'<{tag}parameter name="age" string="false">1</{tag}parameter>'
+        f"</{tag}invoke>\n</{tag}{block}>"
+    )
+    turns = 'name="title" string="true">null</'
+    return [Fault("The string null is read as None where that is allowed", example, turns)]
+
+
 FAULTS = {
+    "deepseek_v32": dsml_faults("｜DSML｜", "function_calls"),
+    "deepseek_v4": dsml_faults("｜DSML｜", "tool_calls"),
+    "deepseek_v41": dsml_faults("｜DSML｜ ", "calls"),
     "cohere_command3": COHERE_FAULTS,
     "cohere_command4": COHERE_FAULTS,
     "hermes": [

@@ -188,7 +188,8 @@ def check_walks(server, names, faults, record):
                     counts["excused"] += 1
                     continue
                 is_valid = strict and enforces_schemas
-                assert misreading(server, request, tokens, is_valid) is None, repr(text)
+                fault = misreading(server, request, tokens, is_valid)
+                assert fault is None, f"{fault} in {text!r}"
                 counts["walks"] += 1
                 counts["calls"] += len(walker.family.calls_in(text))
     for name, count in counts.items():

@@ -19,8 +19,7 @@
 //
 //   - Each call template has ${name} or ${json_name}, and later ${arguments} or ${parameters}.
 //   - The ${text} of the reasoning is followed by fixed text, and that of an answer or a preamble
-//   by
-//     fixed text or by nothing.
+//     by fixed text or by nothing.
 //   - Unless the preamble ends with fixed text, calls open as one of the triggers does. That is how
 //     free text knows that it is over.
 //   - Where several templates match, the longest match is the right one. The reader takes it, and
@@ -66,8 +65,8 @@ class Format {
   const ToolFormat data;
   const composition::Markers markers;
   style::Template begin;
-  std::vector<style::Template>
-      calls;  // Their required placeholders are the name and the arguments.
+  // Their required placeholders are the name and the arguments.
+  std::vector<style::Template> calls;
   style::Template separator;
   style::Template end;
   style::Template answer;

@@ -6,7 +6,6 @@
 
 #include "frontend/lark/lark.h"
 #include "frontend/regex/regex.h"
-#include "support/format.h"
 #include "support/text.h"
 #include "support/work.h"
 
@@ -80,15 +79,11 @@ class ListReader {
   }
 
   Field stock_schema(bool is_free, bool takes_text) {
-    if (stock_.empty()) {
-      stock_ =
-          Field::parse(
-              fmt::format(
-                  R"([{{}}, {{"additionalProperties": false}}, {{"properties": {{"{0}": {{"type": "string"}}}}, "required": ["{0}"], "additionalProperties": false}}])",
-                  kInputKey),
-              {})
-              .items();
-    }
+    constexpr const char* kSchemas = R"([{}, {"additionalProperties": false},
+        {"properties": {"input": {"type": "string"}}, "required": ["input"],
+         "additionalProperties": false}])";
+    static_assert(kInputKey == "input");
+    if (stock_.empty()) stock_ = Field::parse(kSchemas, {}).items();
     return stock_[is_free ? 0 : takes_text ? 2 : 1];
   }
 

@@ -35,8 +35,7 @@ struct ToolList {
   std::vector<Unenforced> notes;
 };
 
-// Reads a list of tools as OpenAI's Chat Completions or Responses, Anthropic, Gemini or MCP write
-// it.
+// Reads a list of tools as OpenAI, Anthropic, Gemini or MCP write it.
 ToolList read_tool_list(std::string_view text, const Format& format, const Limits& limits);
 
 // How a tool's arguments are written, as ${arguments} or as ${parameters}.

@@ -68,8 +68,7 @@ bool lists_scalars(const Predicate& predicate) {
 }
 
 // Looks through the predicates for what a style cannot write. Most schemas have nothing of the
-// kind, and then need no narrowing: the states leave out what cannot be written, and plenty is
-// left.
+// kind, and need no narrowing: the states leave out what cannot be written, and plenty is left.
 class Survey {
  public:
   // Where a value lies: it is the parameters, is inside them, or is inside what is written as JSON.
