@@ -9,6 +9,7 @@ sentences and one call. The vocabulary is Qwen3's, with the markers of all the f
 import argparse
 import json
 import random
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -113,6 +114,10 @@ def jobs(dialect: Dialect, tools: list[Tool], model: Model, strict: bool) -> dic
     return found | dict.fromkeys(PEERS[1:], xgrammar)
 
 
+def _rounded(value: float) -> str:
+    return f"{value:,.0f}" if value >= 10 else f"{value:.1f}" if value >= 1 else f"{value:.2f}"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="holds maskbench and tokenizers")
@@ -138,30 +143,30 @@ def main() -> None:
         model.job(Case("", "regex", "", []))  # Reads the file while it is there.
 
     watch = Stopwatch(time.perf_counter_ns, step_seconds=60)
-    print("| Format | First mask | Ratio | Cold | Ratio | Warm | Ratio | Quickest peers |")
+    print(f"Times are in µs. Ratios are to {' / '.join(options.peers)}.")
+    print("| Format | First mask | Ratios | Cold | Ratios | Warm | Ratios |")
     for name in options.formats:
         rng = random.Random(f"{name} {options.seed}")
         rng.shuffle(tools)
         means: dict[str, list[list[float]]] = {engine: [] for engine in engines}
         # The first list is short and is not timed, so that none pays for setup that was put off.
-        for start in range(-TURNS, options.lists * TOOLS - TURNS + 1, TOOLS):
-            listed = tools[-TURNS:] if start < 0 else tools[start + TURNS - TOOLS : start + TURNS]
+        lists = [tools[-TURNS:], *(tools[n * TOOLS :][:TOOLS] for n in range(options.lists))]
+        for listed in lists:
             for engine, job in jobs(Dialect(name), listed, model, options.strict).items():
                 if engine not in engines:
                     continue
                 timing = time_case(job, watch, engines[engine])
                 if timing.outcome != RIGHT:
-                    print(f"{name}, {engine}: {timing.outcome}: {timing.detail}")
-                elif start >= 0:
+                    sys.exit(f"{name}, {engine}: {timing.outcome}: {timing.detail}")
+                if listed is not lists[0]:
                     means[engine].append([timing.times[phase].mean() for phase in PHASES])
-        medians = {engine: np.median(rows, axis=0) for engine, rows in means.items() if rows}
+        medians = {engine: np.median(rows, axis=0) for engine, rows in means.items()}
         ours = medians.pop("guideway")
-        cells, best = [], []
+        cells = []
         for phase, own in enumerate(ours):
-            theirs, peer = min(((row[phase], e) for e, row in medians.items()), default=(0, ""))
-            cells += [f"{own:.3g}" if own < 100 else f"{own:.0f}", f"{theirs / own:.1f}×"]
-            best.append(peer)
-        print(f"| {name} | {' | '.join(cells)} | {', '.join(best)} |", flush=True)
+            ratios = " / ".join(_rounded(row[phase] / own) for row in medians.values())
+            cells += [_rounded(own), ratios]
+        print(f"| `{name}` | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ bool fuzz_gbnf(std::string_view input);
 bool fuzz_lark(std::string_view input);
 bool fuzz_schema(std::string_view input);
 bool fuzz_structural_tag(std::string_view input);
+bool fuzz_tools(std::string_view input);
 bool fuzz_tokenizer(std::string_view input);
 bool fuzz_oracle(std::string_view input);
 
@@ -27,12 +28,13 @@ struct FuzzTarget {
   std::vector<std::string> seeds() const;
 };
 
-inline constexpr std::array<FuzzTarget, 7> kFuzzTargets = {{
+inline constexpr std::array<FuzzTarget, 8> kFuzzTargets = {{
     {"regex", fuzz_regex, false},
     {"gbnf", fuzz_gbnf, false},
     {"lark", fuzz_lark, false},
     {"schema", fuzz_schema, true},
     {"structural_tag", fuzz_structural_tag, true},
+    {"tools", fuzz_tools, true},
     {"tokenizer", fuzz_tokenizer, true},
     {"oracle", fuzz_oracle, false},
 }};

@@ -8,7 +8,6 @@ namespace guideway::test {
 namespace {
 
 constexpr std::size_t kFreeSteps = 8;
-constexpr std::size_t kBudget = 24;
 
 // FNV-1a, which is the same on every platform.
 std::uint32_t seed_of(std::string_view input) {
@@ -67,15 +66,17 @@ void check_error(const Error& error) {
   EXPECT_EQ(printable(error.what()), error.what());
 }
 
-Trial::Trial(std::string_view input)
-    : dice_(seed_of(input)), compiler_(mixed_vocabulary(), limits_by_chance(dice_)) {}
+Trial::Trial(std::string_view input, std::size_t budget)
+    : dice_(seed_of(input)),
+      compiler_(mixed_vocabulary(), limits_by_chance(dice_)),
+      budget_(budget) {}
 
 std::optional<Constraint> Trial::run(const std::function<Constraint(const Compiler&)>& compile) {
   std::optional<Constraint> constraint;
   try {
     constraint = compile(compiler_);
     walk(*constraint, std::nullopt);
-    walk(*constraint, kBudget);
+    walk(*constraint, budget_);
     if (dice_.one_in(8)) walk_with_a_ban(*constraint);
   } catch (const Error& error) {
     is_unsatisfiable_ = error.code() == ErrorCode::unsatisfiable;

@@ -21,9 +21,10 @@ void check_error(const Error& error);
 class Trial {
  public:
   // The vocabulary is byte_vocabulary() with some longer tokens.
-  explicit Trial(std::string_view input);
+  explicit Trial(std::string_view input, std::size_t budget = 24);
 
   Dice& dice() { return dice_; }
+  const Compiler& compiler() const { return compiler_; }
 
   // Compiles, and walks at random: freely, to the end of a budget, and at times with banned words.
   // Checks that no mask is empty, and that accept() and forced_text() agree with it. Returns
@@ -43,6 +44,7 @@ class Trial {
 
   Dice dice_;
   Compiler compiler_;
+  std::size_t budget_;
   bool is_unsatisfiable_ = false;
   std::vector<std::string> outputs_;
 };
