@@ -46,7 +46,6 @@ Product::Product(Store& store, const State& start, std::size_t most_states) : st
   states_.insert(start);
   for (std::uint32_t from = 0; from < size() && !gave_up_; ++from) {
     const State state = states_[from];
-
     store.for_each_joint_move(state, [&](const Expr* chars, std::span<const Expr* const> targets) {
       spend(4);
       State next{};

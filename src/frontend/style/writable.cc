@@ -68,8 +68,7 @@ bool lists_scalars(const Predicate& predicate) {
 }
 
 // Looks through the predicates for what a style cannot write. Most schemas have nothing of the
-// kind, and then need no narrowing: the states leave out what cannot be written, and plenty is
-// left.
+// kind, and need no narrowing: the states leave out what cannot be written, and plenty is left.
 class Survey {
  public:
   // Where a value lies: it is the parameters, is inside them, or is inside what is written as JSON.
@@ -172,10 +171,7 @@ class Survey {
       check_key(member.key, level, where);
       check_value(member.value, inside(level), where);
     }
-    const auto may_start = [&](const std::string& marker) {
-      return value.text().find(marker.front()) != std::string_view::npos;
-    };
-    if (value.kind == json::Kind::string && std::ranges::any_of(style_.markers, may_start) &&
+    if (value.kind == json::Kind::string && style_.may_clash(value.text()) &&
         !store_.matches(style_.bare_strings(store_), value.text())) {
       unwritable(where, "the string " + quote(value.text()));
     }
