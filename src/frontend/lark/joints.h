@@ -93,7 +93,6 @@ class Joints {
                                        const regular::Expr* others);
   Reading read_words(LexemeId id, const Contest& contest);
   Reading read_language(const Lexeme& lexeme, const Contest& contest);
-
   bool sort_by_exit(const Lexeme& lexeme, const regular::Product::State& start, Reading& reading);
   void give_up(const Lexeme& lexeme, Reading& reading);
 

@@ -97,7 +97,6 @@ bool Lexicon::may_outrun(const Lexeme& rival, const Lexeme& lexeme) const {
 // is costly to settle, it says yes.
 bool Lexicon::meets(const Expr* rival, bool wins, const Lexeme& lexeme) {
   spend();
-
   const auto goes_on = [&](const Expr* rest) { return (initials(rest) & lexeme.followers).any(); };
   for (const std::string_view word : lexeme.words) {
     const Expr* rest = rival;
