@@ -179,6 +179,15 @@ TEST(Tools, StayCallableWithoutStrict) {
                   {hermes_call("a", "1"), hermes_call("b", R"({"c": "1"})")});
 }
 
+// A pattern makes the style narrow the whole schema to what it can write.
+TEST(Tools, KeepObjectsClosedInEveryStyle) {
+  const Constraint constraint = compiler().tools(R"([{"name":"f","parameters":{"properties":{
+      "a":{"properties":{"x":{"pattern":"^1$"}}}, "b":{"properties":{"y":{"const":1}}}}}}])",
+                                                 ToolFormat::named("gemma4"));
+  expect_language(constraint, {"<|tool_call>call:f{a:{x:1},b:{y:1}}<tool_call|>"},
+                  {"<|tool_call>call:f{a:{y:1}}<tool_call|>"});
+}
+
 class TaggedParameters : public testing::Test {
  protected:
   using Members = std::vector<std::pair<std::string, std::string>>;

@@ -172,6 +172,9 @@ class TableBuilder {
     const std::vector<Assertion> other_leaves = formula_leaves();
     table_.closed_by_option =
         normal_.close_objects() && !stays_open && declares_keys_ && !speaks_of_others_;
+    for (const Assertion leaf : members_) {
+      if (only_narrows(leaf) && !table_.closed_by_option) add_exempt_names(leaf);
+    }
     for (const Assertion leaf : other_leaves) make_room_for(leaf);
     if (table_.closed_by_option) classes_.clear();
     assign_values();
@@ -226,6 +229,13 @@ class TableBuilder {
         leaf.holds && leaf.predicate->written && leaf.predicate->kind == Predicate::Kind::members;
   }
 
+  // Such a predicate is not the author's, so the names that it lets pass do not open an object.
+  static bool only_narrows(Assertion leaf) { return leaf.silent && !leaf.predicate->written; }
+
+  void add_exempt_names(Assertion members) {
+    for (const std::string_view name : members.predicate->names) slot(name);
+  }
+
   void add_leaf(Assertion assertion) {
     const Predicate& leaf = *assertion.predicate;
     note_wording(assertion);
@@ -233,7 +243,7 @@ class TableBuilder {
       table_.min_size = std::max(table_.min_size, leaf.min);
       table_.max_size = std::min(table_.max_size, leaf.max);
     } else if (leaf.kind == Predicate::Kind::members) {
-      for (const std::string_view name : leaf.names) slot(name);
+      if (!only_narrows(assertion)) add_exempt_names(assertion);
       members_.push_back(assertion);
     } else if (!assertion.is_written()) {
       for (const Property& property : leaf.properties) slot(property.name);
@@ -301,7 +311,7 @@ class TableBuilder {
   void make_room_for(Assertion leaf) {
     if (leaf.predicate->kind == Predicate::Kind::members)
       ClassSplitter(normal_, classes_, false).run({&leaf, 1});
-    if (classes_.empty() || (table_.closed_by_option && !leaf.holds)) return;
+    if (table_.closed_by_option ? !leaf.holds : classes_.empty()) return;
     for (const Property& property : leaf.predicate->properties) slot(property.name);
     for (const std::string_view name : leaf.predicate->names) slot(name);
   }
