@@ -87,9 +87,9 @@ typedef struct guideway_vocabulary_options {
   size_t struct_size;
   guideway_tokens eos_token_ids; /* Not set if its data is NULL. */
   guideway_tokens control_token_ids;
-  guideway_tokens added_token_ids;
   size_t size;              /* Or GUIDEWAY_UNSET. */
   int strips_leading_space; /* 0, 1, or -1 for what the tokenizer does. */
+  guideway_tokens added_token_ids;
 } guideway_vocabulary_options;
 guideway_status guideway_vocabulary_options_init(guideway_vocabulary_options* options, size_t size);
 
