@@ -91,8 +91,8 @@ struct ValueForm {
 // It is immutable. Its faults are invalid_argument.
 struct Style {
   // No bare string holds one of `ends`, which are what may follow a value that stands alone.
-  Style(std::string_view parameter, const ValueTemplates& values,
-        const composition::Markers& markers, std::vector<std::string> ends = {});
+  Style(std::string_view parameter_source, const ValueTemplates& sources,
+        const composition::Markers& names, std::vector<std::string> ends = {});
 
   // Throws unless ParameterReader can tell the forms apart.
   void check_readable() const;
