@@ -76,8 +76,7 @@ class ReplyReader::Impl {
  private:
   struct Reading {
     Reading(const Impl& owner, runtime::Cache& cache)
-        : workspace{arena,           cache.expressions, cache.numbers,
-                    cache.terminals, cache.vocabulary,  cache.limits},
+        : workspace(cache.new_workspace(arena)),
           reader(owner.format_, owner.list_, owner.options_, workspace) {}
 
     Arena arena;

@@ -1,8 +1,8 @@
 #include <deque>
-#include <tuple>
 #include <utility>
 
 #include "c/boundary.h"
+#include "frontend/agent/known_formats.h"
 
 using namespace guideway;
 using namespace guideway::c;
@@ -43,12 +43,6 @@ class StoredFormat {
   }
   StoredFormat(const StoredFormat&) = delete;
   StoredFormat& operator=(const StoredFormat&) = delete;
-
-  // No two built-in formats agree in all of these.
-  bool is(const ToolFormat& other) const {
-    return std::tie(format_.begin, format_.calls, format_.values) ==
-           std::tie(other.begin, other.calls, other.values);
-  }
 
   void describe(guideway_tool_format& format) const {
     format.triggers = {triggers_.data(), triggers_.size()};
@@ -200,10 +194,8 @@ guideway_status guideway_tool_format_init(guideway_tool_format* format, size_t s
 guideway_status guideway_tool_format_named(guideway_tool_format* format, size_t size,
                                            guideway_text name) {
   return initialize(format, size, [&](guideway_tool_format& defaults) {
-    const ToolFormat named = ToolFormat::named(view_of(name, "the name"));
-    for (const StoredFormat& stored : BuiltIns::get().formats) {
-      if (stored.is(named)) return stored.describe(defaults);
-    }
+    BuiltIns::get().formats[agent::known_format_index(view_of(name, "the name"))].describe(
+        defaults);
   });
 }
 

@@ -80,13 +80,16 @@ class ClipMarkState final : public RuleState {
 
 }  // namespace
 
-std::optional<TokenId> control_token_at_start(const Vocabulary& vocabulary, std::string_view text) {
-  const std::optional<TokenId> token = vocabulary.find_token_at_start(text);
-  if (!token || !vocabulary.is_control(*token)) return std::nullopt;
-  const std::size_t size = vocabulary.token_name(*token).size();
-  const bool is_whole = !is_continuation_byte(text.front()) &&
-                        (size == text.size() || !is_continuation_byte(text[size]));
-  return is_whole ? token : std::nullopt;
+std::optional<ControlName> find_control_name(const Vocabulary& vocabulary, std::string_view text) {
+  for (std::size_t offset = 0; offset < text.size(); ++offset) {
+    if (is_continuation_byte(text[offset])) continue;
+    const std::optional<TokenId> token = vocabulary.find_token_at_start(text.substr(offset));
+    if (!token || !vocabulary.is_control(*token)) continue;
+    const std::size_t size = vocabulary.token_name(*token).size();
+    if (offset + size == text.size() || !is_continuation_byte(text[offset + size]))
+      return ControlName{offset, size, *token};
+  }
+  return std::nullopt;
 }
 
 Node* Builder::literal(std::string_view text) {
@@ -96,20 +99,12 @@ Node* Builder::literal(std::string_view text) {
 Node* Builder::marked_literal(std::string_view text) {
   spend(text.size() / 8);
   std::vector<Node*> parts;
-  for (std::size_t plain = 0; plain < text.size();) {
-    const std::optional<TokenId> token =
-        control_token_at_start(workspace_.vocabulary, text.substr(plain));
-    if (!token) {
-      ++plain;
-      continue;
-    }
-    const std::string_view name = workspace_.vocabulary.token_name(*token);
-    if (plain != 0) parts.push_back(literal(text.substr(0, plain)));
-    Node* by_id = tokens({&*token, 1});
+  while (const std::optional<ControlName> name = find_control_name(workspace_.vocabulary, text)) {
+    if (name->offset != 0) parts.push_back(literal(text.substr(0, name->offset)));
+    Node* by_id = tokens({&name->token, 1});
     by_id->is_spelled_beside = true;
-    parts.push_back(choice(std::array{by_id, literal(name)}));
-    text.remove_prefix(plain + name.size());
-    plain = 0;
+    parts.push_back(choice(std::array{by_id, literal(text.substr(name->offset, name->size))}));
+    text.remove_prefix(name->offset + name->size);
   }
   if (parts.empty()) return literal(text);
   if (!text.empty()) parts.push_back(literal(text));

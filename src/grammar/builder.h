@@ -35,8 +35,14 @@
 
 namespace guideway::grammar {
 
-// The control token whose name the text starts with, in whole characters.
-std::optional<TokenId> control_token_at_start(const Vocabulary& vocabulary, std::string_view text);
+// A control token's name in a text.
+struct ControlName {
+  std::size_t offset;
+  std::size_t size;
+  TokenId token;
+};
+// The first that the text has in whole characters, and the longest at that place.
+std::optional<ControlName> find_control_name(const Vocabulary& vocabulary, std::string_view text);
 
 // A node may be used any number of times, but only with the builder that made it.
 class Builder {

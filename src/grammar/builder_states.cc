@@ -213,8 +213,7 @@ class BodyBuilder {
     regular::Store& expressions = context_.workspace.expressions;
     const regular::Expr* language = language_of(node, expressions);
     if (strings == Strings::nonempty) {
-      language = expressions.both(
-          language, expressions.repeat(expressions.any_char(), 1, regular::kUnbounded));
+      language = expressions.without_empty(language);
     }
     edges_.push_back(
         Edge::read(context_.workspace.terminals.text(language, terminal::Encoding::utf8), next));

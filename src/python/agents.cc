@@ -102,12 +102,21 @@ ToolOptions tool_options(const nb::kwargs& keywords) {
   return options;
 }
 
+// What a turn's constraint and its reader are both made from.
+struct ToolRequest {
+  ToolRequest(nb::handle list, nb::handle given, const nb::kwargs& keywords)
+      : tools(tools_text(list)), format(tool_format(given)), options(tool_options(keywords)) {}
+
+  Text tools;
+  ToolFormat format;
+  ToolOptions options;
+};
+
 Constraint compile_tools(const Compiler& compiler, nb::handle tools, nb::handle given,
                          const nb::kwargs& keywords) {
-  const Text text = tools_text(tools);
-  const ToolFormat format = tool_format(given);
-  const ToolOptions options = tool_options(keywords);
-  return without_gil([&] { return compiler.tools(text.view(), format, options); });
+  const ToolRequest request(tools, given, keywords);
+  return without_gil(
+      [&] { return compiler.tools(request.tools.view(), request.format, request.options); });
 }
 
 nb::object to_python(const Reply& reply) {
@@ -125,11 +134,11 @@ const char* kind_of(const ReplyDelta& delta) {
 
 nb::object read_reply(const Compiler& compiler, nb::handle output, nb::handle tools,
                       nb::handle given, const nb::kwargs& keywords) {
-  const Text text = tools_text(tools);
-  const ToolFormat format = tool_format(given);
-  const ToolOptions options = tool_options(keywords);
+  const ToolRequest request(tools, given, keywords);
   const auto read = [&](const auto& source) {
-    return without_gil([&] { return compiler.read_reply(source, text.view(), format, options); });
+    return without_gil([&] {
+      return compiler.read_reply(source, request.tools.view(), request.format, request.options);
+    });
   };
   return to_python(is_text(output) ? read(Text(output).view())
                                    : read(argument<std::vector<TokenId>>("output", output)));
@@ -137,10 +146,9 @@ nb::object read_reply(const Compiler& compiler, nb::handle output, nb::handle to
 
 ReplyReader reply_reader(const Compiler& compiler, nb::handle tools, nb::handle given,
                          const nb::kwargs& keywords) {
-  const Text text = tools_text(tools);
-  const ToolFormat format = tool_format(given);
-  const ToolOptions options = tool_options(keywords);
-  return without_gil([&] { return compiler.reply_reader(text.view(), format, options); });
+  const ToolRequest request(tools, given, keywords);
+  return without_gil(
+      [&] { return compiler.reply_reader(request.tools.view(), request.format, request.options); });
 }
 
 // A reader's calls are short, so they keep the GIL, which also keeps them from overlapping.

@@ -103,6 +103,9 @@ class Store {
   const Expr* either(const Expr* a, const Expr* b);
   const Expr* both(const Expr* a, const Expr* b);
   const Expr* complement(const Expr* expr);
+  const Expr* without_empty(const Expr* expr) {
+    return both(expr, repeat(any_char(), 1, kUnbounded));
+  }
   const Expr* repeat(const Expr* expr, std::uint32_t min, std::uint32_t max);
 
   // The pieces of the text from any cut to any other, and "". Equal texts share one QuoteSource,

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "completion/ban_store.h"
+#include "grammar/workspace.h"
 #include "guideway/limits.h"
 #include "guideway/vocabulary.h"
 #include "index/index.h"
@@ -33,6 +34,10 @@ struct Cache {
         terminals(expressions, numbers, &gauge),
         index(std::move(tables), terminals, &gauge),
         bans(vocabulary, index, &gauge) {}
+
+  grammar::Workspace new_workspace(Arena& arena) {
+    return {arena, expressions, numbers, terminals, vocabulary, limits};
+  }
 
   // The limits of one call on a matcher.
   WorkScope step_scope() const {

@@ -12,17 +12,11 @@ Program::Program(std::shared_ptr<Cache> cache, const Recipe& recipe)
     : cache_(std::move(cache)),
       essential_(cache_->essential),
       arena_(&cache_->gauge),
-      workspace_(new_workspace()),
+      workspace_(cache_->new_workspace(arena_)),
       parser_(arena_, mutex_, cache_->terminals, workspace_.symbols),
       planner_(workspace_, mutex_, parser_.closures(), cache_->index),
       recognizer_(parser_, compile(recipe), cache_->vocabulary) {
   if (recognizer_.filter() != nullptr) require_clean_output();
-}
-
-grammar::Workspace Program::new_workspace() {
-  return {
-      arena_,        cache_->expressions, cache_->numbers, cache_->terminals, cache_->vocabulary,
-      cache_->limits};
 }
 
 // Sets the start, and gives the word filter if there is a ban. No other thread has the program yet.
@@ -70,7 +64,7 @@ parser::ClipSearch Program::start_clip_search(const Recipe& recipe) {
     const WorkScope scope("compile_work", limits.compile_work, limits.nesting,
                           limits.constraint_bytes);
     const MemoryScope memory(essential_);
-    auto* workspace = arena_.make<grammar::Workspace>(new_workspace());
+    auto* workspace = arena_.make<grammar::Workspace>(cache_->new_workspace(arena_));
     workspace->marks_clips = true;
     return recipe(*workspace);
   });

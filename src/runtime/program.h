@@ -68,7 +68,6 @@ class Program {
   parser::ClipSearch start_clip_search(const Recipe& recipe) GUIDEWAY_EXCLUDES(mutex_);
 
  private:
-  grammar::Workspace new_workspace();
   const completion::WordFilter* compile(const Recipe& recipe);
   void require_clean_output();
 

@@ -195,6 +195,8 @@ static void test_tools(const guideway_compiler* compiler) {
   for (size_t i = 0; i < names.size; ++i)
     OK(guideway_tool_format_named(&format, sizeof format, names.data[i]));
   REFUSED(guideway_tool_format_named(&format, sizeof format, T("none")));
+  OK(guideway_tool_format_named(&format, sizeof format, T("gpt-oss")));
+  CHECK(equals(format.function_prefix, "functions."));
   OK(guideway_tool_format_named(&format, sizeof format, T("hermes")));
   SEPARATES(guideway_compile_tools(compiler, tools, &format, NULL, &made), turn, "<tool_call>");
   OK(guideway_read_reply(compiler, T(turn), tools, &format, NULL, &reply));

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import pytest
+from test_field_cases import follow
 
 import guideway
 
@@ -136,15 +136,8 @@ def mistral(name, arguments):
 
 
 def finishes(constraint, tokens):
-    matcher = guideway.Matcher(constraint)
-    mask = np.zeros(constraint.vocabulary.mask_words, np.int32)
-    for token in tokens:
-        matcher.fill_mask(mask)
-        allowed = bool(mask[token // 32] >> token % 32 & 1)
-        assert matcher.accept(token) == allowed
-        if not allowed:
-            return False
-    return matcher.is_finished()
+    end = follow(constraint, tokens)
+    return end is not None and end.is_finished()
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+#include "frontend/agent/known_formats.h"
+
 #include <algorithm>
 #include <string>
 #include <vector>
@@ -326,17 +328,21 @@ Text without_punctuation(std::string_view name) {
 
 }  // namespace
 
-ToolFormat ToolFormat::named(std::string_view name) {
+std::size_t agent::known_format_index(std::string_view name) {
   const Text letters = without_punctuation(name);
   Text listed;
   for (const KnownFormat& known : known_formats()) {
     if (without_punctuation(known.name) == letters ||
         std::ranges::count(known.other_names, letters) != 0)
-      return known.format;
+      return static_cast<std::size_t>(&known - known_formats().data());
     listed += (listed.empty() ? "" : ", ") + known.name;
   }
   throw Error(ErrorCode::invalid_argument,
               "there is no tool format " + quote(name) + "; the formats are " + listed);
+}
+
+ToolFormat ToolFormat::named(std::string_view name) {
+  return known_formats()[agent::known_format_index(name)].format;
 }
 
 std::vector<std::string> ToolFormat::names() {

@@ -6,8 +6,8 @@
 
 #include "frontend/ebnf/macros.h"
 #include "frontend/ebnf/rule_options.h"
+#include "frontend/ebnf/rule_table.h"
 #include "frontend/ebnf/source.h"
-#include "frontend/rule_table.h"
 #include "grammar/builder.h"
 #include "support/metered.h"
 #include "support/work.h"
@@ -53,7 +53,7 @@ class Parser {
       read_group();
       in_.skip_space();
     }
-    options_.add(name, rules_.redefine(name, start, body), body, std::move(options));
+    options_.add(name, rules_.define(name, start, body), body, std::move(options));
   }
 
   Node* read_choice() {
@@ -139,7 +139,7 @@ class Parser {
   grammar::Workspace& workspace_;
   Source in_;
   grammar::Builder builder_;
-  frontend::RuleTable rules_;
+  RuleTable rules_;
   Macros macros_;
   RuleOptionTable options_;
   MeteredVector<Node*> stack_;  // The parts of the sequences and choices that are being read.

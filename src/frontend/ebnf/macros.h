@@ -2,8 +2,8 @@
 
 #include <string_view>
 
+#include "frontend/ebnf/rule_table.h"
 #include "frontend/ebnf/source.h"
-#include "frontend/rule_table.h"
 #include "grammar/builder.h"
 
 namespace guideway::ebnf {
@@ -11,8 +11,7 @@ namespace guideway::ebnf {
 // Reads XGrammar's macros, such as Regex(...) and TagDispatch(...).
 class Macros {
  public:
-  Macros(Source& in, grammar::Workspace& workspace, grammar::Builder& builder,
-         frontend::RuleTable& rules)
+  Macros(Source& in, grammar::Workspace& workspace, grammar::Builder& builder, RuleTable& rules)
       : in_(in), workspace_(workspace), builder_(builder), rules_(rules) {}
 
   // After a name and its space. Null, and reads nothing, if that is no macro or is a rule's name.
@@ -39,7 +38,7 @@ class Macros {
   Source& in_;
   grammar::Workspace& workspace_;
   grammar::Builder& builder_;
-  frontend::RuleTable& rules_;
+  RuleTable& rules_;
 };
 
 }  // namespace guideway::ebnf

@@ -77,10 +77,7 @@ JointId Joints::before(JointId joint, const Initials& followers) {
 JointId Joints::forbidding(const Expr* starts) {
   if (starts == store_.nothing()) return kFreeJoint;
   if (const auto known = forbidding_.find(starts); known != forbidding_.end()) return known->second;
-  const Expr* forbidden = starts;
-  if (regular::accepts_empty(starts)) {
-    forbidden = store_.both(starts, store_.repeat(store_.any_char(), 1, regular::kUnbounded));
-  }
+  const Expr* forbidden = regular::accepts_empty(starts) ? store_.without_empty(starts) : starts;
   const Initials initials = lexicon_.initials(starts);
   std::vector<LexemeId> barred;
   std::vector<LexemeId> hindered;
@@ -94,15 +91,6 @@ JointId Joints::forbidding(const Expr* starts) {
   return forbidding_[starts] = number({sets_.of(barred), sets_.of(hindered), forbidden});
 }
 
-// The derivative by the word. With `stops`, it is that by the first prefix that is a match.
-const Expr* Joints::after(const Expr* language, std::string_view word, bool stops) {
-  for (std::size_t offset = 0; offset < word.size() && language != store_.nothing();) {
-    language = store_.derivative(language, read_utf8(word, offset).value_or(0));
-    if (stops && regular::accepts_empty(language)) break;
-  }
-  return language;
-}
-
 Joints::Effect Joints::effect(const Expr* forbidden, const Lexeme& lexeme) {
   bool some_pass = false;
   bool some_fail = false;
@@ -113,7 +101,7 @@ Joints::Effect Joints::effect(const Expr* forbidden, const Lexeme& lexeme) {
         !regular::accepts_empty(rest) && (lexicon_.initials(rest) & lexeme.followers).any();
   };
   for (const std::string_view word : lexeme.words) {
-    judge(after(forbidden, word, true));
+    judge(lexicon_.after(forbidden, word, true));
     if (some_pass && some_fail) break;
   }
   // What is left of the lexeme's language and of the forbidden one.
@@ -244,13 +232,13 @@ Reading Joints::read_words(LexemeId id, const Contest& contest) {
   };
   for (const std::string_view word : lexeme.words) {
     spend(1 + lists.size());
-    const Expr* forbidden = after(contest.forbidden, word, true);
-    const Expr* winners = after(contest.winners, word, true);
+    const Expr* forbidden = lexicon_.after(contest.forbidden, word, true);
+    const Expr* winners = lexicon_.after(contest.winners, word, true);
     if (regular::accepts_empty(forbidden) || regular::accepts_empty(winners)) continue;
     reading.words.emplace_back(word, kFreeJoint);
     if (lexeme.followers.none() || is_too_large()) continue;
     std::vector<const Expr*> rests = {forbidden, winners};
-    const Expr* others = after(contest.others, word, false);
+    const Expr* others = lexicon_.after(contest.others, word, false);
     for (const LexemeId list : lists) {
       const std::span<const std::string_view> words = lexicon_[list].words;
       auto other = std::upper_bound(words.begin(), words.end(), word);
@@ -261,7 +249,7 @@ Reading Joints::read_words(LexemeId id, const Contest& contest) {
         // Beside a rival for names, most keywords add nothing.
         const std::string_view rest = other->substr(word.size());
         const Expr* known = near_ends(others, kRivalReach).strings;
-        if (!regular::accepts_empty(after(known, rest, true)))
+        if (!regular::accepts_empty(lexicon_.after(known, rest, true)))
           rests.push_back(store_.literal(rest));
       }
     }

@@ -86,7 +86,6 @@ class Joints {
   JointId forbidding(const regular::Expr* starts);
   Effect effect(const regular::Expr* forbidden, const Lexeme& lexeme);
   Contest contest(const Lexeme& lexeme, const Joint& joint);
-  const regular::Expr* after(const regular::Expr* language, std::string_view word, bool stops);
   NearEnds near_ends(const regular::Expr* rest, int depth);
   const regular::Expr* forbidden_after(const Lexeme& lexeme,
                                        std::vector<const regular::Expr*> rests,

@@ -87,6 +87,14 @@ const Expr* Lexicon::language(LexemeId id) {
   return lexeme.language;
 }
 
+const Expr* Lexicon::after(const Expr* language, std::string_view word, bool stops) {
+  for (std::size_t offset = 0; offset < word.size() && language != store_.nothing();) {
+    language = store_.derivative(language, read_utf8(word, offset).value_or(0));
+    if (stops && regular::accepts_empty(language)) break;
+  }
+  return language;
+}
+
 // Ignored text gives way to no greedy lexeme, as in Lark's Earley parser.
 bool Lexicon::may_outrun(const Lexeme& rival, const Lexeme& lexeme) const {
   return &rival != &lexeme && lexeme.end == Lexeme::End::longest && !lexeme.is_ignored &&
@@ -99,11 +107,8 @@ bool Lexicon::meets(const Expr* rival, bool wins, const Lexeme& lexeme) {
   spend();
   const auto goes_on = [&](const Expr* rest) { return (initials(rest) & lexeme.followers).any(); };
   for (const std::string_view word : lexeme.words) {
-    const Expr* rest = rival;
-    for (std::size_t offset = 0; offset < word.size() && rest != store_.nothing();) {
-      rest = store_.derivative(rest, read_utf8(word, offset).value_or(0));
-      if (wins && regular::accepts_empty(rest)) return true;
-    }
+    const Expr* rest = after(rival, word, wins);
+    if (wins && regular::accepts_empty(rest)) return true;
     if (rest != store_.nothing() && goes_on(rest)) return true;
   }
   pairs_.clear();

@@ -83,6 +83,8 @@ class Lexicon {
   const Initials& initials(IdSet lexemes);
   // The language of a lexeme of text, which for a list is made on demand.
   const regular::Expr* language(LexemeId id);
+  // The derivative by the word. With `stops`, it is that by the first prefix that is a match.
+  const regular::Expr* after(const regular::Expr* language, std::string_view word, bool stops);
 
   // Call it once all lexemes have their followers, and before the next two.
   void find_rivals();

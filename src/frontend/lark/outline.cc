@@ -87,8 +87,7 @@ std::vector<Part*> Outline::spellings(const Pattern* pattern, const Lexeme& trai
     Lexeme lexeme = lexeme_of(ending, traits);
     if (regular::accepts_empty(lexeme.language)) {
       nullable = true;
-      lexeme.language =
-          store_.both(lexeme.language, store_.repeat(store_.any_char(), 1, regular::kUnbounded));
+      lexeme.language = store_.without_empty(lexeme.language);
     }
     if (store_.is_empty(lexeme.language)) continue;
     const bool is_greedy = lexeme.end == Lexeme::End::longest && !lexeme.has_lazy_repeat;

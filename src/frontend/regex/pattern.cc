@@ -41,10 +41,7 @@ bool looks_past_end(const Pattern* pattern, std::uint64_t after, bool is_in_loop
 
 bool Patterns::has_name(std::string_view text) const {
   spend(text.size() / 8);
-  for (; !text.empty(); text.remove_prefix(1)) {
-    if (grammar::control_token_at_start(vocabulary_, text)) return true;
-  }
-  return false;
+  return grammar::find_control_name(vocabulary_, text).has_value();
 }
 
 const Pattern* Patterns::text(const Expr* language) {
@@ -53,18 +50,11 @@ const Pattern* Patterns::text(const Expr* language) {
 
 const Pattern* Patterns::literal(std::string_view text) {
   std::vector<const Pattern*> parts;
-  for (std::size_t plain = 0; plain < text.size();) {
-    const std::optional<TokenId> id =
-        grammar::control_token_at_start(vocabulary_, text.substr(plain));
-    if (!id) {
-      ++plain;
-      continue;
-    }
-    const std::size_t size = vocabulary_.token_name(*id).size();
-    if (plain != 0) parts.push_back(this->text(store_.literal(text.substr(0, plain))));
-    parts.push_back(token(*id, store_.literal(text.substr(plain, size))));
-    text.remove_prefix(plain + size);
-    plain = 0;
+  while (const auto name = grammar::find_control_name(vocabulary_, text)) {
+    if (name->offset != 0)
+      parts.push_back(this->text(store_.literal(text.substr(0, name->offset))));
+    parts.push_back(token(name->token, store_.literal(text.substr(name->offset, name->size))));
+    text.remove_prefix(name->offset + name->size);
   }
   if (!text.empty()) parts.push_back(this->text(store_.literal(text)));
   return sequence(parts);

@@ -21,8 +21,7 @@ Expected::Expected(schema::NormalForm& normal, std::vector<Shape*> shapes)
 }
 
 bool Expected::may_be(json::Kind kind) const {
-  const schema::Sorts sorts =
-      schema::type_bit(kind) | (kind == json::Kind::boolean ? schema::kTrueSort : 0);
+  const schema::Sorts sorts = schema::sorts_of(schema::type_bit(kind));
   return std::ranges::any_of(shapes_,
                              [&](const Shape* shape) { return (shape->sorts & sorts) != 0; });
 }

@@ -103,8 +103,7 @@ Shape* Shapes::refine(Shape* shape, Assertion assertion) {
 }
 
 Shape* Shapes::of_types(Shape* shape, Types types) {
-  const Sorts sorts = types | ((types & type_bit(json::Kind::boolean)) != 0 ? kTrueSort : 0);
-  if ((shape->sorts & ~sorts) == 0) return shape;
+  if ((shape->sorts & ~sorts_of(types)) == 0) return shape;
   return refine(shape, {add({.kind = Predicate::Kind::types, .types = types})});
 }
 
@@ -123,8 +122,7 @@ PredicateFacts& Shapes::derive_facts(const Predicate* predicate) {
       derive_from_parts(*predicate, facts);
       break;
     case Predicate::Kind::types:
-      holds = predicate->types |
-              ((predicate->types & type_bit(json::Kind::boolean)) != 0 ? kTrueSort : 0);
+      holds = sorts_of(predicate->types);
       fails = other_than(holds);
       break;
     case Predicate::Kind::values:

@@ -27,6 +27,10 @@ inline constexpr Sorts kAllSorts = kAllTypes | kTrueSort;
 inline constexpr Sorts kConstantSorts =
     type_bit(json::Kind::null) | type_bit(json::Kind::boolean) | kTrueSort;
 
+constexpr Sorts sorts_of(Types types) {
+  return types | ((types & type_bit(json::Kind::boolean)) != 0 ? kTrueSort : 0);
+}
+
 // That a predicate holds, or that it fails: what logic calls a literal.
 struct Assertion {
   const Predicate* predicate;

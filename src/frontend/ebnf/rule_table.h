@@ -8,21 +8,19 @@
 #include "support/flat_set.h"
 #include "support/metered.h"
 
-namespace guideway::frontend {
+namespace guideway::ebnf {
 
 // The named rules of one grammar, which may be used before they are defined. Offsets are the
 // scanner's, and names must outlive the table.
 class RuleTable {
  public:
-  RuleTable(grammar::Builder& builder, const Scanner& scanner)
+  RuleTable(grammar::Builder& builder, const frontend::Scanner& scanner)
       : builder_(builder), scanner_(scanner) {}
 
   grammar::Node* use(std::string_view name, std::size_t offset);
 
-  // Throws if the name has a definition already.
-  void define(std::string_view name, std::size_t offset, grammar::Node* body);
-  // The same, in place of any earlier definition. Returns the rule.
-  grammar::Node* redefine(std::string_view name, std::size_t offset, grammar::Node* body);
+  // Takes the place of any earlier definition, as in llama.cpp. Returns the rule.
+  grammar::Node* define(std::string_view name, std::size_t offset, grammar::Node* body);
 
   // The rule of that name. Throws unless it, and every rule that was used, is defined.
   grammar::Node* start(std::string_view name);
@@ -38,9 +36,9 @@ class RuleTable {
   Rule& find_or_add(std::string_view name, std::size_t offset);
 
   grammar::Builder& builder_;
-  const Scanner& scanner_;
+  const frontend::Scanner& scanner_;
   FlatSet<std::string_view> names_;  // Numbered in the order of their first mention.
   MeteredVector<Rule> rules_;        // By those numbers.
 };
 
-}  // namespace guideway::frontend
+}  // namespace guideway::ebnf

@@ -1,9 +1,9 @@
-#include "frontend/rule_table.h"
+#include "frontend/ebnf/rule_table.h"
 
 #include "support/text.h"
 #include "support/work.h"
 
-namespace guideway::frontend {
+namespace guideway::ebnf {
 
 RuleTable::Rule& RuleTable::find_or_add(std::string_view name, std::size_t offset) {
   spend(4);
@@ -16,13 +16,7 @@ grammar::Node* RuleTable::use(std::string_view name, std::size_t offset) {
   return find_or_add(name, offset).node;
 }
 
-void RuleTable::define(std::string_view name, std::size_t offset, grammar::Node* body) {
-  const Rule& rule = find_or_add(name, offset);
-  if (rule.defined) scanner_.fail_redefined(name, offset, rule.offset);
-  redefine(name, offset, body);
-}
-
-grammar::Node* RuleTable::redefine(std::string_view name, std::size_t offset, grammar::Node* body) {
+grammar::Node* RuleTable::define(std::string_view name, std::size_t offset, grammar::Node* body) {
   Rule& rule = find_or_add(name, offset);
   rule.defined = true;
   rule.offset = offset;
@@ -39,4 +33,4 @@ grammar::Node* RuleTable::start(std::string_view name) {
   return rule.node;
 }
 
-}  // namespace guideway::frontend
+}  // namespace guideway::ebnf
