@@ -209,12 +209,12 @@ double resident_mebibytes() {
 double own_mebibytes(const Vocabulary& vocabulary, std::size_t constraints) {
   const Compiler compiler(vocabulary);
   const std::shared_ptr<runtime::Cache> cache = compiler.json().impl()->compiler().cache();
-  const std::size_t before = cache->gauge;
+  const std::size_t before = cache->gauge.bytes;
   std::vector<Walker> kept;
   for (std::size_t number = 0; number < constraints; number += kKeptEvery) {
     kept.emplace_back(compiler, number);
   }
-  return static_cast<double>(cache->gauge - before) / kMebibyte;
+  return static_cast<double>(cache->gauge.bytes - before) / kMebibyte;
 }
 
 int run(const Vocabulary& vocabulary, const Sizes& sizes) {

@@ -5,7 +5,7 @@
 
 namespace guideway {
 
-// Stops compiles from another thread: see Compiler::with_cancellation(). Copies share one flag,
+// Stops compiles and Constraint::precompute() from another thread: see Compiler::with_cancellation(). Copies share one flag,
 // which is never cleared. Any number of threads may use one at once.
 class Cancellation {
  public:
@@ -19,6 +19,7 @@ class Cancellation {
 
  private:
   friend class Compiler;
+  friend class Constraint;
   std::shared_ptr<std::atomic<bool>> flag_ = std::make_shared<std::atomic<bool>>(false);
 };
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "guideway/vocabulary.h"
+#include "guideway/cancellation.h"
 
 namespace guideway {
 
@@ -32,6 +33,9 @@ class Constraint {
   // change. It stops early once half of Limits::cache_bytes is in use. Each position may take
   // step_work.
   std::size_t precompute(std::size_t limit = kPrecomputeLimit) const;
+  // The same, but it throws Error with ErrorCode::cancelled soon after a cancel(). What it has
+  // prepared by then is kept.
+  std::size_t precompute(std::size_t limit, const Cancellation& cancellation) const;
   static constexpr std::size_t kPrecomputeLimit = 1000;
 
   // For the library's own use. Throws Error if the constraint has been moved from.

@@ -422,6 +422,10 @@ guideway_status guideway_constraint_unenforced(const guideway_constraint* constr
 /* `limit` is GUIDEWAY_UNSET for the default. */
 guideway_status guideway_constraint_precompute(const guideway_constraint* constraint, size_t limit,
                                                size_t* prepared);
+/* The same, but it gives GUIDEWAY_CANCELLED soon after the cancellation is set. */
+guideway_status guideway_constraint_precompute_cancellable(
+    const guideway_constraint* constraint, size_t limit, const guideway_cancellation* cancellation,
+    size_t* prepared);
 
 /* Matchers ----------------------------------------------------------------------------------- */
 

@@ -54,6 +54,7 @@ CompilerCore::CompilerCore(Vocabulary vocabulary, const Limits& limits)
     : vocabulary_(std::move(vocabulary)),
       limits_(limits),
       tables_(std::make_shared<index::VocabularyTables>(vocabulary_)),
+      pool_(std::make_shared<BlockPool>(limits.cache_bytes - constraint_share(limits))),
       cache_(make_cache()),
       recent_(limits.cached_constraints, constraint_share(limits)) {
   warm_up(cache_);
@@ -63,23 +64,59 @@ std::shared_ptr<runtime::Cache> CompilerCore::make_cache() const {
   // It serves everyone, so the call that happens to need it does not pay.
   const WorkScope unmetered("", kAnyWork, kAnyWork);
   Limits limits = limits_;
-  // A quarter is left for the allocator's slack, and for a new cache while the last is being freed.
+  // A quarter is left for a new cache to grow in while matchers move out of the last.
   limits.cache_bytes = (limits.cache_bytes - constraint_share(limits)) / 4 * 3;
-  auto cache = std::make_shared<runtime::Cache>(vocabulary_, tables_, limits, lingering_);
-  cache->essential = cache->gauge.load();
+  auto cache = std::make_shared<runtime::Cache>(vocabulary_, tables_, limits, pool_);
+  cache->essential = cache->gauge.bytes.load();
   return cache;
 }
 
 std::shared_ptr<runtime::Cache> CompilerCore::cache() {
+  using Programs = runtime::Lease::Programs;
+  std::vector<std::shared_ptr<runtime::Cache>> retired;  // Freed after the lock is released.
   std::unique_lock lock(mutex_);
-  if (!cache_->is_full()) return cache_;
+  std::shared_ptr<runtime::Cache> current = cache_;
+  if (!current->needs_review()) return current;
+  const std::size_t growth = current->growth();
+  if (const std::size_t most = current->most_growth(); growth <= most) {
+    current->next_review = std::min(growth + most / 16, most) + 1;
+    if (!is_crowded(retired)) return current;
+    lock.unlock();
+    leases_.revoke_retired([](const runtime::Cache& /*any*/, Programs& programs) {
+      return std::exchange(programs.is_moving, false);
+    });
+    return current;
+  }
   std::shared_ptr<runtime::Cache> fresh = make_cache();
-  const std::shared_ptr<runtime::Cache> old = std::exchange(cache_, fresh);
-  old->retire();
+  retired_.push_back(current);
+  cache_ = fresh;
+  current->retire();
   ++evictions_;
+  compile_credit_ = 0;
   lock.unlock();
-  leases_.revoke_retired();
+  leases_.revoke_retired([&](const runtime::Cache& cache, Programs& programs) {
+    programs.is_moving = false;
+    return programs.has_steps && &cache == current.get();
+  });
   return fresh;
+}
+
+// Whether the caches have outgrown the budget between them. It lists the retired ones.
+bool CompilerCore::is_crowded(std::vector<std::shared_ptr<runtime::Cache>>& retired) {
+  std::size_t bytes = cache_->growth();
+  std::erase_if(retired_, [&](const std::weak_ptr<runtime::Cache>& cache) {
+    const std::shared_ptr<runtime::Cache>& held = retired.emplace_back(cache.lock());
+    if (held != nullptr) bytes += held->gauge.bytes;
+    return held == nullptr;
+  });
+  return !retired_.empty() && bytes > limits_.cache_bytes - constraint_share(limits_);
+}
+
+bool CompilerCore::may_recompile(std::size_t weight) {
+  // To compile so much takes a few microseconds.
+  constexpr std::size_t kBytesForEachCall = 2048;
+  std::size_t credit = compile_credit_ += kBytesForEachCall;
+  return credit >= weight && compile_credit_.compare_exchange_strong(credit, credit - weight);
 }
 
 }  // namespace guideway

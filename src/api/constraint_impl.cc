@@ -5,6 +5,10 @@
 namespace guideway {
 namespace {
 
+bool is_current(const std::shared_ptr<runtime::Program>& program) {
+  return program != nullptr && !program->cache().is_retired();
+}
+
 std::uint64_t next_serial() {
   static std::atomic<std::uint64_t> count = 0;
   return count.fetch_add(1, std::memory_order_relaxed);
@@ -28,16 +32,16 @@ Constraint::Impl::Impl(std::shared_ptr<CompilerCore> compiler, runtime::Recipe r
     return;
   }
   const runtime::Lease::Use use(lease_);
-  use.program() = build(compiler_->cache());
-  unenforced_ = use.program()->unenforced();
+  use.programs().current = build(compiler_->cache());
+  unenforced_ = use.programs().current->unenforced();
 }
 
 std::shared_ptr<runtime::Program> Constraint::Impl::program(const std::atomic<bool>* cancelled) {
   std::shared_ptr<runtime::Cache> cache = compiler_->cache();
   const std::lock_guard lock(mutex_);
   const runtime::Lease::Use use(lease_);
-  std::shared_ptr<runtime::Program>& program = use.program();
-  if (program != nullptr && !program->cache().retired) return program;
+  std::shared_ptr<runtime::Program>& program = use.programs().current;
+  if (is_current(program)) return program;
   program.reset();
   const Limits& limits = compiler_->limits();
   WorkScope scope = compile_scope(limits, cancelled);
@@ -45,6 +49,16 @@ std::shared_ptr<runtime::Program> Constraint::Impl::program(const std::atomic<bo
   if (compiled_bytes_ != 0) scope.extend(limits.compile_work, limits.constraint_bytes / 2);
   program = build(std::move(cache));
   return program;
+}
+
+std::shared_ptr<runtime::Program> Constraint::Impl::program_in_turn() {
+  {
+    const std::unique_lock lock(mutex_, std::try_to_lock);
+    if (!lock) return nullptr;
+    const runtime::Lease::Use use(lease_);
+    if (is_current(use.programs().current)) return use.programs().current;
+  }
+  return compiler_->may_recompile(weight()) ? program() : nullptr;
 }
 
 std::shared_ptr<runtime::Program> Constraint::Impl::build(std::shared_ptr<runtime::Cache> cache) {

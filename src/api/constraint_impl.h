@@ -39,6 +39,8 @@ class Constraint::Impl {
 
   // Compiles again if the cache has been replaced.
   std::shared_ptr<runtime::Program> program(const std::atomic<bool>* cancelled = nullptr);
+  // The same for a matcher that can wait. Null until a compile is due, and during another's.
+  std::shared_ptr<runtime::Program> program_in_turn();
 
  private:
   std::shared_ptr<runtime::Program> build(std::shared_ptr<runtime::Cache> cache);

@@ -31,6 +31,8 @@ void check_parents(Span<const std::int32_t> parents, std::size_t tokens) {
 
 // Checks arguments, meters work, and follows the Compiler from one cache to the next.
 class Matcher::Impl {
+  using Programs = runtime::Lease::Programs;
+
  public:
   Impl(const Constraint& constraint, const MatcherOptions& options)
       : Impl(constraint.impl(), constraint.impl()->program(), options) {}
@@ -41,7 +43,7 @@ class Matcher::Impl {
         vocabulary_size_(other.vocabulary_size_),
         decoder_(other.decoder_),
         lease_(constraint_->compiler().leases()) {
-    runtime::Lease::Use(lease_).program() = use.program();
+    runtime::Lease::Use(lease_).programs() = {use.programs().current, nullptr, use.programs().has_steps};
     note_status();
   }
 
@@ -77,11 +79,12 @@ class Matcher::Impl {
   template <typename Call>
   auto step(Call&& call) {
     const runtime::Lease::Use use(lease_);
-    std::shared_ptr<runtime::Program>& program = use.program();
-    if (program == nullptr || program->cache().is_full()) [[unlikely]] {
-      follow_cache(program);
+    Programs& programs = use.programs();
+    if (programs.current == nullptr || programs.current->cache().needs_review()) [[unlikely]] {
+      follow_cache(programs);
     }
-    const WorkScope scope = program->cache().step_scope();
+    programs.has_steps = true;
+    const WorkScope scope = programs.current->cache().step_scope();
     return call(decoder_);
   }
 
@@ -120,7 +123,7 @@ class Matcher::Impl {
         vocabulary_size_(program->cache().vocabulary.size()),
         decoder_(*program, checked_stop_tokens(options), checked(options)),
         lease_(constraint_->compiler().leases()) {
-    runtime::Lease::Use(lease_).program() = std::move(program);
+    runtime::Lease::Use(lease_).programs().current = std::move(program);
     note_status();
   }
 
@@ -136,12 +139,43 @@ class Matcher::Impl {
     return options;
   }
 
-  void follow_cache(std::shared_ptr<runtime::Program>& program) {
-    if (program != nullptr && constraint_->compiler().cache().get() == &program->cache()) return;
-    program.reset();
-    std::shared_ptr<runtime::Program> fresh = constraint_->program();
-    decoder_.move_to(*fresh);
-    program = std::move(fresh);
+  void follow_cache(Programs& programs) {
+    // Each call replays so many steps, which soon outruns the output and delays a batch little.
+    constexpr std::size_t kStepsForEachCall = 8;
+    if (programs.current != nullptr && !programs.current->cache().is_retired()) {
+      if (constraint_->compiler().cache().get() == &programs.current->cache()) return;
+    }
+    programs.is_moving = true;
+    if (programs.next != nullptr && programs.next->cache().is_retired()) {
+      // It has fallen two caches behind.
+      programs.current = programs.next = nullptr;
+    }
+    if (programs.current == nullptr) {
+      if (programs.next == nullptr) start_move(programs, constraint_->program());
+      return move_on(programs, kAnyWork);
+    }
+    if (is_stuck_) return;
+    try {
+      if (programs.next == nullptr) start_move(programs, constraint_->program_in_turn());
+      if (programs.next != nullptr) move_on(programs, kStepsForEachCall);
+    } catch (const Error& /*limit*/) {
+      is_stuck_ = true;
+    }
+  }
+
+  void start_move(Programs& programs, std::shared_ptr<runtime::Program> next) {
+    if (next == nullptr) return;
+    const std::span<const TokenId> stop_tokens = decoder_.history().stop_tokens();
+    follower_ = std::make_unique<runtime::History>(
+        *next, std::vector<TokenId>(stop_tokens.begin(), stop_tokens.end()));
+    programs.next = std::move(next);
+  }
+
+  void move_on(Programs& programs, std::size_t steps) {
+    if (!decoder_.move_to(*follower_, steps)) return;
+    programs.current = std::exchange(programs.next, nullptr);
+    follower_.reset();
+    is_stuck_ = false;
   }
 
   void note_status() {
@@ -152,6 +186,8 @@ class Matcher::Impl {
   const std::shared_ptr<Constraint::Impl> constraint_;
   const std::size_t vocabulary_size_;
   runtime::Decoder decoder_;  // It borrows the program of the lease, while there is one.
+  std::unique_ptr<runtime::History> follower_;  // In the lease's next program, if it has one.
+  bool is_stuck_ = false;                       // The move has failed, and waits until it is forced.
   runtime::Lease lease_;
   // Kept apart, so that reading them needs no use of the lease.
   std::atomic<bool> complete_ = false;

@@ -273,3 +273,13 @@ guideway_status guideway_constraint_precompute(const guideway_constraint* constr
         .precompute(count_of(limit).value_or(Constraint::kPrecomputeLimit));
   });
 }
+
+guideway_status guideway_constraint_precompute_cancellable(
+    const guideway_constraint* constraint, size_t limit, const guideway_cancellation* cancellation,
+    size_t* prepared) {
+  return answer(prepared, [&] {
+    return need(constraint, "the constraint")
+        .precompute(count_of(limit).value_or(Constraint::kPrecomputeLimit),
+                    need(cancellation, "the cancellation"));
+  });
+}

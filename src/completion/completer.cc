@@ -80,7 +80,7 @@ bool Completer::is_hopeless(const Length& length, const Allowance& allowance) co
 }
 
 std::optional<std::vector<TokenId>> Completer::witness(const Position& position,
-                                                       std::string& output,
+                                                       Output& output,
                                                        const Allowance& allowance, Effort effort) {
   Estimator& search = estimator(effort);
   // Ways are compared by their prices, where they have any, and then by their texts.
@@ -100,7 +100,7 @@ std::optional<std::vector<TokenId>> Completer::witness(const Position& position,
 }
 
 std::optional<std::vector<TokenId>> Completer::witness(const Position& position,
-                                                       std::string& output,
+                                                       Output& output,
                                                        const Allowance& allowance,
                                                        Completion proof) {
   return cut(position, quick_.realize(position, output, proof), allowance);

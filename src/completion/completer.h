@@ -78,9 +78,9 @@ class Completer {
   // The tokens of the cheapest completion of a real output that the estimator knows, or of one of
   // the texts of `proof`. They leave out the stop token, unless the grammar names it. Nothing if
   // there is none, or if it is too long for the allowance whatever its tokens.
-  std::optional<std::vector<TokenId>> witness(const Position& position, std::string& output,
+  std::optional<std::vector<TokenId>> witness(const Position& position, Output& output,
                                               const Allowance& allowance, Effort effort);
-  std::optional<std::vector<TokenId>> witness(const Position& position, std::string& output,
+  std::optional<std::vector<TokenId>> witness(const Position& position, Output& output,
                                               const Allowance& allowance, Completion proof);
   // The fewest tokens that spell the symbols, if any do.
   std::optional<std::vector<TokenId>> cut(std::u32string symbols, bool strips_space) const;

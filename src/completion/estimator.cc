@@ -280,13 +280,13 @@ Length Estimator::longest_literal(const grammar::LiteralTrie& node) {
   });
 }
 
-Completion Estimator::realize(const Position& position, std::string& output, Completion hint) {
+Completion Estimator::realize(const Position& position, Output& output, Completion hint) {
   if (hint.kind() == Completion::Kind::exact) return hint;
   const MutexLock lock(mutex_);
   return search_text(position, output, hint);
 }
 
-Completion Estimator::search_text(const Position& position, std::string& output, Completion hint) {
+Completion Estimator::search_text(const Position& position, Output& output, Completion hint) {
   const auto estimate = [this](const Position& at) {
     mutex_.assume_held();
     return from_position(at);
@@ -299,7 +299,7 @@ Completion Estimator::realize_rule(RuleState* rule, const FilterState& filter) {
   parser::Parser& parser = context_.recognizer.parser();
   const Completion estimate(from_config({rule, parser.closures().outermost()}, filter));
   if (estimate.kind() == Completion::Kind::exact) return estimate;
-  std::string output;
+  Output output;
   return search_text({parser.start(rule, false), filter}, output, estimate);
 }
 

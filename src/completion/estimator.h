@@ -51,7 +51,7 @@ class Estimator {
       GUIDEWAY_EXCLUDES(mutex_);
 
   // As TextSearch::run(), for one real output.
-  Completion realize(const Position& position, std::string& output, Completion hint)
+  Completion realize(const Position& position, Output& output, Completion hint)
       GUIDEWAY_EXCLUDES(mutex_);
 
  private:
@@ -77,7 +77,7 @@ class Estimator {
       GUIDEWAY_REQUIRES(mutex_);
   Length to_end_of_rule(grammar::RuleState* state) GUIDEWAY_REQUIRES(mutex_);
   Length longest_literal(const grammar::LiteralTrie& node) GUIDEWAY_REQUIRES(mutex_);
-  Completion search_text(const Position& position, std::string& output, Completion hint)
+  Completion search_text(const Position& position, Output& output, Completion hint)
       GUIDEWAY_REQUIRES(mutex_);
   Completion realize_rule(grammar::RuleState* rule, const FilterState& filter)
       GUIDEWAY_REQUIRES(mutex_);

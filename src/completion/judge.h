@@ -74,7 +74,7 @@ namespace guideway::completion {
 class Judge {
  public:
   // `output` is as for the Recognizer. `tokens` may follow the step, the stop token included.
-  Judge(Completer& completer, const Position& position, std::string& output, std::uint64_t tokens);
+  Judge(Completer& completer, const Position& position, Output& output, std::uint64_t tokens);
 
   Completer& completer() const { return completer_; }
   const Position& position() const { return position_; }
@@ -114,7 +114,7 @@ class Judge {
   Completer& completer_;
   const Recognizer& recognizer_;
   Position position_;
-  std::string& output_;
+  Output& output_;
   Allowance allowance_;
   Effort effort_ = Effort::quick;
 };

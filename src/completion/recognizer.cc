@@ -6,11 +6,18 @@ namespace guideway::completion {
 
 std::optional<Position> Recognizer::advance(const Position& from,
                                             const parser::Symbol& symbol) const {
-  const parser::ParserState* state = parser_.advance(*from.state, symbol);
+  const parser::ParserState* state = read(from, symbol);
   if (state == nullptr) return std::nullopt;
   const std::optional<FilterState> filter = filter_after(from, symbol);
   if (!filter) return std::nullopt;
   return Position{state, *filter, symbol.output.size()};
+}
+
+const parser::ParserState* Recognizer::read(const Position& from,
+                                            const parser::Symbol& symbol) const {
+  if (from.bank.empty()) return parser_.advance(*from.state, symbol);
+  parser::Bank bank(from.bank.begin(), from.bank.end());
+  return parser_.advance(*from.state, symbol, counters_, bank);
 }
 
 std::optional<FilterState> Recognizer::filter_after(const Position& from,
@@ -30,9 +37,9 @@ Backslash Recognizer::backslash_at(const Position& from, const parser::Symbol& s
                                    std::size_t offset) const {
   if (!parser_.reads_as_text(*from.state, symbol)) return Backslash::plain;
   const parser::ParserState* state =
-      parser_.advance(*from.state, {.output = symbol.output.substr(0, offset + 1),
+      read(from, {.output = symbol.output.substr(0, offset + 1),
                                     .length = offset + 1 - from.size,
-                                    .may_spell_markers = symbol.may_spell_markers});
+                                    .may_spell_markers = symbol.may_spell_markers, .notes = symbol.notes});
   if (state == nullptr) return Backslash::plain;
   const auto escapes = std::ranges::count_if(
       state->items, [](const parser::ScanItem& item) { return item.edge->escapes; });

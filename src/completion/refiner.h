@@ -25,6 +25,8 @@ class Refiner {
   // Sets the bits of all tokens but the stop tokens. The judge is always of the same Completer.
   void fill_mask(Judge& judge, mask::Mask mask) GUIDEWAY_EXCLUDES(mutex_);
 
+  // Does the work that all masks at the judge's position share.
+  void prepare(const Judge& judge) GUIDEWAY_EXCLUDES(mutex_) { refinement(judge); }
   // True only if the judge's allowance takes no token out of the mask.
   bool has_room(const Judge& judge) GUIDEWAY_EXCLUDES(mutex_);
 

@@ -111,23 +111,29 @@ bool Tails::exceeds_bound(const TerminalSpot& start, std::span<const Tail> tails
   return bound && tails.front().ending.text->length.bytes > bound->bytes;
 }
 
-// Breadth first, so that the shortest come first.
+// An A* search, so the shortest come first.
 Tails::TailList Tails::of_literals(const parser::ScanItem& item, const FilterState& filter,
                                    bool wants_all) {
   struct Step {
     grammar::LiteralCursor at;
     FilterState filter;
     std::size_t before;
+    std::size_t bytes;
     std::uint8_t byte;
   };
+  // The bytes of the shortest literal that way, and the step's number. The newest comes first.
+  using Queued = std::pair<std::size_t, std::size_t>;
   const Edge& edge = *item.edge;
   const bool any_will_do =
       !wants_all && context_.with_grammar([&] { return edge.next->is_final(); });
   TailList tails;
-  MeteredVector<Step> steps = {{item.cursor.at, filter, 0, 0}};
+  MeteredVector<Step> steps = {{item.cursor.at, filter, 0, 0, 0}};
+  std::priority_queue<Queued, MeteredVector<Queued>, std::greater<>> queue;
   std::u32string symbols;
-  for (std::size_t i = 0; i < steps.size(); ++i) {
-    spend();
+  for (queue.emplace(0, ~std::size_t{0}); !queue.empty();) {
+    spend(2);
+    const std::size_t i = ~queue.top().second;
+    queue.pop();
     const Step step = steps[i];
     if (parser::offers(edge, step.at)) {
       symbols.clear();
@@ -144,7 +150,9 @@ Tails::TailList Tails::of_literals(const parser::ScanItem& item, const FilterSta
       const auto byte = static_cast<std::uint8_t>(next);
       if (!parser::still_offers(edge, at)) return;
       if (const auto after = context_.next(step.filter, byte, edge.escapes)) {
-        steps.push_back({at, *after, i, byte});
+        const std::size_t rest = at.node->label.size() - at.offset + at.node->fewest_bytes;
+        queue.emplace(step.bytes + 1 + rest, ~steps.size());
+        steps.push_back({at, *after, i, step.bytes + 1, byte});
       }
     });
   }

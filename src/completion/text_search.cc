@@ -8,7 +8,7 @@
 namespace guideway::completion {
 
 TextSearch::TextSearch(const SearchContext& context, Tails& tails, Estimate estimate,
-                       const Position& start, std::string& output)
+                       const Position& start, Output& output)
     : context_(context),
       tails_(tails),
       estimate_(std::move(estimate)),

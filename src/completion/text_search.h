@@ -26,7 +26,7 @@ class TextSearch {
 
   // `output` is as for the Recognizer, and holds the text up to `start`.
   TextSearch(const SearchContext& context, Tails& tails, Estimate estimate, const Position& start,
-             std::string& output);
+             Output& output);
 
   // The result is exact, none, or unknown if the search gave up. If `hint` is known to complete
   // this output and has no copy, the result is one of its texts.
@@ -51,7 +51,7 @@ class TextSearch {
   Tails& tails_;
   Estimate estimate_;
   Position start_;
-  std::string& output_;
+  Output& output_;
   MeteredVector<Node> nodes_;
   FlatSet<std::uint64_t> tried_;  // The hashes of texts.
   std::priority_queue<Task, MeteredVector<Task>, std::greater<>> queue_;

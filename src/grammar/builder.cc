@@ -237,6 +237,7 @@ void Builder::trim(Node* root) {
 RuleState* Builder::finish(Node* root) {
   trim(root);
   if (has_symbols_) note_symbols(root);
+  absorb_options(graph_, workspace_.expressions, root);
   return lower(workspace_, choose_terminals(graph_, root));
 }
 

@@ -3,6 +3,10 @@
 #include <cstdint>
 #include <string_view>
 
+#include "grammar/notes.h"
+#include <optional>
+#include <cstddef>
+
 // Captured text: how a grammar says that what may come depends on what was written.
 //
 // Rules alone cannot say "no key twice" or "no two items equal". So a state may be a *capture*:
@@ -22,18 +26,30 @@
 //  3. A Guess's `promise` holds for every text. Budgets and bans build on it. Promise::none is
 //     always safe, but then each token that comes before the edge takes a search of its own.
 //
+// What a capture learns may go into the state that it returns, or stay in the output's Notes for a
+// later capture to find. States that hold less are shared more widely.
+//
 // after_text() may look only at text that the state's own rule has read, its callees' included.
 // Every call here is made under the program's lock.
 namespace guideway::grammar {
 
 class RuleState;
 
+// An output, as far as the end of an edge's text.
+struct Written {
+  std::string_view text;
+  Notes& notes;
+  // If set, all that is asked is whether a token that has so many more bytes may come. The state
+  // need then be right only about that.
+  std::optional<std::size_t> rest_of_trial = std::nullopt;
+};
+
 // The side of a state that takes the text. Only a terminal edge may lead to such a state.
 class Capture {
  public:
   // The state reached after `output`, which ends with the edge's text. Null if there is none, which
   // may happen only if that edge has a Guess.
-  virtual RuleState* after_text(std::string_view output) = 0;
+  virtual RuleState* after_text(const Written& output) = 0;
 
  protected:
   ~Capture() = default;

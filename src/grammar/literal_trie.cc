@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <limits>
 
 #include "support/check.h"
 
@@ -45,6 +46,12 @@ const LiteralTrie* LiteralTrie::build(Arena& arena, std::span<const std::string_
       node.children.first_bytes_[node.children.size_] = byte;
       node.children.nodes_[node.children.size_++] = &child;
     }
+  }
+  while (used-- > 0) {
+ LiteralTrie& node = nodes[used];
+    std::size_t fewest = node.ends_literal ? 0 : std::numeric_limits<std::uint16_t>::max();
+    for (const LiteralTrie& child : node.children) fewest = std::min(fewest, child.label.size() + child.fewest_bytes);
+    node.fewest_bytes = static_cast<std::uint16_t>(fewest);
   }
   return nodes.data();
 }

@@ -60,6 +60,7 @@ struct LiteralTrie {
   [[no_unique_address]] Children children = {};
   std::uint32_t first_literal = 0;  // The sorted positions of the literals here and below.
   std::uint32_t end_literal = 0;
+  std::uint16_t fewest_bytes = 0;  // From build(): no literal ends sooner after the label.
   bool ends_literal = false;
 };
 

@@ -40,6 +40,7 @@ struct Workspace {
   terminal::Store& terminals;
   const Vocabulary& vocabulary;
   const Limits& limits;
+  std::uint32_t max_token_bytes = regular::kUnbounded;  // No token is longer.
   std::vector<Unenforced> unenforced = {};
   std::optional<Ban> ban = {};  // It is set before any state is made.
   TokenSymbols symbols = {};    // They are all known once the frontend has returned.

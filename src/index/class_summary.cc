@@ -68,6 +68,9 @@ class ClassSummaries::Search {
   // tokens, it tries again with only the commonest classes and those that behave like them.
   ClassSummary run() {
     const Classes all = unescaped(start_);
+    if (regular::takes_any_prefix(expr_)) {
+      return over_bytes({all, kCharacters, 0, kAnyLength, true}, encoding_);
+    }
     const auto group = std::ranges::find_if(kCommonGroups, [&](Classes g) { return g & all; });
     if (group == kCommonGroups.end()) {
       return over_bytes({.live = start_.coverage.touched, .accepts = regular::accepts_empty(expr_)},

@@ -32,6 +32,24 @@ std::string_view last_value(std::string_view text) {
   return text.substr(start);
 }
 
+bool StartFinder::find(std::string_view text, std::size_t stop) {
+  constexpr std::int64_t kMostSavedByUnescaping = 5;
+  for (; offset > stop; --offset) {
+    const char byte = text[offset - 1];
+    if (byte == '"' && !(in_string && text[offset - 2] == '\\')) in_string = !in_string;
+    if (in_string) {
+      fewest_bytes += byte == '\\' ? 1 - kMostSavedByUnescaping : 1;
+    } else if (byte == ']' || byte == '}') {
+      ++depth;
+    } else if (byte == ',' || byte == '[' || byte == '{') {
+      if (depth == 0) return true;
+      if (byte != ',') --depth;
+      ++fewest_bytes;
+    }
+  }
+  return false;
+}
+
 std::size_t EndFinder::find(std::string_view text) {
   for (; !is_closed_ && size_ < text.size(); ++size_) {
     const char byte = text[size_];

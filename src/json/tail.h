@@ -2,12 +2,26 @@
 
 #include <cstddef>
 #include <string_view>
+#include <cstdint>
 
 namespace guideway::json {
 
 // The last value in a text that ends with a well-formed one, or with whitespace after one. It reads
 // backwards, in time proportional to that value.
 std::string_view last_value(std::string_view text);
+
+// Reads the well-formed start of an array or an object backwards, from the end of an item or a
+// member to the comma or the bracket before it.
+struct StartFinder {
+  // Goes back as far as `stop`, or to the start. Returns whether it has found that.
+  bool find(std::string_view text, std::size_t stop = 0);
+
+  std::size_t offset;  // It has read all from here on.
+  std::size_t depth = 0;
+  bool in_string = false;
+  // No spelling of what it has read, once that is a whole value, has fewer bytes.
+  std::int64_t fewest_bytes = 0;
+};
 
 // Finds the end of a string, an array or an object as its text grows, going by its quotes and
 // brackets alone. It reads each byte once.

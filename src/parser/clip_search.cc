@@ -60,7 +60,7 @@ void ClipSearch::read_byte(std::string_view output, bool may_spell_markers) {
 
 void ClipSearch::move(const Scan& scan, std::string_view output) {
   spend();
-  const Parser::Moves moves = parser_.move_alone(scan.item, output);
+  const Parser::Moves moves = parser_.move_alone(scan.item, output, notes_);
   for (const Config& config : moves.ends) arrivals_.push_back({config, scan.progress});
   for (const ScanItem& item : moves.items) {
     const auto [number, is_new] = moved_numbers_.number({item, scan.progress.frame});

@@ -86,6 +86,7 @@ class ClipSearch {
   Arena arena_;
   Trails trails_;
   std::string text_;
+  grammar::Notes notes_;
   MeteredVector<Frame> frames_;
   MeteredVector<Scan> scans_;
   MeteredVector<Arrival> arrivals_;

@@ -40,7 +40,8 @@ struct ScanItem {
   const terminal::DfaState* terminal = nullptr;  // Null unless the edge reads a terminal.
   grammar::ExclusionCursor cursor = {};          // In the edge's literals, excluded or offered.
   std::uint32_t tokens = 0;                      // How many it has read, if the edge limits them.
-  bool guessed = false;  // All of it rests on a grammar::Guess: its edge's, or a caller's.
+  bool guessed = false;      // All of it rests on a grammar::Guess: its edge's, or a caller's.
+  std::uint32_t banked = 0;  // Only during a step. See parser/counters.h.
 
   void count_token() { tokens += edge->max_tokens != 0 ? 1 : 0; }
   // To finish a character may take a token for each byte.

@@ -32,6 +32,16 @@ void count_token(std::vector<ScanItem>& items) {
   if (counted) std::erase_if(items, [](const ScanItem& item) { return item.is_out_of_tokens(); });
 }
 
+// Pins the items, and moves what they have banked out of them.
+void settle_bank(std::vector<ScanItem>& items, const Counters& counters, Bank& bank) {
+  bank.clear();
+  const auto may_pin = [&](const ScanItem& item) { return counters.may_pin(item); };
+  if (std::ranges::none_of(items, may_pin)) return;
+  counters.pin(items);
+  for (ScanItem& item : items) bank.push_back(std::exchange(item.banked, 0));
+  while (!bank.empty() && bank.back() == 0) bank.pop_back();
+}
+
 bool is_state(const ParserState& state, std::span<const ScanItem> items, const Closure* closure) {
   return state.closure == closure && std::ranges::equal(state.items, items);
 }
@@ -42,6 +52,7 @@ struct Parser::Scratch {
   std::vector<ScanItem> items;  // Those that may read on after the latest byte.
   std::vector<ScanItem> parts;  // More of them: the partial derivatives of others.
   BlindStep* blind = nullptr;   // Null in a real step.
+  const Symbol* symbol = nullptr;
   std::vector<Config> configs;  // After the edges that may end with that byte.
 };
 
@@ -81,6 +92,11 @@ const ParserState* Parser::advance(const ParserState& from, const Symbol& symbol
   return step(from, symbol, nullptr);
 }
 
+const ParserState* Parser::advance(const ParserState& from, const Symbol& symbol,
+                                   const Counters& counters, Bank& bank) {
+  return step(from, symbol, nullptr, &counters, &bank);
+}
+
 Parser::BlindStep Parser::advance_blindly(const ParserState& from, const Symbol& symbol) {
   BlindStep blind;
   blind.state = step(from, symbol, &blind);
@@ -88,14 +104,20 @@ Parser::BlindStep Parser::advance_blindly(const ParserState& from, const Symbol&
   return blind;
 }
 
-const ParserState* Parser::step(const ParserState& from, const Symbol& symbol, BlindStep* blind) {
+const ParserState* Parser::step(const ParserState& from, const Symbol& symbol, BlindStep* blind, const Counters* counters, Bank* bank) {
   if (symbol.has_text && symbol.length == 0) {
     // A token comes to nothing only if it was the stripped space.
     return symbol.token < 0 ? &from : intern(from.items, from.closure);
   }
   Scratch& scratch = ThreadScratch::of<Scratch>();
   scratch.blind = blind;
-  if (!reads_as_text(from, symbol) || !read_text(from, symbol, scratch)) {
+  scratch.symbol = &symbol;
+  scratch.items.clear();
+  for (const ScanItem& item : from.items) scratch.items.push_back(item);
+  for (std::size_t i = 0; bank != nullptr && i < bank->size(); ++i) {
+    scratch.items[i].banked = (*bank)[i];
+  }
+  if (!reads_as_text(from, symbol) || !read_text(from, symbol, counters, scratch)) {
     scratch.items.clear();
     scratch.configs.clear();
   }
@@ -108,6 +130,7 @@ const ParserState* Parser::step(const ParserState& from, const Symbol& symbol, B
     }
   }
   if (scratch.items.empty() && scratch.configs.empty()) return nullptr;
+  if (bank != nullptr) settle_bank(scratch.items, *counters, *bank);
   const Closure* closure = close(scratch.configs, from.closure);
   if (!from.strips_space && is_state(from, scratch.items, closure)) return &from;
   const ParserState* first = from.first_successor.load(std::memory_order_acquire);
@@ -127,8 +150,10 @@ inline bool Parser::read_byte(ScanItem& item, std::string_view output, Scratch& 
   return is_uneventful || settle_in_terminal(item, output, scratch);
 }
 
-Parser::Moves Parser::move_alone(ScanItem item, std::string_view output) {
+Parser::Moves Parser::move_alone(ScanItem item, std::string_view output, grammar::Notes& notes) {
+  const Symbol symbol{.output = output, .length = 1, .notes = &notes};
   Scratch& scratch = ThreadScratch::of<Scratch>();
+  scratch.symbol = &symbol;
   scratch.blind = nullptr;
   scratch.parts.clear();
   scratch.configs.clear();
@@ -136,10 +161,8 @@ Parser::Moves Parser::move_alone(ScanItem item, std::string_view output) {
   return {scratch.parts, scratch.configs};
 }
 
-bool Parser::read_text(const ParserState& from, const Symbol& symbol, Scratch& scratch) {
+bool Parser::read_text(const ParserState& from, const Symbol& symbol, const Counters* counters, Scratch& scratch) {
   std::vector<ScanItem>& items = scratch.items;
-  items.clear();
-  for (const ScanItem& item : from.items) items.push_back(item);
   scratch.parts.clear();
   std::size_t distinct = items.size();
   const Closure* closure = from.closure;
@@ -147,7 +170,9 @@ bool Parser::read_text(const ParserState& from, const Symbol& symbol, Scratch& s
       skip_in_quote(*closure, symbol, scratch)) {
     return !items.empty() || !scratch.configs.empty();
   }
-  for (std::size_t end = symbol.output.size() - symbol.length + 1;; ++end) {
+  const std::size_t start = symbol.output.size() - symbol.length;
+  std::size_t next_pin = counters != nullptr ? start + counters->period() : 0;
+  for (std::size_t end = start + 1;; ++end) {
     const std::string_view output(symbol.output.data(), end);
     if (const std::size_t count = items.size() + closure->items.size(); count >= 8) {
       spend(count / 2);
@@ -170,6 +195,10 @@ bool Parser::read_text(const ParserState& from, const Symbol& symbol, Scratch& s
     }
     if (items.empty() && scratch.configs.empty()) return false;
     if (is_last) return true;
+    if (end == next_pin) [[unlikely]] {
+      counters->pin(items);
+      next_pin += counters->period();
+    }
     closure = close(scratch.configs, closure);
   }
 }
@@ -219,24 +248,27 @@ bool Parser::settle_in_terminal(ScanItem& item, std::string_view output, Scratch
     if (!avoids_exclusions(terminals_, item)) return false;
   }
   if (item.terminal->accepting()) {
-    grammar::RuleState* next = after_terminal(*item.edge, output, scratch.blind);
+    grammar::RuleState* next = after_terminal(*item.edge, output, scratch);
     if (next != nullptr) scratch.configs.push_back({next, item.stack});
   }
   return item.terminal->continues() && !split(item, scratch);
 }
 
 // The state after an edge whose terminal ends with the output. Null if it may not end so.
-inline grammar::RuleState* Parser::after_terminal(const Edge& edge, std::string_view output,
-                                                  BlindStep* blind) {
+inline grammar::RuleState* Parser::after_terminal(const Edge& edge, std::string_view output, const Scratch& scratch) {
   grammar::Capture* capture = edge.next->capture();
-  if (blind != nullptr) {
+  if (BlindStep* blind = scratch.blind) {
     blind->met_capture |= capture != nullptr;
     blind->met_guess |= edge.guess != nullptr;
     return edge.guess == nullptr ? edge.next : nullptr;
   }
   if (capture == nullptr) return edge.next;
+  const Symbol& symbol = *scratch.symbol;
+  grammar::Notes unkept;
+  grammar::Written written{output, symbol.notes != nullptr ? *symbol.notes : unkept};
+  if (symbol.is_trial) written.rest_of_trial = symbol.output.size() - output.size();
   const MutexLock lock(mutex_);
-  return capture->after_text(output);
+  return capture->after_text(written);
 }
 
 // Where a count can start at many places, as in .*a.{20}, a terminal has a state for each subset of

@@ -58,6 +58,19 @@ const Expr* CountTruncator::apply_to_length_limit(const Expr* expr, std::uint32_
                      build_.of_length({std::min(lengths.min, max_length + 1), kUnbounded}));
 }
 
+const Expr* CountTruncator::shift_far_counts(const Expr* expr, std::int64_t change) {
+  const auto has_one = [](const Expr* part) { return part->facts.far_count != kUnbounded; };
+  if (!has_one(expr)) return expr;
+  const Nested nested;
+  if (expr->kind == Kind::repeat) {
+    return build_.repeat(expr->head,
+                         {expr->count.min, static_cast<std::uint32_t>(expr->count.max + change)});
+  }
+  const auto shift = [&](const Expr* part) { return shift_far_counts(part, change); };
+  return expr->kind == Kind::sequence ? build_.map_parts(expr, has_one, shift)
+                                      : build_.map_operands(expr, shift);
+}
+
 // A path through more states than there are has a loop to cut out.
 std::uint32_t CountTruncator::pumping_length(const Expr* expr) {
   if (expr->facts.pumping_length != kUnbounded) return expr->facts.pumping_length;

@@ -27,6 +27,8 @@ class CountTruncator {
   // The same, or null if it is not known yet. Takes no lock.
   const Expr* find(const Expr* expr, std::uint32_t max_length) const;
 
+  // Adds to the upper bound of each far count. See Store::with_far_count().
+  const Expr* shift_far_counts(const Expr* expr, std::int64_t change);
   // As Facts::pumping_length, but it counts the states where the facts give no bound.
   std::uint32_t pumping_length(const Expr* expr);
 

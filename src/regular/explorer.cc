@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
+#include <tuple>
 
 #include "support/metered.h"
 #include "support/work.h"
@@ -206,6 +207,32 @@ bool Explorer::is_open_ended(const Expr* expr) {
   return !states.empty() && std::ranges::all_of(states, [&](const Expr* state) {
     return is_settled(state) ? state->facts.open_ended : !transitions(state).empty();
   });
+}
+
+// Counts each state's strings up to a growing length, until each has shown all or more than enough.
+std::uint32_t Explorer::new_string_bound(const Expr* expr) {
+  constexpr std::uint64_t kEnough = std::uint64_t{1} << 32;
+  constexpr std::uint32_t kLongest = 192;
+  const std::vector<const Expr*> states = few_states(expr);
+  std::vector<std::tuple<std::size_t, std::size_t, std::uint64_t>> moves;
+  std::vector<std::uint64_t> empty_strings;
+  for (const Expr* state : states) {
+    for (const Transition& move : transitions(state)) {
+      moves.emplace_back(empty_strings.size(), std::ranges::find(states, move.target) - states.begin(), move.chars->size());
+    }
+    empty_strings.push_back(state->facts.nullable ? 1 : 0);
+  }
+  std::vector<std::uint64_t> counts = empty_strings;
+  for (std::uint32_t length = 0; !states.empty() && length <= kLongest; ++length) {
+    spend(moves.size() / 8);
+    std::vector<std::uint64_t> longer = empty_strings;
+    for (const auto& [from, to, chars] : moves) {
+      longer[from] = add_product(longer[from], counts[to], chars, kEnough);
+    }
+    if (longer == counts) return length;
+    counts = std::move(longer);
+  }
+  return kUnbounded;
 }
 
 void Explorer::give_way_at_times() {

@@ -12,7 +12,7 @@
 namespace guideway::regular {
 
 // Answers questions about a language by walking its derivatives, where its Facts do not settle
-// them. The first four calls are described in Store.
+// them. The first five calls are described in Store.
 //
 // The caller holds the store's mutex, and any call may release it for a moment. Other threads may
 // then add to the store, and may even answer the same question. That does no harm: nothing is ever
@@ -27,6 +27,7 @@ class Explorer {
   Transitions transitions(const Expr* expr);
   std::uint64_t count(const Expr* expr, std::uint64_t cap);
   bool is_open_ended(const Expr* expr);
+  std::uint32_t new_string_bound(const Expr* expr);
 
   // The expression and all its derivatives that are not empty, or none if they are too many to
   // visit cheaply. It does not go past those that satisfy `stop`.

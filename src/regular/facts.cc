@@ -25,6 +25,7 @@ Interval attained_between(Wide min, Wide max, bool unbounded) {
 
 void inherit(Facts& facts, const Facts& operand) {
   facts.counted_length = std::max(facts.counted_length, operand.counted_length);
+  facts.far_count = std::min(facts.far_count, operand.far_count);
   facts.lookbehind = std::max(facts.lookbehind, operand.lookbehind);
   facts.looks_ahead = facts.looks_ahead || operand.looks_ahead;
   facts.looks_behind = facts.looks_behind || operand.looks_behind;
@@ -61,6 +62,8 @@ Facts of_sequence(const Facts& a, const Facts& b) {
   facts.max_attained =
       (a.max_attained && b.max_attained) || (facts.inhabited && (a.infinite() || b.infinite()));
   facts.open_ended = b.open_ended;
+  facts.any_prefix = a.any_prefix && b.inhabited;
+  facts.any_suffix = b.any_suffix;
   if (b.lookbehind != kUnbounded) {
     facts.lookbehind = std::max(a.lookbehind, b.lookbehind - std::min(b.lookbehind, a.lengths.min));
   }
@@ -97,6 +100,8 @@ Facts of_either(const Facts& a, const Facts& b) {
   facts.max_attained = (a.max_attained && a.lengths.max == facts.lengths.max) ||
                        (b.max_attained && b.lengths.max == facts.lengths.max);
   facts.open_ended = a.open_ended && b.open_ended;
+  facts.any_prefix = a.any_prefix || b.any_prefix;
+  facts.any_suffix = a.any_suffix && b.any_suffix;
   return facts;
 }
 
@@ -124,6 +129,26 @@ void add_facts_of_deciding(Facts& facts, const Facts& deciding, Interval free) {
   }
 }
 
+// Languages that take any prefix can be served one after another, as long as only the last minds
+// what follows its match. So a string that must mention a dozen words needs no search.
+void add_facts_of_serving_in_turn(Facts& facts, Exprs operands) {
+  const bool is_limited = limits_only_length(operands.back());
+  const Interval limit = is_limited ? operands.back()->facts.lengths : kAllLengths;
+  Wide enough = 0;  // After any text.
+  std::size_t last = 0;
+  for (const Expr* operand : operands.first(operands.size() - (is_limited ? 1 : 0))) {
+    if (!operand->facts.any_prefix || (!operand->facts.any_suffix && ++last > 1)) return;
+    enough += operand->facts.pumping_length;
+  }
+  if (limit.max != kUnbounded) {
+    facts.inhabited = facts.inhabited || limit.min + enough <= limit.max;
+    return;
+  }
+  facts.any_prefix = true;
+  facts.any_suffix = last == 0;
+  facts.pumping_length = saturate(limit.min + enough + 1);
+}
+
 Facts of_both(Exprs operands) {
   Facts facts;
   facts.nullable = facts.skippable = true;
@@ -147,6 +172,7 @@ Facts of_both(Exprs operands) {
   } else if (!free.empty()) {
     add_facts_of_deciding(facts, deciding->facts, free);
   }
+  add_facts_of_serving_in_turn(facts, operands);
   return facts;
 }
 
@@ -185,6 +211,7 @@ Facts of_repeat(const Facts& body, Interval count) {
   facts.skippable = body.skippable || count.min == 0;
   facts.max_attained = endless ? grows : body.max_attained;
   facts.open_ended = grows && (endless || body.open_ended);
+  facts.any_prefix = facts.any_suffix = false;
   facts.attained = attained_by_repeat(body.attained, count);
   facts.pumping_length = saturate((Wide{count.min} + 1) * body.pumping_length);
   const Wide furthest = Wide{endless ? count.min : count.max} * std::max(body.lengths.min, 1U);
@@ -242,17 +269,37 @@ Facts of_operator(const Expr& expr) {
   }
 }
 
+// The facts have the least far count of the operands. A far count may lie in sequences and unions,
+// or be the length limit of an intersection. Anywhere else it might start again, or be negated.
+std::uint32_t deduce_far_count(const Expr& expr, const Facts& facts) {
+  const auto has_one = [](const Expr* part) { return part->facts.far_count != kUnbounded; };
+  if (expr.kind == Kind::repeat && !has_one(expr.head)) {
+    const auto [min, max] = expr.count;
+    if (max <= kNearCount || max == kUnbounded) return kUnbounded;
+    return min > kNearCount || expr.head->kind == Kind::repeat || facts.looks_around() ? 0 : max;
+  }
+  if (facts.far_count == kUnbounded) return kUnbounded;
+  const bool is_limit = expr.kind == Kind::both && limits_only_length(expr.operands->back()) &&
+                        std::ranges::count_if(*expr.operands, has_one) == 1 &&
+                        has_one(expr.operands->back());
+  const bool is_followed = is_limit || expr.kind == Kind::sequence || expr.kind == Kind::either;
+  return is_followed && !facts.looks_around() && !facts.has_quote ? facts.far_count : 0;
+}
+
 }  // namespace
 
 Facts deduce_facts(const Expr& expr) {
   Facts facts = of_operator(expr);
+  facts.far_count = deduce_far_count(expr, facts);
+  if (limits_only_length(&expr) && !facts.finite()) facts.any_prefix = facts.any_suffix = true;
   if (facts.looks_around()) {
-    facts.open_ended = false;
+    facts.open_ended = facts.any_prefix = facts.any_suffix = false;
     facts.pumping_length = kUnbounded;
   } else {
     facts.skippable = facts.nullable;
     facts.pumping_length = std::min(facts.pumping_length, facts.lengths.max);
   }
+  if (facts.any_prefix) facts.open_ended = facts.max_attained = true;
   if (facts.skippable && facts.attained.empty()) facts.attained = {0, 0};
   if (facts.skippable || facts.attained.contains(facts.lengths.min)) facts.min_attained = true;
   if (facts.attained.contains(facts.lengths.max)) facts.max_attained = true;

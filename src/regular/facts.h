@@ -42,6 +42,9 @@ struct Facts {
   std::uint32_t pumping_length = kUnbounded;
   // The most characters that any of its finite counts stands for: 12 for (abc){2,4}x*.
   std::uint32_t counted_length = 0;
+  // The least upper bound of its far counts (see far_count()), or kUnbounded if it has none. Zero if
+  // one is where a change of its bound could not be followed through derivatives.
+  std::uint32_t far_count = kUnbounded;
   // The most characters before its own start that it looks at.
   std::uint32_t lookbehind = 0;
 
@@ -51,6 +54,8 @@ struct Facts {
   bool min_attained : 1 = false;  // There is a match of length lengths.min.
   bool max_attained : 1 = false;  // The same for lengths.max; if unbounded, ever longer matches.
   bool open_ended : 1 = false;    // Every prefix of a match starts endlessly many.
+  bool any_prefix : 1 = false;    // Every text starts a match, as with .*word.
+  bool any_suffix : 1 = false;    // A match with any text after it is a match, as with word.*.
   bool looks_ahead : 1 = false;
   bool looks_behind : 1 = false;
   bool has_quote : 1 = false;  // One is among its parts, at any depth.

@@ -61,6 +61,10 @@ bool has_counter_option(const Expr* expr) {
          !expr->facts.looks_around() && std::ranges::any_of(*expr->operands, is_counter);
 }
 
+std::uint32_t far_count(const Expr* expr) { return expr->facts.far_count; }
+
+bool takes_any_prefix(const Expr* expr) { return expr->facts.any_prefix; }
+
 bool has_quote(const Expr* expr) { return expr->facts.has_quote; }
 
 bool is_quote(const Expr* expr) { return quote_operand(expr) != nullptr; }
@@ -117,6 +121,7 @@ class Store::Impl {
   Memo<std::pair<const Expr*, std::uint64_t>, std::uint64_t> counts{arena};
   InternTable<const QuoteSource> sources{arena};
   Memo<const Expr*, bool> open_ended{arena};
+  Memo<const Expr*, std::uint32_t> new_string_bounds{arena};
   Memo<const Expr*, Exprs> partial_derivatives{arena};
   Memo<std::pair<SpanKey<char>, SpanKey<char>>, const Expr*> by_notation_and_text{arena};
 };
@@ -322,6 +327,15 @@ const Expr* Store::truncate_counts(const Expr* expr, std::uint32_t max_length) {
   return impl_->truncator.apply(expr, max_length);
 }
 
+const Expr* Store::with_far_count(const Expr* expr, std::uint32_t count) {
+  const MutexLock lock(impl_->mutex);
+  return impl_->truncator.shift_far_counts(expr, std::int64_t{count} - far_count(expr));
+}
+
+bool Store::ends_within_near_count(const Expr* expr) {
+  return completion_bound(expr) <= kNearCount;
+}
+
 const Expr* Store::without_length_limit(const Expr* expr) {
   // Without its limit a quote still has a new state at each step, so there is nothing to share.
   if (is_quote(expr)) return nullptr;
@@ -349,6 +363,14 @@ std::uint32_t Store::completion_bound(const Expr* expr) {
   for (const Expr* part : parts.subspan(1, parts.size() - 2)) rest = both(rest, part);
   const std::uint64_t shortened = std::uint64_t{least_length(parts.back())} + pumping_length(rest);
   return static_cast<std::uint32_t>(std::min<std::uint64_t>(expr->facts.pumping_length, shortened));
+}
+
+std::uint32_t Store::new_string_bound(const Expr* expr) {
+  if (expr->facts.finite() || expr->facts.has_quote) return expr->facts.lengths.max;
+  return impl_->new_string_bounds.get(impl_->mutex, expr, [&] {
+    impl_->mutex.assume_held();
+    return impl_->explorer.new_string_bound(expr);
+  });
 }
 
 Quote Store::as_quote(const Expr* expr) {

@@ -71,6 +71,8 @@ std::uint32_t least_length(const Expr* expr);
 // None is longer. It may be kUnbounded.
 std::uint32_t greatest_length(const Expr* expr);
 
+// True only if every text is the start of a string in the language.
+bool takes_any_prefix(const Expr* expr);
 // Whether quotes of some source are among the expression's parts.
 bool has_quote(const Expr* expr);
 // Whether it is written as such quotes, alone or intersected with other languages.
@@ -79,6 +81,12 @@ bool is_quote(const Expr* expr);
 // A quick test of whether Store::partial_derivatives() is worth calling. If this is false, that
 // gives none.
 bool has_counter_option(const Expr* expr);
+
+// A repeat whose upper bound is finite and above this is a *far count*.
+inline constexpr std::uint32_t kNearCount = 128;
+// The least upper bound among the expression's far counts, or kUnbounded if it has none. Zero if
+// Store::with_far_count() cannot change them.
+std::uint32_t far_count(const Expr* expr);
 
 // Owns expressions and their derivatives. Any number of threads may use it at once. Calls spend
 // work, and leave the store sound when that throws.
@@ -163,11 +171,20 @@ class Store {
   // Every prefix of a string in the language can be completed within so many characters. It may be
   // kUnbounded.
   std::uint32_t completion_bound(const Expr* expr);
+  // The same where fewer than 2^32 strings are excluded, for each prefix that has any left.
+  std::uint32_t new_string_bound(const Expr* expr);
 
   // An expression with the same strings and the same prefixes up to `max_length` characters, in
   // which larger counts are forgotten. For example, .{0,500} and .{0,499} both become .* for a
   // length of 128. What is cached for the result thus serves many expressions.
   const Expr* truncate_counts(const Expr* expr, std::uint32_t max_length);
+
+  // The same with the upper bounds of all far counts moved alike, so that far_count() is `count`,
+  // which must be far. This commutes with derivatives for as long as the counts stay far.
+  const Expr* with_far_count(const Expr* expr, std::uint32_t count);
+  // Whether, after a text that leaves the far counts far, their bounds decide neither if there is
+  // a completion nor how long the shortest is. It then holds for all derivatives too.
+  bool ends_within_near_count(const Expr* expr);
 
   // These five serve expressions for which is_quote() holds. A source has too many states to
   // keep them all, so a Quote moves through it and only a state that is stopped in is interned.

@@ -83,7 +83,7 @@ Budget::Budget(History& history, Completer& completer, std::uint64_t max_tokens,
     // The next token may be all openers.
     start.static_bound = bound->bytes + count_openers(history.text()) + completer.max_token_bytes();
   }
-  steps_.reserve(history.length() + History::kUsualLength);
+  
   steps_.resize(history.length() + 1, start);
   if (has_room_for(history, pending)) return;
   const std::optional<std::uint64_t> least =
@@ -106,7 +106,7 @@ bool Budget::has_room_for(const History& history, std::string_view text,
 
 std::optional<std::size_t> Budget::shortened_at(const History& history) const {
   const Step& step = steps_[history.length()];
-  if (step.shortened_at != kNowhere) return step.shortened_at;
+  if (step.was_shortened) return shortened_at_;
   return step.is_narrowed && step.has_given_mask ? std::optional(history.text().size())
                                                  : std::nullopt;
 }
@@ -117,19 +117,25 @@ std::uint64_t Budget::count_openers(std::string_view text) const {
 }
 
 std::optional<TokenId> Budget::guide(History& history, Completer& completer) {
-  Witness& witness = steps_[history.length()].witness;
-  if (witness.tokens == nullptr) {
-    witness = {std::make_shared<const Tokens>(find_witness(history, completer))};
+  if (witness_at(history.length()) == nullptr) {
+    witnesses_.push_back(
+        {history.length(), std::make_shared<const Tokens>(find_witness(history, completer))});
   }
+  const Witness& witness = witnesses_.back();
   if (witness.used == witness.tokens->size()) return std::nullopt;
   return (*witness.tokens)[witness.used];
+}
+
+const Budget::Witness* Budget::witness_at(std::size_t step) {
+  while (!witnesses_.empty() && witnesses_.back().step > step) witnesses_.pop_back();
+  return !witnesses_.empty() && witnesses_.back().step == step ? &witnesses_.back() : nullptr;
 }
 
 // Each source depends only on the steps so far, so the guide does too.
 Budget::Tokens Budget::find_witness(History& history, Completer& completer) const {
   const std::size_t number = history.length();
   const completion::Position position = history.position(number);
-  std::string& output = history.buffer();
+  completion::Output& output = history.buffer();
   const Allowance allowance{left(history), position.size};
   const auto fits = [&](const std::optional<Tokens>& tokens) {
     return tokens && completer.price(*tokens) <= allowance.tokens;
@@ -157,7 +163,8 @@ Budget::Tokens Budget::find_witness(History& history, Completer& completer) cons
 }
 
 void Budget::prepare_step(const History& history) {
-  if (steps_.size() == history.length() + 1) steps_.emplace_back();
+  if (steps_.size() == history.length() + 1) steps_.push_back({0, 0});
+  if (witnesses_.size() == witnesses_.capacity()) witnesses_.reserve(2 * witnesses_.size());
 }
 
 void Budget::count_step(const History& history, bool by_guide) noexcept {
@@ -165,14 +172,14 @@ void Budget::count_step(const History& history, bool by_guide) noexcept {
   const Step& before = steps_[number - 1];
   const std::string_view text = history.text().substr(history.step(number - 1).text_size);
   const bool is_token = history.step(number).token >= 0;
-  Step& step = steps_[number];
-  step.left = before.left - (is_token ? 1 : 0);
-  step.static_bound = before.static_bound + count_openers(text);
-  const bool was_narrowed = before.is_narrowed && (is_token || before.has_given_mask);
-  step.shortened_at = was_narrowed ? history.step(number - 1).text_size : before.shortened_at;
-  step.is_compared = step.is_narrowed = step.has_given_mask = false;
-  step.witness = by_guide || (!is_token && text.empty()) ? before.witness : Witness{};
-  if (by_guide) ++step.witness.used;
+  const bool is_shortened_now = before.is_narrowed && (is_token || before.has_given_mask);
+  if (is_shortened_now) shortened_at_ = history.step(number - 1).text_size;
+  steps_[number] = {before.left - (is_token ? 1 : 0), before.static_bound + count_openers(text),
+                    before.was_shortened || is_shortened_now};
+  const Witness* witness = witness_at(number - 1);
+  if (witness != nullptr && (by_guide || (!is_token && text.empty()))) {
+    witnesses_.push_back({number, witness->tokens, witness->used + (by_guide ? 1 : 0)});
+  }
 }
 
 }  // namespace guideway::runtime

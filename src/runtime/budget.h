@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 #include <vector>
+#include <deque>
 
 #include "completion/judge.h"
 #include "runtime/history.h"
@@ -33,12 +34,12 @@ class Budget {
                    std::uint64_t tokens);
 
   // The stop token included.
-  std::uint64_t left(const History& history) const { return steps_[history.length()].left; }
+  std::uint64_t left(const History& history) const { return at(history).left; }
 
   // Whether the grammar's static bound shows that any next token fits, or that this text does in
   // so many tokens. Then nothing need be searched or priced.
   bool is_roomy(const History& history) const {
-    const Step& step = steps_[history.length()];
+    const Step& step = at(history);
     return step.static_bound + 1 < step.left;
   }
   bool has_room_for(const History& history, std::string_view text, std::uint64_t tokens) const;
@@ -51,8 +52,8 @@ class Budget {
   // found.
   std::optional<std::size_t> shortened_at(const History& history) const;
   bool needs_comparison(const History& history) const {
-    const Step& step = steps_[history.length()];
-    return !step.is_compared && step.shortened_at == kNowhere;
+    const Step& step = at(history);
+    return !step.is_compared && !step.was_shortened;
   }
   void note_comparison(const History& history, bool is_narrowed) {
     steps_[history.length()].is_compared = true;
@@ -72,28 +73,33 @@ class Budget {
 
  private:
   using Tokens = std::vector<TokenId>;
-  static constexpr std::size_t kNowhere = ~std::size_t{0};
+  
 
   struct Witness {
-    std::shared_ptr<const Tokens> tokens = nullptr;
+    std::size_t step;
+    std::shared_ptr<const Tokens> tokens;
     std::size_t used = 0;  // How many of them are behind.
   };
 
   struct Step {
     std::uint64_t left;
-    std::uint64_t static_bound;  // In bytes, for after any next token.
-    Witness witness = {};        // Empty until it is needed, unless the step was by the guide.
-    std::size_t shortened_at = kNowhere;  // By an earlier step.
-    bool is_compared = false;
-    bool is_narrowed = false;
-    bool has_given_mask = false;
+    std::uint64_t static_bound : 60;  // In bytes, for after any next token.
+    std::uint64_t was_shortened : 1 = false;  // By an earlier step.
+    std::uint64_t is_compared : 1 = false;
+    std::uint64_t is_narrowed : 1 = false;
+    std::uint64_t has_given_mask : 1 = false;
   };
 
+  const Step& at(const History& history) const { return steps_[history.length()]; }
+  // Forgets the witnesses of later steps, and gives this one's or null.
+  const Witness* witness_at(std::size_t step);
   Tokens find_witness(History& history, completion::Completer& completer) const;
   std::uint64_t count_openers(std::string_view text) const;
 
   std::bitset<256> openers_;
-  std::vector<Step> steps_;  // One for each of the history's, and perhaps some that it has left.
+  std::size_t shortened_at_ = 0;    // For the steps that were shortened.
+  std::vector<Witness> witnesses_;  // By step. Only one that needed it, or came by the guide, has one.
+  std::deque<Step> steps_;  // One for each of the history's, and perhaps some that it has left.
 };
 
 }  // namespace guideway::runtime

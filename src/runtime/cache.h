@@ -21,14 +21,14 @@
 namespace guideway::runtime {
 
 // All that a Compiler's constraints share. It only grows, so plain pointers into it stay good and
-// readers need no lock. When it is full the Compiler starts another, and this one is freed once the
-// calls that are under way in it have returned.
+// readers need no lock. When it is full the Compiler starts another, and this one is freed once its
+// matchers have moved there.
 struct Cache {
   Cache(Vocabulary tokens, std::shared_ptr<const index::VocabularyTables> tables,
-        const Limits& bounds, std::shared_ptr<MemoryGauge> all_retired)
+        const Limits& bounds, std::shared_ptr<BlockPool> blocks)
       : vocabulary(std::move(tokens)),
         limits(bounds),
-        lingering(std::move(all_retired)),
+        pool(std::move(blocks)),
         expressions(&gauge),
         numbers(&gauge),
         terminals(expressions, numbers, &gauge),
@@ -36,37 +36,34 @@ struct Cache {
         bans(vocabulary, index, &gauge) {}
 
   grammar::Workspace new_workspace(Arena& arena) {
-    return {arena, expressions, numbers, terminals, vocabulary, limits};
+    return {arena, expressions, numbers, terminals, vocabulary, limits, std::max(index.tables()->trie().max_token_bytes(), 1U)};
   }
 
   // The limits of one call on a matcher.
-  WorkScope step_scope() const {
-    return {"step_work", limits.step_work, limits.nesting, limits.constraint_bytes};
+  WorkScope step_scope(const std::atomic<bool>* cancelled = nullptr) const {
+    return {"step_work", limits.step_work, limits.nesting, limits.constraint_bytes, cancelled};
   }
 
+  // What it holds beyond its essential bytes.
+  std::size_t growth() const {
+    const std::size_t held = gauge.bytes.load(std::memory_order_relaxed);
+    return held - std::min(held, essential.load(std::memory_order_relaxed));
+  }
   // However small the budget, a cache lasts long enough to pay for rebuilding what is essential.
-  bool is_full() const {
-    const std::size_t held = gauge.load(std::memory_order_relaxed);
-    const std::size_t kept = essential.load(std::memory_order_relaxed);
-    if (held <= kept + std::max(limits.cache_bytes / 8, kept / 4)) return false;
-    return held - kept + lingering->load(std::memory_order_relaxed) > limits.cache_bytes;
-  }
-
-  void retire() {
-    lingering_share.add(gauge);
-    retired = true;
-  }
+  std::size_t most_growth() const { return std::max(limits.cache_bytes, essential / 4); }
+  bool needs_review() const { return growth() >= next_review.load(std::memory_order_relaxed); }
+  bool is_retired() const { return next_review.load(std::memory_order_relaxed) == 0; }
+  void retire() { next_review = 0; }
 
   const Vocabulary vocabulary;
   const Limits limits;
-  // What the Compiler's retired caches still hold, for calls that are under way in them.
-  const std::shared_ptr<MemoryGauge> lingering;
-  MemoryAccount lingering_share{*lingering};
-  MemoryGauge gauge = 0;
+  const std::shared_ptr<BlockPool> pool;
+  MemoryGauge gauge{.pool = pool.get()};
   // The part of the gauge that a new cache would need again at once: what live constraints
   // compiled to, and what their matchers' replays took.
-  MemoryGauge essential = 0;
-  std::atomic<bool> retired = false;
+  std::atomic<std::size_t> essential = 0;
+  // The growth at which the Compiler must look at its memory again. Zero once it is retired.
+  std::atomic<std::size_t> next_review = 1;
   regular::Store expressions;
   number::Store numbers;
   terminal::Store terminals;

@@ -275,21 +275,23 @@ bool Decoder::allows(TokenId token) {
   return accept(token);
 }
 
-void Decoder::move_to(Program& program) {
+bool Decoder::move_to(History& follower, std::size_t most) {
+  Program& program = follower.program();
   WorkScope scope = program.cache().step_scope();
   extend_for_text(scope, history_.text().size() + history_.length());
-
   MemoryAccount& essential = program.essential();
   const MemoryScope memory(essential);
   try {
-    history_.move_to(program);
+    if (!follower.catch_up(history_, most)) return false;
     if (conditions_ != nullptr) conditions_ = &program.conditions(history_.stop_tokens());
   } catch (...) {
     essential.remove(memory.bytes());
     throw;
   }
+  history_ = std::move(follower);
   // A long replay puts off the next one even if it allocated nothing.
   essential.add(history_.length() * sizeof(History::Step));
+  return true;
 }
 
 // Every shortcut, the static bound included, must give the judge's verdict. A large vocabulary is

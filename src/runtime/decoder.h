@@ -64,9 +64,11 @@ class Decoder {
   // For prefill(): undoes the steps after the one that is kept, and leaves them pending.
   void write_again(std::size_t kept, const Pending::CutMarker& cut);
 
-  // As History::move_to(), within a limit on work that grows with the output. What it adds to the
-  // cache counts as essential.
-  void move_to(Program& program);
+  // Goes on with a move to the program of `follower`, which starts as a new history there. It
+  // replays up to `most` steps, within a limit on work that grows with the output, and what they
+  // add to the cache counts as essential. Once all are there, it takes the follower for its own
+  // history and returns true.
+  bool move_to(History& follower, std::size_t most);
 
  private:
   static constexpr std::uint64_t kEndless = completion::Allowance::kEndless;

@@ -21,11 +21,11 @@ History::History(Program& program, std::vector<TokenId> stop_tokens)
     : program_(&program),
       has_ban_(program.recognizer().filter() != nullptr),
       stop_tokens_(std::move(stop_tokens)),
-      last_{program.start(), 0, -1, program.recognizer().may_end({program.start()}), false},
+      last_{.state = program.start(), .complete = program.recognizer().may_end({program.start()})},
       filter_states_(has_ban_ ? 1 : 0) {
+  constexpr std::size_t kUsualBytes = 512;
   sort_distinct(stop_tokens_);
-  earlier_.reserve(kUsualLength);
-  text_.resize(4 * kUsualLength);
+  output_.text.resize(kUsualBytes);
 }
 
 bool History::is_stop(TokenId token) const {
@@ -33,20 +33,27 @@ bool History::is_stop(TokenId token) const {
 }
 
 completion::Position History::position(std::size_t number) const {
-  return {step(number).state, has_ban_ ? filter_states_[number] : completion::FilterState{},
-          step(number).text_size};
+  const Step& at = step(number);
+  return {at.state, has_ban_ ? filter_states_[number] : completion::FilterState{}, at.text_size,
+          bank_of(at)};
 }
 
-bool History::accept(TokenId token) {
+std::span<const std::uint32_t> History::bank_of(const Step& step) const {
+  if (!step.has_bank) return {};
+  return std::span(banks_).first(step.bank_end - 1).last(banks_[step.bank_end - 1]);
+}
+
+bool History::take(TokenId token, bool is_trial) {
   GUIDEWAY_DCHECK(!is_finished());
   const bool stops = is_stop(token);
   // Where the output may end, a stop token ends it. Elsewhere the grammar may name it, and then it
   // ends the output only if that may end after it.
-  if (!advance(stops && is_complete() ? Recognizer::write_text(text_, last_.text_size, {})
-                                      : program_->recognizer().write_token(
-                                            text_, last_.text_size, state(), token, stops))) {
-    return false;
-  }
+  parser::Symbol symbol =
+      stops && is_complete()
+          ? Recognizer::write_text(output_, last_.text_size, {})
+          : program_->recognizer().write_token(output_, last_.text_size, state(), token, stops);
+  symbol.is_trial = is_trial;
+  if (!advance(symbol)) return false;
   last_.token = token;
   last_.finished = stops && is_complete();
   return true;
@@ -54,18 +61,21 @@ bool History::accept(TokenId token) {
 
 bool History::accept_text(std::string_view text, Writer writer) {
   GUIDEWAY_DCHECK(!is_finished());
-  return advance(Recognizer::write_text(text_, last_.text_size, text, writer));
+  return advance(Recognizer::write_text(output_, last_.text_size, text, writer));
 }
 
 bool History::allows(TokenId token) {
-  if (!accept(token)) return false;
+  if (!take(token, true)) return false;
   rollback(1);
   return true;
 }
 
 bool History::advance(const parser::Symbol& symbol) {
   const Recognizer& recognizer = program_->recognizer();
-  const parser::ParserState* next = recognizer.parser().advance(state(), symbol);
+  bank_.clear();
+  for (const std::uint32_t count : bank_of(last_)) bank_.push_back(count);
+  const parser::ParserState* next =
+      recognizer.parser().advance(state(), symbol, recognizer.counters(), bank_);
   if (next == nullptr) return false;
   bool complete = next->closure->complete;
   if (has_ban_) {
@@ -76,26 +86,38 @@ bool History::advance(const parser::Symbol& symbol) {
     filter_states_.resize(length() + 2);
     filter_states_.back() = *filter;
   }
+  std::uint32_t bank_end = last_.bank_end;
+  if (!bank_.empty()) {
+    banks_.resize(bank_end);
+    for (const std::uint32_t count : bank_) banks_.push_back(count);
+    banks_.push_back(static_cast<std::uint32_t>(bank_.size()));
+    bank_end = static_cast<std::uint32_t>(banks_.size());
+  }
   earlier_.push_back(last_);
-  last_ = {next, symbol.output.size(), -1, complete, false, symbol.may_spell_markers};
+  ++length_;
+  last_ = {next, symbol.output.size(), complete, false, symbol.may_spell_markers, !bank_.empty(), -1,
+           bank_end};
   return true;
 }
 
-// The filter's states hold in every program.
-void History::move_to(Program& program) {
-  program_ = &program;
-  const auto at = [&](std::size_t i) -> Step& { return i < length() ? earlier_[i] : last_; };
-  at(0).state = program.start();
-  for (std::size_t i = 1; i <= length(); ++i) {
-    at(i).state = program.recognizer().parser().advance(*at(i - 1).state, symbol(i));
-    if (at(i).state == nullptr) throw_failed_check("a step is taken on replay", __FILE__, __LINE__);
+bool History::catch_up(History& leader, std::size_t most) {
+  rollback(length_ - std::min(length_, leader.unchanged_));
+  leader.unchanged_ = leader.length_;
+  for (; most > 0 && length_ < leader.length_; --most) {
+    const Step& step = leader.step(length_ + 1);
+    const std::string_view text = leader.text().substr(0, step.text_size).substr(last_.text_size);
+    const Writer writer = step.may_spell_markers ? Writer::caller : Writer::model;
+    if (!(step.token >= 0 ? accept(step.token) : accept_text(text, writer))) {
+      throw_failed_check("a step is taken on replay", __FILE__, __LINE__);
+    }
   }
+  return length_ == leader.length_;
 }
 
 parser::Symbol History::symbol(std::size_t number) const {
   const Step& before = step(number - 1);
   const Step& after = step(number);
-  parser::Symbol symbol{{text_.data(), after.text_size}, after.text_size - before.text_size};
+  parser::Symbol symbol{text().substr(0, after.text_size), std::size_t{after.text_size} - before.text_size};
   symbol.may_spell_markers = after.may_spell_markers;
   if (after.token < 0 || (is_stop(after.token) && before.complete)) return symbol;
   symbol.token = after.token;

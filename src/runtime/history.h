@@ -5,6 +5,9 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include <deque>
+#include <algorithm>
+#include <cstdint>
 
 #include "completion/recognizer.h"
 #include "guideway/token.h"
@@ -25,11 +28,13 @@ class History {
  public:
   struct Step {
     const parser::ParserState* state;
-    std::size_t text_size;
-    TokenId token;  // Negative for bare text.
-    bool complete;
-    bool finished;
-    bool may_spell_markers = false;
+    std::uint64_t text_size : 60 = 0;
+    std::uint64_t complete : 1 = false;
+    std::uint64_t finished : 1 = false;
+    std::uint64_t may_spell_markers : 1 = false;
+    std::uint64_t has_bank : 1 = false;
+    TokenId token = -1;          // Negative for bare text.
+    std::uint32_t bank_end = 0;  // Of all the banks so far.
   };
 
   // Takes a history back to where it was, however the scope ends.
@@ -45,10 +50,10 @@ class History {
     std::size_t start_;
   };
 
-  static constexpr std::size_t kUsualLength = 128;
+  
 
   // It does not own the program. Once that is gone, only rollback(), the text and the flags may be
-  // used until move_to() has returned.
+  // used, and another history may catch up with it.
   History(Program& program, std::vector<TokenId> stop_tokens);
 
   Program& program() const { return *program_; }
@@ -57,7 +62,7 @@ class History {
   bool is_stop(TokenId token) const;
   bool has_ban() const { return has_ban_; }
 
-  std::size_t length() const { return earlier_.size(); }
+  std::size_t length() const { return length_; }
   // The start is step zero, and the latest is step length().
   const Step& step(std::size_t number) const {
     return number < length() ? earlier_[number] : last_;
@@ -66,39 +71,48 @@ class History {
   parser::Symbol symbol(std::size_t number) const;
   completion::Position position(std::size_t number) const;
   const parser::ParserState& state() const { return *last_.state; }
-  std::string_view text() const { return {text_.data(), last_.text_size}; }
-  // The text as the recognizer takes it. What lies past its end may be overwritten.
-  std::string& buffer() { return text_; }
+  std::string_view text() const { return {output_.text.data(), last_.text_size}; }
+  // The text as the recognizer takes it.
+  completion::Output& buffer() { return output_; }
 
   bool is_complete() const { return last_.complete; }
   bool is_finished() const { return last_.finished; }
 
   // The output must not be finished.
-  bool accept(TokenId token);
+  bool accept(TokenId token) { return take(token, false); }
   bool accept_text(std::string_view text, Writer writer = Writer::model);
   bool allows(TokenId token);
 
   void rollback(std::size_t count) {
     if (count == 0) return;
-    last_ = earlier_[length() - count];
-    earlier_.resize(length() - count);
+    length_ -= count;
+    unchanged_ = std::min(unchanged_, length_);
+    last_ = earlier_[length_];
+    earlier_.resize(length_);
   }
 
-  // Finds every step again in another program of the same constraint. If it throws, the history
-  // must be moved again before it is used.
-  void move_to(Program& program);
+  // Takes up to `most` more of the steps of a history in another program of the same constraint,
+  // after undoing any that the leader has undone since the last call. Returns whether it has all.
+  bool catch_up(History& leader, std::size_t most);
 
  private:
+  bool take(TokenId token, bool is_trial);
   bool advance(const parser::Symbol& symbol);
+  std::span<const std::uint32_t> bank_of(const Step& step) const;
 
   Program* program_;
   bool has_ban_;
   std::vector<TokenId> stop_tokens_;
   // The last step is here, so that a mask reads nothing on the heap.
   Step last_;
-  std::vector<Step> earlier_;
-  // These two may run on past the last step.
-  std::string text_;
+  std::size_t length_ = 0;
+  std::size_t unchanged_ = 0;  // No rollback has gone below this step since catch_up() read it.
+  // A vector would copy them all now and then, and the rows of a batch would do so together.
+  std::deque<Step> earlier_;
+  parser::Bank bank_;  // Working memory.
+  // These three may run on past the last step.
+  completion::Output output_;
+  std::vector<std::uint32_t> banks_;                   // Each is followed by its size.
   std::vector<completion::FilterState> filter_states_;  // Empty if there is no ban.
 };
 

@@ -8,13 +8,18 @@
 
 namespace guideway::runtime {
 
-void Leases::revoke_retired() {
+void Leases::revoke_retired(const Spares& spares) {
   std::vector<std::shared_ptr<Program>> revoked;  // Freed after the lock is released.
   const MutexLock lock(mutex_);
-  revoked.reserve(count_);
+  revoked.reserve(2 * count_);
   for (Lease* lease = first_; lease != nullptr; lease = lease->next_) {
     if (!lease->try_take(Lease::State::paused)) continue;
-    if (lease->is_retired()) revoked.push_back(std::move(lease->program_));
+    Lease::Programs& programs = lease->programs_;
+    for (std::shared_ptr<Program>* program : {&programs.current, &programs.next}) {
+      if (*program == nullptr) continue;
+      const Cache& cache = (*program)->cache();
+      if (cache.is_retired() && !spares(cache, programs)) revoked.push_back(std::move(*program));
+    }
     lease->state_.store(Lease::State::idle, std::memory_order_release);
   }
 }

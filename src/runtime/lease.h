@@ -4,28 +4,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <functional>
 
 #include "runtime/program.h"
 #include "support/mutex.h"
 
 namespace guideway::runtime {
 
-class Lease;
-
-// All the leases of one Compiler. It must outlive them.
-class Leases {
- public:
-  // Takes the programs of retired caches from their holders. A lease that is in use gives up its
-  // own when the use ends, or, if that is this very moment, at the next call.
-  void revoke_retired();
-
- private:
-  friend class Lease;
-
-  Mutex mutex_;  // Guards the links. No other lock is taken under it.
-  Lease* first_ GUIDEWAY_GUARDED_BY(mutex_) = nullptr;
-  std::size_t count_ GUIDEWAY_GUARDED_BY(mutex_) = 0;
-};
+class Leases;
 
 // A matcher's or a constraint's hold on its Program. It can be revoked between two uses, so that an
 // idle holder does not keep a retired cache alive.
@@ -37,7 +23,14 @@ class Lease {
     paused,  // Being copied or revoked. Others wait.
   };
 
-  // Access to the program. It costs one atomic operation on memory that no other thread touches.
+  struct Programs {
+    std::shared_ptr<Program> current;  // Null once it has been revoked.
+    std::shared_ptr<Program> next;     // The one that a matcher is moving to, if any.
+    bool has_steps = false;            // It is a matcher's, and a revocation would cost a replay.
+    bool is_moving = false;            // The matcher has been called since this was last cleared.
+  };
+
+  // Access to the programs. It costs one atomic operation on memory that no other thread touches.
   class Use {
    public:
     // Throws if the lease is busy.
@@ -49,14 +42,11 @@ class Lease {
     Use(const Use&) = delete;
     Use& operator=(const Use&) = delete;
     ~Use() {
-      if (lease_.is_retired()) [[unlikely]] {
-        lease_.program_.reset();
-      }
+      
       lease_.state_.store(State::idle, std::memory_order_release);
     }
 
-    // Null once it has been revoked.
-    std::shared_ptr<Program>& program() const { return lease_.program_; }
+    Programs& programs() const { return lease_.programs_; }
 
    private:
     Lease& lease_;
@@ -75,15 +65,29 @@ class Lease {
     return state_.compare_exchange_strong(expected, state, std::memory_order_acquire);
   }
   void wait_to_take(State state);
-  bool is_retired() const {
-    return program_ != nullptr && program_->cache().retired.load(std::memory_order_relaxed);
-  }
+  
 
   std::atomic<State> state_ = State::idle;
-  std::shared_ptr<Program> program_;  // For whoever took the state from idle.
+  Programs programs_;  // For whoever took the state from idle.
   Leases& all_;
   Lease* previous_ = nullptr;
   Lease* next_ = nullptr;
+};
+
+// All the leases of one Compiler. It must outlive them.
+class Leases {
+ public:
+  // Takes the programs of retired caches from their holders, but for the leases that `spares`
+  // names. It passes over those that are in use.
+  using Spares = std::function<bool(const Cache& cache, Lease::Programs& programs)>;
+  void revoke_retired(const Spares& spares);
+
+ private:
+  friend class Lease;
+
+  Mutex mutex_;  // Guards the links. No other lock is taken under it.
+  Lease* first_ GUIDEWAY_GUARDED_BY(mutex_) = nullptr;
+  std::size_t count_ GUIDEWAY_GUARDED_BY(mutex_) = 0;
 };
 
 }  // namespace guideway::runtime

@@ -111,17 +111,18 @@ class Explorer {
 
 // Filling the cache would only have it dropped, along with all that matchers have put there.
 bool has_room_to_spare(const Cache& cache) {
-  return !cache.retired && cache.gauge <= cache.essential + cache.limits.cache_bytes / 2;
+  return !cache.is_retired() && cache.growth() <= cache.limits.cache_bytes / 2;
 }
 
 }  // namespace
 
-std::size_t precompute(Program& program, std::size_t limit) {
+std::size_t precompute(Program& program, std::size_t limit, const std::atomic<bool>* cancelled) {
   const Cache& cache = program.cache();
   Explorer explorer(program);
   std::size_t count = 0;
   for (; count < limit && !explorer.is_done() && has_room_to_spare(cache); ++count) {
-    const WorkScope scope = cache.step_scope();
+    check_cancellation(cancelled);
+    const WorkScope scope = cache.step_scope(cancelled);
     explorer.visit_next();
   }
   return count;

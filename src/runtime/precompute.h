@@ -1,12 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <atomic>
 
 #include "runtime/program.h"
 
 namespace guideway::runtime {
 
 // As Constraint::precompute().
-std::size_t precompute(Program& program, std::size_t limit);
+std::size_t precompute(Program& program, std::size_t limit, const std::atomic<bool>* cancelled);
 
 }  // namespace guideway::runtime

@@ -15,30 +15,35 @@ Program::Program(std::shared_ptr<Cache> cache, const Recipe& recipe)
       workspace_(cache_->new_workspace(arena_)),
       parser_(arena_, mutex_, cache_->terminals, workspace_.symbols),
       planner_(workspace_, mutex_, parser_.closures(), cache_->index),
-      recognizer_(parser_, compile(recipe), cache_->vocabulary) {
-  if (recognizer_.filter() != nullptr) require_clean_output();
+      recognizer_(compile(recipe)) {
+  // The first step waits in a batch with others, and a compile does not.
+  const MemoryScope scope(essential_);
+  planner_.plan(*start_);
+  if (recognizer_.filter() != nullptr) start_under_ban();
 }
 
-// Sets the start, and gives the word filter if there is a ban. No other thread has the program yet.
-const completion::WordFilter* Program::compile(const Recipe& recipe) {
+// Sets the start, and the filtered tokens if there is a ban. No other thread has the program yet.
+completion::Recognizer Program::compile(const Recipe& recipe) {
   essential_.add(arena_.bytes());
   const MemoryScope scope(essential_);
   start_ = parser_.start(recipe(workspace_), cache_->vocabulary.strips_leading_space());
-  if (!workspace_.ban) return nullptr;
-  filtered_tokens_ = &cache_->bans.of(*workspace_.ban);
-  return &filtered_tokens_->filter();
+  if (workspace_.ban) filtered_tokens_ = &cache_->bans.of(*workspace_.ban);
+  return {parser_, {cache_->terminals, workspace_.max_token_bytes, !workspace_.ban},
+          workspace_.ban ? &filtered_tokens_->filter() : nullptr, cache_->vocabulary};
 }
 
-void Program::require_clean_output() {
-  const MemoryScope scope(essential_);
+// Throws if no output is clean.
+void Program::start_under_ban() {
   std::vector<TokenId> stop_tokens = cache_->vocabulary.eos_token_ids();
   sort_distinct(stop_tokens);
-  std::string output;
-  completion::Judge judge(conditions(stop_tokens).completer, {start_}, output,
+  completion::Output output;
+  Conditions& usual = conditions(stop_tokens);
+  completion::Judge judge(usual.completer, {start_}, output,
                           completion::Allowance::kEndless);
   if (!judge.after_text("").is_known()) {
     throw Error(ErrorCode::unsatisfiable, "every output of the constraint has a banned word");
   }
+  usual.refiner.prepare(judge);
 }
 
 Program::Conditions& Program::conditions(std::span<const TokenId> stop_tokens) {

@@ -19,7 +19,7 @@
 //
 //   Cache    What all the constraints of a Compiler share: terminals, the token index and bans.
 //   Program  One constraint in one cache: its grammar, and all that has been worked out about it.
-//   Lease    A holder's claim on a Program, which an eviction can take away between two calls.
+//   Lease    A holder's claim on a Program, which can be taken away between two calls.
 //   Decoder  One output. It has a History of steps, and may have a Budget.
 //
 // Memory: a Program keeps its Cache alive, and leases keep the Program alive. Both only grow, so a
@@ -68,8 +68,8 @@ class Program {
   parser::ClipSearch start_clip_search(const Recipe& recipe) GUIDEWAY_EXCLUDES(mutex_);
 
  private:
-  const completion::WordFilter* compile(const Recipe& recipe);
-  void require_clean_output();
+  completion::Recognizer compile(const Recipe& recipe);
+  void start_under_ban();
 
   std::shared_ptr<Cache> cache_;
   MemoryAccount essential_;  // Given up after the arena, or the cache would seem full in between.

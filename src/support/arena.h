@@ -27,6 +27,7 @@
 #include <utility>
 
 #include "support/check.h"
+#include "support/block_pool.h"
 
 #if defined(__SANITIZE_ADDRESS__)
 #define GUIDEWAY_ADDRESS_SANITIZER
@@ -41,8 +42,11 @@
 
 namespace guideway {
 
-// The bytes that a group of arenas hold between them.
-using MemoryGauge = std::atomic<std::size_t>;
+// A group of arenas: the bytes that they hold between them, and where they take their blocks.
+struct MemoryGauge {
+  std::atomic<std::size_t> bytes = 0;
+  BlockPool* pool = nullptr;
+};
 
 // Memory that is handed out in pieces and freed all at once. What it returns never moves. Its owner
 // serialises the calls. Any call that allocates may throw, as spend_bytes() does.
@@ -105,10 +109,7 @@ class Arena {
   std::size_t bytes() const { return bytes_; }
 
  private:
-  struct Block {
-    Block* previous;
-    std::size_t size;
-  };
+  
   struct Cleanup {
     Cleanup* previous;
     void* object;
@@ -137,6 +138,7 @@ class Arena {
   static void mark_unusable(void* /*start*/, std::size_t /*size*/) {}
 #endif
 
+  BlockPool* pool() const { return gauge_ != nullptr ? gauge_->pool : nullptr; }
   void add_block(std::size_t least);
 
   std::byte* free_ = nullptr;

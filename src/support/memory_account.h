@@ -11,7 +11,7 @@ namespace guideway {
 // destroyed. Any number of threads may use it at once.
 class MemoryAccount {
  public:
-  explicit MemoryAccount(MemoryGauge& total) : total_(total) {}
+  explicit MemoryAccount(std::atomic<std::size_t>& total) : total_(total) {}
   MemoryAccount(const MemoryAccount&) = delete;
   MemoryAccount& operator=(const MemoryAccount&) = delete;
   ~MemoryAccount() { total_ -= bytes_; }
@@ -27,8 +27,8 @@ class MemoryAccount {
   }
 
  private:
-  MemoryGauge& total_;
-  MemoryGauge bytes_ = 0;
+  std::atomic<std::size_t>& total_;
+  std::atomic<std::size_t> bytes_ = 0;
 };
 
 // While it lives, whatever this thread adds to arenas that have a gauge is added to the account

@@ -1,9 +1,11 @@
 #include "support/pages.h"
 
 #include <cstdint>
+#include <memory>
 
 #ifdef __linux__
 #include <sys/mman.h>
+#include <unistd.h>
 #endif
 
 namespace guideway {
@@ -25,5 +27,13 @@ void prepare_pages(void* memory, std::size_t bytes) noexcept {
 void prepare_pages(void* /*memory*/, std::size_t /*bytes*/) noexcept {}
 
 #endif
+
+void release_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) noexcept {
+#ifdef __linux__
+  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  if (std::align(page, page, memory, bytes) == nullptr) return;
+  madvise(memory, bytes / page * page, MADV_DONTNEED);
+#endif
+}
 
 }  // namespace guideway

@@ -9,6 +9,9 @@ namespace guideway {
 // time can take longer than the work that fills them. It is only advice, and cannot fail.
 void prepare_pages(void* memory, std::size_t bytes) noexcept;
 
+// Tells the system that nothing in this memory will be read again. It too is only advice.
+void release_pages(void* memory, std::size_t bytes) noexcept;
+
 // Makes room in an empty vector or string for exactly what it is about to hold.
 template <typename Container>
 void reserve_pages(Container& container, std::size_t count) {

@@ -8,14 +8,15 @@ std::optional<CompletionBound> completion_bound(Store& terminals, const DfaState
                                                 bool has_exclusions) {
   regular::Store& expressions = terminals.expressions();
   const regular::Expr* expr = state.expr();
-  if (has_exclusions && expr != expressions.anything()) return std::nullopt;
-  if (state.number() != nullptr) return {{number::completion_bound(state.number()), true}};
+  if (state.number() != nullptr && !has_exclusions) {
+    return {{number::completion_bound(state.number()), true}};
+  }
   if (expr == nullptr) return std::nullopt;
   const std::uint64_t closing = max_bytes_to_close(state.encoding());
-  if (regular::limits_only_length(expr)) {
+  if (has_exclusions ? expr == expressions.anything() : regular::limits_only_length(expr)) {
     return {{closing + (has_exclusions ? kCharactersToBeNew : regular::least_length(expr)), true}};
   }
-  const std::uint32_t characters = expressions.completion_bound(expr);
+  const std::uint32_t characters = has_exclusions ? expressions.new_string_bound(expr) : expressions.completion_bound(expr);
   if (characters == regular::kUnbounded) return std::nullopt;
   return {{closing + characters * max_character_bytes(state.encoding()), false}};
 }

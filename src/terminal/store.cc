@@ -76,6 +76,14 @@ const DfaState* Store::truncate_counts(const DfaState* state, std::uint32_t max_
                                     : text_at(truncated, state->encoding(), state->decoder());
 }
 
+const DfaState* Store::with_far_count(const DfaState* state, std::uint32_t count) {
+  if (state->far_count() == count) return state;
+  return with_far_counts_.get_concurrently(mutex_, {state, count}, [&] {
+    return text_at(expressions_.with_far_count(state->expr(), count), state->encoding(),
+                   state->decoder());
+  });
+}
+
 std::span<const DfaState* const> Store::partial_derivatives(const DfaState* state) {
   if (const auto* known = partial_derivatives_.find(state)) return *known;
   GUIDEWAY_DCHECK(state->expr() != nullptr);
@@ -187,6 +195,7 @@ const DfaState* Store::text_at(const Expr* expr, Encoding encoding, const Decode
     DfaState* state = make_state(classes, {.expr = expr}, accepting, continues);
     state->may_split_ = decoder.phase == Phase::boundary && regular::has_counter_option(expr);
     state->is_quote_ = is_quote;
+    state->far_count_ = regular::far_count(expr);
     return state;
   });
 }

@@ -68,6 +68,9 @@ class DfaState {
   bool may_split() const { return may_split_; }
   // Whether it is between characters of a regular::is_quote() language, each with one spelling.
   bool is_quote() const { return is_quote_; }
+  // regular::far_count() of its characters. It is kUnbounded where there is no expr().
+  std::uint32_t far_count() const { return far_count_; }
+
   // False only if the byte cannot follow. It builds nothing.
   bool may_take(std::uint8_t byte) const { return classes_->class_of[byte] != 0; }
 
@@ -122,6 +125,7 @@ class DfaState {
   bool continues_;
   bool may_split_ = false;
   bool is_quote_ = false;
+  std::uint32_t far_count_ = regular::kUnbounded;
 };
 
 // Owns the automata of all terminals, and builds them as they are walked. Any number of threads
@@ -159,6 +163,8 @@ class Store {
   // that differ only in larger counts. See regular::Store::truncate_counts().
   const DfaState* truncate_counts(const DfaState* state, std::uint32_t max_bytes);
 
+  // The state that differs only in having this far_count(). See regular::Store::with_far_count().
+  const DfaState* with_far_count(const DfaState* state, std::uint32_t count);
   // States that have this one's strings between them and lead to far fewer states, or none. See
   // regular::Store::partial_derivatives().
   std::span<const DfaState* const> partial_derivatives(const DfaState* state);
@@ -200,6 +206,7 @@ class Store {
   InternTable<const DfaState> states_{arena_};  // Those of texts and numbers.
   InternTable<const Avoidance> avoidances_{arena_};
   Memo<const DfaState*, std::span<const DfaState* const>> partial_derivatives_{arena_};
+  Memo<std::pair<const DfaState*, std::uint32_t>, const DfaState*> with_far_counts_{arena_};
   const DfaState* closed_;  // After the last quote of every JSON string.
   std::atomic<bool> root_entries_claimed_ = false;
 };

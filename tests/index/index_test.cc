@@ -246,7 +246,7 @@ TEST(Index, AFreshIndexReusesTheTablesAndReturnsItsMemory) {
   Dice dice(5);
   const Vocabulary vocabulary = random_vocabulary(dice, 2500);
   Fixture f(vocabulary);
-  MemoryGauge gauge = 0;
+  MemoryGauge gauge;
   {
     Index second(f.index.tables(), f.terminals, &gauge);
     Oracle oracle(vocabulary, f.terminals, second);
@@ -255,9 +255,9 @@ TEST(Index, AFreshIndexReusesTheTablesAndReturnsItsMemory) {
       oracle.check(second.root(), f.everything, state);
       EXPECT_NE(&second.scan(second.root(), state), &f.index.scan(f.index.root(), state));
     }
-    EXPECT_GT(gauge, 0U);
+    EXPECT_GT(gauge.bytes, 0U);
   }
-  EXPECT_EQ(gauge, 0U);
+  EXPECT_EQ(gauge.bytes, 0U);
 }
 
 TEST(Index, StaysSoundWhenWorkRunsOut) {

@@ -154,18 +154,21 @@ TEST(Eviction, FreesTheCacheThatIdleMatchersAndConstraintsWereIn) {
   EXPECT_TRUE(matches(unused, "idle"));
 }
 
-TEST(Eviction, ARetiredCacheCountsUntilItIsFreed) {
+TEST(Eviction, AnIdleMatcherLetsGoOnceBothCachesOutgrowTheBudget) {
   const Constraint constraint = Compiler(json_vocabulary()).json();
   CompilerCore& core = core_of(constraint);
-  std::shared_ptr<runtime::Cache> held_by_a_slow_call = core.cache();
-  const std::size_t budget = held_by_a_slow_call->limits.cache_bytes;
-  held_by_a_slow_call->gauge += 2 * budget;
+  Matcher idle(constraint);
+  ASSERT_TRUE(idle.accept('['));
+  const std::weak_ptr<runtime::Cache> old = core.cache();
+  const std::size_t budget = core.cache()->limits.cache_bytes;
+  core.cache()->gauge.bytes += budget + budget / 8;
   const std::shared_ptr<runtime::Cache> next = core.cache();
-  EXPECT_FALSE(next->is_full());
-  next->gauge += budget / 2;
-  EXPECT_TRUE(next->is_full());
-  held_by_a_slow_call.reset();
-  EXPECT_FALSE(next->is_full());
+  core.cache();
+  EXPECT_FALSE(old.expired());
+  next->gauge.bytes += budget / 4;
+  EXPECT_EQ(core.cache(), next);
+  EXPECT_TRUE(old.expired());
+  EXPECT_TRUE(idle.accept(']'));
 }
 
 TEST(Eviction, ALongOrdinaryOutputComesThroughAnyNumberOfThem) {

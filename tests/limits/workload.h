@@ -113,7 +113,7 @@ inline CompilerCore& core_of(const Constraint& constraint) { return constraint.i
 inline void evict(CompilerCore& core) {
   constexpr std::size_t kMoreThanAnyBudget = ~std::size_t{0} / 64;
   const std::shared_ptr<runtime::Cache> old = core.cache();
-  old->gauge += kMoreThanAnyBudget;
+  old->gauge.bytes += kMoreThanAnyBudget;
   core.cache();
 }
 

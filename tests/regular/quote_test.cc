@@ -121,19 +121,19 @@ TEST(Quotes, AgreeWithAListOfThePieces) {
 }
 
 TEST(Quotes, EqualTextsShareOneSourceWhichTheGaugeCounts) {
-  MemoryGauge gauge = 0;
+  MemoryGauge gauge;
   {
     Store store(&gauge);
     const std::u32string text(100'000, U'a');
     const Expr* quotes = by_characters(store, text);
-    const std::size_t held = gauge;
+    const std::size_t held = gauge.bytes;
     EXPECT_GT(held, 8 * text.size());
     EXPECT_LT(held, 12 * text.size());
     EXPECT_EQ(by_characters(store, std::u32string(text)), quotes);
-    EXPECT_EQ(gauge, held);
+    EXPECT_EQ(gauge.bytes, held);
     EXPECT_NE(store.quotes(CutText(text)), quotes);
   }
-  EXPECT_EQ(gauge, 0U);
+  EXPECT_EQ(gauge.bytes, 0U);
 }
 
 TEST(Quotes, BuildingIsMeteredAndLeavesTheStoreSound) {

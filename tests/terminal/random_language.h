@@ -28,7 +28,7 @@ inline constexpr auto kTrickyCharacters = std::to_array<char32_t>(
 
 // The stores that a terminal needs.
 struct Stores {
-  MemoryGauge gauge = 0;
+  MemoryGauge gauge;
   regular::Store expressions;
   number::Store numbers;
   Store terminals{expressions, numbers, &gauge};

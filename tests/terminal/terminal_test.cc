@@ -208,7 +208,7 @@ TEST(Terminal, ALongCountCostsLittleMemory) {
   const DfaState* start = stores.terminals.text(language, Encoding::json_any_escape);
   EXPECT_TRUE(accepts(stores.terminals, start, '"' + std::string(kLength, 'a') + '"'));
   EXPECT_FALSE(accepts(stores.terminals, start, '"' + std::string(kLength + 1, 'a') + '"'));
-  EXPECT_LT(stores.gauge / kLength, 300U);
+  EXPECT_LT(stores.gauge.bytes / kLength, 300U);
 }
 
 TEST(Terminal, TruncatedCountsChangeNoShortString) {

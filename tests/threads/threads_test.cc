@@ -94,7 +94,7 @@ TEST(Cancelling, StopsOneOfSeveralEqualCompiles) {
   const Compiler compiler(make_vocabulary(), limits);
   CompilerCore& core = core_of(compiler.json());
   const std::shared_ptr<runtime::Cache> cache = core.cache();
-  const std::size_t at_rest = cache->gauge;
+  const std::size_t at_rest = cache->gauge.bytes;
   const std::vector<Cancellation> cancellations(kThreads);
   std::atomic<std::size_t> stopped = 0;
   on_threads(kThreads + 1, [&](std::size_t thread) {
@@ -106,7 +106,7 @@ TEST(Cancelling, StopsOneOfSeveralEqualCompiles) {
       ++stopped;
       return;
     }
-    while (cache->gauge < at_rest + (1 << 20)) std::this_thread::yield();
+    while (cache->gauge.bytes < at_rest + (1 << 20)) std::this_thread::yield();
     for (std::size_t i = 0; i < kThreads; ++i) {
       cancellations[i].cancel();
       while (stopped <= i) std::this_thread::yield();

@@ -148,11 +148,11 @@ class Constraint:
     def vocabulary(self) -> Vocabulary: ...
     @property
     def unenforced(self) -> list[Unenforced]: ...
-    def precompute(self, limit: int = ...) -> int:
+    def precompute(self, limit: int = ..., *, cancellation: Cancellation | None = None) -> int:
         """Prepares the masks of up to `limit` positions, without the GIL, and returns how many."""
 
 class Cancellation:
-    """Stops compiles from another thread: see `Compiler.with_cancellation`."""
+    """Stops compiles and `precompute` from another thread: see `Compiler.with_cancellation`."""
 
     def __init__(self) -> None: ...
     def cancel(self) -> None: ...

@@ -97,6 +97,13 @@ class ArrayForm {
            (progress.rest->mentions_distinct && move.used == 0);
   }
 
+  // Where the size matters only for `maxItems`, and that leaves room for many: the size from which
+  // there is room for so many more. Otherwise zero.
+  std::uint64_t size_with_room(const ArrayProgress& progress, std::uint64_t room) const {
+    const std::uint64_t least = std::max(min_size_, uniform_from_);
+    const bool is_far = max_size_ != kNoLimit && max_size_ - std::min(least, max_size_) > room;
+    return is_far && progress.size >= least && progress.rest->is_true() ? max_size_ - room : 0;
+  }
   // Whether it is a set with one item class, whose strings are a language of kPlenty members with
   // no exceptions. Such a set never runs out of items.
   bool has_plenty_of_strings();

@@ -3,12 +3,15 @@
 #include <bit>
 #include <limits>
 #include <vector>
+#include <optional>
 
 #include "frontend/schema/normal/array_form.h"
 #include "frontend/schema/states/interned_state.h"
 #include "frontend/schema/states/value_state.h"
 #include "json/tail.h"
 #include "support/hash.h"
+#include "frontend/schema/states/earlier_items.h"
+#include "frontend/schema/states/static_bound.h"
 
 namespace guideway::schema {
 
@@ -47,6 +50,9 @@ struct ArrayKey {
   bool guessed = false;                   // They are missing,
   std::uint32_t earlier = 0;  // and at most so many came before the latest, or kUncounted.
   Phase phase = Phase::between;
+  // Its captures find the earlier items in the output's notes. Then a set has `seen` only from a
+  // comma to the start of the next item, and `size` may be pinned.
+  bool uses_notes = false;
   std::uint32_t depth = 0;
   std::string_view item = {};  // The last one's text: it is added to the others later.
 
@@ -61,6 +67,9 @@ struct ArrayKey {
 
 // A position inside an array. Where it matters which items are equal, it captures each at the comma
 // after it. Its guess there knows how many items there are, but not which.
+//
+// It captures there too if `maxItems` is far off, and then *pins* the size: the state has room only
+// for more items than a token can hold, and the capture counts the real ones.
 class ArrayState final : public InternedState<ArrayState, ArrayKey>, public grammar::Capture {
  public:
   using Phase = ArrayKey::Phase;
@@ -68,11 +77,21 @@ class ArrayState final : public InternedState<ArrayState, ArrayKey>, public gram
   ArrayState(Context& context, const ArrayKey& key)
       : InternedState(context, key, key.phase == Phase::captured ? this : nullptr) {}
 
-  RuleState* after_text(std::string_view output) override {
+  RuleState* after_text(const grammar::Written& output) override {
     ArrayKey next = moved_to(Phase::comma);
-    next.item = json::last_value(output.substr(0, output.find_last_not_of(',') + 1));
+    if (key_.uses_notes) {
+      take_from_notes(output, next);
+    } else {
+      next.item = json::last_value(output.text.substr(0, output.text.find_last_not_of(',') + 1));
+    }
     ArrayState* state = at(context_, next);
     return state->body().edges.empty() ? nullptr : state;
+  }
+
+  RuleState* without_notes() {
+    ArrayKey next = key_;
+    next.uses_notes = false;
+    return at(context_, next);
   }
 
   std::span<const Edge> closing_edges() override {
@@ -88,7 +107,7 @@ class ArrayState final : public InternedState<ArrayState, ArrayKey>, public gram
   Body expand() override {
     if (key_.phase == Phase::between) return between();
     if (key_.phase == Phase::item) return item();
-    ArrayState* item = key_.phase == Phase::comma ? follower(with_item_noted()) : guessed_item();
+    ArrayState* item = key_.phase == Phase::comma ? follower(with_last_item()) : guessed_item();
     if (item->body().edges.empty()) return {};
     return context_.body(std::array{context_.mark(Mark::after_comma, key_.depth, item)});
   }
@@ -106,7 +125,7 @@ class ArrayState final : public InternedState<ArrayState, ArrayKey>, public gram
       return std::ranges::count(moves, novelty, &ItemMove::novelty) == std::ssize(moves);
     };
     if (moves.empty()) return context_.body(edges);
-    if (is_empty || !needs_items()) {
+    if (is_empty || (!needs_items() && pinned_size() == 0)) {
       edges.push_back(context_.mark(is_empty ? Mark::first : Mark::separator, key_.depth,
                                     follower(moved_to(Phase::item))));
     } else {
@@ -123,28 +142,86 @@ class ArrayState final : public InternedState<ArrayState, ArrayKey>, public gram
            (key_.form->is_set() || key_.progress.rest->mentions_distinct);
   }
 
-  // All the sets that have come equally far share it. Once the array may end, the count serves only
-  // to find one more item, so it is rounded up and many more share it.
-  ArrayState* guessed_item() {
-    constexpr std::uint64_t kStride = 64;
-    std::uint64_t earlier = std::uint64_t{1} + (key_.guessed           ? key_.earlier
-                                                : key_.seen != nullptr ? key_.seen->size
-                                                                       : 0);
-    if (key_.form->may_end(key_.progress.get())) {
-      earlier =
-          earlier < kStride ? std::bit_ceil(earlier) : (earlier + kStride - 1) / kStride * kStride;
-    }
-    return at(context_,
-              {.form = key_.form,
-               .progress = key_.progress,
-               .guessed = true,
-               .earlier = static_cast<std::uint32_t>(std::min<std::uint64_t>(earlier, kUncounted)),
-               .phase = Phase::item,
-               .depth = key_.depth});
+  // Zero if the size is not to be pinned. A ban that spans items may need any number of them.
+  std::uint64_t pinned_size() {
+    if (!key_.uses_notes) return 0;
+    const std::uint64_t room = context_.workspace.max_token_bytes / 2 + 2;
+    const std::uint64_t size = key_.form->size_with_room(key_.progress.get(), room);
+    return size != 0 && context_.ban_spans_values() ? 0 : size;
   }
 
-  ArrayKey with_item_noted() {
+  // Once the array may end, the count serves only to find one more item, so it is rounded up and
+  // many more states are shared.
+  std::uint32_t bound_on(std::uint64_t count, const ArrayProgress& progress) const {
+    if (key_.form->may_end(progress)) return rounded_up(count);
+    return static_cast<std::uint32_t>(std::min<std::uint64_t>(count, kUncounted));
+  }
+
+  // What a capture needs to know of the items that may come next.
+  struct NextItems {
+    std::uint64_t pinned_size;
+    bool are_deferred = true;  // See ValueState::deferred().
+    // After any start of one, if some value is left, then one is left that takes only so many more
+    // bytes and the closing brackets.
+    std::uint64_t rest = 0;
+  };
+
+  const NextItems& next_items() {
+    if (next_items_) return *next_items_;
+    const ArrayProgress progress = key_.progress.get();
+    NextItems next{pinned_size(), key_.uses_notes && needs_items() && !context_.workspace.ban &&
+                                      key_.form->may_end(progress)};
+    for (const ItemMove& move : needs_items() ? key_.form->moves(progress) : std::vector<ItemMove>()) {
+      next.are_deferred = next.are_deferred && move.novelty == Novelty::fresh &&
+                          value_state(context_, move.value, item_depth())->can_defer();
+      if (is_open_string(context_, *move.value)) continue;
+      next.rest = std::max(next.rest, distinct_value_bound(context_, *move.value));
+    }
+    return *(next_items_ = next);
+  }
+
+  void take_from_notes(const grammar::Written& output, ArrayKey& next) {
+    const NextItems& facts = next_items();
+    const EarlierItems items = earlier_items(output);
+    if (facts.pinned_size != 0) next.progress.size = std::max(items.count, facts.pinned_size);
+    next.earlier = facts.are_deferred ? rounded_up(items.values->size) : 0;
+    if (!facts.are_deferred) next.seen = items.values;
+  }
+
+  // An item that is too long to have any bearing on the rest of a trial is left unread.
+  EarlierItems earlier_items(const grammar::Written& output) {
+    if (output.rest_of_trial && needs_items() && !next_items().are_deferred) {
+      const Part last = part_before(output, output.text.size() - 1);
+      if (std::cmp_greater(last.fewest_bytes, 2 * *output.rest_of_trial + next_items().rest)) {
+        EarlierItems items = items_before(context_, output, last.start, true);
+        ++items.count;
+        note_items(context_, output, items);
+        return items;
+      }
+    }
+    return items_before(context_, output, output.text.size(), needs_items());
+  }
+
+  std::uint32_t item_depth() const { return context_.punctuation.inside(key_.depth); }
+
+  // All the sets that have come equally far share it.
+  ArrayState* guessed_item() {
+    if (!needs_items()) return follower(moved_to(Phase::item));
+    const std::uint64_t before = key_.seen != nullptr ? key_.seen->size : key_.earlier;
+    const std::uint32_t earlier = bound_on(before + 1, key_.progress.get());
+    const bool is_deferred = key_.uses_notes && next_items().are_deferred;
+    return at(context_, {.form = key_.form,
+                         .progress = key_.progress,
+                         .guessed = !is_deferred,
+                         .earlier = earlier,
+                         .phase = Phase::item,
+                         .uses_notes = is_deferred,
+                         .depth = key_.depth});
+  }
+
+  ArrayKey with_last_item() {
     ArrayKey next = moved_to(Phase::item);
+    if (key_.uses_notes) return next;
     next.item = {};
     WrittenValues& written = context_.written;
     next.seen = written.add(key_.seen, written.read(key_.item));
@@ -163,6 +240,9 @@ class ArrayState final : public InternedState<ArrayState, ArrayKey>, public gram
 
   // Null if no value is left for the move.
   ValueState* rule_for(const ItemMove& move, std::uint32_t depth) {
+    if (key_.uses_notes && key_.earlier != 0) {
+      return value_state(context_, move.value, depth)->deferred(key_.earlier);
+    }
     if (move.novelty != Novelty::repeated || key_.guessed) {
       return value_state(context_, move.value, depth)
           ->without(move.novelty == Novelty::any || key_.guessed ? nullptr : key_.seen);
@@ -178,11 +258,8 @@ class ArrayState final : public InternedState<ArrayState, ArrayKey>, public gram
 
   // As with keys, a guess at the earlier strings can then be wrong only at the next one's end.
   bool reads_only_open_strings(std::span<const ItemMove> moves) {
-    Shape* value = moves.size() == 1 ? moves.front().value : nullptr;
-    return value != nullptr && value->sorts == type_bit(json::Kind::string) &&
-           key_.form->has_plenty_of_strings() &&
-           context_.workspace.expressions.is_open_ended(
-               context_.normal.scalars().strings(*value).language);
+    return moves.size() == 1 && key_.form->has_plenty_of_strings() &&
+           is_open_string(context_, *moves.front().value);
   }
 
   // The guess on the edge for a move that must be new or repeated, where the items are missing.
@@ -211,7 +288,7 @@ class ArrayState final : public InternedState<ArrayState, ArrayKey>, public gram
 
   Body item() {
     const ArrayProgress progress = key_.progress.get();
-    const std::uint32_t depth = context_.punctuation.inside(key_.depth);
+    const std::uint32_t depth = item_depth();
     const std::vector<ItemMove> moves = key_.form->moves(progress);
     const bool guesses_only_end = key_.guessed && reads_only_open_strings(moves);
     std::vector<Edge> edges;
@@ -225,6 +302,10 @@ class ArrayState final : public InternedState<ArrayState, ArrayKey>, public gram
       if (key_.guessed && !helps) {
         next.earlier = kUncounted;
         next.progress.used = key_.progress.used;  // With fewer values used, no less is allowed.
+      }
+      if (key_.uses_notes && key_.seen != nullptr) {
+        next.seen = nullptr;
+        next.earlier = bound_on(key_.seen->size + 1, move.after) - 1;
       }
       Edge edge = Edge::call(rule, at(context_, next));
       if (guesses_only_end) {
@@ -243,12 +324,20 @@ class ArrayState final : public InternedState<ArrayState, ArrayKey>, public gram
     return context_.body(edges);
   }
 
+  std::optional<NextItems> next_items_;  // In the captured phase.
   std::size_t helping_ = 0;  // In the item phase: the first so many edges may bring the end nearer.
 };
 
 grammar::RuleState* array_state(Context& context, ArrayForm& form, std::uint32_t depth) {
-  return ArrayState::at(context,
-                        {.form = &form, .progress = {context.arena, form.start()}, .depth = depth});
+  // Where items may have to repeat, the states need them all.
+  return ArrayState::at(context, {.form = &form,
+                                  .progress = {context.arena, form.start()},
+                                  .uses_notes = form.is_set() || !form.compares_items(),
+                                  .depth = depth});
+}
+
+grammar::RuleState* without_notes(grammar::RuleState* array) {
+  return ArrayState::cast(array).without_notes();
 }
 
 }  // namespace guideway::schema

@@ -49,7 +49,8 @@ bool Context::ban_spans_values() {
 }
 
 const LiteralTrie* Context::trie(std::vector<std::string_view> literals) {
-  sort_distinct(literals);
+  // An enum's strings come in order, unless their quotes or escapes change it.
+  if (!is_sorted_distinct(literals)) sort_distinct(literals);
   return literals.empty() ? nullptr : LiteralTrie::build(arena, literals);
 }
 
@@ -87,6 +88,12 @@ bool Context::is_last_string(const terminal::DfaState* terminal, std::string_vie
   const terminal::DfaState* open =
       workspace.terminals.after(terminal, text.substr(0, text.size() - 1));
   return open != nullptr && workspace.expressions.transitions(open->expr()).empty();
+}
+
+bool is_open_string(Context& context, Shape& shape) {
+  if (shape.sorts != type_bit(json::Kind::string)) return false;
+  const StringSet& strings = context.normal.scalars().strings(shape);
+  return strings.exceptions.empty() && context.workspace.expressions.is_open_ended(strings.language);
 }
 
 }  // namespace guideway::schema

@@ -11,6 +11,7 @@
 #include "frontend/schema/states/written_values.h"
 #include "grammar/rule_state.h"
 #include "support/intern_table.h"
+#include "support/memo.h"
 
 // The states that write a schema's values as text. They turn the normal form, which knows values,
 // into grammar rules, which know bytes.
@@ -26,6 +27,9 @@
 // listed value is simply not offered, a string is excluded from its edge, and a number or a
 // container goes through a DistinctNumber or a DistinctContainer. Those two follow the plain states
 // beside the *matches*: the earlier values that agree with all that is written of this one.
+//
+// The earlier items are in the output's notes (earlier_items.h), and reach the states only for as
+// long as there are matches. So the rest of each item is read by states that all items share.
 //
 // Memory: all is in the workspace's arena. Lock: all is used under the program's.
 namespace guideway::schema {
@@ -121,6 +125,7 @@ struct Context {
   std::tuple<InternTable<ValueState>, InternTable<ArrayState>, InternTable<ObjectState>,
              InternTable<DistinctNumber>, InternTable<DistinctContainer>>
       states;
+  Memo<const Shape*, std::uint64_t> distinct_value_bounds{arena};
   MemberSyntax* json_syntax = nullptr;
   // These are made when they are first needed.
   ContainerMemos* container_memos = nullptr;
@@ -128,8 +133,14 @@ struct Context {
   std::optional<bool> known_ban_spans_values;
 };
 
+// Whether a shape is only strings, of which each prefix starts endlessly many. As with keys, to
+// exclude some can then refuse only a closing quote.
+bool is_open_string(Context& context, Shape& shape);
+
 // The states just after an opening bracket, for satisfiable forms.
 grammar::RuleState* array_state(Context& context, ArrayForm& form, std::uint32_t depth);
+// The same state for an array whose captures are given only its last item.
+grammar::RuleState* without_notes(grammar::RuleState* array);
 grammar::RuleState* object_state(Context& context, ObjectForm& form, std::uint32_t depth);
 
 // The rule for the members of a satisfiable form, written in another syntax.

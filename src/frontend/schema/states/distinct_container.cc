@@ -12,6 +12,7 @@
 #include "frontend/schema/states/object_state.h"
 #include "frontend/schema/states/value_state.h"
 #include "json/tail.h"
+#include "frontend/schema/states/earlier_items.h"
 
 namespace guideway::schema {
 
@@ -62,13 +63,26 @@ ContainerKey with_value(WrittenValues& written, ContainerKey state, const Datum*
   return state;
 }
 
+// The same by a value's text. A number may have two readings.
+ContainerKey with_value(WrittenValues& written, const ContainerKey& state,
+                        WrittenValues::Readings value) {
+  const ContainerKey next = with_value(written, state, value.exact);
+  return next.matches != nullptr ? next : with_value(written, state, value.usual);
+}
+
+// For a capture that needs only the latest key or item.
+RuleState* after_alone(grammar::Capture& capture, std::string_view text) {
+  grammar::Notes none;
+  return capture.after_text({text, none});
+}
+
 // After a key that some match may have too. It captures the key, to narrow the matches by it.
 class KeyEnd final : public RuleState, public grammar::Capture {
  public:
   KeyEnd(Context& context, const ContainerKey& key)
       : RuleState(this), context_(context), key_(key) {}
 
-  RuleState* after_text(std::string_view output) override {
+  RuleState* after_text(const grammar::Written& output) override {
     ContainerKey next = key_;
     next.plain = key_.plain->capture()->after_text(output);
     const std::string_view key = ObjectState::cast(next.plain).key().key;
@@ -108,8 +122,8 @@ class ValueEnd final : public RuleState {
     InMark(ValueEnd& end, const Edge& mark, const terminal::DfaState* rest)
         : RuleState(this), end_(end), mark_(mark), rest_(rest) {}
 
-    RuleState* after_text(std::string_view output) override {
-      RuleState* between = end_.after_value(json::last_value(output.substr(0, output.size() - 1)));
+    RuleState* after_text(const grammar::Written& output) override {
+      RuleState* between = end_.after_value(json::last_value(output.text.substr(0, output.text.size() - 1)));
       for (const Edge& edge :
            between != nullptr ? between->body().edges : std::span<const Edge>()) {
         if (edge.terminal != mark_.terminal) continue;
@@ -146,9 +160,7 @@ class ValueEnd final : public RuleState {
     WrittenValues& written = context_.written;
     const WrittenValues::Readings value = context_.container_memos->readings.get(
         written.scalar(json::Kind::null, text), [&] { return written.read(text); });
-    const ContainerKey next = with_value(written, key_, value.exact);
-    return distinct_container(
-        context_, next.matches != nullptr ? next : with_value(written, key_, value.usual));
+    return distinct_container(context_, with_value(written, key_, value));
   }
 
   Body expand() override {
@@ -292,7 +304,7 @@ class DistinctContainer final : public InternedState<DistinctContainer, Containe
       // The array is a set itself, and its last item is that of every match.
       std::string output;
       key_.matches->last->at(key_.key)->append_text(output);
-      edge.next = capture->after_text(output + ',');
+      edge.next = after_alone(*capture, output + ',');
       edge.guess = nullptr;
     }
     if (edge.next != nullptr) edge.next = distinct_container(context_, at_plain(edge.next));
@@ -349,7 +361,7 @@ class DistinctContainer final : public InternedState<DistinctContainer, Containe
     const auto step = [&](ExcludedKeys keys, const ValueList& list) {
       for (const Datum::Member& member : list.last->members) {
         if (!context_.reads_string(edge.terminal, {keys.trie}, member.key->text)) continue;
-        ContainerKey next = at_plain(edge.next->capture()->after_text(member.key->text));
+        ContainerKey next = at_plain(after_alone(*edge.next->capture(), member.key->text));
         next.matches = &list;
         next = with_key(context_.written, next, member.key);
         if (distinct_container(context_, next) == nullptr) keys = exclude(keys, member.key);
@@ -416,6 +428,32 @@ grammar::RuleState* distinct_container(Context& context, const ContainerKey& key
   }
   DistinctContainer* state = DistinctContainer::at(context, key);
   return state->is_live() ? state : nullptr;
+}
+
+grammar::RuleState* distinct_member(Context& context, grammar::RuleState* plain,
+                                    std::string_view key, std::uint32_t depth,
+                                    const grammar::Written& output) {
+  const std::string_view text = output.text;
+  std::vector<std::string_view> members;  // The last comes first.
+  std::size_t start = part_before(output, text.size()).start;
+  while (text[start - 1] != '{') {
+    const std::size_t end = start - 1;
+    start = part_before(output, end).start;
+    members.push_back(text.substr(start, end - start));
+  }
+  const std::size_t item = part_before(output, start - 1).start;
+  ContainerKey state{plain, true, depth, items_before(context, output, item, true).values};
+  WrittenValues& written = context.written;
+  for (; !members.empty() && state.matches != nullptr; members.pop_back()) {
+    const std::string_view member = members.back();
+    const std::string_view value = json::last_value(member);
+    const std::string_view name =
+        json::last_value(member.substr(0, member.rfind(':', value.data() - member.data())));
+    state = with_key(written, state, written.read(name).usual);
+    if (state.matches != nullptr) state = with_value(written, state, written.read(value));
+  }
+  if (state.matches == nullptr) return plain;
+  return distinct_container(context, with_key(written, state, written.scalar(json::Kind::string, key)));
 }
 
 }  // namespace guideway::schema

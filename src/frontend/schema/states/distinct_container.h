@@ -22,4 +22,10 @@ struct ContainerKey {
 // The plain state itself if there are no matches, and null if every way on ends in one of them.
 grammar::RuleState* distinct_container(Context& context, const ContainerKey& key);
 
+// For an object that is an item of a set, with the output just before the value of a member: the
+// state that follows `plain` from there. `key` is that member's.
+grammar::RuleState* distinct_member(Context& context, grammar::RuleState* plain,
+                                    std::string_view key, std::uint32_t depth,
+                                    const grammar::Written& output);
+
 }  // namespace guideway::schema

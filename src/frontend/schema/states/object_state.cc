@@ -14,6 +14,7 @@
 #include "json/tail.h"
 #include "support/hash.h"
 #include "support/work.h"
+#include "frontend/schema/states/distinct_container.h"
 
 namespace guideway::schema {
 
@@ -139,8 +140,19 @@ std::span<const std::uint32_t> ObjectRules::slots_by_price(Context& context) {
   return by_price = slots;
 }
 
+std::optional<std::uint32_t> ObjectRules::deciding_slot(Context& context) {
+  if (known_deciding_slot) return *known_deciding_slot;
+  const ObjectTable& table = form.table();
+  std::optional<std::uint32_t> found;
+  for (std::uint32_t number = table.formula->is_true() ? table.named : 0; !found && number-- > 0;) {
+    const Slot& slot = table.slots[number];
+    if (slot.required && context.normal.count(slot.value).at_least == kPlenty) found = number;
+  }
+  return known_deciding_slot.emplace(found);
+}
+
 std::uint64_t ObjectKey::hash() const {
-  std::uint64_t hash = hash_of(rules, progress.hash(), taken_keys.trie, phase, depth, slot);
+  std::uint64_t hash = hash_of(rules, progress.hash(), taken_keys.trie, phase, depth, slot + earlier);
   for (const std::uint32_t count : missing_keys.counts) hash = hash_mix(hash, count);
   return key.empty() ? hash : hash_mix(hash, key);
 }
@@ -158,15 +170,19 @@ grammar::RuleState* ObjectState::after_literal(std::uint32_t literal) {
   return at(context_, next);
 }
 
-grammar::RuleState* ObjectState::after_text(std::string_view output) {
+grammar::RuleState* ObjectState::after_text(const grammar::Written& output) {
+  if (key_.phase == Phase::deciding) {
+    const std::string name = key_.rules->names->literal(key_.rules->literal_of_slot[key_.slot]);
+    return distinct_member(context_, plain_value(), name, key_.depth, output);
+  }
   ObjectKey next = moved_to(Phase::colon);
-  next.key = syntax().last_key(output);
+  next.key = syntax().last_key(output.text);
   return at(context_, next);
 }
 
 UnorderedMembers* ObjectState::unordered_members() {
-  if (!UnorderedMembers::suits(form(), key_.progress) || syntax().ban_spans_members())
-    return nullptr;
+  // Their closing edges would not make the deciding member new.
+  if (key_.earlier != 0 || !UnorderedMembers::suits(form(), key_.progress) || syntax().ban_spans_members()) { return nullptr; }
   return key_.rules->unordered_members.get(key_.depth, [&] {
     return context_.arena.make<UnorderedMembers>(context_, form(), syntax(), key_.depth);
   });
@@ -231,7 +247,35 @@ grammar::RuleState::Body ObjectState::expand() {
   if (key_.phase == Phase::between) return between();
   if (key_.phase == Phase::key) return keys(offer_);
   if (key_.phase == Phase::value || !syntax().is_json()) return value();
-  return context_.body(std::array{context_.mark(Mark::colon, 0, follower(moved_to(Phase::value)))});
+  if (key_.phase == Phase::deciding) return guessed_value();
+  const bool decides = key_.earlier != 0 && key_.rules->deciding_slot(context_) == key_.slot;
+  ObjectState* value = follower(moved_to(decides ? Phase::deciding : Phase::value));
+  return context_.body(std::array{context_.mark(Mark::colon, 0, value)});
+}
+
+ObjectState* ObjectState::plain_value() {
+  ObjectKey next = moved_to(Phase::value);
+  next.earlier = 0;
+  return at(context_, next);
+}
+
+// Any value that no earlier item has here makes the object differ from them all.
+grammar::RuleState::Body ObjectState::guessed_value() {
+  using grammar::Guess;
+  const std::span<Edge> edges = context_.arena.copy(plain_value()->body().edges);
+  for (Edge& edge : edges) {
+    ValueState& rule = ValueState::cast(edge.callee);
+    Guess guess{Guess::Extent::whole, Guess::Promise::fresh, true, false, key_.earlier, &rule};
+    edge.escapes = true;
+    if (is_open_string(context_, *rule.key().shape)) {
+      RuleState* next = edge.next;
+      edge = rule.body().edges.front();
+      edge.next = next;
+      guess = {Guess::Extent::end, Guess::Promise::fresh, false, false, key_.earlier};
+    }
+    edge.guess = context_.arena.make<Guess>(guess);
+  }
+  return {.edges = edges, .delimited = true};
 }
 
 grammar::RuleState::Body ObjectState::between() {
@@ -287,6 +331,7 @@ MissingKeys ObjectState::with_key_missing(bool is_needed) const {
 
 grammar::RuleState::Body ObjectState::value() {
   ObjectKey next{key_.rules, {}, key_.taken_keys, key_.missing_keys, Phase::between, key_.depth};
+  next.earlier = key_.earlier;
   const bool key_is_missing = key_.slot >= form().table().named && key_.key.empty();
   if (!key_.key.empty()) {
     next.taken_keys = {

@@ -23,6 +23,10 @@ struct ObjectRules {
   // The slots that have a value to write, by about how long their shortest members are.
   std::span<const std::uint32_t> slots_by_price(Context& context);
 
+  // The last name that must come and has plenty of values, if no formula bears on it. Until
+  // that member's value, an object can still come out different from any number of others.
+  std::optional<std::uint32_t> deciding_slot(Context& context);
+
   ObjectForm& form;
   MemberSyntax& syntax;
   const grammar::LiteralTrie* names = nullptr;  // Null if there are none.
@@ -32,6 +36,7 @@ struct ObjectRules {
   const grammar::BitTree* last_slots = nullptr;
   const grammar::BitTree* last_literals = nullptr;
   std::span<const std::uint32_t> by_price;
+  std::optional<std::optional<std::uint32_t>> known_deciding_slot;
   Memo<std::uint32_t, UnorderedMembers*> unordered_members;  // By depth.
 };
 
@@ -51,6 +56,7 @@ struct ObjectKey {
     key,
     captured,  // After an unnamed key whose text has yet to be noted.
     colon,
+    deciding,  // Before the value of the deciding slot, when the matches have yet to be found.
     value,
   };
 
@@ -61,6 +67,9 @@ struct ObjectKey {
   Phase phase = Phase::between;
   std::uint32_t depth = 0;
   std::uint32_t slot = 0;     // That of the key just read.
+  // If not zero, it is an item of a set with at most so many before it, and its deciding member is
+  // still to come.
+  std::uint32_t earlier = 0;
   std::string_view key = {};  // Its literal, if it is unnamed: it is added to taken_keys later.
 
   bool operator==(const ObjectKey&) const = default;
@@ -75,7 +84,7 @@ class ObjectState final : public InternedState<ObjectState, ObjectKey>, public g
   using Phase = ObjectKey::Phase;
 
   ObjectState(Context& context, const ObjectKey& key)
-      : InternedState(context, key, key.phase == Phase::captured ? this : nullptr) {}
+      : InternedState(context, key, key.phase == Phase::captured || key.phase == Phase::deciding ? this : nullptr) {}
 
   const ObjectKey& key() const { return key_; }
   ObjectForm& form() const { return key_.rules->form; }
@@ -84,7 +93,7 @@ class ObjectState final : public InternedState<ObjectState, ObjectKey>, public g
   std::optional<std::uint32_t> unavoidable_literal() const;
 
   RuleState* after_literal(std::uint32_t literal) override;
-  RuleState* after_text(std::string_view output) override;
+  RuleState* after_text(const grammar::Written& output) override;
   std::span<const grammar::Edge> closing_edges() override;
   std::optional<AfterAnyLiteral> after_any_literal() override;
 
@@ -95,6 +104,8 @@ class ObjectState final : public InternedState<ObjectState, ObjectKey>, public g
   Body between();
   Body keys(const ObjectForm::Offer& offer);
   Body value();
+  Body guessed_value();
+  ObjectState* plain_value();
   std::span<const grammar::Edge> closing_between();
   std::span<const grammar::Edge> closing_keys();
   std::span<const grammar::Edge> with(std::span<const grammar::Edge> edges,

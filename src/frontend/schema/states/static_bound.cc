@@ -170,22 +170,15 @@ class SizeAnalysis {
     return sizes;
   }
 
-  // Null if there is no predicate of the kind. If there are several, all is unknown.
-  const Predicate* only(std::size_t start, Predicate::Kind kind) {
-    const Predicate* found = nullptr;
-    for (const Predicate* predicate : std::span(predicates_).subspan(start)) {
-      if (predicate->kind != kind) continue;
-      has_failed_ |= found != nullptr && (found->language != predicate->language ||
-                                          found->numbers != predicate->numbers);
-      found = predicate;
-    }
-    return found;
-  }
-
   Sizes of_strings(std::size_t start) {
-    const Predicate* predicate = only(start, Predicate::Kind::string);
-    if (predicate == nullptr) return {2, kRestOfFreeString, kRestOfFreeString, true};
-    const regular::Expr* language = predicate->language;
+    regular::Store& expressions = context_.workspace.expressions;
+    const regular::Expr* language = expressions.anything();
+    for (const Predicate* predicate : std::span(predicates_).subspan(start)) {
+      if (predicate->kind == Predicate::Kind::string) {
+        language = expressions.both(language, predicate->language);
+      }
+    }
+    if (language == expressions.anything()) return {2, kRestOfFreeString, kRestOfFreeString, true};
     if (regular::limits_only_length(language)) {
       const std::uint64_t least = regular::least_length(language);
       // With too little room for plain characters to make it new, a string may need any others.
@@ -193,14 +186,19 @@ class SizeAnalysis {
               least + kRestOfFreeString + kLongestEscape * terminal::kCharactersToBeNew};
     }
     const std::uint64_t bytes =
-        kLongestEscape * context_.workspace.expressions.completion_bound(language);
+        kLongestEscape * expressions.completion_bound(language);
     return {bytes + 2, bytes + kRestOfFreeString,
             kLongestEscape * regular::greatest_length(language) + kRestOfFreeString};
   }
 
   Sizes of_numbers(std::size_t start) {
-    const Predicate* predicate = only(start, Predicate::Kind::number);
-    return predicate != nullptr ? of_numbers(predicate->numbers) : any_number_;
+    number::Store& numbers = context_.workspace.numbers;
+    const number::Set* set = nullptr;
+    for (const Predicate* predicate : std::span(predicates_).subspan(start)) {
+      if (predicate->kind != Predicate::Kind::number) continue;
+      set = set != nullptr ? numbers.both(set, predicate->numbers) : predicate->numbers;
+    }
+    return set != nullptr ? of_numbers(set) : any_number_;
   }
 
   Sizes of_numbers(const number::Set* set) const {
@@ -365,6 +363,10 @@ std::optional<grammar::StaticBound> static_bound(Context& context, const Shape& 
 
 std::uint64_t shortest_value_bound(Context& context, const Shape& shape) {
   return SizeAnalysis(context).run(shape).shortest;
+}
+
+std::uint64_t distinct_value_bound(Context& context, const Shape& shape) {
+  return context.distinct_value_bounds.get(&shape, [&] { return SizeAnalysis(context).run(shape).distinct; });
 }
 
 }  // namespace guideway::schema

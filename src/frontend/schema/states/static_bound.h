@@ -18,5 +18,8 @@ std::optional<grammar::StaticBound> static_bound(Context& context, const Shape& 
 
 // The same analysis gives a bound on the bytes of the shortest value. It is huge if none is known.
 std::uint64_t shortest_value_bound(Context& context, const Shape& shape);
+// And one on the bytes that finish any prefix as a value that is not excluded, if any is left. It
+// leaves out the closing brackets of values that may be anything.
+std::uint64_t distinct_value_bound(Context& context, const Shape& shape);
 
 }  // namespace guideway::schema

@@ -9,6 +9,7 @@
 #include "frontend/schema/states/distinct_number.h"
 #include "frontend/schema/states/room.h"
 #include "frontend/schema/states/static_bound.h"
+#include "frontend/schema/states/object_state.h"
 
 namespace guideway::schema {
 
@@ -19,6 +20,7 @@ using Mark = Punctuation::Mark;
 
 grammar::RuleState::Body ValueState::expand() {
   if (key_.excluded != nullptr) return expand_less_excluded();
+  if (key_.earlier != 0) return expand_deferred();
   std::vector<Edge> edges;
   std::vector<std::string_view> literals;
   const bool all_listed = context_.normal.scalars().list(*key_.shape, literals);
@@ -82,6 +84,23 @@ ValueState* ValueState::without(const ValueList* values) {
   ValueState* state =
       at(context_, {key_.shape, key_.depth, context_.written.join(key_.excluded, values)});
   return state->body().edges.empty() ? nullptr : state;
+}
+
+bool ValueState::can_defer() {
+  return std::ranges::all_of(body().edges, [&](const Edge& edge) {
+    return edge.next != context_.end && starts_with(edge, '{') &&
+           ObjectState::cast(edge.next).key().rules->deciding_slot(context_).has_value();
+  });
+}
+
+grammar::RuleState::Body ValueState::expand_deferred() {
+  const std::span<Edge> edges = context_.arena.copy(value_state(context_, key_.shape, key_.depth)->body().edges);
+  for (Edge& edge : edges) {
+    ObjectKey start = ObjectState::cast(edge.next).key();
+    start.earlier = key_.earlier;
+    edge.next = ObjectState::at(context_, start);
+  }
+  return {.edges = edges, .delimited = true};
 }
 
 ValueState::Leftovers ValueState::all_of(std::span<const Edge> edges) {
@@ -150,9 +169,9 @@ grammar::RuleState::Body ValueState::expand_less_excluded() {
       if (left.open_strings == 0) continue;
     } else if (edge.next != context_.end) {
       const bool is_object = starts_with(edge, '{');
-      edge.next =
-          distinct_container(context_, {edge.next, is_object, key_.depth,
-                                        is_object ? left.excluded_objects : left.excluded_arrays});
+      const ValueList* matches = is_object ? left.excluded_objects : left.excluded_arrays;
+      if (!is_object && matches != nullptr) edge.next = without_notes(edge.next);
+      edge.next = distinct_container(context_, {edge.next, is_object, key_.depth, matches});
     } else if (left.excluded_numbers != nullptr) {
       edge = Edge::skip(
           distinct_number(context_, scalars.numbers(*key_.shape), left.excluded_numbers));

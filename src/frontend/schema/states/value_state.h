@@ -15,9 +15,10 @@ struct ValueKey {
   Shape* shape;
   std::uint32_t depth = 0;
   const ValueList* excluded = nullptr;
+  std::uint32_t earlier = 0;  // See ValueState::deferred().
 
   bool operator==(const ValueKey&) const = default;
-  std::uint64_t hash() const { return hash_of(shape, depth, excluded); }
+  std::uint64_t hash() const { return hash_of(shape, depth, excluded, earlier); }
 };
 
 // The rule for one value. Its edges read the listed literals, the other strings, the other numbers,
@@ -28,6 +29,14 @@ class ValueState final : public InternedState<ValueState, ValueKey>, public gram
 
   // The rule less these values too, or null if that leaves none.
   ValueState* without(const ValueList* values);
+
+  // Whether it has only objects, each with a deciding member (ObjectRules::deciding_slot).
+  bool can_defer();
+  // For such an item of a set: the rule less the earlier items, which are at most so many. It does
+  // not look at those before the deciding member, and by then there are seldom any matches.
+  ValueState* deferred(std::uint32_t earlier) {
+    return at(context_, {key_.shape, key_.depth, nullptr, earlier});
+  }
 
   RuleState* rule() override { return this; }
   ValueSet* excluding(std::string_view text) override;
@@ -54,6 +63,7 @@ class ValueState final : public InternedState<ValueState, ValueKey>, public gram
   void add_numbers(std::vector<grammar::Edge>& edges);
 
   Body expand_less_excluded();
+  Body expand_deferred();
   Leftovers all_of(std::span<const grammar::Edge> edges);
   Leftovers take_out(Leftovers left, const Datum* value);
   bool starts_with(const grammar::Edge& edge, char byte) const;
