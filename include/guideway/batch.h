@@ -5,10 +5,13 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
+#include <vector>
 
 #include "guideway/logits.h"
 #include "guideway/matcher.h"
 #include "guideway/span.h"
+#include "guideway/error.h"
 
 namespace guideway {
 
@@ -44,5 +47,49 @@ class ThreadPool {
 // and the first failure is thrown.
 void fill_masks(Span<Matcher* const> matchers, const Matrix<std::uint32_t>& masks,
                 RowIndices rows = std::nullopt, const Executor& executor = nullptr);
+
+// A decoding step for many outputs in one call: it accepts their latest tokens, checks their drafts
+// and fills their masks. It remembers what each row holds and writes only what differs, so nothing
+// else may write to the masks unless forget() is called. Use it from one thread at a time.
+class Batch {
+ public:
+  struct Request {
+    Matcher* matcher = nullptr;  // Null for an unconstrained output, whose rows allow everything.
+    // They are accepted in turn, as far as they are valid. A negative id is padding.
+    Span<const TokenId> tokens = {};
+    // As for Matcher::fill_draft_masks(). The request has a row, and one more for each of these.
+    Span<const TokenId> draft = {};
+    std::optional<Span<const std::int32_t>> parents = std::nullopt;
+    // Its first row. By default, that is the one after the rows of the request before it.
+    std::optional<std::size_t> row = std::nullopt;
+  };
+
+  struct Result {
+    std::size_t accepted = 0;  // Of the tokens.
+    std::size_t valid = 0;     // Of the draft.
+    // If there is one, the matcher is where it was before the call, and its rows allow nothing.
+    std::optional<Error> error = std::nullopt;
+  };
+
+  // The masks' memory must outlive it. Throws Error if their rows overlap.
+  explicit Batch(const Matrix<std::uint32_t>& masks);
+  Batch(Batch&& other) noexcept;
+  Batch& operator=(Batch&& other) noexcept;
+  ~Batch();
+
+  // Returns a result for each request, which lasts until the next call. A request fails alone.
+  // Throws Error, and changes nothing, if a matcher or a row comes twice or a row is missing.
+  Span<const Result> step(Span<const Request> requests, const Executor& executor = nullptr);
+
+  // Says that something else may have written to the masks.
+  void forget();
+
+ private:
+  class Impl;
+
+  Impl& impl() const;
+
+  std::unique_ptr<Impl> impl_;
+};
 
 }  // namespace guideway

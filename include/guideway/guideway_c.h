@@ -518,6 +518,32 @@ guideway_status guideway_fill_masks(guideway_matcher* const* matchers, size_t co
                                     guideway_masks masks, const int32_t* rows,
                                     guideway_executor executor, void* context);
 
+typedef struct guideway_batch guideway_batch;
+
+/* As guideway::Batch::Request. `parents` has an element for each token of the draft, or is NULL for
+ * a chain. `row` may be GUIDEWAY_UNSET. */
+typedef struct guideway_request {
+  guideway_matcher* matcher;
+  guideway_tokens tokens;
+  guideway_tokens draft;
+  const int32_t* parents;
+  size_t row;
+} guideway_request;
+
+typedef struct guideway_result {
+  size_t accepted;
+  size_t valid;
+  guideway_status status;
+  guideway_text message; /* Of a failure. It lasts until the batch's next call. */
+} guideway_result;
+
+/* The masks' memory must outlive the batch. */
+guideway_status guideway_batch_new(guideway_masks masks, guideway_batch** batch);
+void guideway_batch_free(guideway_batch* batch);
+/* Writes a result for each request. One that fails does not fail the call. `executor` may be NULL. */
+guideway_status guideway_batch_step(guideway_batch* batch, const guideway_request* requests, size_t count, guideway_result* results, guideway_executor executor, void* context);
+guideway_status guideway_batch_forget(guideway_batch* batch);
+
 enum { GUIDEWAY_FLOAT32, GUIDEWAY_FLOAT16, GUIDEWAY_BFLOAT16 };
 
 /* Row r is the `columns` elements that start r * stride elements after data. */

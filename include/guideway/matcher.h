@@ -137,6 +137,7 @@ class Matcher {
   class Impl;
   // For batches: says that this thread is about to use the matcher.
   friend void prefetch(const Matcher& matcher) noexcept;
+  friend class MatcherStep;
 
   explicit Matcher(std::unique_ptr<Impl> impl);
   Impl& impl() const;

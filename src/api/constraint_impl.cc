@@ -1,4 +1,5 @@
 #include "api/constraint_impl.h"
+#include "support/serial.h"
 
 #include <utility>
 
@@ -7,11 +8,6 @@ namespace {
 
 bool is_current(const std::shared_ptr<runtime::Program>& program) {
   return program != nullptr && !program->cache().is_retired();
-}
-
-std::uint64_t next_serial() {
-  static std::atomic<std::uint64_t> count = 0;
-  return count.fetch_add(1, std::memory_order_relaxed);
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "runtime/forced.h"
 #include "support/prefetch.h"
 #include "support/work.h"
+#include "api/matcher_step.h"
 
 namespace guideway {
 namespace {
@@ -67,6 +68,13 @@ class Matcher::Impl {
     for (const TokenId token : draft) {
       if (token >= 0) check(token);
     }
+  }
+
+  void check(const Batch::Request& request, std::size_t words) const {
+    check_draft(request.tokens);
+    check_draft(request.draft);
+    check_mask_size(words);
+    if (request.parents) check_parents(*request.parents, request.draft.size());
   }
 
   void check_mask_size(std::size_t words) const {
@@ -270,25 +278,34 @@ std::size_t Matcher::count_valid(Span<const TokenId> draft) {
 
 std::size_t Matcher::fill_draft_masks(Span<const TokenId> draft, const Matrix<std::uint32_t>& masks,
                                       std::optional<Span<const std::int32_t>> parents) {
-  impl().check_draft(draft);
-  impl_->check_mask_size(masks.columns);
+  const Batch::Request request{this, {}, draft, parents};
+  impl().check(request, masks.columns);
   const std::size_t rows = draft.size() + 1;
   check_mask_rows(masks, rows);
-  if (parents) check_parents(*parents, draft.size());
-  const std::size_t words = impl_->mask_words();
-  const auto clear_from = [&](std::size_t word) {
-    for (std::size_t row = 0; row < rows; ++row) clear_mask(mask_row(masks, row), word);
-  };
-  clear_from(words);
+  Batch::Result result;
   try {
-    return impl_->step([&](runtime::Decoder& decoder) {
-      return runtime::fill_draft_masks(decoder, draft, parents.value_or(Span<const std::int32_t>()),
-                                       {masks.data, rows, words, masks.stride});
-    });
+    MatcherStep::run(request, {masks.data, rows, masks.columns, masks.stride}, nullptr, result);
   } catch (...) {
-    clear_from(0);
+    for (std::size_t row = 0; row < rows; ++row) clear_mask(mask_row(masks, row));
     throw;
   }
+  return result.valid;
+}
+
+void MatcherStep::run(const Batch::Request& request, const Matrix<std::uint32_t>& masks, mask::Row* known, Batch::Result& result) {
+  Matcher::Impl& matcher = request.matcher->impl();
+  matcher.check(request, masks.columns);
+  const std::size_t words = matcher.mask_words();
+  matcher.advance([&](runtime::Decoder& decoder) {
+    runtime::Decoder::LookAhead attempt(decoder);
+    const std::size_t accepted = runtime::accept_valid(decoder, request.tokens);
+    result.valid = runtime::fill_draft_masks(decoder, request.draft, request.parents.value_or(Span<const std::int32_t>()),
+                                             {masks.data, masks.rows, words, masks.stride}, known);
+    result.accepted = accepted;
+    attempt.keep();
+    return true;
+  });
+  for (std::size_t row = 0; row < masks.rows; ++row) clear_mask(mask_row(masks, row), words);
 }
 
 std::string Matcher::forced_text(std::size_t max_bytes) {

@@ -19,24 +19,6 @@ LastError& last_error() {
   return last;
 }
 
-guideway_status status_of(ErrorCode code) {
-  switch (code) {
-    case ErrorCode::syntax:
-      return GUIDEWAY_SYNTAX;
-    case ErrorCode::unsupported:
-      return GUIDEWAY_UNSUPPORTED;
-    case ErrorCode::unsatisfiable:
-      return GUIDEWAY_UNSATISFIABLE;
-    case ErrorCode::limit_exceeded:
-      return GUIDEWAY_LIMIT_EXCEEDED;
-    case ErrorCode::cancelled:
-      return GUIDEWAY_CANCELLED;
-    case ErrorCode::invalid_argument:
-      break;
-  }
-  return GUIDEWAY_INVALID_ARGUMENT;
-}
-
 void record(guideway_status code, std::string_view message, std::string_view description,
             const Location& place = {}) {
   LastError& last = last_error();
@@ -67,6 +49,24 @@ void record_unless_out_of_memory() {
 }
 
 }  // namespace
+
+guideway_status status_of(ErrorCode code) {
+  switch (code) {
+    case ErrorCode::syntax:
+      return GUIDEWAY_SYNTAX;
+    case ErrorCode::unsupported:
+      return GUIDEWAY_UNSUPPORTED;
+    case ErrorCode::unsatisfiable:
+      return GUIDEWAY_UNSATISFIABLE;
+    case ErrorCode::limit_exceeded:
+      return GUIDEWAY_LIMIT_EXCEEDED;
+    case ErrorCode::cancelled:
+      return GUIDEWAY_CANCELLED;
+    case ErrorCode::invalid_argument:
+      break;
+  }
+  return GUIDEWAY_INVALID_ARGUMENT;
+}
 
 guideway_status record_exception() noexcept {
   try {

@@ -21,11 +21,14 @@ struct guideway_compiler : guideway::Compiler {};
 struct guideway_cancellation : guideway::Cancellation {};
 struct guideway_constraint : guideway::Constraint {};
 struct guideway_matcher : guideway::Matcher {};
+struct guideway_batch : guideway::Batch {};
 // NOLINTEND(readability-identifier-naming)
 
 // What every C call needs: a guard against exceptions, and checked conversions of its arguments.
 // A `name` is that of the argument, for messages.
 namespace guideway::c {
+
+guideway_status status_of(ErrorCode code);
 
 // Makes the exception in flight this thread's last error.
 guideway_status record_exception() noexcept;

@@ -204,6 +204,32 @@ guideway_status guideway_fill_masks(guideway_matcher* const* matchers, size_t co
   });
 }
 
+guideway_status guideway_batch_new(guideway_masks masks, guideway_batch** batch) {
+  return create(batch, [&] { return Batch(matrix_of<uint32_t>(masks)); });
+}
+
+void guideway_batch_free(guideway_batch* batch) { delete batch; }
+
+guideway_status guideway_batch_step(guideway_batch* batch, const guideway_request* requests, size_t count, guideway_result* results, guideway_executor executor, void* context) {
+  return guard([&] {
+    guideway_result* out = span_of(results, count, "the list of results").data();
+    std::vector<Batch::Request> all;
+    all.reserve(count);
+    for (const guideway_request& request : span_of(requests, count, "the list of requests")) {
+      all.push_back({request.matcher, span_of(request.tokens.data, request.tokens.size, "the list of tokens"),
+                     span_of(request.draft.data, request.draft.size, "the draft"),
+                     indices_of(request.parents, request.draft.size), count_of(request.row)});
+    }
+    for (const auto& [accepted, valid, error] : need(batch, "the batch").step(all, executor_of(executor, context))) {
+      *out++ = {accepted, valid, error ? status_of(error->code()) : GUIDEWAY_OK, text_of(error ? error->what() : "")};
+    }
+  });
+}
+
+guideway_status guideway_batch_forget(guideway_batch* batch) {
+  return guard([&] { need(batch, "the batch").forget(); });
+}
+
 guideway_status guideway_apply_mask(const uint32_t* mask, size_t words, float* logits,
                                     size_t size) {
   return guard([&] {

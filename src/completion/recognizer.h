@@ -75,7 +75,7 @@ class Recognizer {
   std::optional<FilterState> filter_after(const Position& from, const parser::Symbol& symbol) const;
 
   bool may_end(const Position& position) const {
-    return position.state->closure->complete &&
+    return position.state->complete &&
            (filter_ == nullptr || filter_->may_end(position.filter));
   }
 

@@ -55,6 +55,7 @@
 #include "support/memo.h"
 #include "support/mutex.h"
 #include "terminal/store.h"
+#include "support/serial.h"
 
 namespace guideway::index {
 
@@ -113,6 +114,8 @@ class Index {
 
   TrieCursor root() const { return TrieCursors::at_node(Trie::kRoot); }
   std::size_t mask_words() const { return mask_words_; }
+  // Another index may come to have the same address, but never this.
+  std::uint64_t serial() const { return serial_; }
   void prefetch(TrieCursor cursor) const { cursors_.prefetch(cursor); }
   TrieCursor child(TrieCursor cursor, std::uint8_t byte) { return cursors_.child(cursor, byte); }
   // The bytes for which child() holds a token, in order.
@@ -190,6 +193,7 @@ class Index {
 
   std::shared_ptr<const VocabularyTables> tables_;
   std::size_t mask_words_;
+  std::uint64_t serial_ = next_serial();
   terminal::Store& terminals_;
   bool owns_root_entries_;  // Whether it may use DfaState::root_entry().
   TrieCursors cursors_;

@@ -16,17 +16,6 @@ constexpr std::size_t kBitsWorthMerging = 128;
 constexpr std::uint32_t kBitsToMerge = 4096;
 constexpr std::size_t kWordsPerBit = 16;  // Uniting this many words costs as much as setting a bit.
 
-// Overwrites the mask. Any bitmaps among the parts come first.
-void write_parts(std::span<const TokenSet> parts, std::span<std::uint32_t> mask) {
-  if (!parts.empty() && parts.front().bitmap != nullptr) {
-    copy_words(mask, parts.front().bitmap);
-    parts = parts.subspan(1);
-  } else {
-    clear_words(mask);
-  }
-  for (const TokenSet& part : parts) add_to_mask(part, mask);
-}
-
 }  // namespace
 
 const TokenSetUnion& TokenSetUnions::of(std::span<TokenSet> parts) {
@@ -55,28 +44,23 @@ TokenSet TokenSetUnions::unite(std::span<TokenSet> parts) {
   GUIDEWAY_DCHECK(!parts.empty());
   const TokenSetUnion& sets = of(parts);
   if (sets.is_merged.load(std::memory_order_acquire)) return sets.merged;
-  spend(parts.size() + sets.excess / 16);
-  if (parts.front().bitmap != nullptr) {
-    Bitmap bitmap(mask_words_);
-    write_parts(parts, bitmap.mask(mask_words_));
-    return store_merged(sets, {token_sets_.keep(bitmap), {}});
-  }
+  spend(sets.parts.size() + sets.excess / 16);
+  if (sets.parts.front().bitmap != nullptr) return merge_as_bitmap(sets);
   std::vector<TokenId> all;
-  for (const TokenSet& part : parts) all.insert(all.end(), part.list.begin(), part.list.end());
+  for (const TokenSet& part : sets.parts) all.insert(all.end(), part.list.begin(), part.list.end());
   return store_merged(sets, token_sets_.make(std::move(all)));
 }
 
-void TokenSetUnions::write(const TokenSetUnion& sets, std::span<std::uint32_t> mask) {
-  GUIDEWAY_DCHECK(mask.size() == mask_words_);
-  if (sets.is_merged.load(std::memory_order_acquire)) {
-    write_parts({&sets.merged, 1}, mask);
-    return;
-  }
-  write_parts(sets.parts, mask);
-  if (sets.excess == 0) return;
+void TokenSetUnions::pay_for_write(const TokenSetUnion& sets) {
   const std::uint32_t paid = sets.paid.load(std::memory_order_relaxed) + sets.excess;
   sets.paid.store(paid, std::memory_order_relaxed);
-  if (paid >= kBitsToMerge) store_merged(sets, {token_sets_.keep(Bitmap(mask)), {}});
+  if (paid >= kBitsToMerge) merge_as_bitmap(sets);
+}
+
+TokenSet TokenSetUnions::merge_as_bitmap(const TokenSetUnion& sets) {
+  Bitmap bitmap(mask_words_);
+  for (const TokenSet& part : sets.parts) add_to_mask(part, bitmap.mask(mask_words_));
+  return store_merged(sets, {token_sets_.keep(bitmap), {}});
 }
 
 TokenSet TokenSetUnions::store_merged(const TokenSetUnion& sets, const TokenSet& merged) {

@@ -24,7 +24,7 @@ struct TokenSetUnion {
   mutable std::atomic<bool> is_merged = false;
 };
 
-// Writes unions of token sets into masks. A union is written part by part at first, and is merged
+// Keeps the unions of token sets that masks are made of. A union is written part by part at first, and is merged
 // into one set once those writes have cost about as much as merging does. The same few unions
 // recur in every constraint, so most masks end up as one copy.
 //
@@ -40,10 +40,16 @@ class TokenSetUnions {
   // The same union as one set. There must be a part.
   TokenSet unite(std::span<TokenSet> parts);
 
-  // Overwrites the mask.
-  void write(const TokenSetUnion& sets, std::span<std::uint32_t> mask);
+  // The sets that make up the union in one more mask, bitmaps first.
+  std::span<const TokenSet> parts_to_write(const TokenSetUnion& sets) {
+    if (sets.is_merged.load(std::memory_order_acquire)) return {&sets.merged, 1};
+    if (sets.excess != 0) pay_for_write(sets);
+    return sets.parts;
+  }
 
  private:
+  void pay_for_write(const TokenSetUnion& sets);
+  TokenSet merge_as_bitmap(const TokenSetUnion& sets);
   // Gives the set that was stored first.
   TokenSet store_merged(const TokenSetUnion& sets, const TokenSet& merged);
 

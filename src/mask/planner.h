@@ -10,6 +10,7 @@
 #include "parser/parser.h"
 #include "support/memo.h"
 #include "support/mutex.h"
+#include "mask/row.h"
 
 // Masks: which tokens the grammar allows in a parser state.
 //
@@ -39,9 +40,20 @@ struct MaskPlan {
   std::span<const TokenId> uncertain;  // Sorted.
   std::span<const TokenId> withheld;   // The reserved tokens that no edge here names.
 
-  // Overwrites the mask with all but the uncertain tokens.
-  void write(index::Index& index, Mask mask) const {
-    index.unions().write(*shared, mask.words());
+  // Overwrites the mask with all but the uncertain tokens. The row, if any, is the mask's.
+  void write(index::Index& index, Mask mask, Row* row = nullptr) const {
+    std::span<const index::TokenSet> parts = index.unions().parts_to_write(*shared);
+    const std::uint32_t* first = parts.empty() ? nullptr : parts.front().bitmap;
+    if (first != nullptr) parts = parts.subspan(1);
+    if (row == nullptr) {
+      first != nullptr ? mask.assign(first) : mask.clear();
+    } else {
+      row->start_from(index.serial(), first, mask);
+      for (const index::TokenSet& tokens : parts) row->note(tokens);
+      for (const index::TokenSet& tokens : own) row->note(tokens);
+      row->note({nullptr, withheld});
+    }
+    for (const index::TokenSet& tokens : parts) mask.add(tokens);
     for (const index::TokenSet& tokens : own) mask.add(tokens);
     for (const TokenId token : withheld) mask.remove(token);
   }

@@ -53,6 +53,7 @@ struct Parser::Scratch {
   std::vector<ScanItem> parts;  // More of them: the partial derivatives of others.
   BlindStep* blind = nullptr;   // Null in a real step.
   const Symbol* symbol = nullptr;
+  bool is_particular = false;  // The result may not hold for other outputs.
   std::vector<Config> configs;  // After the edges that may end with that byte.
 };
 
@@ -92,11 +93,6 @@ const ParserState* Parser::advance(const ParserState& from, const Symbol& symbol
   return step(from, symbol, nullptr);
 }
 
-const ParserState* Parser::advance(const ParserState& from, const Symbol& symbol,
-                                   const Counters& counters, Bank& bank) {
-  return step(from, symbol, nullptr, &counters, &bank);
-}
-
 Parser::BlindStep Parser::advance_blindly(const ParserState& from, const Symbol& symbol) {
   BlindStep blind;
   blind.state = step(from, symbol, &blind);
@@ -112,6 +108,7 @@ const ParserState* Parser::step(const ParserState& from, const Symbol& symbol, B
   Scratch& scratch = ThreadScratch::of<Scratch>();
   scratch.blind = blind;
   scratch.symbol = &symbol;
+  scratch.is_particular = bank == nullptr || !bank->empty() || symbol.token < 0 || !symbol.has_text;
   scratch.items.clear();
   for (const ScanItem& item : from.items) scratch.items.push_back(item);
   for (std::size_t i = 0; bank != nullptr && i < bank->size(); ++i) {
@@ -122,7 +119,7 @@ const ParserState* Parser::step(const ParserState& from, const Symbol& symbol, B
     scratch.configs.clear();
   }
   count_token(scratch.items);
-  if (from.closure->reads_tokens && symbol.token >= 0) {
+  if (from.reads_tokens && symbol.token >= 0) {
     for (const ScanItem& item : from.closure->items) {
       if (item.edge->kind == Edge::Kind::tokens && names(*item.edge->tokens, symbol)) {
         scratch.configs.push_back({item.edge->next, item.stack});
@@ -134,9 +131,12 @@ const ParserState* Parser::step(const ParserState& from, const Symbol& symbol, B
   const Closure* closure = close(scratch.configs, from.closure);
   if (!from.strips_space && is_state(from, scratch.items, closure)) return &from;
   const ParserState* first = from.first_successor.load(std::memory_order_acquire);
-  if (first != nullptr && is_state(*first, scratch.items, closure)) return first;
-  const ParserState* next = intern(scratch.items, closure);
-  if (first == nullptr) from.first_successor.store(next, std::memory_order_release);
+  const bool is_first = first != nullptr && is_state(*first, scratch.items, closure);
+  const ParserState* next = is_first ? first : intern(scratch.items, closure);
+  if (first == nullptr && from.first_successor.compare_exchange_strong(first, next)) first = next;
+  if (next == first && !scratch.is_particular && bank->empty() && from.first_token.load(std::memory_order_relaxed) < 0) {
+    from.first_token.store(symbol.token, std::memory_order_release);
+  }
   return next;
 }
 
@@ -255,7 +255,7 @@ bool Parser::settle_in_terminal(ScanItem& item, std::string_view output, Scratch
 }
 
 // The state after an edge whose terminal ends with the output. Null if it may not end so.
-inline grammar::RuleState* Parser::after_terminal(const Edge& edge, std::string_view output, const Scratch& scratch) {
+inline grammar::RuleState* Parser::after_terminal(const Edge& edge, std::string_view output, Scratch& scratch) {
   grammar::Capture* capture = edge.next->capture();
   if (BlindStep* blind = scratch.blind) {
     blind->met_capture |= capture != nullptr;
@@ -263,6 +263,7 @@ inline grammar::RuleState* Parser::after_terminal(const Edge& edge, std::string_
     return edge.guess == nullptr ? edge.next : nullptr;
   }
   if (capture == nullptr) return edge.next;
+  scratch.is_particular = true;
   const Symbol& symbol = *scratch.symbol;
   grammar::Notes unkept;
   grammar::Written written{output, symbol.notes != nullptr ? *symbol.notes : unkept};

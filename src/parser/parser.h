@@ -44,6 +44,11 @@ struct ParserState {
   std::span<const ScanItem> items;  // Edges under way, sorted.
   const Closure* closure;           // What may start here. Never null, but it may be empty.
   bool strips_space = false;        // The next token's leading space is not part of the output.
+  // The closure's, copied since the rows of a batch mostly wait for memory.
+  bool complete = closure->complete;
+  bool reads_tokens = closure->reads_tokens;
+  // If not negative, a token whose text leads to first_successor from any output with no bank.
+  mutable std::atomic<TokenId> first_token = -1;
   // Written once, under the program's lock. It is kept here so that a mask costs no lookup.
   mutable std::atomic<const mask::MaskPlan*> plan = nullptr;
   // The first other state that a step from here reached. Most have no second, so it saves a lookup.
@@ -114,7 +119,11 @@ class Parser {
   // The same with counts outside the states. The bank is that of `from`, and then of the result.
   // Without its bank, a state is right for one token and a shortest completion.
   const ParserState* advance(const ParserState& from, const Symbol& symbol,
-                             const Counters& counters, Bank& bank) GUIDEWAY_EXCLUDES(mutex_);
+                             const Counters& counters, Bank& bank) GUIDEWAY_EXCLUDES(mutex_) {
+    const bool is_known = symbol.token >= 0 && symbol.has_text && bank.empty() &&
+                          from.first_token.load(std::memory_order_acquire) == symbol.token;
+    return is_known ? from.first_successor.load(std::memory_order_relaxed) : step(from, symbol, nullptr, &counters, &bank);
+  }
 
   // The result holds for every output that reaches `from`.
   BlindStep advance_blindly(const ParserState& from, const Symbol& symbol)
@@ -133,7 +142,7 @@ class Parser {
   bool read_byte(ScanItem& item, std::string_view output, Scratch& scratch);
   void start_items(std::span<const ScanItem> items, std::string_view output, Scratch& scratch);
   bool settle_in_terminal(ScanItem& item, std::string_view output, Scratch& scratch);
-  grammar::RuleState* after_terminal(const grammar::Edge& edge, std::string_view output, const Scratch& scratch);
+  grammar::RuleState* after_terminal(const grammar::Edge& edge, std::string_view output, Scratch& scratch);
   bool split(const ScanItem& item, Scratch& scratch);
   const Closure* close(std::vector<Config>& configs, const Closure* last);
   const ParserState* intern(std::span<const ScanItem> items, const Closure* closure);

@@ -20,9 +20,11 @@ void bind_vocabulary(nb::module_& module);
 void bind_compiler(nb::module_& module);
 void bind_agents(nb::module_& module);  // Adds to the Compiler class.
 void bind_matcher(nb::module_& module);
-void bind_scheduling(nb::module_& module, nb::class_<Matcher>& type);
+void bind_scheduling(nb::class_<Matcher>& type);
+void bind_batch(nb::module_& module);
 void bind_logits(nb::module_& module);
 
+nb::object to_exception(const Error& error);
 // Makes guideway.Error the pending Python exception.
 void set_python_error(const Error& error) noexcept;
 

@@ -94,7 +94,7 @@ void bind_matcher(nb::module_& module) {
       .def("shortened_at", &Matcher::shortened_at)
       .def("captures", captures_of)
       .def("backed_off", &Matcher::backed_off);
-  bind_scheduling(module, type);
+  bind_scheduling(type);
   bind_step<fill_mask_step>(type, "fill_mask", "fill_mask($self, mask, /)\n--\n\n");
   bind_step<accept_step>(type, "accept", "accept($self, token, /)\n--\n\n");
 }

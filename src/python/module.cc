@@ -24,16 +24,18 @@ void translate_error(const std::exception_ptr& exception, void* /*payload*/) {
 
 }  // namespace
 
+nb::object to_exception(const Error& error) {
+  const Location& location = error.location();
+  const nb::object type = nb::module_::import_("guideway._error").attr("Error");
+  const nb::object pointer = location.pointer ? nb::object(to_str(*location.pointer)) : nb::none();
+  return type(to_str(error.what()), to_string(error.code()), to_str(error.message()), pointer,
+              int_or_none(location.line), int_or_none(location.column));
+}
+
 void set_python_error(const Error& error) noexcept {
   try {
-    const Location& location = error.location();
-    const nb::object type = nb::module_::import_("guideway._error").attr("Error");
-    const nb::object pointer =
-        location.pointer ? nb::object(to_str(*location.pointer)) : nb::none();
-    const nb::object instance =
-        type(to_str(error.what()), to_string(error.code()), to_str(error.message()), pointer,
-             int_or_none(location.line), int_or_none(location.column));
-    PyErr_SetObject(type.ptr(), instance.ptr());
+    const nb::object instance = to_exception(error);
+    PyErr_SetObject(instance.type().ptr(), instance.ptr());
   } catch (nb::python_error& failure) {
     failure.restore();
   } catch (...) {
@@ -75,5 +77,6 @@ NB_MODULE(_core, module) {
   python::bind_compiler(module);
   python::bind_agents(module);
   python::bind_matcher(module);
+  guideway::python::bind_batch(module);
   python::bind_logits(module);
 }

@@ -84,7 +84,7 @@ Budget::Budget(History& history, Completer& completer, std::uint64_t max_tokens,
     start.static_bound = bound->bytes + count_openers(history.text()) + completer.max_token_bytes();
   }
   
-  steps_.resize(history.length() + 1, start);
+  while (steps_.size() <= history.length()) steps_.push_back(start);
   if (has_room_for(history, pending)) return;
   const std::optional<std::uint64_t> least =
       price_with_text(history, completer, pending, start.left);

@@ -6,11 +6,12 @@
 #include <optional>
 #include <string_view>
 #include <vector>
-#include <deque>
+
 
 #include "completion/judge.h"
 #include "runtime/history.h"
 #include "runtime/pending.h"
+#include "support/segmented_vector.h"
 
 namespace guideway::runtime {
 
@@ -99,7 +100,7 @@ class Budget {
   std::bitset<256> openers_;
   std::size_t shortened_at_ = 0;    // For the steps that were shortened.
   std::vector<Witness> witnesses_;  // By step. Only one that needed it, or came by the guide, has one.
-  std::deque<Step> steps_;  // One for each of the history's, and perhaps some that it has left.
+  SegmentedVector<Step> steps_;  // One for each of the history's, and perhaps some that it has left.
 };
 
 }  // namespace guideway::runtime

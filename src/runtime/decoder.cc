@@ -52,8 +52,13 @@ Judge Decoder::judge(std::uint64_t tokens) {
   return {conditions_->completer, history_.position(history_.length()), history_.buffer(), tokens};
 }
 
-void Decoder::fill_mask(Mask mask) {
-  fill(mask);
+void Decoder::fill_mask(Mask mask, mask::Row* row) {
+  if (!has_ban() && !is_short() && !has_pending() && !history_.is_finished()) [[likely]] {
+    fill_planned_mask(mask, row);
+  } else {
+    if (row != nullptr) row->forget();
+    fill(mask);
+  }
   if (mask.is_empty()) [[unlikely]] {
     throw_empty_mask();
   }
@@ -62,7 +67,7 @@ void Decoder::fill_mask(Mask mask) {
 
 bool Decoder::fill(Mask mask) {
   const bool is_pending = has_pending();
-  if (!is_pending && (!is_short() || history_.is_finished())) [[likely]] {
+  if (!is_pending && (!is_short() || history_.is_finished())) {
     fill_judged_mask(mask, kEndless);
     return false;
   }
@@ -123,20 +128,25 @@ void Decoder::fill_judged_mask(Mask mask, std::uint64_t tokens) {
     mask.clear();
     return mask.add({nullptr, history_.stop_tokens()});
   }
-  Program& program = history_.program();
-  if (tokens != kEndless || has_ban()) {
+  if (tokens == kEndless && !has_ban()) return fill_planned_mask(mask, nullptr);
     Judge here = judge(tokens);
     conditions_->refiner.fill_mask(here, mask);
     for (const TokenId token : history_.stop_tokens()) mask.set(token, here.allows(token));
     if (kDebugChecks) check_against_judge(mask, tokens);
-    return;
-  }
+}
+
+void Decoder::fill_planned_mask(Mask mask, mask::Row* row) {
+  Program& program = history_.program();
   const mask::MaskPlan& plan = program.planner().plan(history_.state());
-  plan.write(program.cache().index, mask);
+  plan.write(program.cache().index, mask, row);
+  if (row != nullptr) {
+    row->note({nullptr, plan.uncertain});
+    row->note({nullptr, history_.stop_tokens()});
+  }
   for (const TokenId token : plan.uncertain) {
     if (!mask.has(token) && history_.allows(token)) mask.add(token);
   }
-  const bool may_name_stop = history_.state().closure->reads_tokens;
+  const bool may_name_stop = history_.state().reads_tokens;
   for (const TokenId token : history_.stop_tokens()) {
     mask.set(token, history_.is_complete() || (may_name_stop && history_.allows(token)));
   }

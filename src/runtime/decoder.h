@@ -43,8 +43,8 @@ class Decoder {
     return budget_ ? budget_->shortened_at(history_) : std::nullopt;
   }
 
-  // Throws if the mask would be empty.
-  void fill_mask(mask::Mask mask);
+  // Throws if the mask would be empty. The row, if any, is the mask's.
+  void fill_mask(mask::Mask mask, mask::Row* row = nullptr);
   // The mask as the grammar and the ban leave it, which may be empty.
   void fill_endless_mask(mask::Mask mask) { fill_judged_mask(mask, kEndless); }
 
@@ -88,6 +88,8 @@ class Decoder {
   void fill_pending_mask(mask::Mask mask, std::uint64_t tokens);
   bool can_finish_pending(std::uint64_t tokens);
 
+  // With no condition, for an output that is not finished.
+  void fill_planned_mask(mask::Mask mask, mask::Row* row);
   // Returns whether the mask has only the budget's guide. It may be empty.
   bool fill(mask::Mask mask);
   bool fill_short_mask(mask::Mask mask, const Reserve& reserve);

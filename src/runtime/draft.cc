@@ -32,22 +32,30 @@ bool accept_unless_padding(Decoder& decoder, TokenId token) {
 
 }  // namespace
 
+std::size_t accept_valid(Decoder& decoder, std::span<const TokenId> tokens) {
+  std::size_t count = 0;
+  while (count < tokens.size() && accept_unless_padding(decoder, tokens[count])) ++count;
+  return count;
+}
+
 std::size_t count_valid(Decoder& decoder, std::span<const TokenId> draft) {
   const Decoder::LookAhead look_ahead(decoder);
-  std::size_t count = 0;
-  while (count < draft.size() && accept_unless_padding(decoder, draft[count])) ++count;
-  return count;
+  return accept_valid(decoder, draft);
 }
 
 std::size_t fill_draft_masks(Decoder& decoder, std::span<const TokenId> draft,
                              std::span<const std::int32_t> parents,
-                             const Matrix<std::uint32_t>& masks) {
+                             const Matrix<std::uint32_t>& masks, mask::Row* known) {
   const auto mask_of = [&](std::size_t row) {
     return mask::Mask({masks.data + row * masks.stride, masks.columns});
   };
+  const auto fill = [&](std::size_t row) {
+    decoder.fill_mask(mask_of(row), known != nullptr ? known + row : nullptr);
+  };
+  fill(0);
+  if (draft.empty()) return 0;
   const Decoder::LookAhead look_ahead(decoder);
   std::vector<DraftRow> rows = link_rows(draft.size(), parents);
-  decoder.fill_mask(mask_of(0));
   for (std::size_t at = 0; at != 0 || rows[0].next_child != 0;) {
     const std::size_t child = rows[at].next_child;
     if (child == 0) {
@@ -57,12 +65,13 @@ std::size_t fill_draft_masks(Decoder& decoder, std::span<const TokenId> draft,
     }
     rows[at].next_child = rows[child].sibling;
     if (!accept_unless_padding(decoder, draft[child - 1])) continue;
-    decoder.fill_mask(mask_of(child));
+    fill(child);
     rows[child].valid = true;
     at = child;
   }
   for (std::size_t row = 1; row < rows.size(); ++row) {
     if (rows[row].valid) continue;
+    if (known != nullptr) known[row].forget();
     mask_of(row).clear();
     mask_of(row).add({nullptr, decoder.history().stop_tokens()});
   }

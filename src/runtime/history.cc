@@ -77,7 +77,7 @@ bool History::advance(const parser::Symbol& symbol) {
   const parser::ParserState* next =
       recognizer.parser().advance(state(), symbol, recognizer.counters(), bank_);
   if (next == nullptr) return false;
-  bool complete = next->closure->complete;
+  bool complete = next->complete;
   if (has_ban_) {
     const std::optional<completion::FilterState> filter =
         recognizer.filter_after(position(length()), symbol);

@@ -5,7 +5,6 @@
 #include <string>
 #include <string_view>
 #include <vector>
-#include <deque>
 #include <algorithm>
 #include <cstdint>
 
@@ -13,6 +12,7 @@
 #include "guideway/token.h"
 #include "runtime/program.h"
 #include "support/work.h"
+#include "support/segmented_vector.h"
 
 namespace guideway::runtime {
 
@@ -44,6 +44,9 @@ class History {
     LookAhead(const LookAhead&) = delete;
     LookAhead& operator=(const LookAhead&) = delete;
     ~LookAhead() { history_.rollback(history_.length() - start_); }
+
+    // The steps so far are to stay.
+    void keep() { start_ = history_.length(); }
 
    private:
     History& history_;
@@ -88,7 +91,7 @@ class History {
     length_ -= count;
     unchanged_ = std::min(unchanged_, length_);
     last_ = earlier_[length_];
-    earlier_.resize(length_);
+    earlier_.truncate(length_);
   }
 
   // Takes up to `most` more of the steps of a history in another program of the same constraint,
@@ -107,8 +110,7 @@ class History {
   Step last_;
   std::size_t length_ = 0;
   std::size_t unchanged_ = 0;  // No rollback has gone below this step since catch_up() read it.
-  // A vector would copy them all now and then, and the rows of a batch would do so together.
-  std::deque<Step> earlier_;
+  SegmentedVector<Step> earlier_;
   parser::Bank bank_;  // Working memory.
   // These three may run on past the last step.
   completion::Output output_;

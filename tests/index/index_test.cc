@@ -221,7 +221,8 @@ TEST(Index, AUnionWritesTheSameMaskBeforeAndAfterItIsMerged) {
     if (unites_first) unions.unite(parts);
     for (int round = 0; round < 40; ++round) {
       std::vector<std::uint32_t> mask(expected.size(), ~0U);
-      unions.write(unions.of(parts), mask);
+      clear_words(mask);
+      for (const TokenSet& part : unions.parts_to_write(unions.of(parts))) add_to_mask(part, mask);
       ASSERT_EQ(mask, expected);
     }
     EXPECT_TRUE(unions.of(parts).is_merged);

@@ -141,6 +141,8 @@ TEST(Eviction, FreesTheCacheThatIdleMatchersAndConstraintsWereIn) {
   ASSERT_TRUE(matcher.accept(kEos));
   const std::weak_ptr<runtime::Cache> first = core_of(unused).cache();
   evict(core_of(unused));
+  EXPECT_FALSE(first.expired());  // The matcher has until the next to move.
+  evict(core_of(unused));
   EXPECT_TRUE(first.expired());
 
   Matcher fork = matcher.fork();
@@ -193,6 +195,7 @@ TEST(Eviction, AReplayHasALimit) {
   const Constraint constraint = Compiler(make_vocabulary(), limits).ebnf(kAmbiguous);
   Matcher matcher(constraint);
   for (int i = 0; i < 100; ++i) ASSERT_TRUE(matcher.accept('a'));
+  evict(core_of(constraint));
   evict(core_of(constraint));
   Mask mask(9, ~0U);
   EXPECT_THAT(failure_of([&] { matcher.fill_mask(mask); }),

@@ -193,6 +193,7 @@ TEST(Matcher, AStepPastItsLimitAllowsNothing) {
   EXPECT_EQ(masks.row(0), Tokens{});
   EXPECT_EQ(masks.row(1), Tokens{});
   EXPECT_TRUE(masks.is_untouched(2));
+  ASSERT_TRUE(matcher.accept('-'));
   Mask mask(9, ~0U);
   EXPECT_THROW(matcher.fill_mask(mask), Error);
   EXPECT_EQ(tokens_in(mask), Tokens{});

@@ -2,7 +2,9 @@
 
 from guideway import _tokenizer
 from guideway._agents import Reply, ToolCall, ToolFormat
+from guideway._batch import StepResults
 from guideway._core import (
+    Batch,
     Cancellation,
     Compiler,
     Constraint,
@@ -19,6 +21,7 @@ from guideway._error import Error
 Vocabulary.from_transformers = staticmethod(_tokenizer.from_transformers)  # type: ignore[method-assign]
 
 __all__ = [
+    "Batch",
     "Cancellation",
     "Compiler",
     "Constraint",
@@ -27,6 +30,7 @@ __all__ = [
     "Reply",
     "ReplyDelta",
     "ReplyReader",
+    "StepResults",
     "ToolCall",
     "ToolFormat",
     "Unenforced",

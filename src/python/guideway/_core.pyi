@@ -5,6 +5,7 @@ from typing import Any, Literal, SupportsIndex, TypeAlias, TypedDict
 from typing_extensions import Unpack
 
 from guideway._agents import Reply, ToolFormat
+from guideway._batch import StepResults
 
 _Text: TypeAlias = str | bytes
 # JSON text, a dict, a bool, or any type or TypeAdapter that Pydantic takes.
@@ -12,6 +13,8 @@ _Schema: TypeAlias = object
 _Whitespace: TypeAlias = Literal["flexible", "compact", "spaced", "indented"]
 # A NumPy array, a CPU tensor, or any other buffer. It is used in place.
 _Array: TypeAlias = object
+# For each matcher a number, some numbers or None, in a sequence, an array or a tensor.
+_Entries: TypeAlias = object
 _Request: TypeAlias = _Text | Mapping[str, Any]
 # Each is a dict, a function, or an object of OpenAI's or MCP's package.
 _Tools: TypeAlias = _Text | Mapping[str, Any] | Sequence[object]
@@ -356,6 +359,23 @@ def fill_masks(
     threads: int = 1,
 ) -> None:
     """Fills row rows[i], or else row i, from matchers[i]. A failed matcher's row allows nothing."""
+
+class Batch:
+    """Decoding steps for many outputs, without the GIL. Nothing else may write to the masks."""
+
+    def __init__(self, masks: _Array, *, threads: int = 1) -> None: ...
+    def step(
+        self,
+        matchers: Sequence[Matcher | None],
+        tokens: _Entries = None,
+        *,
+        drafts: _Entries = None,
+        parents: _Entries = None,
+        rows: _Entries = None,
+    ) -> StepResults:
+        """Accepts each matcher's tokens, then fills a row for it and one for each drafted token."""
+    def forget(self) -> None:
+        """Says that something else may have written to the masks."""
 
 def apply_mask(mask: _Array, logits: _Array, rows: Sequence[int] | None = None) -> None:
     """Sets each disallowed logit to -inf, in one row or in the given rows of a batch.

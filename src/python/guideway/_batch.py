@@ -1,0 +1,14 @@
+from typing import NamedTuple
+
+from guideway._error import Error
+
+
+class StepResults(NamedTuple):
+    """What `Batch.step` did, in the order of its matchers."""
+
+    accepted: list[int]  # How many of its tokens each took.
+    valid: list[int]  # How many tokens of its draft are valid.
+    errors: dict[int, Error]  # By index. Such a matcher has not moved, and its rows allow nothing.
+
+
+StepResults.__module__ = "guideway"
