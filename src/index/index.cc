@@ -2,74 +2,16 @@
 
 #include <utility>
 #include <vector>
+#include <bit>
+#include <optional>
 
 #include "index/trie_walk.h"
 #include "support/check.h"
-#include "support/flat_set.h"
 #include "support/work.h"
 
 namespace guideway::index {
-namespace {
 
 using terminal::DfaState;
-
-// Groups the tokens that end inside a terminal by the state in which they leave it.
-class OutcomeWalk {
- public:
-  // The terminal's state, and the divider's or null.
-  using States = std::pair<const DfaState*, const DfaState*>;
-
-  struct Group {
-    States states;
-    std::vector<TokenId> tokens = {};
-  };
-
-  OutcomeWalk(TrieCursors& cursors, terminal::Store& terminals)
-      : cursors_(cursors), terminals_(terminals) {}
-
-  std::vector<Group> run(TrieCursor cursor, States states) && {
-    for (pending_ = {{cursor, states}}; !pending_.empty();) {
-      const auto [parent, before] = pending_.back();
-      pending_.pop_back();
-      visit_children(parent, before);
-    }
-    return std::move(groups_);
-  }
-
- private:
-  void visit_children(TrieCursor parent, States before) {
-    const std::span<const std::uint8_t> bytes = cursors_.child_bytes(parent);
-    spend(1 + bytes.size() / 4);
-    for (std::size_t i = 0; i < bytes.size(); ++i) {
-      States after = {terminals_.next(before.first, bytes[i]), nullptr};
-      if (after.first == nullptr) continue;
-      if (before.second != nullptr) after.second = terminals_.next(before.second, bytes[i]);
-      const TrieCursor child = cursors_.child_at(parent, i);
-      for (const TokenId token : cursors_.tokens_at(child)) group_of(after).tokens.push_back(token);
-      if (after.first->continues() && !cursors_.child_bytes(child).empty()) {
-        pending_.emplace_back(child, after);
-      }
-    }
-  }
-
-  // Neighbours in the trie mostly end in the same state, so the latest group is tried first.
-  Group& group_of(States states) {
-    if (groups_.empty() || groups_[latest_].states != states) {
-      latest_ = states_.number(states).first;
-      if (latest_ == groups_.size()) groups_.push_back({states});
-    }
-    return groups_[latest_];
-  }
-
-  TrieCursors& cursors_;
-  terminal::Store& terminals_;
-  std::vector<std::pair<TrieCursor, States>> pending_;
-  std::vector<Group> groups_;
-  FlatSet<States> states_;  // Of the groups, in the same order.
-  std::uint32_t latest_ = 0;
-};
-
-}  // namespace
 
 Index::Index(const Vocabulary& vocabulary, terminal::Store& terminals, MemoryGauge* gauge)
     : Index(std::make_shared<const VocabularyTables>(vocabulary), terminals, gauge) {}
@@ -147,17 +89,25 @@ TrieCursor Index::learn_exit(const Entry& entry) {
   return entry.exit_.compare_exchange_strong(first, found) ? found : first;
 }
 
+// Whether a walk of so many tokens would take longer than a sweep of them all.
+bool Index::is_wide(const TokenSet& tokens) const {
+  std::size_t count = tokens.list.size();
+  for (std::size_t i = 0; tokens.bitmap != nullptr && i < mask_words_; ++i) {
+    count += std::popcount(tokens.bitmap[i]);
+  }
+  return count > tables_->trie().token_count() / 8;
+}
+
 std::span<const Outcome> Index::outcomes(TrieCursor cursor, const DfaState* state,
                                          const DfaState* divider) {
   if (const auto* known = outcomes_.find({cursor, state, divider})) return *known;
-  std::vector<Outcome> found;
-  for (OutcomeWalk::Group& group :
-       OutcomeWalk(cursors_, terminals_).run(cursor, {state, divider})) {
-    spend(4 + group.tokens.size() / 8);
-    found.push_back({group.states.first, keep(std::move(group.tokens))});
+  std::optional<std::vector<Outcome>> found;
+  if (cursor == root() && !state->is_quote() && is_wide(scan(cursor, state).tokens())) {
+    found = sweep_outcomes(*tables_, terminals_, token_sets_, {state, divider});
   }
+  if (!found) found = walk_outcomes(cursors_, terminals_, token_sets_, cursor, {state, divider});
   const MutexLock lock(mutex_);
-  return outcomes_.insert({cursor, state, divider}, arena_.copy(found));
+  return outcomes_.insert({cursor, state, divider}, arena_.copy(*found));
 }
 
 }  // namespace guideway::index

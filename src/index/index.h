@@ -56,6 +56,7 @@
 #include "support/mutex.h"
 #include "terminal/store.h"
 #include "support/serial.h"
+#include "index/outcomes.h"
 
 namespace guideway::index {
 
@@ -92,12 +93,6 @@ class Entry {
   mutable std::atomic<TrieCursor> exit_;
   const Entry* original_;  // The entry of the state with truncated counts, if it is a copy of that.
   bool reaches_end_;
-};
-
-// Those of an entry's own tokens that leave the terminal in one state.
-struct Outcome {
-  const terminal::DfaState* state;
-  TokenSet tokens;
 };
 
 // Memoises which tokens fit which terminal states. Any number of threads may use it at once. The
@@ -162,7 +157,7 @@ class Index {
   }
 
   // The tokens of scan(cursor, state), grouped by the state in which they leave the terminal. The
-  // first call walks every one of them.
+  // first call reads every one of them.
   // With a `divider`, which takes all the tokens that the state does, they are divided by where
   // they leave that one too, so one state may have several outcomes.
   std::span<const Outcome> outcomes(TrieCursor cursor, const terminal::DfaState* state,
@@ -189,6 +184,7 @@ class Index {
   const Entry& learn(TrieCursor cursor, const terminal::DfaState* state);
   const Entry& walk(TrieCursor cursor, const terminal::DfaState* state);
   const Entry& publish(const Entry& entry);
+  bool is_wide(const TokenSet& tokens) const;
   TrieCursor learn_exit(const Entry& entry);
 
   std::shared_ptr<const VocabularyTables> tables_;

@@ -74,6 +74,9 @@ class TokenSets {
  public:
   TokenSets(const VocabularyTables& tables, MemoryGauge* gauge);
 
+  // More tokens than this are kept as a bitmap.
+  std::size_t longest_list() const { return longest_list_; }
+
   TokenSet make(const Selection& selection);
   // The same, for a selection that is unlikely to come again and so is not remembered.
   TokenSet build(const Selection& selection);

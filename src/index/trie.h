@@ -84,6 +84,7 @@ class Trie {
     return (classes & kWordy) == 0 ? skips_[id].wordy : 0;
   }
 
+  std::size_t node_count() const { return nodes_.size(); }
   std::uint32_t token_count() const { return tokens_.size(); }
   std::span<const TokenId> tokens(Run run) const {
     GUIDEWAY_DCHECK(run.begin <= run.end && run.end <= tokens_.size());

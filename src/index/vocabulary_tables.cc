@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "support/pages.h"
+
 namespace guideway::index {
 namespace {
 
@@ -28,6 +30,18 @@ VocabularyTables::VocabularyTables(const Vocabulary& vocabulary)
   mark_ranks();
   mark_classes();
   mark_lengths();
+}
+
+const VocabularyTables::Links& VocabularyTables::links() const {
+  std::call_once(has_links_, [&] {
+    links_ = {large_vector<NodeId>(trie_.node_count()), large_vector<NodeId>(32 * mask_words_)};
+    for (NodeId id = 0; id < trie_.node_count(); ++id) {
+      const Trie::Node& node = trie_.node(id);
+      std::fill_n(links_.parents.begin() + node.first_child, node.children, id);
+      for (const TokenId token : trie_.tokens(trie_.own(node))) links_.nodes[token] = id;
+    }
+  });
+  return links_;
 }
 
 void VocabularyTables::mark_lone_bytes() {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 #include <vector>
+#include <mutex>
 
 #include "guideway/vocabulary.h"
 #include "index/bitmap.h"
@@ -17,10 +18,18 @@ namespace guideway::index {
 // are put together from. It never changes, so any number of indexes and threads may share it.
 class VocabularyTables {
  public:
+  // The trie from the bottom up.
+  struct Links {
+    std::vector<NodeId> parents;  // By node. Each is less than its children.
+    std::vector<NodeId> nodes;    // By token. It is the root for one that has no text.
+  };
+
   explicit VocabularyTables(const Vocabulary& vocabulary);
 
   const Trie& trie() const { return trie_; }
   std::size_t mask_words() const { return mask_words_; }
+  // The first call works them out, since only budgets and bans need them.
+  const Links& links() const;
   // The bytes that are a whole token.
   const std::bitset<256>& lone_bytes() const { return lone_bytes_; }
 
@@ -48,6 +57,8 @@ class VocabularyTables {
   std::size_t mask_words_;
   std::uint32_t stride_;
   std::bitset<256> lone_bytes_;
+  mutable std::once_flag has_links_;
+  mutable Links links_;
   std::vector<Bitmap> before_;                  // The tokens ranked below each multiple of stride_.
   std::array<Bitmap, kClassCount> with_class_;  // The tokens with each class in their tails.
   std::vector<Bitmap> with_group_;              // The same for a few unions of classes.

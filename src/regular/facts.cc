@@ -1,6 +1,7 @@
 #include "regular/facts.h"
 
 #include <algorithm>
+#include <array>
 
 #include "regular/expr.h"
 
@@ -36,7 +37,18 @@ Facts of_fixed_length(std::uint32_t length) {
   Facts facts;
   facts.lengths = facts.attained = {length, length};
   facts.nullable = length == 0;
+  facts.shortest = length;
+  facts.rest = 0;
+  facts.is_plain = true;
   facts.inhabited = facts.min_attained = facts.max_attained = true;
+  return facts;
+}
+
+Facts of_chars(const CharSet& chars) {
+  constexpr std::array kPlain = {~std::uint64_t{0} << ' ' & ~(std::uint64_t{1} << '"'),
+                                 ~std::uint64_t{0} >> 1 & ~(std::uint64_t{1} << ('\\' - 64))};
+  Facts facts = of_fixed_length(1);
+  facts.is_plain = ((chars.ascii[0] & kPlain[0]) | (chars.ascii[1] & kPlain[1])) != 0;
   return facts;
 }
 
@@ -64,6 +76,9 @@ Facts of_sequence(const Facts& a, const Facts& b) {
   facts.open_ended = b.open_ended;
   facts.any_prefix = a.any_prefix && b.inhabited;
   facts.any_suffix = b.any_suffix;
+  facts.is_plain = a.is_plain && b.is_plain;
+  facts.shortest = saturate(Wide{a.shortest} + b.shortest);
+  facts.rest = std::max(saturate(Wide{a.rest} + b.shortest), a.any_prefix ? 0 : b.rest);
   if (b.lookbehind != kUnbounded) {
     facts.lookbehind = std::max(a.lookbehind, b.lookbehind - std::min(b.lookbehind, a.lengths.min));
   }
@@ -102,6 +117,11 @@ Facts of_either(const Facts& a, const Facts& b) {
   facts.open_ended = a.open_ended && b.open_ended;
   facts.any_prefix = a.any_prefix || b.any_prefix;
   facts.any_suffix = a.any_suffix && b.any_suffix;
+  facts.is_plain = a.is_plain && b.is_plain;
+  facts.shortest = std::min(a.shortest, b.shortest);
+  facts.rest = std::max(a.rest, b.rest);
+  if (a.any_prefix) facts.rest = a.rest;
+  if (b.any_prefix) facts.rest = std::min(facts.rest, b.rest);
   return facts;
 }
 
@@ -138,13 +158,15 @@ void add_facts_of_serving_in_turn(Facts& facts, Exprs operands) {
   std::size_t last = 0;
   for (const Expr* operand : operands.first(operands.size() - (is_limited ? 1 : 0))) {
     if (!operand->facts.any_prefix || (!operand->facts.any_suffix && ++last > 1)) return;
-    enough += operand->facts.pumping_length;
+    enough += operand->facts.completion_bound();
   }
+  facts.rest = saturate(limit.min + enough);
   if (limit.max != kUnbounded) {
     facts.inhabited = facts.inhabited || limit.min + enough <= limit.max;
     return;
   }
   facts.any_prefix = true;
+  facts.shortest = facts.rest;
   facts.any_suffix = last == 0;
   facts.pumping_length = saturate(limit.min + enough + 1);
 }
@@ -173,6 +195,15 @@ Facts of_both(Exprs operands) {
     add_facts_of_deciding(facts, deciding->facts, free);
   }
   add_facts_of_serving_in_turn(facts, operands);
+  if (operands.size() == 2 && limits_only_length(operands.back())) {
+    const Facts& content = operands.front()->facts;
+    facts.is_plain = content.is_plain;
+    // A shortest completion is within any upper limit that some completion is.
+    if (operands.back()->facts.lengths.min == 0) {
+      facts.rest = content.rest;
+      if (facts.lengths.max >= content.shortest) facts.shortest = content.shortest;
+    }
+  }
   return facts;
 }
 
@@ -212,6 +243,8 @@ Facts of_repeat(const Facts& body, Interval count) {
   facts.max_attained = endless ? grows : body.max_attained;
   facts.open_ended = grows && (endless || body.open_ended);
   facts.any_prefix = facts.any_suffix = false;
+  facts.shortest = saturate(Wide{count.min} * body.shortest);
+  facts.rest = saturate(body.rest + Wide{std::max(count.min, 1U) - 1} * body.shortest);
   facts.attained = attained_by_repeat(body.attained, count);
   facts.pumping_length = saturate((Wide{count.min} + 1) * body.pumping_length);
   const Wide furthest = Wide{endless ? count.min : count.max} * std::max(body.lengths.min, 1U);
@@ -248,7 +281,7 @@ Facts of_operator(const Expr& expr) {
     case Kind::empty_string:
       return of_fixed_length(0);
     case Kind::chars:
-      return of_fixed_length(1);
+      return of_chars(*expr.chars);
     case Kind::quote:
       return of_quote(*expr.quote);
     case Kind::sequence:
@@ -294,7 +327,7 @@ Facts deduce_facts(const Expr& expr) {
   if (limits_only_length(&expr) && !facts.finite()) facts.any_prefix = facts.any_suffix = true;
   if (facts.looks_around()) {
     facts.open_ended = facts.any_prefix = facts.any_suffix = false;
-    facts.pumping_length = kUnbounded;
+    facts.pumping_length = facts.shortest = facts.rest = kUnbounded;
   } else {
     facts.skippable = facts.nullable;
     facts.pumping_length = std::min(facts.pumping_length, facts.lengths.max);

@@ -40,6 +40,8 @@ struct Facts {
   // As in the pumping lemma: if a prefix has a completion that is longer than this, it also has a
   // shorter one, which is shorter by at most this.
   std::uint32_t pumping_length = kUnbounded;
+  std::uint32_t shortest = kUnbounded;  // Some match is no longer than this.
+  std::uint32_t rest = kUnbounded;      // Nor is some completion of each prefix that is not empty.
   // The most characters that any of its finite counts stands for: 12 for (abc){2,4}x*.
   std::uint32_t counted_length = 0;
   // The least upper bound of its far counts (see far_count()), or kUnbounded if it has none. Zero if
@@ -56,11 +58,14 @@ struct Facts {
   bool open_ended : 1 = false;    // Every prefix of a match starts endlessly many.
   bool any_prefix : 1 = false;    // Every text starts a match, as with .*word.
   bool any_suffix : 1 = false;    // A match with any text after it is a match, as with word.*.
+  // A completion stays one if each of its characters is swapped for some plain one.
+  bool is_plain : 1 = false;
   bool looks_ahead : 1 = false;
   bool looks_behind : 1 = false;
   bool has_quote : 1 = false;  // One is among its parts, at any depth.
 
   bool looks_around() const { return looks_ahead || looks_behind; }
+  std::uint32_t completion_bound() const { return std::min(std::max(shortest, rest), pumping_length); }
   bool finite() const { return lengths.max != kUnbounded; }
   bool infinite() const { return !finite() && max_attained; }
 };

@@ -63,6 +63,8 @@ bool has_counter_option(const Expr* expr) {
 
 std::uint32_t far_count(const Expr* expr) { return expr->facts.far_count; }
 
+bool has_plain_completions(const Expr* expr) { return expr->facts.is_plain; }
+
 bool takes_any_prefix(const Expr* expr) { return expr->facts.any_prefix; }
 
 bool has_quote(const Expr* expr) { return expr->facts.has_quote; }
@@ -350,6 +352,10 @@ const Expr* Store::without_length_limit(const Expr* expr) {
 }
 
 std::uint32_t Store::completion_bound(const Expr* expr) {
+  if (const Facts& facts = expr->facts; facts.rest != kUnbounded) {
+    // If it has any string, the shortest is one character and then a completion.
+    return std::min(facts.completion_bound(), facts.rest + 1);
+  }
   const auto pumping_length = [&](const Expr* part) {
     if (part->facts.pumping_length != kUnbounded) return part->facts.pumping_length;
     const MutexLock lock(impl_->mutex);

@@ -71,6 +71,9 @@ std::uint32_t least_length(const Expr* expr);
 // None is longer. It may be kUnbounded.
 std::uint32_t greatest_length(const Expr* expr);
 
+// True only if each completion of a prefix is as long as one that has only *plain* characters: the
+// printable ones of ASCII, but for the quote and the backslash.
+bool has_plain_completions(const Expr* expr);
 // True only if every text is the start of a string in the language.
 bool takes_any_prefix(const Expr* expr);
 // Whether quotes of some source are among the expression's parts.

@@ -18,7 +18,12 @@ std::optional<CompletionBound> completion_bound(Store& terminals, const DfaState
   }
   const std::uint32_t characters = has_exclusions ? expressions.new_string_bound(expr) : expressions.completion_bound(expr);
   if (characters == regular::kUnbounded) return std::nullopt;
-  return {{closing + characters * max_character_bytes(state.encoding()), false}};
+  // The character under way may have to be one with a long spelling.
+  const std::uint64_t widest = max_character_bytes(state.encoding());
+  if (!has_exclusions && regular::has_plain_completions(expr)) {
+    return {{std::max(closing, widest + 1) + characters, true}};
+  }
+  return {{closing + (characters + 1) * widest, false}};
 }
 
 std::uint64_t fewest_bytes(const DfaState& state) {

@@ -74,6 +74,9 @@ class DfaState {
   // False only if the byte cannot follow. It builds nothing.
   bool may_take(std::uint8_t byte) const { return classes_->class_of[byte] != 0; }
 
+  // Bytes of one class lead to one state.
+  std::uint8_t class_of(std::uint8_t byte) const { return classes_->class_of[byte]; }
+
   // The characters that may follow; null in a number, under avoiding() and after a closing quote.
   // Inside a character, they follow that character if the decoder is settled, and otherwise they
   // start with it.

@@ -185,8 +185,7 @@ class SizeAnalysis {
       return {least + 2, least + kRestOfFreeString,
               least + kRestOfFreeString + kLongestEscape * terminal::kCharactersToBeNew};
     }
-    const std::uint64_t bytes =
-        kLongestEscape * expressions.completion_bound(language);
+    const std::uint64_t bytes = (regular::has_plain_completions(language) ? 1 : kLongestEscape) * expressions.completion_bound(language);
     return {bytes + 2, bytes + kRestOfFreeString,
             kLongestEscape * regular::greatest_length(language) + kRestOfFreeString};
   }
