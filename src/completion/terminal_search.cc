@@ -92,7 +92,10 @@ void TerminalSearch::push(const Step& step) {
   const std::uint64_t rest = terminal::fewest_bytes(*step.spot.terminal);
   const std::uint64_t total = step.lacking * Length::kMostBytes + step.bytes + rest;
   steps_.push_back(step);
-  queue_.emplace(is_diving() ? 0 : total, 2 * rest + (context_.lacking[step.byte] ? 1 : 0),
+  const regular::Expr* expr = step.spot.terminal->expr();
+  // The least length is that of the one operand that needs most, so it may stay put for long.
+  const std::uint64_t others = expr != nullptr ? regular::distance_to_match(expr) - regular::least_length(expr) : 0;
+  queue_.emplace(is_diving() ? 0 : total, 2 * (rest + others) + (context_.lacking[step.byte] ? 1 : 0),
                  ~step.bytes, static_cast<std::uint32_t>(steps_.size() - 1));
 }
 

@@ -14,7 +14,7 @@
 //      can reach an end, which is what RuleState requires.
 //   2. It turns recursion at either end of a rule into loops (builder_recursion.cc), and merges
 //      levels of operator precedence (builder_operators.cc). Both leave the parser fewer calls.
-//      It drops the options of a loop that add only ambiguity (builder_absorption.cc).
+//      It drops the options that add only ambiguity (builder_absorption.cc).
 //   3. It chooses which nodes are terminals or tries of literals (builder_terminals.cc).
 //   4. It makes the start state (builder_states.cc). The other states, and all terminals, are made
 //      when the matcher first reaches them.

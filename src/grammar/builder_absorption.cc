@@ -1,12 +1,13 @@
 #include <algorithm>
 #include <vector>
+#include <utility>
 
 #include "grammar/builder_graph.h"
 #include "support/flat_set.h"
 
-// In inline+, where inline = text | "**" inline+ "**" and text can hold a star, the second option
-// adds no string: all of its parts are rounds of the loop already. But it gives a run of stars
-// exponentially many readings, so the loop does without it.
+// Where text = [^\n]+, the second option of text | "**" text "**" adds no string. Nor does that of
+// inline = [^\n] | "**" inline+ "**" in a loop, since all its parts are rounds of that loop. But
+// each gives a run of stars exponentially many readings, so the grammar does without them.
 namespace guideway::grammar {
 namespace {
 
@@ -14,27 +15,21 @@ using Kind = Node::Kind;
 
 class Absorber {
  public:
-  Absorber(regular::Store& expressions, const Node& loop)
-      : expressions_(expressions), loop_(loop), round_(behind_rules(loop.parts.front())) {}
+  // The node is a choice, or a loop over one.
+  Absorber(regular::Store& expressions, Node& node)
+      : expressions_(expressions),
+        is_loop_(node.is_loop()),
+        choice_(is_loop_ ? behind_rules(node.parts.front()) : &node),
+        has_empty_string_(is_loop_ && node.min == 0) {}
 
-  // What is left of the loop's round. It may be all.
-  Node* run(Graph& graph) {
-    if (round_->kind != Kind::choice || round_->finite_state || !list_options(round_)) return round_;
-    std::vector<const regular::Expr*> units;
-    for (Node* option : options_) {
-      if (const regular::Expr* unit = unit_of(option)) units.push_back(unit);
-    }
-    if (units.empty()) return round_;
-    runs_ = expressions_.repeat(expressions_.either(units), 0, regular::kUnbounded);
+  // The options that are left. None if that is all.
+  std::vector<Node*> run() && {
+    if (choice_->kind != Kind::choice || !list_options(choice_) || !find_runs()) return {};
     // What is finite-state cannot nest, and so has few readings.
     const auto is_absorbed = [&](Node* option) {
-      return !option->finite_state && (loop_.min == 0 || has_literal_text(*option)) &&
-             is_made_of_rounds(option);
+      return !option->finite_state && (has_empty_string_ || has_literal_text(*option)) && is_made_of_runs(option);
     };
-    if (std::erase_if(options_, is_absorbed) == 0) return round_;
-    Node* rest = options_.size() == 1 ? options_.front() : graph.make(Kind::choice, options_);
-    rest->productive = true;
-    return rest;
+    return std::erase_if(options_, is_absorbed) != 0 ? std::move(options_) : std::vector<Node*>();
   }
 
  private:
@@ -63,10 +58,18 @@ class Absorber {
     return node.kind == Kind::text && !node.is_free_text && !expressions_.has_lookaround(node.language);
   }
 
-  // Some strings of an option that is a text or a run of them. Null for any other.
-  const regular::Expr* unit_of(Node* option) const {
-    if (option->kind == Kind::repeat && option->min <= 1) option = behind_rules(option->parts.front());
-    return is_plain_text(*option) ? option->language : nullptr;
+  // Finds texts of which the node has every run that is not empty.
+  bool find_runs() {
+    std::vector<const regular::Expr*> units;
+    for (Node* option : options_) {
+      const bool repeats = option->is_loop() || (is_loop_ && option->kind == Kind::repeat && option->min <= 1);
+      const Node& unit = repeats ? *behind_rules(option->parts.front()) : *option;
+      if (!is_plain_text(unit) || !(is_loop_ || (repeats && units.empty()))) continue;
+      units.push_back(unit.language);
+      has_empty_string_ |= repeats && option->min == 0;
+    }
+    if (!units.empty()) runs_ = expressions_.repeat(expressions_.either(units), 0, regular::kUnbounded);
+    return !units.empty();
   }
 
   static bool has_literal_text(const Node& option) {
@@ -75,9 +78,9 @@ class Absorber {
            });
   }
 
-  bool is_made_of_rounds(Node* option) const {
+  bool is_made_of_runs(Node* option) const {
     FlatSet<Node*> seen;
-    seen.insert(round_);
+    if (is_loop_) seen.insert(choice_);
     for (std::vector<Node*> pending = {option}; !pending.empty();) {
       Node* node = behind_rules(pending.back());
       pending.pop_back();
@@ -97,8 +100,9 @@ class Absorber {
   }
 
   regular::Store& expressions_;
-  const Node& loop_;
-  Node* round_;
+  bool is_loop_;
+  Node* choice_;
+  bool has_empty_string_;
   std::vector<Node*> options_;
   const regular::Expr* runs_ = nullptr;  // Of the units.
 };
@@ -106,17 +110,24 @@ class Absorber {
 }  // namespace
 
 void absorb_options(Graph& graph, regular::Store& expressions, Node* root) {
-  std::vector<Node*> loops;
+  // All are decided first, since an inner loop must still show the round that it shares.
+  std::vector<std::pair<Node*, std::vector<Node*>>> changes;
   graph.walk(
       root, [](const Node&) {},
       [&](Node& node) {
-        if (node.is_loop() && !node.finite_state) loops.push_back(&node);
+        if (node.finite_state || !(node.is_loop() || node.kind == Kind::choice)) return;
+        std::vector<Node*> left = Absorber(expressions, node).run();
+        if (!left.empty()) changes.emplace_back(&node, std::move(left));
       });
-  // All are decided first, since an inner loop must still show the round that it shares.
-  std::vector<Node*> rounds;
-  rounds.reserve(loops.size());
-  for (const Node* loop : loops) rounds.push_back(Absorber(expressions, *loop).run(graph));
-  for (std::size_t i = 0; i < loops.size(); ++i) loops[i]->parts.front() = rounds[i];
+  for (const auto& [node, options] : changes) {
+    Node* rest = graph.make(Kind::choice, options);
+    rest->productive = true;
+    if (node->is_loop()) {
+      node->parts.front() = options.size() == 1 ? options.front() : rest;
+    } else {
+      node->parts = rest->parts;
+    }
+  }
 }
 
 }  // namespace guideway::grammar

@@ -150,7 +150,7 @@ void simplify(Graph& graph, Node* root);
 // is.
 void merge_operator_levels(Graph& graph, Node& rule);
 
-// Takes out of each loop the options that only string its other rounds together.
+// Takes out of each choice and each loop the options that only string its plain text together.
 void absorb_options(Graph& graph, regular::Store& expressions, Node* root);
 // Gives each node its form, and replaces rules by their bodies. Returns the new root.
 Node* choose_terminals(Graph& graph, Node* root);

@@ -31,7 +31,9 @@ class LoopFinder {
     const Split left = split_at(End::left, rule_.parts.front());
     Node* operand = with_loop(split_at(End::right, left.base));
     Node* round = left.step;
-    if (round != nullptr) {
+    if (round == &rule_) {
+      round = operand;
+    } else if (round != nullptr) {
       // In B (S R)*, the outer loop can read all that the inner R would read after its own B.
       const Split infix = split_at(End::right, round);
       if (infix.step != nullptr) round = either(join(operand, infix.step), infix.base);
@@ -56,6 +58,7 @@ class LoopFinder {
 
   Node* with_loop(Split solved) {
     if (solved.step == nullptr) return solved.base;
+    if (solved.step == solved.base) return noted(graph_.make_repeat(solved.base, 1, regular::kUnbounded));
     return join(solved.base, noted(graph_.make_repeat(solved.step, 0, regular::kUnbounded)));
   }
 

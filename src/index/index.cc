@@ -3,9 +3,7 @@
 #include <utility>
 #include <vector>
 #include <bit>
-#include <optional>
 
-#include "index/trie_walk.h"
 #include "support/check.h"
 #include "support/work.h"
 
@@ -50,9 +48,22 @@ const Entry& Index::learn(TrieCursor cursor, const DfaState* state) {
   return publish({cursor, state, entry.inside_, exit, entry.reaches_end_, &entry});
 }
 
+// A walk from the root gives way to a sweep once it has taken about half as long as that would.
+WalkResult Index::walk_or_sweep(TrieCursor cursor, const DfaState* state, TrieWalk::Goal goal, TrieSweep& sweep) {
+  const auto walk_within = [&](std::size_t most_visits) {
+    return TrieWalk(tables_->trie(), terminals_, summaries_, goal, most_visits).run(cursor, state, cursors_);
+  };
+  WalkResult found = walk_within(cursor == root() ? tables_->trie().node_count() / 16 : kAnyWork);
+  if (found.gave_up && !sweep.run({state, nullptr})) found = walk_within(kAnyWork);
+  return found;
+}
+
 const Entry& Index::walk(TrieCursor cursor, const DfaState* state) {
-  const WalkResult found = TrieWalk(tables_->trie(), terminals_, summaries_, TrieWalk::Goal::tokens)
-                               .run(cursor, state, cursors_);
+  TrieSweep sweep(*tables_, terminals_);
+  const WalkResult found = walk_or_sweep(cursor, state, TrieWalk::Goal::tokens, sweep);
+  if (found.gave_up) {
+    return publish({cursor, state, sweep.inside(token_sets_), sweep.reaches_end() ? cursors_.before(sweep.exits()) : TrieCursor(), sweep.reaches_end(), nullptr});
+  }
   const TrieCursor exit = found.exits_complete ? cursors_.before(found.exits) : Entry::kUnknownExit;
   const TokenSet inside =
       state->is_quote() ? token_sets_.build(found.inside) : token_sets_.make(found.inside);
@@ -80,9 +91,9 @@ TrieCursor Index::learn_exit(const Entry& entry) {
   if (entry.original_ != nullptr) {
     found = exit(*entry.original_);
   } else {
-    found = cursors_.before(TrieWalk(tables_->trie(), terminals_, summaries_, TrieWalk::Goal::exits)
-                                .run(entry.cursor_, entry.state_, cursors_)
-                                .exits);
+    TrieSweep sweep(*tables_, terminals_);
+    const WalkResult walked = walk_or_sweep(entry.cursor_, entry.state_, TrieWalk::Goal::exits, sweep);
+    found = walked.gave_up ? cursors_.before(sweep.exits()) : cursors_.before(walked.exits);
   }
   // Walks may differ in what they leave out, so every thread uses the first result.
   TrieCursor first = Entry::kUnknownExit;
@@ -101,13 +112,11 @@ bool Index::is_wide(const TokenSet& tokens) const {
 std::span<const Outcome> Index::outcomes(TrieCursor cursor, const DfaState* state,
                                          const DfaState* divider) {
   if (const auto* known = outcomes_.find({cursor, state, divider})) return *known;
-  std::optional<std::vector<Outcome>> found;
-  if (cursor == root() && !state->is_quote() && is_wide(scan(cursor, state).tokens())) {
-    found = sweep_outcomes(*tables_, terminals_, token_sets_, {state, divider});
-  }
-  if (!found) found = walk_outcomes(cursors_, terminals_, token_sets_, cursor, {state, divider});
+  TrieSweep sweep(*tables_, terminals_);
+  const bool is_swept = cursor == root() && !state->is_quote() && is_wide(scan(cursor, state).tokens()) && sweep.run({state, divider});
+  const std::vector<Outcome> found = is_swept ? sweep.outcomes(token_sets_) : walk_outcomes(cursors_, terminals_, token_sets_, cursor, {state, divider});
   const MutexLock lock(mutex_);
-  return outcomes_.insert({cursor, state, divider}, arena_.copy(*found));
+  return outcomes_.insert({cursor, state, divider}, arena_.copy(found));
 }
 
 }  // namespace guideway::index

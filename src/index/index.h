@@ -15,6 +15,7 @@
 //   TrieCursors       interned unions of trie nodes.
 //   ClassSummaries    the classes of characters that a state takes freely.
 //   TrieWalk          one scan, which uses those summaries to skip most of the trie.
+//   TrieSweep         the same where they spare too little, by a plain pass over all nodes.
 //   QuoteWalk         the part of a scan that is inside a quote, which follows the source instead.
 //   TokenSets         turns what a walk found into a list or an interned bitmap.
 //   TokenSetUnions    writes several such sets into a mask.
@@ -57,6 +58,8 @@
 #include "terminal/store.h"
 #include "support/serial.h"
 #include "index/outcomes.h"
+#include "index/trie_sweep.h"
+#include "index/trie_walk.h"
 
 namespace guideway::index {
 
@@ -183,6 +186,8 @@ class Index {
 
   const Entry& learn(TrieCursor cursor, const terminal::DfaState* state);
   const Entry& walk(TrieCursor cursor, const terminal::DfaState* state);
+  // If the result says that the walk gave up, the sweep has run.
+  WalkResult walk_or_sweep(TrieCursor cursor, const terminal::DfaState* state, TrieWalk::Goal goal, TrieSweep& sweep);
   const Entry& publish(const Entry& entry);
   bool is_wide(const TokenSet& tokens) const;
   TrieCursor learn_exit(const Entry& entry);

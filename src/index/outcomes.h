@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <cstdint>
 #include <utility>
 #include <vector>
 
@@ -8,7 +8,6 @@
 #include "index/trie_cursor.h"
 #include "terminal/store.h"
 
-// Two ways to work out Index::outcomes(), which give the same groups in different orders.
 namespace guideway::index {
 
 // Those of an entry's own tokens that leave the terminal in one state.
@@ -20,11 +19,14 @@ struct Outcome {
 // The terminal's state, and the divider's or null.
 using DividedState = std::pair<const terminal::DfaState*, const terminal::DfaState*>;
 
-// It visits only the nodes that the terminal takes.
-std::vector<Outcome> walk_outcomes(TrieCursors& cursors, terminal::Store& terminals, TokenSets& token_sets, TrieCursor cursor, DividedState start);
+// The first is null if the terminal refuses the byte.
+inline DividedState after_byte(terminal::Store& terminals, DividedState before, std::uint8_t byte) {
+  const terminal::DfaState* state = terminals.next(before.first, byte);
+  if (state == nullptr || before.second == nullptr) return {state, nullptr};
+  return {state, terminals.next(before.second, byte)};
+}
 
-// From the root, it passes over all nodes in their order in memory, with a table lookup for each
-// and hardly a branch. Nothing if it meets too many states for such a table.
-std::optional<std::vector<Outcome>> sweep_outcomes(const VocabularyTables& tables, terminal::Store& terminals, TokenSets& token_sets, DividedState start);
+// Works out Index::outcomes(). It visits only the nodes that the terminal takes.
+std::vector<Outcome> walk_outcomes(TrieCursors& cursors, terminal::Store& terminals, TokenSets& token_sets, TrieCursor cursor, DividedState start);
 
 }  // namespace guideway::index

@@ -61,15 +61,18 @@ TokenSet TokenSets::make(std::vector<TokenId> tokens) {
   return {keep(bitmap), {}};
 }
 
+TokenSet TokenSets::make(const Bitmap& bitmap) {
+  std::vector<TokenId> list;
+  list.reserve(longest_list_);
+  return bitmap.list(longest_list_, list) ? keep(list) : TokenSet{keep(bitmap), {}};
+}
+
 TokenSet TokenSets::build(const Selection& selection) {
   std::size_t most = total_size(selection.sliced);
   for (const Run run : selection.whole) most += run.size();
+  if (most > longest_list_) return make(bitmap_of(selection));
   std::vector<TokenId> list;
-  list.reserve(std::min(most, longest_list_));
-  if (most > longest_list_) {
-    const Bitmap bitmap = bitmap_of(selection);
-    return bitmap.list(longest_list_, list) ? keep(list) : TokenSet{keep(bitmap), {}};
-  }
+  list.reserve(most);
   for (const Run run : selection.whole) {
     for (const TokenId id : trie_.tokens(run)) list.push_back(id);
   }

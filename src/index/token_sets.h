@@ -82,6 +82,7 @@ class TokenSets {
   TokenSet build(const Selection& selection);
   // The tokens may come in any order, and more than once.
   TokenSet make(std::vector<TokenId> tokens);
+  TokenSet make(const Bitmap& bitmap);
   // The one copy of an equal bitmap.
   const std::uint32_t* keep(const Bitmap& bitmap);
   // VocabularyTables::outside_classes(), kept.

@@ -64,6 +64,7 @@ class Trie {
     return nodes_[id];
   }
   std::uint8_t label(NodeId id) const { return labels_[id]; }
+  std::span<const std::uint8_t> labels() const { return labels_; }  // By node.
   // The labels of a node's children, in order.
   std::span<const std::uint8_t> labels(const Node& node) const {
     return {labels_.data() + node.first_child, node.children};

@@ -88,7 +88,11 @@ void TrieWalk::push(NodeId next, NodeId end, const DfaState* state, ActiveSlice 
     if (frame.next >= frame.end) stack_.pop_back();
     if (state == nullptr) continue;
 
-    if (++visits_ % kVisitsPerSpend == 0) spend(kVisitsPerSpend / 2);
+    if (++visits_ % kVisitsPerSpend == 0) {
+      spend(kVisitsPerSpend / 2);
+      found_.gave_up = visits_ > most_visits_;
+      if (found_.gave_up) return;
+    }
     found_.reaches_end |= state->accepting();
     const Trie::Node& node = trie_.node(id);
     if (state->is_quote()) [[unlikely]] {

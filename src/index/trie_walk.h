@@ -9,6 +9,7 @@
 #include "index/trie.h"
 #include "index/trie_cursor.h"
 #include "terminal/store.h"
+#include "support/work.h"
 
 namespace guideway::index {
 
@@ -20,6 +21,7 @@ struct WalkResult {
   std::vector<NodeId> exits;
   bool exits_complete = true;
   bool reaches_end = false;
+  bool gave_up = false;  // Then the rest means nothing.
 };
 
 // One depth-first walk of the trie beside a terminal, which leaves a subtree where the terminal
@@ -37,8 +39,8 @@ class TrieWalk {
     exits,
   };
 
-  TrieWalk(const Trie& trie, terminal::Store& terminals, ClassSummaries& summaries, Goal goal)
-      : trie_(trie), terminals_(terminals), summaries_(summaries), goal_(goal) {}
+  TrieWalk(const Trie& trie, terminal::Store& terminals, ClassSummaries& summaries, Goal goal, std::size_t most_visits = kAnyWork)
+      : trie_(trie), terminals_(terminals), summaries_(summaries), goal_(goal), most_visits_(most_visits) {}
 
   WalkResult run(TrieCursor cursor, const terminal::DfaState* state, const TrieCursors& cursors) &&;
 
@@ -80,6 +82,7 @@ class TrieWalk {
   terminal::Store& terminals_;
   ClassSummaries& summaries_;
   Goal goal_;
+  std::size_t most_visits_;
   WalkResult found_;
   std::vector<Frame> stack_;
   std::size_t visits_ = 0;

@@ -26,22 +26,21 @@ VocabularyTables::VocabularyTables(const Vocabulary& vocabulary)
     : trie_(vocabulary),
       mask_words_(vocabulary.mask_words()),
       stride_(trie_.token_count() / kRankBitmaps + 1) {
+  make_links();
   mark_lone_bytes();
   mark_ranks();
   mark_classes();
   mark_lengths();
 }
 
-const VocabularyTables::Links& VocabularyTables::links() const {
-  std::call_once(has_links_, [&] {
+void VocabularyTables::make_links() {
     links_ = {large_vector<NodeId>(trie_.node_count()), large_vector<NodeId>(32 * mask_words_)};
     for (NodeId id = 0; id < trie_.node_count(); ++id) {
       const Trie::Node& node = trie_.node(id);
       std::fill_n(links_.parents.begin() + node.first_child, node.children, id);
       for (const TokenId token : trie_.tokens(trie_.own(node))) links_.nodes[token] = id;
     }
-  });
-  return links_;
+  
 }
 
 void VocabularyTables::mark_lone_bytes() {

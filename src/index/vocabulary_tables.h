@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <span>
 #include <vector>
-#include <mutex>
+
 
 #include "guideway/vocabulary.h"
 #include "index/bitmap.h"
@@ -28,8 +28,7 @@ class VocabularyTables {
 
   const Trie& trie() const { return trie_; }
   std::size_t mask_words() const { return mask_words_; }
-  // The first call works them out, since only budgets and bans need them.
-  const Links& links() const;
+  const Links& links() const { return links_; }
   // The bytes that are a whole token.
   const std::bitset<256>& lone_bytes() const { return lone_bytes_; }
 
@@ -45,6 +44,7 @@ class VocabularyTables {
   std::uint8_t longest_tail(Classes classes) const;
 
  private:
+  void make_links();
   void mark_lone_bytes();
   void mark_ranks();
   void mark_classes();
@@ -57,8 +57,7 @@ class VocabularyTables {
   std::size_t mask_words_;
   std::uint32_t stride_;
   std::bitset<256> lone_bytes_;
-  mutable std::once_flag has_links_;
-  mutable Links links_;
+  Links links_;
   std::vector<Bitmap> before_;                  // The tokens ranked below each multiple of stride_.
   std::array<Bitmap, kClassCount> with_class_;  // The tokens with each class in their tails.
   std::vector<Bitmap> with_group_;              // The same for a few unions of classes.

@@ -90,9 +90,10 @@ const Transitions* Derivatives::compute(const Expr* expr) {
   moves.reserve(16);
   if (is_quote(expr)) {
     add_moves_of_quote(expr, moves);
-  } else if (expr->facts.looks_around()) {
+  } else if (expr->facts.looks_around() && expr->kind != Kind::both) {
     moves = lookaround_.moves(expr);
   } else if (expr->kind == Kind::both) {
+    // Each operand has the whole text, so its lookaround is no concern of the others.
     for (const Expr* operand : *expr->operands) {
       for (const Transition& move : of(operand)) moves.push_back(move);
     }

@@ -17,13 +17,6 @@ Emptiness known_emptiness(const Expr* expr) {
   return expr->facts.nullable || expr->facts.inhabited ? Emptiness::inhabited : expr->emptiness;
 }
 
-// A guess at how far an expression is from a match. A step that serves any operand lowers it.
-std::uint64_t distance_to_match(const Expr* expr) {
-  std::uint64_t distance = 0;
-  for (const Expr* operand : operands_of(Kind::both, expr)) distance += operand->facts.lengths.min;
-  return distance;
-}
-
 // Of a language that is not empty: it has one for each length that it attains.
 std::uint64_t fewest_strings(const Expr* expr) {
   const Interval lengths = expr->facts.attained;
@@ -39,7 +32,9 @@ std::uint64_t add_product(std::uint64_t total, std::uint64_t a, std::uint64_t b,
 }  // namespace
 
 bool Explorer::is_empty(const Expr* expr) {
-  if (known_emptiness(expr) != Emptiness::unknown) return known_emptiness(expr) == Emptiness::empty;
+  if (const Emptiness known = recall_emptiness(expr); known != Emptiness::unknown) {
+    return known == Emptiness::empty;
+  }
   if (const std::optional<bool> empty = is_empty_by_quotes(expr)) {
     expr->emptiness = *empty ? Emptiness::empty : Emptiness::inhabited;
   } else {
@@ -73,6 +68,50 @@ std::optional<bool> Explorer::is_empty_by_quotes(const Expr* expr) {
   });
 }
 
+Explorer::Lengths* Explorer::lengths_without_limit(const Expr* expr) {
+  if (expr->kind != Kind::both || !limits_only_length(expr->operands->back())) return nullptr;
+  const Expr* content = build_.both(expr->operands->first(expr->operands->size() - 1));
+  return lengths_.get(content, [&] { return arena_.make<Lengths>(); });
+}
+
+// Under a limit on length, each state of a language comes once for each count. What was found for
+// one count settles most others.
+Emptiness Explorer::recall_emptiness(const Expr* expr) {
+  if (known_emptiness(expr) != Emptiness::unknown) return known_emptiness(expr);
+  if (Lengths* known = lengths_without_limit(expr)) {
+    const Interval limit = expr->operands->back()->facts.lengths;
+    if (known->has_one_within(limit)) return expr->emptiness = Emptiness::inhabited;
+    if (limit.max >= known->least && mentions_.need_more_than(*expr->operands, limit.max)) {
+      known->least = limit.max + 1;
+    }
+    if (limit.max < known->least) expr->emptiness = Emptiness::empty;
+  }
+  return expr->emptiness;
+}
+
+std::optional<std::uint32_t> Explorer::length_of_a_string(const Expr* expr) {
+  if (expr->facts.nullable) return 0;
+  if (expr->facts.min_attained) return expr->facts.lengths.min;
+  const Lengths* known = lengths_without_limit(expr);
+  const bool fits = known != nullptr && known->has_one_within(expr->operands->back()->facts.lengths);
+  return fits ? std::optional(known->found) : std::nullopt;
+}
+
+void Explorer::note_string(const Expr* expr, std::optional<std::uint32_t> length) {
+  expr->emptiness = Emptiness::inhabited;
+  if (Lengths* known = length ? lengths_without_limit(expr) : nullptr) {
+    known->found = std::min(known->found, *length);
+  }
+}
+
+void Explorer::note_no_string(const Expr* expr) {
+  expr->emptiness = Emptiness::empty;
+  Lengths* known = lengths_without_limit(expr);
+  if (known == nullptr) return;
+  const Interval limit = expr->operands->back()->facts.lengths;
+  if (limit.min == 0 && limit.max != kUnbounded) known->least = std::max(known->least, limit.max + 1);
+}
+
 // Settles whether the expression is empty, by a search that takes the derivative nearest to a match
 // first, and the newest among equals. If it finds a string, every expression on the path to it is
 // inhabited. If it finds none, every expression that it saw is empty.
@@ -91,10 +130,11 @@ void Explorer::search_for_string(const Expr* expr) {
   queue.emplace(0, 0);
   const std::uint64_t search = expr->last_search = ++searches_;
 
+  const Expr* reached = nullptr;  // The latest.
   // Whether `next` is known to have a string. If that is open, it joins the queue.
   const auto reach = [&](const Expr* next, std::size_t parent) {
     spend();
-    const Emptiness emptiness = known_emptiness(next);
+    const Emptiness emptiness = recall_emptiness(reached = next);
     if (emptiness == Emptiness::unknown && std::exchange(next->last_search, search) != search) {
       queue.emplace(~distance_to_match(next), visits.size());
       visits.push_back({next, parent});
@@ -123,12 +163,15 @@ void Explorer::search_for_string(const Expr* expr) {
     spend(kWorkOfVisit);
     give_way_at_times();
     if (!expand(at)) continue;
+    // The length is followed for as long as each step has read a character.
+    std::optional<std::uint32_t> length = is_quote(visits[at].expr) ? std::nullopt : length_of_a_string(reached);
     for (; at != kNoParent; at = visits[at].parent) {
-      visits[at].expr->emptiness = Emptiness::inhabited;
+      length = length && visits[at].expr->kind == Kind::both ? std::optional(*length + 1) : std::nullopt;
+      note_string(visits[at].expr, length);
     }
     return;
   }
-  for (const Visit& visit : visits) visit.expr->emptiness = Emptiness::empty;
+  for (const Visit& visit : visits) note_no_string(visit.expr);
 }
 
 Transitions Explorer::transitions(const Expr* expr) {

@@ -8,6 +8,8 @@
 #include "regular/expr.h"
 #include "regular/quote_search.h"
 #include "support/fair_mutex.h"
+#include "support/memo.h"
+#include "regular/mentions.h"
 
 namespace guideway::regular {
 
@@ -34,6 +36,20 @@ class Explorer {
   std::vector<const Expr*> few_states(const Expr* expr, bool (*stop)(const Expr*) = nullptr);
 
  private:
+  // What searches have shown of the lengths of a language's strings.
+  struct Lengths {
+    std::uint32_t least = 0;             // None is shorter.
+    std::uint32_t found = kUnbounded;  // One has this length.
+
+    bool has_one_within(Interval limit) const { return found != kUnbounded && limit.contains(found); }
+  };
+
+  // For an intersection with a limit on length: those of all its other operands. Otherwise null.
+  Lengths* lengths_without_limit(const Expr* expr);
+  Emptiness recall_emptiness(const Expr* expr);
+  std::optional<std::uint32_t> length_of_a_string(const Expr* expr);
+  void note_string(const Expr* expr, std::optional<std::uint32_t> length);
+  void note_no_string(const Expr* expr);
   void search_for_string(const Expr* expr);
   std::optional<bool> is_empty_by_quotes(const Expr* expr);
   void give_way_at_times();
@@ -43,6 +59,8 @@ class Explorer {
   Derivatives& derivatives_;
   QuoteSearch& quotes_;
   FairMutex& mutex_;
+  Memo<const Expr*, Lengths*> lengths_{arena_};
+  Mentions mentions_{arena_, build_};
   std::uint64_t searches_ = 0;
   std::uint64_t steps_ = 0;
 };

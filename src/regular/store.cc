@@ -75,6 +75,12 @@ bool accepts_empty(const Expr* expr) { return expr->facts.nullable; }
 
 std::uint32_t least_length(const Expr* expr) { return expr->facts.lengths.min; }
 
+std::uint64_t distance_to_match(const Expr* expr) {
+  std::uint64_t distance = 0;
+  for (const Expr* operand : operands_of(Kind::both, expr)) distance += operand->facts.lengths.min;
+  return distance;
+}
+
 std::uint32_t greatest_length(const Expr* expr) { return expr->facts.lengths.max; }
 
 bool limits_only_length(const Expr* expr) {
@@ -362,13 +368,15 @@ std::uint32_t Store::completion_bound(const Expr* expr) {
     return impl_->truncator.pumping_length(part);
   };
   const Exprs parts = operands_of(Kind::both, expr);
-  if (parts.size() == 1 || !limits_only_length(parts.back())) return pumping_length(expr);
+  if (parts.size() == 1 || !limits_only_length(parts.back())) {
+    return std::min(pumping_length(expr), greatest_length(expr));
+  }
   // Under a limit on length, a completion can be shortened in steps of the pumping length for as
   // long as it stays above the least length.
   const Expr* rest = parts.front();
   for (const Expr* part : parts.subspan(1, parts.size() - 2)) rest = both(rest, part);
   const std::uint64_t shortened = std::uint64_t{least_length(parts.back())} + pumping_length(rest);
-  return static_cast<std::uint32_t>(std::min<std::uint64_t>(expr->facts.pumping_length, shortened));
+  return static_cast<std::uint32_t>(std::min<std::uint64_t>(greatest_length(expr), shortened));
 }
 
 std::uint32_t Store::new_string_bound(const Expr* expr) {

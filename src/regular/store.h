@@ -16,6 +16,7 @@
 //   Builder         interns expressions, simplifying them so that their derivatives are few.
 //   Derivatives     takes derivatives, with Lookaround for the expressions that need it.
 //   QuoteSearch     runs a language along a source, to find the quotes that are in it.
+//   Mentions        finds how short a string can be that must hold many words.
 //   Explorer        searches the derivatives, for the questions that Facts do not settle.
 //   CountTruncator  forgets counts that are too large for one token to reach.
 //
@@ -68,6 +69,8 @@ bool limits_only_length(const Expr* expr);
 
 // No string in the language is shorter.
 std::uint32_t least_length(const Expr* expr);
+// A guess at how far it is from a match. A character that serves any operand lowers it.
+std::uint64_t distance_to_match(const Expr* expr);
 // None is longer. It may be kUnbounded.
 std::uint32_t greatest_length(const Expr* expr);
 
