@@ -8,10 +8,10 @@
 #include <optional>
 #include <vector>
 
+#include "guideway/error.h"
 #include "guideway/logits.h"
 #include "guideway/matcher.h"
 #include "guideway/span.h"
-#include "guideway/error.h"
 
 namespace guideway {
 

@@ -5,8 +5,9 @@
 
 namespace guideway {
 
-// Stops compiles and Constraint::precompute() from another thread: see Compiler::with_cancellation(). Copies share one flag,
-// which is never cleared. Any number of threads may use one at once.
+// Stops compiles and Constraint::precompute() from another thread: see
+// Compiler::with_cancellation(). Copies share one flag, which is never cleared. Any number of
+// threads may use one at once.
 class Cancellation {
  public:
   Cancellation() = default;

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "guideway/vocabulary.h"
 #include "guideway/cancellation.h"
+#include "guideway/vocabulary.h"
 
 namespace guideway {
 

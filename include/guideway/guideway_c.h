@@ -540,8 +540,11 @@ typedef struct guideway_result {
 /* The masks' memory must outlive the batch. */
 guideway_status guideway_batch_new(guideway_masks masks, guideway_batch** batch);
 void guideway_batch_free(guideway_batch* batch);
-/* Writes a result for each request. One that fails does not fail the call. `executor` may be NULL. */
-guideway_status guideway_batch_step(guideway_batch* batch, const guideway_request* requests, size_t count, guideway_result* results, guideway_executor executor, void* context);
+/* Writes a result for each request. One that fails does not fail the call. `executor` may be NULL.
+ */
+guideway_status guideway_batch_step(guideway_batch* batch, const guideway_request* requests,
+                                    size_t count, guideway_result* results,
+                                    guideway_executor executor, void* context);
 guideway_status guideway_batch_forget(guideway_batch* batch);
 
 enum { GUIDEWAY_FLOAT32, GUIDEWAY_FLOAT16, GUIDEWAY_BFLOAT16 };

@@ -76,13 +76,15 @@ class BatchCall {
     const Request& request = requests_[i];
     if (request.matcher == nullptr) {
       const auto count = [](Span<const TokenId> tokens) -> std::size_t {
-        return std::ranges::find_if(tokens, [](TokenId token) { return token < 0; }) - tokens.begin();
+        return std::ranges::find_if(tokens, [](TokenId token) { return token < 0; }) -
+               tokens.begin();
       };
       results[i] = {count(request.tokens), count(request.draft)};
       return overwrite(i, ~std::uint32_t{0});
     }
     try {
-      MatcherStep::run(request, rows_of(i), known_ != nullptr ? known_ + first_rows_[i] : nullptr, results[i]);
+      MatcherStep::run(request, rows_of(i), known_ != nullptr ? known_ + first_rows_[i] : nullptr,
+                       results[i]);
       return;
     } catch (const Error& error) {
       results[i].error = error;
@@ -93,7 +95,8 @@ class BatchCall {
   }
 
   Matrix<std::uint32_t> rows_of(std::size_t i) const {
-    return {mask_row(masks_, first_rows_[i]).data(), requests_[i].draft.size() + 1, masks_.columns, masks_.stride};
+    return {mask_row(masks_, first_rows_[i]).data(), requests_[i].draft.size() + 1, masks_.columns,
+            masks_.stride};
   }
 
   void overwrite(std::size_t i, std::uint32_t word) const {
@@ -140,7 +143,8 @@ void fill_masks(Span<Matcher* const> matchers, const Matrix<std::uint32_t>& mask
   BatchCall(requests, masks, nullptr).run(executor, results);
   for (std::size_t i = 0; i < results.size(); ++i) {
     if (const std::optional<Error>& error = results[i].error) {
-      throw Error(error->code(), fmt::format("matcher {}: {}", i, error->message()), error->location());
+      throw Error(error->code(), fmt::format("matcher {}: {}", i, error->message()),
+                  error->location());
     }
   }
 }

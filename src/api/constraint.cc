@@ -14,9 +14,7 @@ const Vocabulary& Constraint::vocabulary() const { return impl()->compiler().voc
 
 const std::vector<Unenforced>& Constraint::unenforced() const { return impl()->unenforced(); }
 
-std::size_t Constraint::precompute(std::size_t limit) const {
-  return precompute(limit, {});
-}
+std::size_t Constraint::precompute(std::size_t limit) const { return precompute(limit, {}); }
 
 std::size_t Constraint::precompute(std::size_t limit, const Cancellation& cancellation) const {
   const std::atomic<bool>* cancelled = cancellation.flag_.get();

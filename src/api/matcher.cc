@@ -5,13 +5,13 @@
 
 #include "api/arguments.h"
 #include "api/constraint_impl.h"
+#include "api/matcher_step.h"
 #include "runtime/captures.h"
 #include "runtime/decoder.h"
 #include "runtime/draft.h"
 #include "runtime/forced.h"
 #include "support/prefetch.h"
 #include "support/work.h"
-#include "api/matcher_step.h"
 
 namespace guideway {
 namespace {
@@ -44,7 +44,8 @@ class Matcher::Impl {
         vocabulary_size_(other.vocabulary_size_),
         decoder_(other.decoder_),
         lease_(constraint_->compiler().leases()) {
-    runtime::Lease::Use(lease_).programs() = {use.programs().current, nullptr, use.programs().has_steps};
+    runtime::Lease::Use(lease_).programs() = {use.programs().current, nullptr,
+                                              use.programs().has_steps};
     note_status();
   }
 
@@ -195,7 +196,7 @@ class Matcher::Impl {
   const std::size_t vocabulary_size_;
   runtime::Decoder decoder_;  // It borrows the program of the lease, while there is one.
   std::unique_ptr<runtime::History> follower_;  // In the lease's next program, if it has one.
-  bool is_stuck_ = false;                       // The move has failed, and waits until it is forced.
+  bool is_stuck_ = false;  // The move has failed, and waits until it is forced.
   runtime::Lease lease_;
   // Kept apart, so that reading them needs no use of the lease.
   std::atomic<bool> complete_ = false;
@@ -292,14 +293,16 @@ std::size_t Matcher::fill_draft_masks(Span<const TokenId> draft, const Matrix<st
   return result.valid;
 }
 
-void MatcherStep::run(const Batch::Request& request, const Matrix<std::uint32_t>& masks, mask::Row* known, Batch::Result& result) {
+void MatcherStep::run(const Batch::Request& request, const Matrix<std::uint32_t>& masks,
+                      mask::Row* known, Batch::Result& result) {
   Matcher::Impl& matcher = request.matcher->impl();
   matcher.check(request, masks.columns);
   const std::size_t words = matcher.mask_words();
   matcher.advance([&](runtime::Decoder& decoder) {
     runtime::Decoder::LookAhead attempt(decoder);
     const std::size_t accepted = runtime::accept_valid(decoder, request.tokens);
-    result.valid = runtime::fill_draft_masks(decoder, request.draft, request.parents.value_or(Span<const std::int32_t>()),
+    result.valid = runtime::fill_draft_masks(decoder, request.draft,
+                                             request.parents.value_or(Span<const std::int32_t>()),
                                              {masks.data, masks.rows, words, masks.stride}, known);
     result.accepted = accepted;
     attempt.keep();

@@ -210,18 +210,23 @@ guideway_status guideway_batch_new(guideway_masks masks, guideway_batch** batch)
 
 void guideway_batch_free(guideway_batch* batch) { delete batch; }
 
-guideway_status guideway_batch_step(guideway_batch* batch, const guideway_request* requests, size_t count, guideway_result* results, guideway_executor executor, void* context) {
+guideway_status guideway_batch_step(guideway_batch* batch, const guideway_request* requests,
+                                    size_t count, guideway_result* results,
+                                    guideway_executor executor, void* context) {
   return guard([&] {
     guideway_result* out = span_of(results, count, "the list of results").data();
     std::vector<Batch::Request> all;
     all.reserve(count);
     for (const guideway_request& request : span_of(requests, count, "the list of requests")) {
-      all.push_back({request.matcher, span_of(request.tokens.data, request.tokens.size, "the list of tokens"),
+      all.push_back({request.matcher,
+                     span_of(request.tokens.data, request.tokens.size, "the list of tokens"),
                      span_of(request.draft.data, request.draft.size, "the draft"),
                      indices_of(request.parents, request.draft.size), count_of(request.row)});
     }
-    for (const auto& [accepted, valid, error] : need(batch, "the batch").step(all, executor_of(executor, context))) {
-      *out++ = {accepted, valid, error ? status_of(error->code()) : GUIDEWAY_OK, text_of(error ? error->what() : "")};
+    for (const auto& [accepted, valid, error] :
+         need(batch, "the batch").step(all, executor_of(executor, context))) {
+      *out++ = {accepted, valid, error ? status_of(error->code()) : GUIDEWAY_OK,
+                text_of(error ? error->what() : "")};
     }
   });
 }

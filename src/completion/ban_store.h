@@ -22,7 +22,8 @@ class BanStore {
       key += word;
     }
     return *bans_.get(mutex_, {key}, [&] {
-      return arena_.make<FilteredTokens>(*arena_.make<WordFilter>(ban, arena_), vocabulary_, index_, gauge_);
+      return arena_.make<FilteredTokens>(*arena_.make<WordFilter>(ban, arena_), vocabulary_, index_,
+                                         gauge_);
     });
   }
 

@@ -79,8 +79,7 @@ bool Completer::is_hopeless(const Length& length, const Allowance& allowance) co
   return length.bytes >= Length::kMostBytes || length.bytes / max_token_bytes_ > allowance.tokens;
 }
 
-std::optional<std::vector<TokenId>> Completer::witness(const Position& position,
-                                                       Output& output,
+std::optional<std::vector<TokenId>> Completer::witness(const Position& position, Output& output,
                                                        const Allowance& allowance, Effort effort) {
   Estimator& search = estimator(effort);
   // Ways are compared by their prices, where they have any, and then by their texts.
@@ -99,8 +98,7 @@ std::optional<std::vector<TokenId>> Completer::witness(const Position& position,
   return cut(position, search.realize(position, output, best.second), allowance);
 }
 
-std::optional<std::vector<TokenId>> Completer::witness(const Position& position,
-                                                       Output& output,
+std::optional<std::vector<TokenId>> Completer::witness(const Position& position, Output& output,
                                                        const Allowance& allowance,
                                                        Completion proof) {
   return cut(position, quick_.realize(position, output, proof), allowance);

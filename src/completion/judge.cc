@@ -9,8 +9,7 @@ namespace guideway::completion {
 
 using Kind = Completion::Kind;
 
-Judge::Judge(Completer& completer, const Position& position, Output& output,
-             std::uint64_t tokens)
+Judge::Judge(Completer& completer, const Position& position, Output& output, std::uint64_t tokens)
     : completer_(completer),
       recognizer_(completer.parts().recognizer),
       position_(position),

@@ -36,10 +36,10 @@ std::optional<FilterState> Recognizer::filter_after(const Position& from,
 Backslash Recognizer::backslash_at(const Position& from, const parser::Symbol& symbol,
                                    std::size_t offset) const {
   if (!parser_.reads_as_text(*from.state, symbol)) return Backslash::plain;
-  const parser::ParserState* state =
-      read(from, {.output = symbol.output.substr(0, offset + 1),
-                                    .length = offset + 1 - from.size,
-                                    .may_spell_markers = symbol.may_spell_markers, .notes = symbol.notes});
+  const parser::ParserState* state = read(from, {.output = symbol.output.substr(0, offset + 1),
+                                                 .length = offset + 1 - from.size,
+                                                 .may_spell_markers = symbol.may_spell_markers,
+                                                 .notes = symbol.notes});
   if (state == nullptr) return Backslash::plain;
   const auto escapes = std::ranges::count_if(
       state->items, [](const parser::ScanItem& item) { return item.edge->escapes; });

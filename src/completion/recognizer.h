@@ -37,7 +37,8 @@ enum class Writer : std::uint8_t { model, caller };
 class Recognizer {
  public:
   // The filter is null if there is no ban. It copies the counters and borrows the rest.
-  Recognizer(parser::Parser& parser, const parser::Counters& counters, const WordFilter* filter, const Vocabulary& vocabulary)
+  Recognizer(parser::Parser& parser, const parser::Counters& counters, const WordFilter* filter,
+             const Vocabulary& vocabulary)
       : parser_(parser), counters_(counters), filter_(filter), vocabulary_(vocabulary) {}
 
   parser::Parser& parser() const { return parser_; }
@@ -58,8 +59,8 @@ class Recognizer {
             .notes = &output.notes};
   }
   // A stop token writes nothing, whatever its bytes.
-  parser::Symbol write_token(Output& output, std::size_t size,
-                             const parser::ParserState& state, TokenId token, bool is_stop) const {
+  parser::Symbol write_token(Output& output, std::size_t size, const parser::ParserState& state,
+                             TokenId token, bool is_stop) const {
     std::string_view bytes = is_stop ? std::string_view() : vocabulary_.token_bytes(token);
     const bool has_text = !bytes.empty();
     if (state.strips_space && bytes.starts_with(' ')) bytes.remove_prefix(1);
@@ -75,8 +76,7 @@ class Recognizer {
   std::optional<FilterState> filter_after(const Position& from, const parser::Symbol& symbol) const;
 
   bool may_end(const Position& position) const {
-    return position.state->complete &&
-           (filter_ == nullptr || filter_->may_end(position.filter));
+    return position.state->complete && (filter_ == nullptr || filter_->may_end(position.filter));
   }
 
  private:

@@ -94,9 +94,11 @@ void TerminalSearch::push(const Step& step) {
   steps_.push_back(step);
   const regular::Expr* expr = step.spot.terminal->expr();
   // The least length is that of the one operand that needs most, so it may stay put for long.
-  const std::uint64_t others = expr != nullptr ? regular::distance_to_match(expr) - regular::least_length(expr) : 0;
-  queue_.emplace(is_diving() ? 0 : total, 2 * (rest + others) + (context_.lacking[step.byte] ? 1 : 0),
-                 ~step.bytes, static_cast<std::uint32_t>(steps_.size() - 1));
+  const std::uint64_t others =
+      expr != nullptr ? regular::distance_to_match(expr) - regular::least_length(expr) : 0;
+  queue_.emplace(is_diving() ? 0 : total,
+                 2 * (rest + others) + (context_.lacking[step.byte] ? 1 : 0), ~step.bytes,
+                 static_cast<std::uint32_t>(steps_.size() - 1));
 }
 
 void TerminalSearch::expand(std::uint32_t number) {

@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <vector>
 #include <utility>
+#include <vector>
 
 #include "grammar/builder_graph.h"
 #include "support/flat_set.h"
@@ -27,7 +27,8 @@ class Absorber {
     if (choice_->kind != Kind::choice || !list_options(choice_) || !find_runs()) return {};
     // What is finite-state cannot nest, and so has few readings.
     const auto is_absorbed = [&](Node* option) {
-      return !option->finite_state && (has_empty_string_ || has_literal_text(*option)) && is_made_of_runs(option);
+      return !option->finite_state && (has_empty_string_ || has_literal_text(*option)) &&
+             is_made_of_runs(option);
     };
     return std::erase_if(options_, is_absorbed) != 0 ? std::move(options_) : std::vector<Node*>();
   }
@@ -49,26 +50,30 @@ class Absorber {
       if (!seen.insert(node)) continue;
       if (seen.size() + node->parts.size() > kMostVisits) return false;
       if (node->kind != Kind::choice) options_.push_back(node);
-      if (node->kind == Kind::choice) pending.insert(pending.end(), node->parts.rbegin(), node->parts.rend());
+      if (node->kind == Kind::choice)
+        pending.insert(pending.end(), node->parts.rbegin(), node->parts.rend());
     }
     return true;
   }
 
   bool is_plain_text(const Node& node) const {
-    return node.kind == Kind::text && !node.is_free_text && !expressions_.has_lookaround(node.language);
+    return node.kind == Kind::text && !node.is_free_text &&
+           !expressions_.has_lookaround(node.language);
   }
 
   // Finds texts of which the node has every run that is not empty.
   bool find_runs() {
     std::vector<const regular::Expr*> units;
     for (Node* option : options_) {
-      const bool repeats = option->is_loop() || (is_loop_ && option->kind == Kind::repeat && option->min <= 1);
+      const bool repeats =
+          option->is_loop() || (is_loop_ && option->kind == Kind::repeat && option->min <= 1);
       const Node& unit = repeats ? *behind_rules(option->parts.front()) : *option;
       if (!is_plain_text(unit) || !(is_loop_ || (repeats && units.empty()))) continue;
       units.push_back(unit.language);
       has_empty_string_ |= repeats && option->min == 0;
     }
-    if (!units.empty()) runs_ = expressions_.repeat(expressions_.either(units), 0, regular::kUnbounded);
+    if (!units.empty())
+      runs_ = expressions_.repeat(expressions_.either(units), 0, regular::kUnbounded);
     return !units.empty();
   }
 

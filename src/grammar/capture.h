@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <string_view>
 
-#include "grammar/notes.h"
-#include <optional>
 #include <cstddef>
+#include <optional>
+#include "grammar/notes.h"
 
 // Captured text: how a grammar says that what may come depends on what was written.
 //

@@ -1,8 +1,8 @@
 #include "index/index.h"
 
+#include <bit>
 #include <utility>
 #include <vector>
-#include <bit>
 
 #include "support/check.h"
 #include "support/work.h"
@@ -49,9 +49,11 @@ const Entry& Index::learn(TrieCursor cursor, const DfaState* state) {
 }
 
 // A walk from the root gives way to a sweep once it has taken about half as long as that would.
-WalkResult Index::walk_or_sweep(TrieCursor cursor, const DfaState* state, TrieWalk::Goal goal, TrieSweep& sweep) {
+WalkResult Index::walk_or_sweep(TrieCursor cursor, const DfaState* state, TrieWalk::Goal goal,
+                                TrieSweep& sweep) {
   const auto walk_within = [&](std::size_t most_visits) {
-    return TrieWalk(tables_->trie(), terminals_, summaries_, goal, most_visits).run(cursor, state, cursors_);
+    return TrieWalk(tables_->trie(), terminals_, summaries_, goal, most_visits)
+        .run(cursor, state, cursors_);
   };
   WalkResult found = walk_within(cursor == root() ? tables_->trie().node_count() / 16 : kAnyWork);
   if (found.gave_up && !sweep.run({state, nullptr})) found = walk_within(kAnyWork);
@@ -62,7 +64,9 @@ const Entry& Index::walk(TrieCursor cursor, const DfaState* state) {
   TrieSweep sweep(*tables_, terminals_);
   const WalkResult found = walk_or_sweep(cursor, state, TrieWalk::Goal::tokens, sweep);
   if (found.gave_up) {
-    return publish({cursor, state, sweep.inside(token_sets_), sweep.reaches_end() ? cursors_.before(sweep.exits()) : TrieCursor(), sweep.reaches_end(), nullptr});
+    return publish({cursor, state, sweep.inside(token_sets_),
+                    sweep.reaches_end() ? cursors_.before(sweep.exits()) : TrieCursor(),
+                    sweep.reaches_end(), nullptr});
   }
   const TrieCursor exit = found.exits_complete ? cursors_.before(found.exits) : Entry::kUnknownExit;
   const TokenSet inside =
@@ -92,7 +96,8 @@ TrieCursor Index::learn_exit(const Entry& entry) {
     found = exit(*entry.original_);
   } else {
     TrieSweep sweep(*tables_, terminals_);
-    const WalkResult walked = walk_or_sweep(entry.cursor_, entry.state_, TrieWalk::Goal::exits, sweep);
+    const WalkResult walked =
+        walk_or_sweep(entry.cursor_, entry.state_, TrieWalk::Goal::exits, sweep);
     found = walked.gave_up ? cursors_.before(sweep.exits()) : cursors_.before(walked.exits);
   }
   // Walks may differ in what they leave out, so every thread uses the first result.
@@ -113,8 +118,11 @@ std::span<const Outcome> Index::outcomes(TrieCursor cursor, const DfaState* stat
                                          const DfaState* divider) {
   if (const auto* known = outcomes_.find({cursor, state, divider})) return *known;
   TrieSweep sweep(*tables_, terminals_);
-  const bool is_swept = cursor == root() && !state->is_quote() && is_wide(scan(cursor, state).tokens()) && sweep.run({state, divider});
-  const std::vector<Outcome> found = is_swept ? sweep.outcomes(token_sets_) : walk_outcomes(cursors_, terminals_, token_sets_, cursor, {state, divider});
+  const bool is_swept = cursor == root() && !state->is_quote() &&
+                        is_wide(scan(cursor, state).tokens()) && sweep.run({state, divider});
+  const std::vector<Outcome> found =
+      is_swept ? sweep.outcomes(token_sets_)
+               : walk_outcomes(cursors_, terminals_, token_sets_, cursor, {state, divider});
   const MutexLock lock(mutex_);
   return outcomes_.insert({cursor, state, divider}, arena_.copy(found));
 }

@@ -46,20 +46,20 @@
 #include "guideway/token.h"
 #include "guideway/vocabulary.h"
 #include "index/class_summary.h"
+#include "index/outcomes.h"
 #include "index/token_set_union.h"
 #include "index/token_sets.h"
 #include "index/trie_cursor.h"
+#include "index/trie_sweep.h"
+#include "index/trie_walk.h"
 #include "index/vocabulary_tables.h"
 #include "support/arena.h"
 #include "support/hash.h"
 #include "support/intern_table.h"
 #include "support/memo.h"
 #include "support/mutex.h"
-#include "terminal/store.h"
 #include "support/serial.h"
-#include "index/outcomes.h"
-#include "index/trie_sweep.h"
-#include "index/trie_walk.h"
+#include "terminal/store.h"
 
 namespace guideway::index {
 
@@ -187,7 +187,8 @@ class Index {
   const Entry& learn(TrieCursor cursor, const terminal::DfaState* state);
   const Entry& walk(TrieCursor cursor, const terminal::DfaState* state);
   // If the result says that the walk gave up, the sweep has run.
-  WalkResult walk_or_sweep(TrieCursor cursor, const terminal::DfaState* state, TrieWalk::Goal goal, TrieSweep& sweep);
+  WalkResult walk_or_sweep(TrieCursor cursor, const terminal::DfaState* state, TrieWalk::Goal goal,
+                           TrieSweep& sweep);
   const Entry& publish(const Entry& entry);
   bool is_wide(const TokenSet& tokens) const;
   TrieCursor learn_exit(const Entry& entry);
@@ -203,7 +204,7 @@ class Index {
   TokenSetUnions unions_;
   Mutex mutex_;  // Nothing else is locked under it.
   Arena arena_ GUIDEWAY_GUARDED_BY(mutex_);
-  InternTable<const Entry> entries_{arena_};
+  SharedInternTable<const Entry> entries_{arena_};
   Memo<std::tuple<TrieCursor, const terminal::DfaState*, const terminal::DfaState*>,
        std::span<const Outcome>>
       outcomes_{arena_};

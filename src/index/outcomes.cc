@@ -5,11 +5,12 @@
 
 namespace guideway::index {
 
-
-std::vector<Outcome> walk_outcomes(TrieCursors& cursors, terminal::Store& terminals, TokenSets& token_sets, TrieCursor cursor, DividedState start) {
+std::vector<Outcome> walk_outcomes(TrieCursors& cursors, terminal::Store& terminals,
+                                   TokenSets& token_sets, TrieCursor cursor, DividedState start) {
   FlatSet<DividedState> states;
   std::vector<std::vector<TokenId>> groups;  // For each of those.
-  for (std::vector<std::pair<TrieCursor, DividedState>> pending = {{cursor, start}}; !pending.empty();) {
+  for (std::vector<std::pair<TrieCursor, DividedState>> pending = {{cursor, start}};
+       !pending.empty();) {
     const auto [parent, before] = pending.back();
     pending.pop_back();
     const std::span<const std::uint8_t> bytes = cursors.child_bytes(parent);

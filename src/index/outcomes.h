@@ -27,6 +27,7 @@ inline DividedState after_byte(terminal::Store& terminals, DividedState before, 
 }
 
 // Works out Index::outcomes(). It visits only the nodes that the terminal takes.
-std::vector<Outcome> walk_outcomes(TrieCursors& cursors, terminal::Store& terminals, TokenSets& token_sets, TrieCursor cursor, DividedState start);
+std::vector<Outcome> walk_outcomes(TrieCursors& cursors, terminal::Store& terminals,
+                                   TokenSets& token_sets, TrieCursor cursor, DividedState start);
 
 }  // namespace guideway::index

@@ -24,9 +24,9 @@ struct TokenSetUnion {
   mutable std::atomic<bool> is_merged = false;
 };
 
-// Keeps the unions of token sets that masks are made of. A union is written part by part at first, and is merged
-// into one set once those writes have cost about as much as merging does. The same few unions
-// recur in every constraint, so most masks end up as one copy.
+// Keeps the unions of token sets that masks are made of. A union is written part by part at first,
+// and is merged into one set once those writes have cost about as much as merging does. The same
+// few unions recur in every constraint, so most masks end up as one copy.
 //
 // Any number of threads may use it at once; hits take no lock.
 class TokenSetUnions {

@@ -42,9 +42,10 @@ bool TrieSweep::run(DividedState start) {
 TokenSet TrieSweep::inside(TokenSets& token_sets) const {
   const std::span<const NodeId> nodes = tables_.links().nodes;
   Bitmap tokens(tables_.mask_words());
-  for (std::size_t first = 0; std::uint32_t& word : tokens.mask(tables_.mask_words())) {
+  for (std::size_t first = 0; std::uint32_t & word : tokens.mask(tables_.mask_words())) {
     std::uint32_t bits = 0;
-    for (std::uint32_t i = 0; i < 32; ++i) bits |= std::uint32_t{numbers_[nodes[first + i]] != 0} << i;
+    for (std::uint32_t i = 0; i < 32; ++i)
+      bits |= std::uint32_t{numbers_[nodes[first + i]] != 0} << i;
     word = bits;
     first += 32;
   }
@@ -98,7 +99,9 @@ std::vector<Outcome> TrieSweep::outcomes(TokenSets& token_sets) const {
   std::vector<Outcome> outcomes;
   for (std::size_t number = 1; number < states_.size(); ++number) {
     if (lists[number].empty()) continue;
-    outcomes.push_back({states_[number].first, words[number] != nullptr ? TokenSet{token_sets.keep(bitmaps[number]), {}} : token_sets.make(std::move(lists[number]))});
+    outcomes.push_back({states_[number].first, words[number] != nullptr
+                                                   ? TokenSet{token_sets.keep(bitmaps[number]), {}}
+                                                   : token_sets.make(std::move(lists[number]))});
   }
   return outcomes;
 }

@@ -14,7 +14,8 @@ namespace guideway::index {
 // node as a walk is, so it takes over where a walk would visit much of the trie.
 class TrieSweep {
  public:
-  TrieSweep(const VocabularyTables& tables, terminal::Store& terminals) : tables_(tables), terminals_(terminals) {}
+  TrieSweep(const VocabularyTables& tables, terminal::Store& terminals)
+      : tables_(tables), terminals_(terminals) {}
 
   // False if it meets too many states for its table. The other calls need it to have succeeded.
   bool run(DividedState start);

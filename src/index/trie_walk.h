@@ -8,8 +8,8 @@
 #include "index/token_sets.h"
 #include "index/trie.h"
 #include "index/trie_cursor.h"
-#include "terminal/store.h"
 #include "support/work.h"
+#include "terminal/store.h"
 
 namespace guideway::index {
 
@@ -39,8 +39,13 @@ class TrieWalk {
     exits,
   };
 
-  TrieWalk(const Trie& trie, terminal::Store& terminals, ClassSummaries& summaries, Goal goal, std::size_t most_visits = kAnyWork)
-      : trie_(trie), terminals_(terminals), summaries_(summaries), goal_(goal), most_visits_(most_visits) {}
+  TrieWalk(const Trie& trie, terminal::Store& terminals, ClassSummaries& summaries, Goal goal,
+           std::size_t most_visits = kAnyWork)
+      : trie_(trie),
+        terminals_(terminals),
+        summaries_(summaries),
+        goal_(goal),
+        most_visits_(most_visits) {}
 
   WalkResult run(TrieCursor cursor, const terminal::DfaState* state, const TrieCursors& cursors) &&;
 

@@ -34,13 +34,12 @@ VocabularyTables::VocabularyTables(const Vocabulary& vocabulary)
 }
 
 void VocabularyTables::make_links() {
-    links_ = {large_vector<NodeId>(trie_.node_count()), large_vector<NodeId>(32 * mask_words_)};
-    for (NodeId id = 0; id < trie_.node_count(); ++id) {
-      const Trie::Node& node = trie_.node(id);
-      std::fill_n(links_.parents.begin() + node.first_child, node.children, id);
-      for (const TokenId token : trie_.tokens(trie_.own(node))) links_.nodes[token] = id;
-    }
-  
+  links_ = {large_vector<NodeId>(trie_.node_count()), large_vector<NodeId>(32 * mask_words_)};
+  for (NodeId id = 0; id < trie_.node_count(); ++id) {
+    const Trie::Node& node = trie_.node(id);
+    std::fill_n(links_.parents.begin() + node.first_child, node.children, id);
+    for (const TokenId token : trie_.tokens(trie_.own(node))) links_.nodes[token] = id;
+  }
 }
 
 void VocabularyTables::mark_lone_bytes() {

@@ -6,7 +6,6 @@
 #include <span>
 #include <vector>
 
-
 #include "guideway/vocabulary.h"
 #include "index/bitmap.h"
 #include "index/char_class.h"

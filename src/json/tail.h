@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstddef>
-#include <string_view>
 #include <cstdint>
+#include <string_view>
 
 namespace guideway::json {
 

@@ -7,10 +7,10 @@
 #include "mask/edge_reader.h"
 #include "mask/mask.h"
 #include "mask/partition.h"
+#include "mask/row.h"
 #include "parser/parser.h"
 #include "support/memo.h"
 #include "support/mutex.h"
-#include "mask/row.h"
 
 // Masks: which tokens the grammar allows in a parser state.
 //

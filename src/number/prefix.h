@@ -80,7 +80,7 @@ class Prefixes {
   const SpellingLimits& limits_;
   const CellCutter& cutter_;
   Arena& arena_;
-  InternTable<const Prefix> prefixes_;
+  SharedInternTable<const Prefix> prefixes_;
   // The parts of the key in hand, kept for their capacity.
   std::vector<Track> tracks_;
   std::vector<ExponentRun> runs_;

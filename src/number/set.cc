@@ -34,13 +34,19 @@ const DivisibilityRule& Set::rule_at(const Decimal& value) const {
   return *std::prev(std::ranges::upper_bound(pieces, Cut{value}, {}, &Piece::start))->rule;
 }
 
-Sets::Sets(Arena& arena)
+Sets::Sets(Arena& arena, FairMutex& mutex)
     : arena_(arena),
+      mutex_(mutex),
       rules_(arena),
       sets_(arena),
       nothing_(everywhere(rules_.nothing())),
       anything_(everywhere(rules_.anything())),
       integers_(everywhere(rules_.integers())) {}
+
+// The constructor, which has no lock, makes only sets of one piece.
+void Sets::take_turn(std::size_t piece) {
+  if (piece != 0) mutex_.give_way_at_times();
+}
 
 const Set* Sets::above(std::string_view bound, bool exclusive) {
   const Piece pieces[] = {{kLineStart, rules_.nothing()},
@@ -57,15 +63,18 @@ const Set* Sets::values(std::span<const std::string_view> numbers) {
   Arena scratch;
   std::vector<Piece> points;
   points.reserve(numbers.size());
-  for (const std::string_view text : numbers) {
-    points.push_back(
-        {{parse_decimal(text, scratch)}, is_plain(text) ? rules_.integers() : rules_.anything()});
-  }
-  std::ranges::sort(points, {}, &Piece::start);
+  mutex_.aside(numbers.size(), [&] {
+    for (const std::string_view text : numbers) {
+      points.push_back(
+          {{parse_decimal(text, scratch)}, is_plain(text) ? rules_.integers() : rules_.anything()});
+    }
+    std::ranges::sort(points, {}, &Piece::start);
+  });
 
   std::vector<Piece> pieces{{kLineStart, rules_.nothing()}};
   pieces.reserve(2 * points.size() + 1);
   for (const Piece& point : points) {
+    take_turn(pieces.size());
     if (pieces.back().start.value == point.start.value) {
       Piece& same = pieces[pieces.size() - 2];
       same.rule = rules_.either(same.rule, point.rule);
@@ -87,6 +96,7 @@ std::optional<std::span<const std::string_view>> Sets::list(const Set* set, int 
   spend(set->pieces.size());
   std::vector<Decimal> members;
   for (std::size_t i = 0; i < set->pieces.size(); ++i) {
+    take_turn(i);
     const DivisibilityRule* rule = set->pieces[i].rule;
     if (rule == rules_.nothing()) continue;
     const Range range = range_of(set->pieces, i);
@@ -96,6 +106,7 @@ std::optional<std::span<const std::string_view>> Sets::list(const Set* set, int 
   const std::span<std::string_view> texts = arena_.array<std::string_view>(members.size());
   for (std::size_t i = 0; i < members.size(); ++i) {
     spend(static_cast<std::size_t>(members[i].magnitude));
+    take_turn(i);
     texts[i] = arena_.copy_text(plain_text(members[i]));
   }
   return texts;
@@ -109,6 +120,7 @@ const Set* Sets::combine(const Set* a, const Set* b,
   std::size_t i = 0;
   std::size_t j = 0;
   for (const Cut* start = &kLineStart; i < a->pieces.size();) {
+    take_turn(pieces.size());
     pieces.push_back({*start, (rules_.*operation)(a->pieces[i].rule, b->pieces[j].rule)});
     const auto order = end_of(a->pieces, i) <=> end_of(b->pieces, j);
     if (std::is_lteq(order)) start = &end_of(a->pieces, i++);
@@ -147,6 +159,7 @@ const Set* Sets::simplify(std::vector<Piece> pieces) {
   join_neighbours(pieces);
   Arena scratch;
   for (std::size_t i = 0; i < pieces.size(); ++i) {
+    take_turn(i);
     pieces[i].rule = simplest_rule(pieces, i, scratch);
   }
   join_neighbours(pieces);
@@ -154,23 +167,28 @@ const Set* Sets::simplify(std::vector<Piece> pieces) {
 }
 
 const Set* Sets::intern(std::span<const Piece> pieces) {
+  GUIDEWAY_DCHECK(pieces.front().start == kLineStart);
+  GUIDEWAY_DCHECK(std::ranges::is_sorted(pieces, {}, &Piece::start));
   std::uint64_t hash = 0;
-  for (const auto& [start, rule] : pieces) {
-    spend(1 + start.value.digits.size() / 16);
-    hash = hash_of(hash, start.value.digits, start.value.magnitude, start.value.negative,
-                   start.after, rule);
+  const auto matches = [&](const Set& set) { return std::ranges::equal(set.pieces, pieces); };
+  const Set* known = nullptr;
+  mutex_.aside(pieces.size(), [&] {
+    for (const auto& [start, rule] : pieces) {
+      spend(1 + start.value.digits.size() / 16);
+      hash = hash_of(hash, start.value.digits, start.value.magnitude, start.value.negative,
+                     start.after, rule);
+    }
+    known = sets_.find(hash, matches);
+  });
+  if (known != nullptr) return known;
+  auto* kept = static_cast<Piece*>(arena_.allocate(pieces.size_bytes(), alignof(Piece)));
+  for (std::size_t i = 0; i < pieces.size(); ++i) {
+    take_turn(i);
+    (new (kept + i) Piece(pieces[i]))->start.value.digits =
+        arena_.copy_text(pieces[i].start.value.digits);
   }
-  return sets_.intern(
-      hash, [&](const Set& set) { return std::ranges::equal(set.pieces, pieces); },
-      [&] {
-        GUIDEWAY_DCHECK(pieces.front().start == kLineStart);
-        GUIDEWAY_DCHECK(std::ranges::is_sorted(pieces, {}, &Piece::start));
-        const std::span<Piece> kept = arena_.copy(pieces);
-        for (Piece& piece : kept) {
-          piece.start.value.digits = arena_.copy_text(piece.start.value.digits);
-        }
-        return arena_.make<Set>(kept);
-      });
+  return sets_.intern(hash, matches,
+                      [&] { return arena_.make<Set>(std::span(kept, pieces.size())); });
 }
 
 }  // namespace guideway::number

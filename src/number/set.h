@@ -8,6 +8,7 @@
 #include "number/decimal.h"
 #include "number/divisibility.h"
 #include "support/arena.h"
+#include "support/fair_mutex.h"
 #include "support/intern_table.h"
 
 namespace guideway::number {
@@ -42,10 +43,11 @@ struct Set {
   const DivisibilityRule& rule_at(const Decimal& value) const;
 };
 
-// Interns sets. Its owner serialises the calls, apart from the three that give constants.
+// Interns sets. The caller holds the mutex, except for the three constants, and a call on a large
+// set releases it at times.
 class Sets {
  public:
-  explicit Sets(Arena& arena);
+  Sets(Arena& arena, FairMutex& mutex);
 
   const Set* nothing() const { return nothing_; }
   const Set* anything() const { return anything_; }
@@ -73,8 +75,10 @@ class Sets {
                                         Arena& scratch);
   const Set* simplify(std::vector<Piece> pieces);
   const Set* intern(std::span<const Piece> pieces);
+  void take_turn(std::size_t piece);
 
   Arena& arena_;
+  FairMutex& mutex_;
   DivisibilityRules rules_;
   InternTable<const Set> sets_;
   const Set* nothing_;

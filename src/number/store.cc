@@ -4,9 +4,9 @@
 #include "number/counter.h"
 #include "number/prefix.h"
 #include "number/set.h"
+#include "support/fair_mutex.h"
 #include "support/hash.h"
 #include "support/memo.h"
-#include "support/mutex.h"
 #include "support/work.h"
 
 namespace guideway::number {
@@ -63,10 +63,10 @@ class Store::Impl {
   const Sets& constants() const GUIDEWAY_UNCHECKED_LOCKING { return sets; }
 
   const SpellingLimits limits;
-  Mutex mutex;
+  FairMutex mutex;
   Arena arena GUIDEWAY_GUARDED_BY(mutex);
   const CellCutter cutter{limits, arena};
-  Sets sets GUIDEWAY_GUARDED_BY(mutex){arena};
+  Sets sets GUIDEWAY_GUARDED_BY(mutex){arena, mutex};
   Prefixes prefixes GUIDEWAY_GUARDED_BY(mutex){limits, cutter, arena};
   Memo<Question, const Set*> known_sets{arena};
   Memo<Question, const Prefix*> known_starts{arena};

@@ -29,7 +29,8 @@ void Counters::pin(std::vector<ScanItem>& items) const {
   }
   if (items.size() == 1) return;
   std::ranges::sort(items);
-  items.erase(items.begin(), std::unique(items.rbegin(), items.rend(), differ_only_in_banks).base());
+  items.erase(items.begin(),
+              std::unique(items.rbegin(), items.rend(), differ_only_in_banks).base());
 }
 
 void Counters::pin_characters(ScanItem& item) const {

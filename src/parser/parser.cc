@@ -53,7 +53,7 @@ struct Parser::Scratch {
   std::vector<ScanItem> parts;  // More of them: the partial derivatives of others.
   BlindStep* blind = nullptr;   // Null in a real step.
   const Symbol* symbol = nullptr;
-  bool is_particular = false;  // The result may not hold for other outputs.
+  bool is_particular = false;   // The result may not hold for other outputs.
   std::vector<Config> configs;  // After the edges that may end with that byte.
 };
 
@@ -100,7 +100,8 @@ Parser::BlindStep Parser::advance_blindly(const ParserState& from, const Symbol&
   return blind;
 }
 
-const ParserState* Parser::step(const ParserState& from, const Symbol& symbol, BlindStep* blind, const Counters* counters, Bank* bank) {
+const ParserState* Parser::step(const ParserState& from, const Symbol& symbol, BlindStep* blind,
+                                const Counters* counters, Bank* bank) {
   if (symbol.has_text && symbol.length == 0) {
     // A token comes to nothing only if it was the stripped space.
     return symbol.token < 0 ? &from : intern(from.items, from.closure);
@@ -134,7 +135,8 @@ const ParserState* Parser::step(const ParserState& from, const Symbol& symbol, B
   const bool is_first = first != nullptr && is_state(*first, scratch.items, closure);
   const ParserState* next = is_first ? first : intern(scratch.items, closure);
   if (first == nullptr && from.first_successor.compare_exchange_strong(first, next)) first = next;
-  if (next == first && !scratch.is_particular && bank->empty() && from.first_token.load(std::memory_order_relaxed) < 0) {
+  if (next == first && !scratch.is_particular && bank->empty() &&
+      from.first_token.load(std::memory_order_relaxed) < 0) {
     from.first_token.store(symbol.token, std::memory_order_release);
   }
   return next;
@@ -161,7 +163,8 @@ Parser::Moves Parser::move_alone(ScanItem item, std::string_view output, grammar
   return {scratch.parts, scratch.configs};
 }
 
-bool Parser::read_text(const ParserState& from, const Symbol& symbol, const Counters* counters, Scratch& scratch) {
+bool Parser::read_text(const ParserState& from, const Symbol& symbol, const Counters* counters,
+                       Scratch& scratch) {
   std::vector<ScanItem>& items = scratch.items;
   scratch.parts.clear();
   std::size_t distinct = items.size();
@@ -255,7 +258,8 @@ bool Parser::settle_in_terminal(ScanItem& item, std::string_view output, Scratch
 }
 
 // The state after an edge whose terminal ends with the output. Null if it may not end so.
-inline grammar::RuleState* Parser::after_terminal(const Edge& edge, std::string_view output, Scratch& scratch) {
+inline grammar::RuleState* Parser::after_terminal(const Edge& edge, std::string_view output,
+                                                  Scratch& scratch) {
   grammar::Capture* capture = edge.next->capture();
   if (BlindStep* blind = scratch.blind) {
     blind->met_capture |= capture != nullptr;

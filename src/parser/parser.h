@@ -10,11 +10,11 @@
 #include "grammar/token_symbols.h"
 #include "guideway/token.h"
 #include "parser/closures.h"
+#include "parser/counters.h"
 #include "parser/items.h"
 #include "support/arena.h"
 #include "support/intern_table.h"
 #include "support/mutex.h"
-#include "parser/counters.h"
 
 // The parser: a DFA that is built lazily over a grammar, as in ANTLR's ALL(*), on the
 // graph-structured stack of GLL. It takes any context-free grammar, however ambiguous. It keeps no
@@ -67,7 +67,7 @@ struct Symbol {
   bool has_text = true;            // A token with no text, or a stop token, matches only by its id.
   bool may_spell_markers = false;  // It is a caller's text, and no model's or search's.
 
-  bool is_trial = false;           // Nothing will follow it. See grammar::Written.
+  bool is_trial = false;            // Nothing will follow it. See grammar::Written.
   grammar::Notes* notes = nullptr;  // The output's, if it keeps any.
 
   std::string_view text() const { return output.substr(output.size() - length); }
@@ -122,7 +122,8 @@ class Parser {
                              const Counters& counters, Bank& bank) GUIDEWAY_EXCLUDES(mutex_) {
     const bool is_known = symbol.token >= 0 && symbol.has_text && bank.empty() &&
                           from.first_token.load(std::memory_order_acquire) == symbol.token;
-    return is_known ? from.first_successor.load(std::memory_order_relaxed) : step(from, symbol, nullptr, &counters, &bank);
+    return is_known ? from.first_successor.load(std::memory_order_relaxed)
+                    : step(from, symbol, nullptr, &counters, &bank);
   }
 
   // The result holds for every output that reaches `from`.
@@ -130,19 +131,22 @@ class Parser {
       GUIDEWAY_EXCLUDES(mutex_);
 
   // Reads the last byte of the output with an item that is part of no state.
-  Moves move_alone(ScanItem item, std::string_view output, grammar::Notes& notes) GUIDEWAY_EXCLUDES(mutex_);
+  Moves move_alone(ScanItem item, std::string_view output, grammar::Notes& notes)
+      GUIDEWAY_EXCLUDES(mutex_);
 
  private:
   struct Scratch;
 
   const ParserState* step(const ParserState& from, const Symbol& symbol, BlindStep* blind,
                           const Counters* counters = nullptr, Bank* bank = nullptr);
-  bool read_text(const ParserState& from, const Symbol& symbol, const Counters* counters, Scratch& scratch);
+  bool read_text(const ParserState& from, const Symbol& symbol, const Counters* counters,
+                 Scratch& scratch);
   bool skip_in_quote(const Closure& closure, const Symbol& symbol, Scratch& scratch);
   bool read_byte(ScanItem& item, std::string_view output, Scratch& scratch);
   void start_items(std::span<const ScanItem> items, std::string_view output, Scratch& scratch);
   bool settle_in_terminal(ScanItem& item, std::string_view output, Scratch& scratch);
-  grammar::RuleState* after_terminal(const grammar::Edge& edge, std::string_view output, Scratch& scratch);
+  grammar::RuleState* after_terminal(const grammar::Edge& edge, std::string_view output,
+                                     Scratch& scratch);
   bool split(const ScanItem& item, Scratch& scratch);
   const Closure* close(std::vector<Config>& configs, const Closure* last);
   const ParserState* intern(std::span<const ScanItem> items, const Closure* closure);

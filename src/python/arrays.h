@@ -11,7 +11,9 @@ namespace guideway::python {
 
 using Indices = std::optional<std::vector<std::int32_t>>;
 
-inline RowIndices as_span(const Indices& indices) { return indices ? RowIndices(*indices) : std::nullopt; }
+inline RowIndices as_span(const Indices& indices) {
+  return indices ? RowIndices(*indices) : std::nullopt;
+}
 
 [[noreturn]] inline void refuse_array(const char* name, const char* requirement) {
   throw Error(ErrorCode::invalid_argument, std::string(name) + " must " + requirement);

@@ -59,7 +59,8 @@ class Entries {
     if (given.is_none()) return;
     const nb::list entries(plain(given));
     if (entries.size() != count) {
-      throw Error(ErrorCode::invalid_argument, std::string(name) + " must have an entry for each matcher");
+      throw Error(ErrorCode::invalid_argument,
+                  std::string(name) + " must have an entry for each matcher");
     }
     numbers_.reserve(count);
     ends_.reserve(count + 1);
@@ -111,7 +112,8 @@ class PythonBatch {
   }
 
   // The list of matchers is a copy, so no other thread can free one.
-  nb::object step(const std::vector<nb::object>& matchers, nb::handle tokens, nb::handle drafts, nb::handle parents, nb::handle rows) {
+  nb::object step(const std::vector<nb::object>& matchers, nb::handle tokens, nb::handle drafts,
+                  nb::handle parents, nb::handle rows) {
     const std::size_t count = matchers.size();
     const Entries latest(tokens, count, "tokens");
     const Entries drafted(drafts, count, "drafts");
@@ -119,7 +121,8 @@ class PythonBatch {
     const Entries places(rows, count, "rows");
     std::vector<Batch::Request> requests(count);
     for (std::size_t i = 0; i < count; ++i) {
-      requests[i] = {matchers[i].is_none() ? nullptr : matcher_of(matchers[i]), latest[i], drafted[i]};
+      requests[i] = {matchers[i].is_none() ? nullptr : matcher_of(matchers[i]), latest[i],
+                     drafted[i]};
       if (!trees[i].empty()) requests[i].parents = trees[i];
       if (places[i].empty()) continue;
       if (places[i].size() > 1 || places[i][0] < 0) refuse_array("each row", "be one index");
@@ -178,9 +181,11 @@ void bind_batch(nb::module_& module) {
   module.def("fill_masks", fill_batch, nb::arg("matchers"), nb::arg("masks"),
              nb::arg("rows") = nb::none(), nb::kw_only(), nb::arg("threads") = 1);
   nb::class_<PythonBatch>(module, "Batch")
-      .def(nb::init<nb::handle, std::size_t>(), nb::arg("masks"), nb::kw_only(), nb::arg("threads") = 1)
-      .def("step", &PythonBatch::step, nb::arg("matchers"), nb::arg("tokens") = nb::none(), nb::kw_only(),
-           nb::arg("drafts") = nb::none(), nb::arg("parents") = nb::none(), nb::arg("rows") = nb::none())
+      .def(nb::init<nb::handle, std::size_t>(), nb::arg("masks"), nb::kw_only(),
+           nb::arg("threads") = 1)
+      .def("step", &PythonBatch::step, nb::arg("matchers"), nb::arg("tokens") = nb::none(),
+           nb::kw_only(), nb::arg("drafts") = nb::none(), nb::arg("parents") = nb::none(),
+           nb::arg("rows") = nb::none())
       .def("forget", &PythonBatch::forget);
 }
 

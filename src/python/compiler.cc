@@ -64,12 +64,14 @@ void bind_constraint(nb::module_& module) {
   nb::class_<Constraint>(module, "Constraint")
       .def_prop_ro("vocabulary", &Constraint::vocabulary, nb::rv_policy::copy)
       .def_prop_ro("unenforced", &Constraint::unenforced, nb::rv_policy::copy)
-      .def("precompute",
-           [](const Constraint& self, std::size_t limit, const std::optional<Cancellation>& cancellation) {
-             return self.precompute(limit, cancellation.value_or(Cancellation()));
-           },
-           nb::arg("limit") = Constraint::kPrecomputeLimit, nb::kw_only(), nb::arg("cancellation") = nb::none(),
-           nb::call_guard<nb::gil_scoped_release>());
+      .def(
+          "precompute",
+          [](const Constraint& self, std::size_t limit,
+             const std::optional<Cancellation>& cancellation) {
+            return self.precompute(limit, cancellation.value_or(Cancellation()));
+          },
+          nb::arg("limit") = Constraint::kPrecomputeLimit, nb::kw_only(),
+          nb::arg("cancellation") = nb::none(), nb::call_guard<nb::gil_scoped_release>());
 }
 
 }  // namespace

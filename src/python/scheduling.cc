@@ -7,8 +7,6 @@
 namespace guideway::python {
 namespace {
 
-
-
 std::size_t fill_draft_masks(Matcher& matcher, const std::vector<TokenId>& draft, nb::handle masks,
                              const Indices& parents) {
   const auto array = borrow_array<nb::ndarray<>>(masks, "the mask");
@@ -45,6 +43,6 @@ void bind_scheduling(nb::class_<Matcher>& type) {
            nb::arg("parents") = nb::none())
       .def("forced_text", forced_text, max_bytes)
       .def("forced_tokens", forced_tokens, nb::arg("encode"), max_bytes);
-  }
+}
 
 }  // namespace guideway::python

@@ -19,11 +19,6 @@ bool comes_before(const Expr* a, const Expr* b) {
          std::tie(b->facts.lengths.min, a->facts.lengths.max, b->hash);
 }
 
-void sort_and_deduplicate(std::vector<const Expr*>& operands) {
-  std::ranges::sort(operands, [](const Expr* a, const Expr* b) { return comes_before(a, b); });
-  operands.erase(std::unique(operands.begin(), operands.end()), operands.end());
-}
-
 std::vector<const Expr*> flatten(Kind kind, Exprs operands, const Expr* neutral) {
   std::vector<const Expr*> flat;
   flat.reserve(operands.size() + 8);
@@ -65,6 +60,7 @@ bool is_run(const Expr* expr) {
 template <typename Matches, typename Fill>
 const Expr* Builder::intern(Kind kind, const Expr* head, std::uint64_t detail, Matches&& matches,
                             Fill&& fill) {
+  mutex_.give_way_at_times();
   const std::uint64_t hash = hash_of(kind, head != nullptr ? head->hash : 0, detail);
   return exprs_.intern(
       hash,
@@ -83,7 +79,9 @@ const Expr* Builder::intern(Kind kind, const Expr* head, std::uint64_t detail, M
       });
 }
 
-Builder::Builder(Arena& arena) : arena_(arena), char_sets_(arena), exprs_(arena) {
+Builder::Builder(Arena& arena, FairMutex& mutex)
+    : arena_(arena), mutex_(mutex), char_sets_(arena), exprs_(arena) {
+  const MutexLock lock(mutex);
   nothing_ = node(Kind::nothing, nullptr);
   empty_string_ = node(Kind::empty_string, nullptr);
   any_char_ = chars(char_sets_.intern(invert({})));
@@ -211,6 +209,7 @@ const Expr* Builder::either(Exprs options) {
   std::size_t char_options = 0;
   bool covers_empty_string = false;
   for (const Expr* option : flat) {
+    mutex_.give_way_at_times();
     if (option == anything_) return anything_;
     if (option->kind == Kind::chars) ++char_options;
     if (option->facts.skippable && option != empty_string_) covers_empty_string = true;
@@ -220,6 +219,13 @@ const Expr* Builder::either(Exprs options) {
   sort_and_deduplicate(flat);
   merge_counts(flat);
   return list_node(Kind::either, flat);
+}
+
+void Builder::sort_and_deduplicate(std::vector<const Expr*>& operands) {
+  mutex_.aside(operands.size(), [&] {
+    std::ranges::sort(operands, [](const Expr* a, const Expr* b) { return comes_before(a, b); });
+    operands.erase(std::unique(operands.begin(), operands.end()), operands.end());
+  });
 }
 
 void Builder::merge_chars(std::vector<const Expr*>& options) {
@@ -237,6 +243,7 @@ void Builder::merge_counts(std::vector<const Expr*>& options) {
   constexpr std::size_t kNeighboursTried = 8;
   std::size_t kept = 0;
   for (const Expr* option : options) {
+    mutex_.give_way_at_times();
     std::size_t at = kept;
     while (at > 0 && kept - at < kNeighboursTried &&
            options[at - 1]->hash_without_counts == option->hash_without_counts) {

@@ -7,20 +7,23 @@
 #include "regular/char_sets.h"
 #include "regular/expr.h"
 #include "support/arena.h"
+#include "support/fair_mutex.h"
 #include "support/intern_table.h"
 
 namespace guideway::regular {
 
 // Makes interned expressions, simplified so that each has finitely many derivatives, and few. Every
-// rule holds in any context, with lookaround too. Its owner serialises the calls.
+// rule holds in any context, with lookaround too. The caller holds the mutex, and any call
+// may release it for a moment.
 class Builder {
  public:
-  explicit Builder(Arena& arena);
+  Builder(Arena& arena, FairMutex& mutex);
 
   const Expr* nothing() const { return nothing_; }
   const Expr* empty_string() const { return empty_string_; }
   const Expr* any_char() const { return any_char_; }
   const Expr* anything() const { return anything_; }
+  FairMutex& mutex() { return mutex_; }
   CharSets& char_sets() { return char_sets_; }
 
   const Expr* chars(const CharSet* set);
@@ -77,14 +80,16 @@ class Builder {
 
   const Expr* prepend(const Expr* part, const Expr* rest);
   const Expr* without_optional_start(const Expr* expr);
+  void sort_and_deduplicate(std::vector<const Expr*>& operands);
   void merge_chars(std::vector<const Expr*>& options);
   void merge_counts(std::vector<const Expr*>& options);
   const Expr* united_by_counts(const Expr* a, const Expr* b);
   const Expr* limit_length(std::vector<const Expr*>& operands, Interval allowed);
 
   Arena& arena_;
+  FairMutex& mutex_;
   CharSets char_sets_;
-  InternTable<const Expr> exprs_;
+  SharedInternTable<const Expr> exprs_;
   std::array<const Expr*, 128> ascii_{};
   const Expr* nothing_ = nullptr;
   const Expr* empty_string_ = nullptr;

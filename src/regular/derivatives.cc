@@ -52,7 +52,9 @@ void Derivatives::make_disjoint(Moves& moves, Join&& join) {
     moves[0].target = join(Exprs(&moves[0].target, 1));
     return;
   }
-  std::ranges::sort(moves, {}, [](const Transition& move) { return move.chars->hash; });
+  build_.mutex().aside(moves.size(), [&] {
+    std::ranges::sort(moves, {}, [](const Transition& move) { return move.chars->hash; });
+  });
   std::vector<const CharSet*> sets;
   std::vector<const Expr*> targets;
   std::vector<std::size_t> starts;  // Of each set's targets.
@@ -141,6 +143,7 @@ void Derivatives::add_moves(Exprs options, Moves& moves) {
 // The moves of `part` followed by `rest` that take their character from `part`.
 void Derivatives::add_moves_into(const Expr* part, const Expr* rest, Moves& moves) {
   spend();
+  build_.mutex().give_way_at_times();
   if (part->kind == Kind::repeat) {
     const Interval left{part->count.min - (part->count.min > 0 ? 1 : 0),
                         part->count.max - (part->count.max != kUnbounded ? 1 : 0)};

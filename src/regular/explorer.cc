@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <queue>
+#include <tuple>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
-#include <tuple>
 
 #include "support/metered.h"
 #include "support/work.h"
@@ -93,7 +93,8 @@ std::optional<std::uint32_t> Explorer::length_of_a_string(const Expr* expr) {
   if (expr->facts.nullable) return 0;
   if (expr->facts.min_attained) return expr->facts.lengths.min;
   const Lengths* known = lengths_without_limit(expr);
-  const bool fits = known != nullptr && known->has_one_within(expr->operands->back()->facts.lengths);
+  const bool fits =
+      known != nullptr && known->has_one_within(expr->operands->back()->facts.lengths);
   return fits ? std::optional(known->found) : std::nullopt;
 }
 
@@ -109,7 +110,8 @@ void Explorer::note_no_string(const Expr* expr) {
   Lengths* known = lengths_without_limit(expr);
   if (known == nullptr) return;
   const Interval limit = expr->operands->back()->facts.lengths;
-  if (limit.min == 0 && limit.max != kUnbounded) known->least = std::max(known->least, limit.max + 1);
+  if (limit.min == 0 && limit.max != kUnbounded)
+    known->least = std::max(known->least, limit.max + 1);
 }
 
 // Settles whether the expression is empty, by a search that takes the derivative nearest to a match
@@ -161,12 +163,14 @@ void Explorer::search_for_string(const Expr* expr) {
     queue.pop();
     // A visit is charged more than one lookup, since a long search is mostly cache misses.
     spend(kWorkOfVisit);
-    give_way_at_times();
+    build_.mutex().give_way_at_times();
     if (!expand(at)) continue;
     // The length is followed for as long as each step has read a character.
-    std::optional<std::uint32_t> length = is_quote(visits[at].expr) ? std::nullopt : length_of_a_string(reached);
+    std::optional<std::uint32_t> length =
+        is_quote(visits[at].expr) ? std::nullopt : length_of_a_string(reached);
     for (; at != kNoParent; at = visits[at].parent) {
-      length = length && visits[at].expr->kind == Kind::both ? std::optional(*length + 1) : std::nullopt;
+      length =
+          length && visits[at].expr->kind == Kind::both ? std::optional(*length + 1) : std::nullopt;
       note_string(visits[at].expr, length);
     }
     return;
@@ -212,7 +216,7 @@ std::uint64_t Explorer::count(const Expr* expr, std::uint64_t cap) {
     if (at_least == cap || has_cycle) return cap;
     if (may_stop_short && steps > kMostStepsAmongQuotes) return at_least;
     for (const auto& [state, ways] : std::exchange(prefixes, {})) {
-      give_way_at_times();
+      build_.mutex().give_way_at_times();
       if (state->facts.nullable) strings += ways;
       for (const Transition& move : transitions(state)) {
         spend();
@@ -261,7 +265,9 @@ std::uint32_t Explorer::new_string_bound(const Expr* expr) {
   std::vector<std::uint64_t> empty_strings;
   for (const Expr* state : states) {
     for (const Transition& move : transitions(state)) {
-      moves.emplace_back(empty_strings.size(), std::ranges::find(states, move.target) - states.begin(), move.chars->size());
+      moves.emplace_back(empty_strings.size(),
+                         std::ranges::find(states, move.target) - states.begin(),
+                         move.chars->size());
     }
     empty_strings.push_back(state->facts.nullable ? 1 : 0);
   }
@@ -276,12 +282,6 @@ std::uint32_t Explorer::new_string_bound(const Expr* expr) {
     counts = std::move(longer);
   }
   return kUnbounded;
-}
-
-void Explorer::give_way_at_times() {
-  constexpr std::uint64_t kStepsBetweenTurns = 64;
-  mutex_.assume_held();
-  if (++steps_ % kStepsBetweenTurns == 0) mutex_.give_way();
 }
 
 }  // namespace guideway::regular

@@ -6,10 +6,9 @@
 
 #include "regular/derivatives.h"
 #include "regular/expr.h"
-#include "regular/quote_search.h"
-#include "support/fair_mutex.h"
-#include "support/memo.h"
 #include "regular/mentions.h"
+#include "regular/quote_search.h"
+#include "support/memo.h"
 
 namespace guideway::regular {
 
@@ -21,9 +20,8 @@ namespace guideway::regular {
 // removed or moved, and all threads reach equal answers.
 class Explorer {
  public:
-  Explorer(Arena& arena, Builder& build, Derivatives& derivatives, QuoteSearch& quotes,
-           FairMutex& mutex)
-      : arena_(arena), build_(build), derivatives_(derivatives), quotes_(quotes), mutex_(mutex) {}
+  Explorer(Arena& arena, Builder& build, Derivatives& derivatives, QuoteSearch& quotes)
+      : arena_(arena), build_(build), derivatives_(derivatives), quotes_(quotes) {}
 
   bool is_empty(const Expr* expr);
   Transitions transitions(const Expr* expr);
@@ -38,10 +36,12 @@ class Explorer {
  private:
   // What searches have shown of the lengths of a language's strings.
   struct Lengths {
-    std::uint32_t least = 0;             // None is shorter.
+    std::uint32_t least = 0;           // None is shorter.
     std::uint32_t found = kUnbounded;  // One has this length.
 
-    bool has_one_within(Interval limit) const { return found != kUnbounded && limit.contains(found); }
+    bool has_one_within(Interval limit) const {
+      return found != kUnbounded && limit.contains(found);
+    }
   };
 
   // For an intersection with a limit on length: those of all its other operands. Otherwise null.
@@ -52,17 +52,14 @@ class Explorer {
   void note_no_string(const Expr* expr);
   void search_for_string(const Expr* expr);
   std::optional<bool> is_empty_by_quotes(const Expr* expr);
-  void give_way_at_times();
 
   Arena& arena_;
   Builder& build_;
   Derivatives& derivatives_;
   QuoteSearch& quotes_;
-  FairMutex& mutex_;
   Memo<const Expr*, Lengths*> lengths_{arena_};
   Mentions mentions_{arena_, build_};
   std::uint64_t searches_ = 0;
-  std::uint64_t steps_ = 0;
 };
 
 }  // namespace guideway::regular

@@ -44,8 +44,8 @@ struct Facts {
   std::uint32_t rest = kUnbounded;      // Nor is some completion of each prefix that is not empty.
   // The most characters that any of its finite counts stands for: 12 for (abc){2,4}x*.
   std::uint32_t counted_length = 0;
-  // The least upper bound of its far counts (see far_count()), or kUnbounded if it has none. Zero if
-  // one is where a change of its bound could not be followed through derivatives.
+  // The least upper bound of its far counts (see far_count()), or kUnbounded if it has none. Zero
+  // if one is where a change of its bound could not be followed through derivatives.
   std::uint32_t far_count = kUnbounded;
   // The most characters before its own start that it looks at.
   std::uint32_t lookbehind = 0;
@@ -65,7 +65,9 @@ struct Facts {
   bool has_quote : 1 = false;  // One is among its parts, at any depth.
 
   bool looks_around() const { return looks_ahead || looks_behind; }
-  std::uint32_t completion_bound() const { return std::min(std::max(shortest, rest), pumping_length); }
+  std::uint32_t completion_bound() const {
+    return std::min(std::max(shortest, rest), pumping_length);
+  }
   bool finite() const { return lengths.max != kUnbounded; }
   bool infinite() const { return !finite() && max_attained; }
 };

@@ -28,7 +28,8 @@ std::u32string Mentions::word_before_anything(const Expr* expr) const {
     spend();
     const Expr* body = body_of(first_part(expr));
     const auto [min, max] = count_of(first_part(expr));
-    if (body->kind != Kind::chars || body->chars->size() != 1 || min != max || word.size() + min > kLongestWord) {
+    if (body->kind != Kind::chars || body->chars->size() != 1 || min != max ||
+        word.size() + min > kLongestWord) {
       return {};
     }
     word.append(min, body->chars->ranges.front().first);
@@ -101,7 +102,8 @@ bool Mentions::need_more_than(Exprs operands, std::uint32_t most) {
     const auto holds = [](const Mention& outer, const Mention& inner) {
       return outer.word.find(inner.word) != std::u32string_view::npos;
     };
-    if (std::ranges::any_of(mentions, [&](const Mention& old) { return holds(old, *mention); })) continue;
+    if (std::ranges::any_of(mentions, [&](const Mention& old) { return holds(old, *mention); }))
+      continue;
     std::erase_if(mentions, [&](const Mention& old) { return holds(*mention, old); });
     mentions.push_back(*mention);
     total += mention->word.size();

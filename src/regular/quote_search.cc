@@ -127,10 +127,8 @@ const Expr* QuoteSearch::step(const Expr* filter, char32_t c) {
 }
 
 void QuoteSearch::take_turn() {
-  constexpr std::uint64_t kTurnsBetweenPauses = 256;
   spend();
-  mutex_.assume_held();
-  if (++turns_ % kTurnsBetweenPauses == 0) mutex_.give_way();
+  build_.mutex().give_way_at_times();
 }
 
 }  // namespace guideway::regular

@@ -8,7 +8,6 @@
 #include "regular/builder.h"
 #include "regular/derivatives.h"
 #include "regular/quote_source.h"
-#include "support/fair_mutex.h"
 #include "support/memo.h"
 
 namespace guideway::regular {
@@ -21,8 +20,8 @@ namespace guideway::regular {
 // The caller holds the store's mutex, and a search may release it for a moment, as Explorer's do.
 class QuoteSearch {
  public:
-  QuoteSearch(Arena& arena, Builder& build, Derivatives& derivatives, FairMutex& mutex)
-      : build_(build), derivatives_(derivatives), mutex_(mutex), ends_(arena) {}
+  QuoteSearch(Arena& arena, Builder& build, Derivatives& derivatives)
+      : build_(build), derivatives_(derivatives), ends_(arena) {}
 
   // The two forms of a language for which is_quote() holds.
   Quote take_apart(const Expr* expr);
@@ -43,9 +42,7 @@ class QuoteSearch {
 
   Builder& build_;
   Derivatives& derivatives_;
-  FairMutex& mutex_;
   Memo<Checkpoint, std::optional<std::uint32_t>> ends_;
-  std::uint64_t turns_ = 0;
 };
 
 }  // namespace guideway::regular

@@ -121,10 +121,10 @@ class Store::Impl {
   MemoryGauge* const gauge;
   FairMutex mutex;
   Arena arena GUIDEWAY_GUARDED_BY(mutex);
-  Builder build GUIDEWAY_GUARDED_BY(mutex){arena};
+  Builder build GUIDEWAY_GUARDED_BY(mutex){arena, mutex};
   Derivatives derivatives GUIDEWAY_GUARDED_BY(mutex){arena, build};
-  QuoteSearch quotes GUIDEWAY_GUARDED_BY(mutex){arena, build, derivatives, mutex};
-  Explorer explorer GUIDEWAY_GUARDED_BY(mutex){arena, build, derivatives, quotes, mutex};
+  QuoteSearch quotes GUIDEWAY_GUARDED_BY(mutex){arena, build, derivatives};
+  Explorer explorer GUIDEWAY_GUARDED_BY(mutex){arena, build, derivatives, quotes};
   CountTruncator truncator GUIDEWAY_GUARDED_BY(mutex){arena, build, explorer};
   Memo<std::pair<const Expr*, std::uint64_t>, std::uint64_t> counts{arena};
   InternTable<const QuoteSource> sources{arena};

@@ -30,8 +30,8 @@
 // Memory: expressions and all results are in the store's arena, and last as long as the store.
 //
 // Threads: one mutex guards everything, and no other lock is taken under it. An expression is
-// immutable but for its caches, and repeated questions are answered without the mutex. A long
-// search releases the mutex now and then, so that one costly pattern does not stall other
+// immutable but for its caches, and repeated questions are answered without the mutex. Long
+// work releases the mutex now and then, so that one costly pattern does not stall other
 // constraints.
 
 #include <cstdint>

@@ -7,7 +7,6 @@
 #include <string_view>
 #include <vector>
 
-
 #include "completion/judge.h"
 #include "runtime/history.h"
 #include "runtime/pending.h"
@@ -74,7 +73,6 @@ class Budget {
 
  private:
   using Tokens = std::vector<TokenId>;
-  
 
   struct Witness {
     std::size_t step;
@@ -84,7 +82,7 @@ class Budget {
 
   struct Step {
     std::uint64_t left;
-    std::uint64_t static_bound : 60;  // In bytes, for after any next token.
+    std::uint64_t static_bound : 60;          // In bytes, for after any next token.
     std::uint64_t was_shortened : 1 = false;  // By an earlier step.
     std::uint64_t is_compared : 1 = false;
     std::uint64_t is_narrowed : 1 = false;
@@ -98,9 +96,11 @@ class Budget {
   std::uint64_t count_openers(std::string_view text) const;
 
   std::bitset<256> openers_;
-  std::size_t shortened_at_ = 0;    // For the steps that were shortened.
-  std::vector<Witness> witnesses_;  // By step. Only one that needed it, or came by the guide, has one.
-  SegmentedVector<Step> steps_;  // One for each of the history's, and perhaps some that it has left.
+  std::size_t shortened_at_ = 0;  // For the steps that were shortened.
+  std::vector<Witness>
+      witnesses_;  // By step. Only one that needed it, or came by the guide, has one.
+  SegmentedVector<Step>
+      steps_;  // One for each of the history's, and perhaps some that it has left.
 };
 
 }  // namespace guideway::runtime

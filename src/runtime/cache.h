@@ -36,7 +36,13 @@ struct Cache {
         bans(vocabulary, index, &gauge) {}
 
   grammar::Workspace new_workspace(Arena& arena) {
-    return {arena, expressions, numbers, terminals, vocabulary, limits, std::max(index.tables()->trie().max_token_bytes(), 1U)};
+    return {arena,
+            expressions,
+            numbers,
+            terminals,
+            vocabulary,
+            limits,
+            std::max(index.tables()->trie().max_token_bytes(), 1U)};
   }
 
   // The limits of one call on a matcher.

@@ -129,10 +129,10 @@ void Decoder::fill_judged_mask(Mask mask, std::uint64_t tokens) {
     return mask.add({nullptr, history_.stop_tokens()});
   }
   if (tokens == kEndless && !has_ban()) return fill_planned_mask(mask, nullptr);
-    Judge here = judge(tokens);
-    conditions_->refiner.fill_mask(here, mask);
-    for (const TokenId token : history_.stop_tokens()) mask.set(token, here.allows(token));
-    if (kDebugChecks) check_against_judge(mask, tokens);
+  Judge here = judge(tokens);
+  conditions_->refiner.fill_mask(here, mask);
+  for (const TokenId token : history_.stop_tokens()) mask.set(token, here.allows(token));
+  if (kDebugChecks) check_against_judge(mask, tokens);
 }
 
 void Decoder::fill_planned_mask(Mask mask, mask::Row* row) {

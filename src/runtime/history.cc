@@ -95,8 +95,9 @@ bool History::advance(const parser::Symbol& symbol) {
   }
   earlier_.push_back(last_);
   ++length_;
-  last_ = {next, symbol.output.size(), complete, false, symbol.may_spell_markers, !bank_.empty(), -1,
-           bank_end};
+  last_ = {
+      next,    symbol.output.size(), complete, false, symbol.may_spell_markers, !bank_.empty(), -1,
+      bank_end};
   return true;
 }
 
@@ -117,7 +118,8 @@ bool History::catch_up(History& leader, std::size_t most) {
 parser::Symbol History::symbol(std::size_t number) const {
   const Step& before = step(number - 1);
   const Step& after = step(number);
-  parser::Symbol symbol{text().substr(0, after.text_size), std::size_t{after.text_size} - before.text_size};
+  parser::Symbol symbol{text().substr(0, after.text_size),
+                        std::size_t{after.text_size} - before.text_size};
   symbol.may_spell_markers = after.may_spell_markers;
   if (after.token < 0 || (is_stop(after.token) && before.complete)) return symbol;
   symbol.token = after.token;

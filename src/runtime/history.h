@@ -1,18 +1,18 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
-#include <algorithm>
-#include <cstdint>
 
 #include "completion/recognizer.h"
 #include "guideway/token.h"
 #include "runtime/program.h"
-#include "support/work.h"
 #include "support/segmented_vector.h"
+#include "support/work.h"
 
 namespace guideway::runtime {
 
@@ -52,8 +52,6 @@ class History {
     History& history_;
     std::size_t start_;
   };
-
-  
 
   // It does not own the program. Once that is gone, only rollback(), the text and the flags may be
   // used, and another history may catch up with it.
@@ -114,7 +112,7 @@ class History {
   parser::Bank bank_;  // Working memory.
   // These three may run on past the last step.
   completion::Output output_;
-  std::vector<std::uint32_t> banks_;                   // Each is followed by its size.
+  std::vector<std::uint32_t> banks_;                    // Each is followed by its size.
   std::vector<completion::FilterState> filter_states_;  // Empty if there is no ban.
 };
 

@@ -3,8 +3,8 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <functional>
+#include <memory>
 
 #include "runtime/program.h"
 #include "support/mutex.h"
@@ -41,10 +41,7 @@ class Lease {
     }
     Use(const Use&) = delete;
     Use& operator=(const Use&) = delete;
-    ~Use() {
-      
-      lease_.state_.store(State::idle, std::memory_order_release);
-    }
+    ~Use() { lease_.state_.store(State::idle, std::memory_order_release); }
 
     Programs& programs() const { return lease_.programs_; }
 
@@ -65,7 +62,6 @@ class Lease {
     return state_.compare_exchange_strong(expected, state, std::memory_order_acquire);
   }
   void wait_to_take(State state);
-  
 
   std::atomic<State> state_ = State::idle;
   Programs programs_;  // For whoever took the state from idle.

@@ -28,8 +28,10 @@ completion::Recognizer Program::compile(const Recipe& recipe) {
   const MemoryScope scope(essential_);
   start_ = parser_.start(recipe(workspace_), cache_->vocabulary.strips_leading_space());
   if (workspace_.ban) filtered_tokens_ = &cache_->bans.of(*workspace_.ban);
-  return {parser_, {cache_->terminals, workspace_.max_token_bytes, !workspace_.ban},
-          workspace_.ban ? &filtered_tokens_->filter() : nullptr, cache_->vocabulary};
+  return {parser_,
+          {cache_->terminals, workspace_.max_token_bytes, !workspace_.ban},
+          workspace_.ban ? &filtered_tokens_->filter() : nullptr,
+          cache_->vocabulary};
 }
 
 // Throws if no output is clean.
@@ -38,8 +40,7 @@ void Program::start_under_ban() {
   sort_distinct(stop_tokens);
   completion::Output output;
   Conditions& usual = conditions(stop_tokens);
-  completion::Judge judge(usual.completer, {start_}, output,
-                          completion::Allowance::kEndless);
+  completion::Judge judge(usual.completer, {start_}, output, completion::Allowance::kEndless);
   if (!judge.after_text("").is_known()) {
     throw Error(ErrorCode::unsatisfiable, "every output of the constraint has a banned word");
   }

@@ -26,7 +26,8 @@ Arena::~Arena() {
 void Arena::add_block(std::size_t least) {
   const auto& sizes = BlockPool::kSizes;
   least += sizeof(Block);
-  const auto* usual = std::ranges::lower_bound(sizes, std::max(least, std::min(bytes_ / 3, sizes.back())));
+  const auto* usual =
+      std::ranges::lower_bound(sizes, std::max(least, std::min(bytes_ / 3, sizes.back())));
   const std::size_t size = usual != sizes.end() ? *usual : least;
   spend_bytes(size);
   Block* block = BlockPool::take(pool(), size);

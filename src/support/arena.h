@@ -26,8 +26,8 @@
 #include <type_traits>
 #include <utility>
 
-#include "support/check.h"
 #include "support/block_pool.h"
+#include "support/check.h"
 
 #if defined(__SANITIZE_ADDRESS__)
 #define GUIDEWAY_ADDRESS_SANITIZER
@@ -109,7 +109,6 @@ class Arena {
   std::size_t bytes() const { return bytes_; }
 
  private:
-  
   struct Cleanup {
     Cleanup* previous;
     void* object;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <mutex>
 
 #include "support/mutex.h"
@@ -24,6 +26,27 @@ class GUIDEWAY_THREAD_ANNOTATION(capability("mutex")) FairMutex {
     wait_in_queue();
   }
 
+  // For loops whose rounds take up to some microseconds: gives way once in many calls.
+  void give_way_at_times() GUIDEWAY_UNCHECKED_LOCKING {
+    constexpr std::uint32_t kCallsBetweenTurns = 128;
+    if (++calls_ % kCallsBetweenTurns == 0) give_way();
+  }
+
+  // The holder runs a task on so many items that touches nothing guarded. If they are many, it lets
+  // go for that time.
+  template <typename Task>
+  void aside(std::size_t items, Task task) GUIDEWAY_UNCHECKED_LOCKING {
+    constexpr std::size_t kMany = 512;
+    if (items < kMany) return task();
+    struct Return {
+      FairMutex& mutex;
+      ~Return() { mutex.wait_in_queue(); }
+    };
+    mutex_.unlock();
+    const Return back{*this};
+    task();
+  }
+
   // As Mutex::assume_held().
   void assume_held() const GUIDEWAY_THREAD_ANNOTATION(assert_capability()) {}
 
@@ -35,6 +58,7 @@ class GUIDEWAY_THREAD_ANNOTATION(capability("mutex")) FairMutex {
 
   std::mutex mutex_;
   Mutex head_of_queue_;
+  std::uint32_t calls_ = 0;
 };
 
 }  // namespace guideway

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -20,7 +21,9 @@ namespace guideway {
 //    the pointer sees the hash and the whole item.
 //  - A larger table is filled before it is published, and the old one is never freed or reused.
 //  - At most half the slots are in use, so every probe ends.
-template <typename T>
+//
+// A table may be in *shards*, by the first bits of the hash, which each grow on their own.
+template <typename T, std::size_t Shards = 1>
 class InternTable {
  public:
   explicit InternTable(Arena& arena) : arena_(arena) {}
@@ -28,7 +31,7 @@ class InternTable {
   // The item with this hash for which matches(item) holds, or null.
   template <typename Matches>
   T* find(std::uint64_t hash, Matches&& matches) const {
-    const Slots* slots = slots_.load(std::memory_order_acquire);
+    const Slots* slots = shards_[shard_of(hash)].slots.load(std::memory_order_acquire);
     if (slots == nullptr) return nullptr;
     for (std::size_t i = hash;; ++i) {
       const Slot& slot = (*slots)[i & (slots->size() - 1)];
@@ -40,10 +43,14 @@ class InternTable {
   // Publishes an item that is not in the table yet.
   T* insert(std::uint64_t hash, T* item) {
     GUIDEWAY_DCHECK(item != nullptr);
-    const Slots* slots = slots_.load(std::memory_order_relaxed);
-    if (slots == nullptr || 2 * size_ >= slots->size()) slots = grow(slots);
+    Shard& shard = shards_[shard_of(hash)];
+    const Slots* slots = shard.slots.load(std::memory_order_relaxed);
+    if (slots == nullptr || 2 * shard.size >= slots->size()) {
+      slots = grow(slots);
+      shard.slots.store(slots, std::memory_order_release);
+    }
     put(*slots, hash, item);
-    ++size_;
+    ++shard.size;
     return item;
   }
 
@@ -55,7 +62,11 @@ class InternTable {
     return item != nullptr ? item : insert(hash, make());
   }
 
-  std::size_t size() const { return size_; }
+  std::size_t size() const {
+    std::size_t total = 0;
+    for (const Shard& shard : shards_) total += shard.size;
+    return total;
+  }
 
  private:
   struct Slot {
@@ -63,6 +74,13 @@ class InternTable {
     std::uint64_t hash;
   };
   using Slots = std::span<Slot>;
+
+  struct Shard {
+    std::atomic<const Slots*> slots = nullptr;
+    std::size_t size = 0;
+  };
+
+  static std::size_t shard_of(std::uint64_t hash) { return (hash >> 48) % Shards; }
 
   static void put(Slots slots, std::uint64_t hash, T* item) {
     for (std::size_t i = hash;; ++i) {
@@ -83,13 +101,16 @@ class InternTable {
     for (const Slot& slot : old != nullptr ? *old : Slots()) {
       if (T* item = slot.item.load(std::memory_order_relaxed)) put(*grown, slot.hash, item);
     }
-    slots_.store(grown, std::memory_order_release);
+
     return grown;
   }
 
   Arena& arena_;
-  std::atomic<const Slots*> slots_ = nullptr;
-  std::size_t size_ = 0;
+  std::array<Shard, Shards> shards_ = {};
 };
+
+// For a table that all constraints share. To grow it all at once would hold up their steps.
+template <typename T>
+using SharedInternTable = InternTable<T, 32>;
 
 }  // namespace guideway

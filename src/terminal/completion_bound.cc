@@ -16,7 +16,8 @@ std::optional<CompletionBound> completion_bound(Store& terminals, const DfaState
   if (has_exclusions ? expr == expressions.anything() : regular::limits_only_length(expr)) {
     return {{closing + (has_exclusions ? kCharactersToBeNew : regular::least_length(expr)), true}};
   }
-  const std::uint32_t characters = has_exclusions ? expressions.new_string_bound(expr) : expressions.completion_bound(expr);
+  const std::uint32_t characters =
+      has_exclusions ? expressions.new_string_bound(expr) : expressions.completion_bound(expr);
   if (characters == regular::kUnbounded) return std::nullopt;
   // The character under way may have to be one with a long spelling.
   const std::uint64_t widest = max_character_bytes(state.encoding());

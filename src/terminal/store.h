@@ -206,7 +206,7 @@ class Store {
   ByteClassTable byte_classes_;
   Mutex mutex_;
   Arena arena_ GUIDEWAY_GUARDED_BY(mutex_);
-  InternTable<const DfaState> states_{arena_};  // Those of texts and numbers.
+  SharedInternTable<const DfaState> states_{arena_};  // Those of texts and numbers.
   InternTable<const Avoidance> avoidances_{arena_};
   Memo<const DfaState*, std::span<const DfaState* const>> partial_derivatives_{arena_};
   Memo<std::pair<const DfaState*, std::uint32_t>, const DfaState*> with_far_counts_{arena_};

@@ -2,16 +2,16 @@
 #include <array>
 #include <bit>
 #include <limits>
-#include <vector>
 #include <optional>
+#include <vector>
 
 #include "frontend/schema/normal/array_form.h"
+#include "frontend/schema/states/earlier_items.h"
 #include "frontend/schema/states/interned_state.h"
+#include "frontend/schema/states/static_bound.h"
 #include "frontend/schema/states/value_state.h"
 #include "json/tail.h"
 #include "support/hash.h"
-#include "frontend/schema/states/earlier_items.h"
-#include "frontend/schema/states/static_bound.h"
 
 namespace guideway::schema {
 
@@ -171,7 +171,8 @@ class ArrayState final : public InternedState<ArrayState, ArrayKey>, public gram
     const ArrayProgress progress = key_.progress.get();
     NextItems next{pinned_size(), key_.uses_notes && needs_items() && !context_.workspace.ban &&
                                       key_.form->may_end(progress)};
-    for (const ItemMove& move : needs_items() ? key_.form->moves(progress) : std::vector<ItemMove>()) {
+    for (const ItemMove& move :
+         needs_items() ? key_.form->moves(progress) : std::vector<ItemMove>()) {
       next.are_deferred = next.are_deferred && move.novelty == Novelty::fresh &&
                           value_state(context_, move.value, item_depth())->can_defer();
       if (is_open_string(context_, *move.value)) continue;

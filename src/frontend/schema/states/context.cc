@@ -93,7 +93,8 @@ bool Context::is_last_string(const terminal::DfaState* terminal, std::string_vie
 bool is_open_string(Context& context, Shape& shape) {
   if (shape.sorts != type_bit(json::Kind::string)) return false;
   const StringSet& strings = context.normal.scalars().strings(shape);
-  return strings.exceptions.empty() && context.workspace.expressions.is_open_ended(strings.language);
+  return strings.exceptions.empty() &&
+         context.workspace.expressions.is_open_ended(strings.language);
 }
 
 }  // namespace guideway::schema

@@ -8,11 +8,11 @@
 #include <utility>
 #include <vector>
 
+#include "frontend/schema/states/earlier_items.h"
 #include "frontend/schema/states/interned_state.h"
 #include "frontend/schema/states/object_state.h"
 #include "frontend/schema/states/value_state.h"
 #include "json/tail.h"
-#include "frontend/schema/states/earlier_items.h"
 
 namespace guideway::schema {
 
@@ -123,7 +123,8 @@ class ValueEnd final : public RuleState {
         : RuleState(this), end_(end), mark_(mark), rest_(rest) {}
 
     RuleState* after_text(const grammar::Written& output) override {
-      RuleState* between = end_.after_value(json::last_value(output.text.substr(0, output.text.size() - 1)));
+      RuleState* between =
+          end_.after_value(json::last_value(output.text.substr(0, output.text.size() - 1)));
       for (const Edge& edge :
            between != nullptr ? between->body().edges : std::span<const Edge>()) {
         if (edge.terminal != mark_.terminal) continue;
@@ -453,7 +454,8 @@ grammar::RuleState* distinct_member(Context& context, grammar::RuleState* plain,
     if (state.matches != nullptr) state = with_value(written, state, written.read(value));
   }
   if (state.matches == nullptr) return plain;
-  return distinct_container(context, with_key(written, state, written.scalar(json::Kind::string, key)));
+  return distinct_container(context,
+                            with_key(written, state, written.scalar(json::Kind::string, key)));
 }
 
 }  // namespace guideway::schema

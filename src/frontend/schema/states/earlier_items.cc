@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <vector>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "json/tail.h"
 #include "support/flat_set.h"
@@ -30,7 +30,8 @@ Part part_before(const grammar::Written& output, std::size_t end) {
   constexpr std::size_t kStretch = 64;  // Notes are left at multiples of this.
   json::StartFinder finder{end};
   std::optional<json::StartFinder> first;  // At the latest multiple, if that has no note yet.
-  while (finder.offset > 0 && !finder.find(output.text, (finder.offset - 1) / kStretch * kStretch)) {
+  while (finder.offset > 0 &&
+         !finder.find(output.text, (finder.offset - 1) / kStretch * kStretch)) {
     spend(kStretch / 16);
     if (!output.rest_of_trial) continue;
     if (const Note* note = output.notes.find(finder.offset, key_of_finder(finder))) {
@@ -41,7 +42,9 @@ Part part_before(const grammar::Written& output, std::size_t end) {
     if (!first) first = finder;
   }
   if (first) {
-    output.notes.add({first->offset, key_of_finder(*first), finder.offset,
+    output.notes.add({first->offset,
+                      key_of_finder(*first),
+                      finder.offset,
                       {.amount = finder.fewest_bytes - first->fewest_bytes}});
   }
   return {finder.offset, finder.fewest_bytes};
@@ -50,7 +53,7 @@ Part part_before(const grammar::Written& output, std::size_t end) {
 EarlierItems items_before(Context& context, const grammar::Written& output, std::size_t end,
                           bool with_values) {
   const std::uint64_t key = key_of_items(context, with_values);
-  
+
   const auto known_at = [&](std::size_t offset) -> std::optional<EarlierItems> {
     if (output.text[offset - 1] == '[') return EarlierItems{};
     const Note* note = output.notes.find(offset, key);

@@ -18,7 +18,7 @@ struct EarlierItems {
 
 // An item or a member, with any white space around it.
 struct Part {
-  std::size_t start;           // Just after a comma or an opening bracket.
+  std::size_t start;          // Just after a comma or an opening bracket.
   std::int64_t fewest_bytes;  // In any spelling of an item.
 };
 

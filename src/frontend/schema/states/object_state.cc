@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "frontend/schema/states/distinct_container.h"
 #include "frontend/schema/states/room.h"
 #include "frontend/schema/states/static_bound.h"
 #include "frontend/schema/states/value_state.h"
@@ -14,7 +15,6 @@
 #include "json/tail.h"
 #include "support/hash.h"
 #include "support/work.h"
-#include "frontend/schema/states/distinct_container.h"
 
 namespace guideway::schema {
 
@@ -152,7 +152,8 @@ std::optional<std::uint32_t> ObjectRules::deciding_slot(Context& context) {
 }
 
 std::uint64_t ObjectKey::hash() const {
-  std::uint64_t hash = hash_of(rules, progress.hash(), taken_keys.trie, phase, depth, slot + earlier);
+  std::uint64_t hash =
+      hash_of(rules, progress.hash(), taken_keys.trie, phase, depth, slot + earlier);
   for (const std::uint32_t count : missing_keys.counts) hash = hash_mix(hash, count);
   return key.empty() ? hash : hash_mix(hash, key);
 }
@@ -182,7 +183,10 @@ grammar::RuleState* ObjectState::after_text(const grammar::Written& output) {
 
 UnorderedMembers* ObjectState::unordered_members() {
   // Their closing edges would not make the deciding member new.
-  if (key_.earlier != 0 || !UnorderedMembers::suits(form(), key_.progress) || syntax().ban_spans_members()) { return nullptr; }
+  if (key_.earlier != 0 || !UnorderedMembers::suits(form(), key_.progress) ||
+      syntax().ban_spans_members()) {
+    return nullptr;
+  }
   return key_.rules->unordered_members.get(key_.depth, [&] {
     return context_.arena.make<UnorderedMembers>(context_, form(), syntax(), key_.depth);
   });

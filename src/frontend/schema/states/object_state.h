@@ -66,7 +66,7 @@ struct ObjectKey {
   MissingKeys missing_keys = {};
   Phase phase = Phase::between;
   std::uint32_t depth = 0;
-  std::uint32_t slot = 0;     // That of the key just read.
+  std::uint32_t slot = 0;  // That of the key just read.
   // If not zero, it is an item of a set with at most so many before it, and its deciding member is
   // still to come.
   std::uint32_t earlier = 0;
@@ -84,7 +84,9 @@ class ObjectState final : public InternedState<ObjectState, ObjectKey>, public g
   using Phase = ObjectKey::Phase;
 
   ObjectState(Context& context, const ObjectKey& key)
-      : InternedState(context, key, key.phase == Phase::captured || key.phase == Phase::deciding ? this : nullptr) {}
+      : InternedState(
+            context, key,
+            key.phase == Phase::captured || key.phase == Phase::deciding ? this : nullptr) {}
 
   const ObjectKey& key() const { return key_; }
   ObjectForm& form() const { return key_.rules->form; }

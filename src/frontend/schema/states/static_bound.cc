@@ -185,7 +185,8 @@ class SizeAnalysis {
       return {least + 2, least + kRestOfFreeString,
               least + kRestOfFreeString + kLongestEscape * terminal::kCharactersToBeNew};
     }
-    const std::uint64_t bytes = (regular::has_plain_completions(language) ? 1 : kLongestEscape) * expressions.completion_bound(language);
+    const std::uint64_t bytes = (regular::has_plain_completions(language) ? 1 : kLongestEscape) *
+                                expressions.completion_bound(language);
     return {bytes + 2, bytes + kRestOfFreeString,
             kLongestEscape * regular::greatest_length(language) + kRestOfFreeString};
   }
@@ -365,7 +366,8 @@ std::uint64_t shortest_value_bound(Context& context, const Shape& shape) {
 }
 
 std::uint64_t distinct_value_bound(Context& context, const Shape& shape) {
-  return context.distinct_value_bounds.get(&shape, [&] { return SizeAnalysis(context).run(shape).distinct; });
+  return context.distinct_value_bounds.get(
+      &shape, [&] { return SizeAnalysis(context).run(shape).distinct; });
 }
 
 }  // namespace guideway::schema

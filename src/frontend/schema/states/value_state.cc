@@ -7,9 +7,9 @@
 #include "frontend/schema/normal/object_form.h"
 #include "frontend/schema/states/distinct_container.h"
 #include "frontend/schema/states/distinct_number.h"
+#include "frontend/schema/states/object_state.h"
 #include "frontend/schema/states/room.h"
 #include "frontend/schema/states/static_bound.h"
-#include "frontend/schema/states/object_state.h"
 
 namespace guideway::schema {
 
@@ -94,7 +94,8 @@ bool ValueState::can_defer() {
 }
 
 grammar::RuleState::Body ValueState::expand_deferred() {
-  const std::span<Edge> edges = context_.arena.copy(value_state(context_, key_.shape, key_.depth)->body().edges);
+  const std::span<Edge> edges =
+      context_.arena.copy(value_state(context_, key_.shape, key_.depth)->body().edges);
   for (Edge& edge : edges) {
     ObjectKey start = ObjectState::cast(edge.next).key();
     start.earlier = key_.earlier;
