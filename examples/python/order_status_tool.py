@@ -34,7 +34,7 @@ def read(output: str) -> object:
     answer, *blocks = output.split("<tool_call>")
     calls = []
     for block in blocks:
-        body = re.fullmatch(r"(.*)</tool_call>\s*", block, re.DOTALL)
+        body = re.match(r"(.*?)</tool_call>", block, re.DOTALL)  # More words may follow.
         call = json.loads(body[1]) if body else None
         if not isinstance(call, dict) or call.get("name") != "order_status":
             raise ValueError("not a call of order_status")

@@ -1,5 +1,6 @@
 #include "index/index.h"
 
+#include <algorithm>
 #include <bit>
 #include <utility>
 #include <vector>
@@ -55,7 +56,9 @@ WalkResult Index::walk_or_sweep(TrieCursor cursor, const DfaState* state, TrieWa
     return TrieWalk(tables_->trie(), terminals_, summaries_, goal, most_visits)
         .run(cursor, state, cursors_);
   };
-  WalkResult found = walk_within(cursor == root() ? tables_->trie().node_count() / 16 : kAnyWork);
+  constexpr std::size_t kFewVisits = 4096;
+  const std::size_t patience = std::max(tables_->trie().node_count() / 16, kFewVisits);
+  WalkResult found = walk_within(cursor == root() ? patience : kAnyWork);
   if (found.gave_up && !sweep.run({state, nullptr})) found = walk_within(kAnyWork);
   return found;
 }

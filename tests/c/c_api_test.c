@@ -385,6 +385,30 @@ static void test_batches(const guideway_compiler* compiler) {
   guideway_matcher_free(matchers[0]);
 }
 
+static void test_batch_steps(const guideway_compiler* compiler) {
+  guideway_matcher* matchers[] = {new_matcher(compiler, "xyz"), new_matcher(compiler, "y")};
+  const guideway_token tokens[] = {'x', 'y', SIZE};
+  const guideway_request requests[] = {
+      {matchers[0], {tokens, 1}, {tokens + 1, 1}, NULL, GUIDEWAY_UNSET},
+      {matchers[1], {tokens + 2, 1}, {NULL, 0}, NULL, GUIDEWAY_UNSET}};
+  uint32_t words[3][WORDS];
+  const guideway_masks masks = {(uint32_t*)words, 3, WORDS, WORDS};
+  guideway_result results[2];
+  guideway_batch* batch;
+  size_t tasks = 0;
+  OK(guideway_batch_new(masks, &batch));
+  OK(guideway_batch_step(batch, requests, 2, results, run_backwards, &tasks));
+  CHECK(results[0].status == GUIDEWAY_OK && results[0].accepted == 1 && results[0].valid == 1);
+  CHECK(has(words[0], 'y') && has(words[1], 'z') && !has(words[2], 'y'));
+  CHECK(results[1].status == GUIDEWAY_INVALID_ARGUMENT && results[1].message.size > 0);
+  OK(guideway_batch_forget(batch));
+  REFUSED(guideway_batch_step(batch, requests, 2, NULL, NULL, NULL));
+  REFUSED(guideway_batch_step(NULL, requests, 2, results, NULL, NULL));
+  guideway_batch_free(batch);
+  guideway_matcher_free(matchers[0]);
+  guideway_matcher_free(matchers[1]);
+}
+
 static void test_errors(const guideway_compiler* compiler) {
   const guideway_error* error = guideway_last_error();
   guideway_vocabulary* vocabulary = new_vocabulary();
@@ -414,6 +438,7 @@ static void test_cancellation(const guideway_compiler* compiler) {
   guideway_cancellation* cancellation;
   guideway_compiler* own;
   bool cancelled = true;
+  size_t count;
   OK(guideway_cancellation_new(&cancellation));
   REFUSED(guideway_compiler_with_cancellation(compiler, NULL, &own));
   OK(guideway_compiler_with_cancellation(compiler, cancellation, &own));
@@ -422,6 +447,10 @@ static void test_cancellation(const guideway_compiler* compiler) {
   REFUSED(guideway_cancellation_cancel(NULL));
   OK(guideway_cancellation_cancel(cancellation));
   CHECK(guideway_cancellation_is_cancelled(cancellation, &cancelled) == GUIDEWAY_OK && cancelled);
+  OK(guideway_compile_regex(compiler, T("a"), &made));
+  CHECK(guideway_constraint_precompute_cancellable(made, 3, cancellation, &count) ==
+        GUIDEWAY_CANCELLED);
+  guideway_constraint_free(made);
   guideway_cancellation_free(cancellation);
   CHECK(guideway_compile_regex(own, T("a"), &made) == GUIDEWAY_CANCELLED && made == NULL);
   SEPARATES(guideway_compile_regex(compiler, T("a"), &made), "a", "b");
@@ -471,6 +500,7 @@ int main(void) {
   test_looking_ahead(compiler);
   test_captures(compiler);
   test_batches(compiler);
+  test_batch_steps(compiler);
   test_errors(compiler);
   test_cancellation(compiler);
   test_wrong_arguments(compiler);

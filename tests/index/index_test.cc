@@ -4,6 +4,7 @@
 
 #include <array>
 #include <filesystem>
+#include <map>
 #include <numeric>
 #include <string>
 #include <thread>
@@ -112,6 +113,43 @@ struct Fixture : Stores {
   Oracle oracle;
   std::vector<Rest> everything;
 };
+
+TEST(Index, ASweepAndAWalkFindWhereEachTokenLeavesATerminal) {
+  Dice dice(11);
+  const Vocabulary vocabulary = random_vocabulary(dice, 1500);
+  Fixture fixture(vocabulary);
+  const VocabularyTables& tables = *fixture.index.tables();
+  TokenSets sets(tables, nullptr);
+  TrieCursors cursors(tables.trie(), nullptr);
+  const auto words_of = [&](const TokenSet& tokens) {
+    std::vector<std::uint32_t> words(tables.mask_words());
+    add_to_mask(tokens, words);
+    return words;
+  };
+  using Groups = std::map<const DfaState*, std::vector<std::uint32_t>>;
+  const auto groups_of = [&](const std::vector<Outcome>& outcomes) {
+    Groups groups;
+    for (const Outcome& outcome : outcomes) groups[outcome.state] = words_of(outcome.tokens);
+    return groups;
+  };
+  for (int round = 0; round < 200; ++round) {
+    const DfaState* state = fixture.random_state(dice);
+    Groups expected;
+    for (TokenId id = 0; static_cast<std::size_t>(id) < vocabulary.size(); ++id) {
+      const DfaState* end = fixture.terminals.after(state, vocabulary.token_bytes(id));
+      if (end == nullptr || vocabulary.token_bytes(id).empty()) continue;
+      expected.try_emplace(end, tables.mask_words()).first->second[id / 32] |= 1U << (id % 32);
+    }
+    TrieSweep sweep(tables, fixture.terminals);
+    ASSERT_TRUE(sweep.run({state, nullptr}));
+    EXPECT_EQ(groups_of(sweep.outcomes(sets)), expected);
+    EXPECT_EQ(groups_of(walk_outcomes(cursors, fixture.terminals, sets, fixture.index.root(),
+                                      {state, nullptr})),
+              expected);
+    fixture.oracle.check(fixture.everything, state, sweep.inside(sets), sweep.reaches_end(),
+                         cursors.before(sweep.exits()));
+  }
+}
 
 TEST(Index, RootHoldsEveryTokenWithText) {
   Dice dice(1);

@@ -47,14 +47,18 @@ class Oracle {
   // Checks the entry and exit of a cursor that holds `rests`, and gives what the exit holds.
   std::vector<Rest> check(TrieCursor cursor, const std::vector<Rest>& rests,
                           const terminal::DfaState* state) {
-    const Expected expected = try_all(rests, state);
     const Entry& entry = index_.scan(cursor, state);
-    EXPECT_EQ(describe_difference(members(entry), expected.inside), "");
-    EXPECT_TRUE(entry.reaches_end() || !expected.reaches_end);
     EXPECT_EQ(&entry, &index_.scan(cursor, state));
+    return check(rests, state, entry.tokens(), entry.reaches_end(), index_.exit(entry));
+  }
 
-    std::vector<Rest> exits = contents(index_.exit(entry));
-    EXPECT_EQ(static_cast<bool>(index_.exit(entry)), !exits.empty());
+  std::vector<Rest> check(const std::vector<Rest>& rests, const terminal::DfaState* state,
+                          const TokenSet& inside, bool reaches_end, TrieCursor exit) {
+    const Expected expected = try_all(rests, state);
+    EXPECT_EQ(describe_difference(members(inside), expected.inside), "");
+    EXPECT_TRUE(reaches_end || !expected.reaches_end);
+    std::vector<Rest> exits = contents(exit);
+    EXPECT_EQ(static_cast<bool>(exit), !exits.empty());
     EXPECT_TRUE(std::ranges::includes(expected.exits, exits));
     std::vector<Rest> left_out;
     std::ranges::set_difference(expected.exits, exits, std::back_inserter(left_out));
@@ -65,13 +69,15 @@ class Oracle {
     return exits;
   }
 
-  std::vector<TokenId> members(const Entry& entry) const {
-    std::vector<TokenId> ids(entry.list().begin(), entry.list().end());
-    if (entry.bitmap() == nullptr) return ids;
+  std::vector<TokenId> members(const Entry& entry) const { return members(entry.tokens()); }
+
+  std::vector<TokenId> members(const TokenSet& tokens) const {
+    std::vector<TokenId> ids(tokens.list.begin(), tokens.list.end());
+    if (tokens.bitmap == nullptr) return ids;
     EXPECT_TRUE(ids.empty());
-    EXPECT_EQ(reinterpret_cast<std::uintptr_t>(entry.bitmap()) % 64, 0U);
+    EXPECT_EQ(reinterpret_cast<std::uintptr_t>(tokens.bitmap) % 64, 0U);
     for (std::size_t id = 0; id < 32 * vocabulary_.mask_words(); ++id) {
-      if ((entry.bitmap()[id / 32] >> (id % 32) & 1) != 0) ids.push_back(static_cast<TokenId>(id));
+      if ((tokens.bitmap[id / 32] >> (id % 32) & 1) != 0) ids.push_back(static_cast<TokenId>(id));
     }
     return ids;
   }

@@ -173,6 +173,56 @@ TEST(Eviction, AnIdleMatcherLetsGoOnceBothCachesOutgrowTheBudget) {
   EXPECT_TRUE(idle.accept(']'));
 }
 
+TEST(Eviction, AMatcherMovesOverManyStepsAndMayRollBackMeanwhile) {
+  const Constraint constraint = Compiler(json_vocabulary()).json();
+  Matcher matcher(constraint);
+  Matcher unmoved(Compiler(json_vocabulary()).json());
+  const auto both_accept = [&](const std::string& text) {
+    const bool is_taken = unmoved.accept_text(text);
+    EXPECT_EQ(matcher.accept_text(text), is_taken) << text;
+    return is_taken;
+  };
+  both_accept(R"({"first":0)");
+  for (int key = 0; key < 400; ++key) both_accept(",\"" + std::to_string(key) + "\":0");
+  const std::weak_ptr<runtime::Cache> old = core_of(constraint).cache();
+  evict(core_of(constraint));
+
+  int steps = 0;
+  for (std::mt19937 random(1); !old.expired(); ++steps) {
+    ASSERT_LT(steps, 400);
+    if (steps == 10) {
+      matcher.rollback(300);
+      unmoved.rollback(300);
+    }
+    both_accept(",\"" + std::to_string(random() % 500) + "\":0");
+  }
+  EXPECT_GT(steps, 10);
+  for (int key = 0; key < 500; ++key) both_accept(",\"" + std::to_string(key) + "\":0");
+}
+
+TEST(Counts, ALongOutputUnderOneMakesNoNewStates) {
+  const Compiler compiler(make_vocabulary());
+  const std::vector<std::pair<Constraint, std::string>> cases = {
+      {compiler.json_schema(R"({"maxLength": 90000})"), "\""},
+      {compiler.json_schema(R"({"pattern": "^[1,]+$", "maxLength": 90000})"), "\""},
+      {compiler.json_schema(R"({"maxItems": 90000})"), "["},
+      {compiler.regex("(1,){2,50000}x"), ""},
+      {compiler.ebnf(R"(root ::= [1,]{0,90000} "x")"), ""}};
+  for (const auto& [constraint, start] : cases) {
+    Matcher matcher(constraint);
+    ASSERT_TRUE(matcher.accept_text(start));
+    const auto bytes_after = [&](int steps) {
+      for (int step = 0; step < steps; ++step) {
+        allowed(matcher);
+        EXPECT_TRUE(matcher.accept(step % 2 == 0 ? '1' : ','));
+      }
+      return core_of(compiler.json()).cache()->gauge.bytes.load();
+    };
+    const std::size_t before = bytes_after(20);
+    EXPECT_EQ(bytes_after(5000), before) << start;
+  }
+}
+
 TEST(Eviction, ALongOrdinaryOutputComesThroughAnyNumberOfThem) {
   Limits limits = with_cache_bytes(0);
   limits.step_work = 20'000;

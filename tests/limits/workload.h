@@ -115,6 +115,7 @@ inline void evict(CompilerCore& core) {
   const std::shared_ptr<runtime::Cache> old = core.cache();
   old->gauge.bytes += kMoreThanAnyBudget;
   core.cache();
+  old->gauge.bytes -= kMoreThanAnyBudget;
 }
 
 inline void on_threads(std::size_t count, const std::function<void(std::size_t)>& task) {

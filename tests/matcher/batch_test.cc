@@ -1,7 +1,9 @@
+#include <array>
 #include <functional>
 #include <stdexcept>
 #include <thread>
 
+#include "limits/workload.h"
 #include "matcher/fixture.h"
 
 namespace guideway::matcher_test {
@@ -90,6 +92,93 @@ class Batches : public testing::Test {
   Matcher b{compiler.regex("b")};
   MaskRows masks{3, 10};
 };
+
+// Rows change hands, and so go from one constraint, compiler and list of stop tokens to another.
+TEST(BatchStep, LeavesTheRowsThatSingleCallsWould) {
+  const Vocabulary vocabulary = json_vocabulary();
+  const std::array compilers = {Compiler(vocabulary),
+                                Compiler(vocabulary, with_cache_bytes(100'000))};
+  std::vector<Job> jobs = mixed_jobs();
+  for (Job& job : tricky_jobs()) jobs.push_back(std::move(job));
+  std::mt19937 random(5);
+  const auto new_matcher = [&] {
+    const Job& job = jobs[random() % jobs.size()];
+    MatcherOptions options{{}, job.max_tokens};
+    if (random() % 4 == 0) options.stop_token_ids = Tokens{kEos, '~'};
+    return Matcher(job.compile(compilers.at(random() % 2)), options);
+  };
+  constexpr std::size_t kRequests = 4;
+  constexpr std::size_t kRowsOfEach = 3;
+  std::vector<Matcher> matchers;
+  while (matchers.size() < kRequests) matchers.push_back(new_matcher());
+  MaskRows masks(kRequests * kRowsOfEach, vocabulary.mask_words() + 1);
+  Batch batch(masks.matrix());
+  for (int step = 0; step < 600; ++step) {
+    if (step % 7 == 0) std::ranges::shuffle(matchers, random);
+    std::vector<Batch::Request> requests;
+    std::array<Tokens, kRequests> tokens;
+    std::array<Tokens, kRequests> drafts;
+    std::vector<Tokens> rows;
+    for (std::size_t i = 0; i < kRequests; ++i) {
+      if (matchers[i].is_finished() || random() % 40 == 0) matchers[i] = new_matcher();
+      Matcher twin = matchers[i].fork();
+      for (std::size_t count = random() % 3; count > 0 && !twin.is_finished(); --count) {
+        ASSERT_TRUE(twin.accept(tokens[i].emplace_back(pick(allowed(twin), random))));
+      }
+      rows.push_back(allowed(twin));
+      for (std::size_t count = random() % kRowsOfEach; count > 0 && !twin.is_finished(); --count) {
+        ASSERT_TRUE(twin.accept(drafts[i].emplace_back(pick(rows.back(), random))));
+        rows.push_back(allowed(twin));
+      }
+      requests.push_back({&matchers[i], tokens[i], drafts[i]});
+    }
+    const Span<const Batch::Result> results = batch.step(requests);
+    for (std::size_t i = 0; i < kRequests; ++i) {
+      ASSERT_FALSE(results[i].error);
+      ASSERT_EQ(results[i].accepted, tokens[i].size());
+      ASSERT_EQ(results[i].valid, drafts[i].size());
+    }
+    for (std::size_t row = 0; row < rows.size(); ++row)
+      ASSERT_EQ(masks.row(row), rows[row]) << step;
+  }
+}
+
+TEST_F(Batches, ARequestFailsAloneAndDoesNotMove) {
+  Batch batch(masks.matrix());
+  Matcher stuck(compiler.regex("ab"), {.stop_token_ids = Tokens{'b'}});
+  const Tokens tokens = {'a', 'x'};
+  const std::vector<Batch::Request> requests = {{&stuck, tokens}, {&a, tokens}, {nullptr, tokens}};
+  const Span<const Batch::Result> results = batch.step(requests);
+  EXPECT_EQ(results[0].error.value().code(), ErrorCode::unsatisfiable);
+  EXPECT_EQ(masks.row(0), Tokens{});
+  EXPECT_EQ(allowed(stuck), Tokens{'a'});
+  EXPECT_EQ(results[1].accepted, 1U);
+  EXPECT_EQ(masks.row(1), Tokens{kEos});
+  EXPECT_EQ(results[2].accepted, 2U);
+  EXPECT_EQ(masks.row(2).size(), 320U);
+}
+
+TEST_F(Batches, AStepWithRowsThatClashChangesNothing) {
+  Batch batch(masks.matrix());
+  const Tokens tokens = {'a'};
+  const std::vector<Batch::Request> requests = {{&a, tokens, tokens}, {.matcher = &b, .row = 1}};
+  EXPECT_EQ(failure_of([&] { batch.step(requests); }),
+            "invalid_argument: a row is in the batch twice");
+  EXPECT_EQ(allowed(a), Tokens{'a'});
+  EXPECT_TRUE(masks.is_untouched(0));
+}
+
+TEST_F(Batches, AStepWritesOnlyWhatDiffersUntilItIsToldToForget) {
+  Batch batch(masks.matrix());
+  const std::vector<Batch::Request> requests = {{&a}};
+  batch.step(requests);
+  masks.matrix().data[0] = 1;
+  batch.step(requests);
+  EXPECT_EQ(masks.row(0), (Tokens{0, 'a'}));
+  batch.forget();
+  batch.step(requests);
+  EXPECT_EQ(masks.row(0), Tokens{'a'});
+}
 
 TEST_F(Batches, FillTheNamedRowsOnTheCallersThreads) {
   const Executor executor = [](std::size_t count, const Task& task) {

@@ -118,6 +118,16 @@ TEST(Precompute, PlansTheNearestPositionsUpToTheLimit) {
   EXPECT_TRUE(is_planned(constraint, {'a', 'b', kEnd, 'c', 'd'}));
 }
 
+TEST(Precompute, StopsWhenItIsCancelled) {
+  const Constraint constraint = Compiler(make_vocabulary()).regex("abcd");
+  const Cancellation cancellation;
+  EXPECT_EQ(constraint.precompute(2, cancellation), 2U);
+  cancellation.cancel();
+  EXPECT_TRUE(
+      failure_of([&] { constraint.precompute(100, cancellation); }).starts_with("cancelled"));
+  EXPECT_FALSE(is_planned(constraint, {'a', 'b', 'c'}));
+}
+
 TEST(Precompute, GetsPastNumbersAndSpaces) {
   const Constraint constraint = Compiler(make_vocabulary()).json_schema(R"({
     "type": "object", "required": ["first", "last"], "additionalProperties": false,

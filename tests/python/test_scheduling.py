@@ -99,6 +99,70 @@ def test_fill_masks_refuses_a_bad_batch(compiler):
     assert (masks == -1).all()
 
 
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_batch_accepts_checks_drafts_and_fills(compiler, threads):
+    matchers = [guideway.Matcher(compiler.regex(text)) for text in ("abc", "xyz")]
+    masks = new_masks(compiler, 5)
+    batch = guideway.Batch(masks, threads=threads)
+    results = batch.step([*matchers, None], [97, None, [1, 2]], drafts=[[98, 98], [], []])
+    assert results == ([1, 0, 2], [1, 0, 0], {})
+    assert [tokens_of(row) for row in masks[:4]] == [[98], [99], [EOS], [120]]
+    assert (masks[4] == -1).all()
+    results = batch.step(matchers, np.array([[98, 99], [120, -1]]), rows=np.array([3, 0]))
+    assert results.accepted == [2, 1]
+    assert (tokens_of(masks[3]), tokens_of(masks[0])) == ([EOS], [121])
+    assert batch.step(matchers[1:], drafts=[[120, 121]], parents=[[-1, -1]]).valid == [1]
+
+
+def test_a_request_of_a_batch_fails_alone(compiler):
+    matchers = [guideway.Matcher(compiler.regex("ab")) for _ in range(2)]
+    masks = new_masks(compiler, 2)
+    results = guideway.Batch(masks).step(matchers, [[97, 1000], [97]])
+    assert {i: error.code for i, error in results.errors.items()} == {0: "invalid_argument"}
+    assert [tokens_of(row) for row in masks] == [[], [98]]
+    assert matchers[0].accept(97)
+
+
+def test_a_batch_refuses_bad_arguments(compiler):
+    matcher = guideway.Matcher(compiler.regex("ab"))
+    batch = guideway.Batch(new_masks(compiler, 2))
+    for arguments in ({"tokens": [97, 98]}, {"rows": [2]}, {"rows": [-1]}, {"drafts": [[1, 2]]}):
+        with pytest.raises(guideway.Error):
+            batch.step([matcher], **arguments)
+    for tokens in (["a"], [1.5], [2**40], 97):
+        with pytest.raises(TypeError):
+            batch.step([matcher], tokens)
+    assert matcher.accept(97)
+
+
+def test_other_threads_run_during_a_step(compiler):
+    batch, tokens = guideway.Batch(new_masks(compiler, 1)), [[97] * 100_000]
+    constraint, refusals = compiler.regex("a*"), []
+
+    def work():
+        for _ in range(1000):
+            if not refusals:
+                batch.step([guideway.Matcher(constraint)], tokens)
+
+    with ThreadPoolExecutor(1) as pool:
+        steps = pool.submit(work)
+        while not refusals and not steps.done():
+            try:
+                batch.forget()
+            except guideway.Error as error:
+                refusals.append(error.message)
+    assert refusals == ["the batch is in use by another call"]
+
+
+def test_precompute_can_be_cancelled(compiler):
+    constraint, cancellation = compiler.json(), guideway.Cancellation()
+    assert constraint.precompute(3, cancellation=cancellation) == 3
+    cancellation.cancel()
+    with pytest.raises(guideway.Error) as caught:
+        constraint.precompute(cancellation=cancellation)
+    assert caught.value.code == "cancelled"
+
+
 def test_precompute_on_another_thread(compiler):
     small = guideway.Compiler(
         compiler.vocabulary, cached_constraints=1, cached_constraint_bytes=1 << 20

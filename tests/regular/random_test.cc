@@ -120,6 +120,25 @@ TEST_P(RandomExpression, LooksTheSameUpToALengthOnceItsCountsAreTruncated) {
   EXPECT_GT(changed, kSeeds / 4);
 }
 
+TEST_P(RandomExpression, CanBeFinishedWithinItsBound) {
+  const Expr* earlier = store.anything();
+  for_each_model(2, [&](const Model& /*model*/, const Expr* expr) {
+    const Expr* mention = store.containing(expr);
+    const Expr* two = store.both(std::exchange(earlier, mention), mention);
+    for (const Expr* language :
+         {expr, two, store.both(two, store.repeat(store.any_char(), 3, 12))}) {
+      if (store.is_empty(language)) continue;
+      const std::uint32_t bound = store.completion_bound(language);
+      for (const Expr* state : reachable(store, language, 12)) {
+        ASSERT_LE(shortest(store, state).value().size(), bound);
+      }
+      for (std::size_t i = 0; takes_any_prefix(language) && i < 13; ++i) {
+        ASSERT_NE(after(store, language, short_strings()[i]), nullptr);
+      }
+    }
+  });
+}
+
 // Emptiness is mostly decided by the facts, so they are checked against unpruned derivatives.
 TEST_P(RandomExpression, HasTheLengthsThatItsFactsClaim) {
   for_each_model(2, [&](const Model& /*model*/, const Expr* expr) {

@@ -123,6 +123,54 @@ TEST_F(StoreTest, ARunOfOptionalPartsCostsLinearWorkForEachCharacter) {
   EXPECT_TRUE(store.matches(expr, "aabba"));
 }
 
+TEST_F(StoreTest, MentionsFitALengthExactlyIfSomeStringHasThemAll) {
+  const std::vector<std::string> texts = all_strings({"a", "b"}, 10);
+  std::mt19937 random(1);
+  for (int round = 0; round < 200; ++round) {
+    std::vector<std::string> words(2 + random() % 3);
+    const Expr* all = store.anything();
+    for (std::string& word : words) {
+      word = texts[3 + random() % 28];
+      all = store.both(all, store.containing(store.literal(word)));
+    }
+    const std::string& prefix = texts[random() % 15];
+    const auto first = std::ranges::find_if(texts, [&](const std::string& rest) {
+      return std::ranges::all_of(words, [&](const std::string& word) {
+        return (prefix + rest).find(word) != std::string::npos;
+      });
+    });
+    for (int i = 0; i < 6; ++i) {
+      const std::uint32_t most = random() % 11;
+      const Expr* limited =
+          store.both(after(store, all, prefix), store.repeat(store.any_char(), 0, most));
+      ASSERT_EQ(store.is_empty(limited), first == texts.end() || first->size() > most) << round;
+    }
+  }
+}
+
+TEST_F(StoreTest, WordsThatHaveBegunInDifferentTextsMayShareTheirEnds) {
+  EXPECT_FALSE(store.is_empty(store.both(sized("(bc|[^]*abc)[^]*", 0, 2), re("(b|[^]*zb)[^]*"))));
+}
+
+TEST_F(StoreTest, ADozenMentionsNeedLittleWorkAtTheirLimit) {
+  const Expr* all = store.anything();
+  for (char first = 'a'; first < 'm'; ++first) {
+    // Each ends with the letter that the next starts with.
+    all = store.both(all, store.containing(store.literal(
+                              std::string{first, '-', first, '+', static_cast<char>(first + 1)})));
+  }
+  const WorkScope scope("test", 200'000, 256);
+  EXPECT_TRUE(store.is_empty(store.both(all, store.repeat(store.any_char(), 0, 48))));
+  EXPECT_FALSE(store.is_empty(store.both(all, store.repeat(store.any_char(), 0, 49))));
+}
+
+TEST_F(StoreTest, BoundsTheWayToAStringThatIsNew) {
+  EXPECT_EQ(store.new_string_bound(re("[ab]*")), 32U);
+  EXPECT_EQ(store.new_string_bound(re("x-[0-9a-f]+|id")), 10U);
+  EXPECT_EQ(store.new_string_bound(re("[a-z]{1,20}")), 20U);
+  EXPECT_EQ(store.new_string_bound(re("a+")), kUnbounded);
+}
+
 TEST(FairMutex, LetsAWaitingThreadIn) {
   FairMutex mutex;
   int visits = 0;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "json/spelling.h"
+#include "json/tail.h"
 #include "number/decimal.h"
 #include "number/text.h"
 
@@ -49,6 +50,13 @@ const ValueList* Groups::find(const Datum* label) const {
 }
 
 WrittenValues::Readings WrittenValues::read(std::string_view text) {
+  // Most scalars have their one spelling already.
+  const std::string_view bare = json::last_value(text);
+  const bool is_string = bare.starts_with('"') && bare.find('\\') == std::string_view::npos;
+  if (is_string || bare.find_first_not_of("0123456789") == std::string_view::npos) {
+    const Datum* value = scalar(is_string ? json::Kind::string : json::Kind::number, bare);
+    return {value, value};
+  }
   Arena scratch;
   const json::Value& value = json::parse(text, scratch, std::numeric_limits<std::size_t>::max());
   bool is_ambiguous = false;
