@@ -1,9 +1,11 @@
-// fill_masks for 256 matchers, on one thread and on a ThreadPool. Run it on an idle machine.
+// Batch::step for 256 matchers beside a copy of their rows, and fill_masks on one thread and on a
+// ThreadPool. Run it on an idle machine.
 //
 //   batch_bench <tokenizer.json> [threads = 2] [steps = 1000]
 //
 // The matchers write JSON under 16 schemas, each at a point of its own, and all advance between
-// batches. Only fill_masks is timed. "After a pause" leaves the pool time to fall asleep first.
+// batches. With fill_masks, that is not timed. "After a pause" leaves the pool time to fall asleep
+// first.
 
 #include <guideway/guideway.h>
 
@@ -24,6 +26,10 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t kMatchers = 256;
 constexpr std::size_t kSchemas = 16;
+
+double microseconds_since(Clock::time_point start) {
+  return std::chrono::duration<double, std::micro>(Clock::now() - start).count();
+}
 
 // Takes the longest token at each step.
 std::vector<TokenId> spell(const Constraint& constraint, std::string_view text) {
@@ -66,9 +72,27 @@ class Requests {
   double step(const Executor& executor) {
     for (std::size_t i = 0; i < kMatchers; ++i) advance(i);
     const Clock::time_point start = Clock::now();
-    fill_masks(pointers_, {masks_.data(), kMatchers, words_, words_}, std::nullopt, executor);
-    return std::chrono::duration<double, std::micro>(Clock::now() - start).count();
+    fill_masks(pointers_, masks(), std::nullopt, executor);
+    return microseconds_since(start);
   }
+
+  // The microseconds of a step that accepts a token for each matcher and fills its row.
+  double step(Batch& batch) {
+    std::vector<Batch::Request> requests;
+    for (std::size_t i = 0; i < kMatchers; ++i) {
+      if (places_[i] + 1 == output_.size()) advance(i);
+      requests.push_back({&matchers_[i], {&output_[places_[i]++], 1}});
+    }
+    const Clock::time_point start = Clock::now();
+    const Span<const Batch::Result> results = batch.step(requests);
+    const double time = microseconds_since(start);
+    for (const Batch::Result& result : results) {
+      if (result.accepted != 1) throw std::runtime_error("a token was refused");
+    }
+    return time;
+  }
+
+  Matrix<std::uint32_t> masks() { return {masks_.data(), kMatchers, words_, words_}; }
 
  private:
   void start(const Constraint& constraint) {
@@ -81,8 +105,9 @@ class Requests {
   }
 
   void advance(std::size_t i) {
-    if (!matchers_[i].accept(output_[places_[i]++]))
+    if (!matchers_[i].accept(output_[places_[i]++])) {
       throw std::runtime_error("a token was refused");
+    }
     if (places_[i] < output_.size()) return;
     matchers_[i].reset();
     places_[i] = 0;
@@ -121,11 +146,28 @@ void compare(const char* name, Requests& requests, const Executor& pool, std::si
   fmt::print("\n");
 }
 
+void compare_with_copy(Requests& requests, std::size_t steps) {
+  const Matrix<std::uint32_t> masks = requests.masks();
+  Batch batch(masks);
+  std::vector<double> stepping(std::max<std::size_t>(steps, 1));
+  for (double& time : stepping) time = requests.step(batch);
+  const std::vector<std::uint32_t> source(masks.data, masks.data + masks.rows * masks.stride);
+  std::vector<double> copying(stepping.size());
+  for (double& time : copying) {
+    const Clock::time_point start = Clock::now();
+    std::ranges::copy(source, masks.data);
+    time = microseconds_since(start);
+  }
+  fmt::print("A step takes {:.1f} microseconds, and a copy of its rows {:.1f}\n",
+             quantile(stepping, 0.5), quantile(copying, 0.5));
+}
+
 void run_batches(const char* tokenizer, std::size_t threads, std::size_t steps) {
   using std::chrono::microseconds;
   const Compiler compiler(
       Vocabulary::from_file(tokenizer, {.eos_token_ids = std::vector<TokenId>()}));
   Requests requests(compiler);
+  compare_with_copy(requests, steps);
   fmt::print("{0:<24}{1:>14}{3}{2:>14}{3}\n", "microseconds", "median: alone", "p10: alone",
              "   pool  ratio");
   compare("back to back", requests, ThreadPool(threads), steps, {});

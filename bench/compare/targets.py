@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from .summary import OURS, Json, ratio
 
 BESIDE_LLGUIDANCE = {
-    "cold": {"mean": 20, "p50": 15, "p99": 30, "p99.9": 20},
-    "warm": {"mean": 25, "p99": 50, "p99.9": 90},
-    "ttfm": {"mean": 8, "p50": 8, "p99": 8},
+    "cold": {"mean": 30, "p99": 60, "p99.9": 50},
+    "warm": {"mean": 50},
+    "ttfm": {"mean": 10},
 }
-BESIDE_GLRMASK = (("cold", "mean", 2), ("warm", "p99", 2))
+BESIDE_GLRMASK = (("cold", "mean", 2), ("cold", "p99", 2), ("cold", "p99.9", 2), ("warm", "p99", 2))
+UNDER_A_TIGHT_BUDGET = {"mean": 8, "p99.9": 4}
 MOST_MEGABYTES = 200
-MOST_MASK_COPIES = 5
 FEW_ALLOWED = 1  # Per cent.
 
 
@@ -50,6 +50,10 @@ def _maskbench(rows: Json) -> Iterator[Verdict]:
         for phase, figure, least in BESIDE_GLRMASK:
             found = closest(row, ("glrmask",), phase, figure)
             yield _at_least(f"MaskBench, {phase} {figure}", least, *found)
+    if row := rows.get("budget/tight"):
+        for figure, least in UNDER_A_TIGHT_BUDGET.items():
+            found = closest(row, ("llguidance",), "cold", figure)
+            yield _at_least(f"A tight budget, cold {figure}", least, *found)
     if row := rows.get("maskbench/all"):
         used = row["engines"][OURS]["megabytes"]
         result = "{peak:.0f} MB, of which Python and this harness {idle:.0f}".format_map(used)
@@ -57,20 +61,13 @@ def _maskbench(rows: Json) -> Iterator[Verdict]:
         yield Verdict(measure, f"{MOST_MEGABYTES} MB", result, used["peak"] < MOST_MEGABYTES)
 
 
-def _one_input(name: str, row: Json, mask_copy: float) -> Iterator[Verdict]:
+def _one_input(name: str, row: Json) -> Iterator[Verdict]:
     ours = row["engines"][OURS]
     if not ours["phases"]:
         yield Verdict(name, "right", ", ".join(ours["outcomes"]), False)
         return
-    peers = ("llguidance", "xgrammar")
-    step = _at_least(f"{name}, step", 10, *closest(row, peers, "cold", "mean"))
-    copies = ours["phases"]["cold"]["ours"]["mean"] / mask_copy
-    yield Verdict(
-        step.measure,
-        f"{step.target}, or {MOST_MASK_COPIES} copies",
-        f"{step.result}; {copies:,.1f} copies",
-        copies < MOST_MASK_COPIES or step.is_met,
-    )
+    peers = tuple(engine for engine in row["engines"] if engine != OURS)
+    yield _at_least(f"{name}, step", 2, *closest(row, peers, "cold", "mean"))
     yield _at_least(f"{name}, first mask", 2, *closest(row, peers, "ttfm", "mean"))
 
 
@@ -92,6 +89,6 @@ def verdicts(results: Json) -> Iterator[Verdict]:
     rows = results["rows"]
     yield from _maskbench(rows)
     for name, row in rows.items():
-        if name.startswith(("large/", "grammars/")):
-            yield from _one_input(name, row, results["floor"]["mask copy"])
+        if row.get("sample") == "":
+            yield from _one_input(name, row)
     yield from _parts(rows)

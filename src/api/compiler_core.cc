@@ -23,8 +23,9 @@ void warm_up(const std::shared_ptr<runtime::Cache>& cache) {
   // A small vocabulary is walked in no time, and a small cache has no room to spare.
   constexpr std::size_t kFewestTokens = 8192;
   constexpr std::size_t kSmallestCache = std::size_t{32} << 20;
-  if (cache->vocabulary.size() < kFewestTokens || cache->limits.cache_bytes < kSmallestCache)
+  if (cache->vocabulary.size() < kFewestTokens || cache->limits.cache_bytes < kSmallestCache) {
     return;
+  }
 
   // Tokens are seldom longer than this, and a count that no token can reach needs no entry.
   constexpr std::size_t kLength = 128;

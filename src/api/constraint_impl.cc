@@ -1,7 +1,8 @@
 #include "api/constraint_impl.h"
-#include "support/serial.h"
 
 #include <utility>
+
+#include "support/serial.h"
 
 namespace guideway {
 namespace {

@@ -162,8 +162,9 @@ guideway_status guideway_compile_substring(const guideway_compiler* compiler, gu
                                            guideway_constraint** constraint) {
   return compile(compiler, constraint, [&](const Compiler& self) {
     SubstringOptions chosen;
-    if (options != nullptr)
+    if (options != nullptr) {
       chosen.unit = enum_of(checked(options).unit, SubstringUnit::word, "unit");
+    }
     return self.substring(view_of(source, "the source"), chosen);
   });
 }

@@ -95,8 +95,9 @@ std::uint64_t Estimator::bytes_in_edge(const ScanItem& item, const FilterState& 
 
 // Items with the same key have the same estimate.
 Estimator::ItemKey Estimator::key_of(ScanItem item, const FilterState& filter) {
-  if (item.edge->max_tokens != 0)
+  if (item.edge->max_tokens != 0) {
     item.tokens = item.edge->max_tokens - RuleSearch::room_in_edge(item);
+  }
   if (!item.cursor.at) item.cursor = {};
   return {item, filter};
 }

@@ -33,7 +33,6 @@ enum class Writer : std::uint8_t { model, caller };
 // Reads an output with the parser and, under a ban, the word filter beside it. It says whether a
 // step breaks a rule now, and not whether the output can then be finished. Any number of threads
 // may use it at once.
-
 class Recognizer {
  public:
   // The filter is null if there is no ban. It copies the counters and borrows the rest.

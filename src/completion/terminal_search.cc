@@ -129,8 +129,9 @@ void TerminalSearch::expand(std::uint32_t number) {
       continue;
     }
     push({*spot, number, from.bytes + 1, lacking, byte});
-    if (context_.filter() == nullptr && spot->terminal->accepting() && lacking == from.lacking)
+    if (context_.filter() == nullptr && spot->terminal->accepting() && lacking == from.lacking) {
       return;
+    }
   }
 }
 

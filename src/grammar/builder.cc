@@ -86,8 +86,9 @@ std::optional<ControlName> find_control_name(const Vocabulary& vocabulary, std::
     const std::optional<TokenId> token = vocabulary.find_token_at_start(text.substr(offset));
     if (!token || !vocabulary.is_control(*token)) continue;
     const std::size_t size = vocabulary.token_name(*token).size();
-    if (offset + size == text.size() || !is_continuation_byte(text[offset + size]))
+    if (offset + size == text.size() || !is_continuation_byte(text[offset + size])) {
       return ControlName{offset, size, *token};
+    }
   }
   return std::nullopt;
 }
@@ -217,8 +218,9 @@ void Builder::define(Node* rule, Node* body) {
 void Builder::note_symbols(Node* root) {
   std::vector<TokenId> tokens;
   const auto note = [&](const Node& node) {
-    if (node.is_symbol)
+    if (node.is_symbol) {
       tokens.insert(tokens.end(), node.tokens->ids.begin(), node.tokens->ids.end());
+    }
   };
   graph_.walk(root, note, [](const Node&) {});
   workspace_.symbols.add(tokens, workspace_.vocabulary);

@@ -49,9 +49,11 @@ class Absorber {
       pending.pop_back();
       if (!seen.insert(node)) continue;
       if (seen.size() + node->parts.size() > kMostVisits) return false;
-      if (node->kind != Kind::choice) options_.push_back(node);
-      if (node->kind == Kind::choice)
+      if (node->kind == Kind::choice) {
         pending.insert(pending.end(), node->parts.rbegin(), node->parts.rend());
+      } else {
+        options_.push_back(node);
+      }
     }
     return true;
   }
@@ -72,9 +74,9 @@ class Absorber {
       units.push_back(unit.language);
       has_empty_string_ |= repeats && option->min == 0;
     }
-    if (!units.empty())
-      runs_ = expressions_.repeat(expressions_.either(units), 0, regular::kUnbounded);
-    return !units.empty();
+    if (units.empty()) return false;
+    runs_ = expressions_.repeat(expressions_.either(units), 0, regular::kUnbounded);
+    return true;
   }
 
   static bool has_literal_text(const Node& option) {

@@ -58,8 +58,9 @@ class LoopFinder {
 
   Node* with_loop(Split solved) {
     if (solved.step == nullptr) return solved.base;
-    if (solved.step == solved.base)
+    if (solved.step == solved.base) {
       return noted(graph_.make_repeat(solved.base, 1, regular::kUnbounded));
+    }
     return join(solved.base, noted(graph_.make_repeat(solved.step, 0, regular::kUnbounded)));
   }
 

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
-#include <cstddef>
-#include <optional>
 #include "grammar/notes.h"
 
 // Captured text: how a grammar says that what may come depends on what was written.

@@ -13,8 +13,8 @@ namespace guideway::grammar {
 // canonical JSON strings are, and the text matches one however it is escaped. The terminal has
 // already checked each byte.
 struct ExclusionCursor {
-  [[no_unique_address]] LiteralCursor at =
-      {};                    // Off the trie once the text can be none of the literals.
+  // Off the trie once the text can be none of the literals.
+  [[no_unique_address]] LiteralCursor at = {};
   std::uint32_t escape = 0;  // The terminal::DecoderState in an unfinished escape, packed.
 
   auto operator<=>(const ExclusionCursor&) const = default;

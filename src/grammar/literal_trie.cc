@@ -50,8 +50,9 @@ const LiteralTrie* LiteralTrie::build(Arena& arena, std::span<const std::string_
   while (used-- > 0) {
     LiteralTrie& node = nodes[used];
     std::size_t fewest = node.ends_literal ? 0 : std::numeric_limits<std::uint16_t>::max();
-    for (const LiteralTrie& child : node.children)
+    for (const LiteralTrie& child : node.children) {
       fewest = std::min(fewest, child.label.size() + child.fewest_bytes);
+    }
     node.fewest_bytes = static_cast<std::uint16_t>(fewest);
   }
   return nodes.data();

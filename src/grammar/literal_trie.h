@@ -95,8 +95,9 @@ struct LiteralCursor {
       return;
     }
     const std::string_view bytes = node->children.first_bytes();
-    for (std::size_t i = 0; i < bytes.size(); ++i)
+    for (std::size_t i = 0; i < bytes.size(); ++i) {
       visit(bytes[i], LiteralCursor{&node->children[i], 1});
+    }
   }
 };
 

@@ -164,8 +164,9 @@ class ClassSummaries::Search {
     for (std::size_t i = begin, end = visits_.size(); i < end; ++i) {
       spend(visits_[i].known->moves.size());
       for (const ClassTransition& move : visits_[i].known->moves) {
-        if ((move.touched & summary.plain) != 0)
+        if ((move.touched & summary.plain) != 0) {
           looped |= see(move.target, summary.length + 1) < end;
+        }
       }
     }
     return looped;

@@ -42,12 +42,13 @@ bool TrieSweep::run(DividedState start) {
 TokenSet TrieSweep::inside(TokenSets& token_sets) const {
   const std::span<const NodeId> nodes = tables_.links().nodes;
   Bitmap tokens(tables_.mask_words());
-  for (std::size_t first = 0; std::uint32_t & word : tokens.mask(tables_.mask_words())) {
+  const std::span<std::uint32_t> words = tokens.mask(tables_.mask_words());
+  for (std::size_t word = 0; word < words.size(); ++word) {
     std::uint32_t bits = 0;
-    for (std::uint32_t i = 0; i < 32; ++i)
-      bits |= std::uint32_t{numbers_[nodes[first + i]] != 0} << i;
-    word = bits;
-    first += 32;
+    for (std::uint32_t i = 0; i < 32; ++i) {
+      bits |= std::uint32_t{numbers_[nodes[32 * word + i]] != 0} << i;
+    }
+    words[word] = bits;
   }
   return token_sets.make(tokens);
 }

@@ -186,8 +186,9 @@ MeteredVector<const Trail*> ClipSearch::trails_before(const MeteredVector<Progre
     bool is_first = true;
     for_each_caller(frame, [&](Progress caller) {
       const Trail* trail = trails_.join(trails[caller.frame], caller.trail);
-      if (std::exchange(is_first, false) || trails_.is_better(trail, trails[frame]))
+      if (std::exchange(is_first, false) || trails_.is_better(trail, trails[frame])) {
         trails[frame] = trail;
+      }
     });
   }
   return trails;

@@ -77,6 +77,6 @@ NB_MODULE(_core, module) {
   python::bind_compiler(module);
   python::bind_agents(module);
   python::bind_matcher(module);
-  guideway::python::bind_batch(module);
+  python::bind_batch(module);
   python::bind_logits(module);
 }

@@ -13,8 +13,9 @@ namespace {
 
 // The canonical order of operands. Those that differ only in counts are neighbours, widest first.
 bool comes_before(const Expr* a, const Expr* b) {
-  if (a->hash_without_counts != b->hash_without_counts)
+  if (a->hash_without_counts != b->hash_without_counts) {
     return a->hash_without_counts < b->hash_without_counts;
+  }
   return std::tie(a->facts.lengths.min, b->facts.lengths.max, a->hash) <
          std::tie(b->facts.lengths.min, a->facts.lengths.max, b->hash);
 }

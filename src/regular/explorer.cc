@@ -110,8 +110,9 @@ void Explorer::note_no_string(const Expr* expr) {
   Lengths* known = lengths_without_limit(expr);
   if (known == nullptr) return;
   const Interval limit = expr->operands->back()->facts.lengths;
-  if (limit.min == 0 && limit.max != kUnbounded)
+  if (limit.min == 0 && limit.max != kUnbounded) {
     known->least = std::max(known->least, limit.max + 1);
+  }
 }
 
 // Settles whether the expression is empty, by a search that takes the derivative nearest to a match

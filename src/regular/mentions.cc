@@ -102,8 +102,9 @@ bool Mentions::need_more_than(Exprs operands, std::uint32_t most) {
     const auto holds = [](const Mention& outer, const Mention& inner) {
       return outer.word.find(inner.word) != std::u32string_view::npos;
     };
-    if (std::ranges::any_of(mentions, [&](const Mention& old) { return holds(old, *mention); }))
+    if (std::ranges::any_of(mentions, [&](const Mention& old) { return holds(old, *mention); })) {
       continue;
+    }
     std::erase_if(mentions, [&](const Mention& old) { return holds(*mention, old); });
     mentions.push_back(*mention);
     total += mention->word.size();

@@ -83,7 +83,6 @@ Budget::Budget(History& history, Completer& completer, std::uint64_t max_tokens,
     // The next token may be all openers.
     start.static_bound = bound->bytes + count_openers(history.text()) + completer.max_token_bytes();
   }
-
   while (steps_.size() <= history.length()) steps_.push_back(start);
   if (has_room_for(history, pending)) return;
   const std::optional<std::uint64_t> least =

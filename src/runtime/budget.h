@@ -97,10 +97,10 @@ class Budget {
 
   std::bitset<256> openers_;
   std::size_t shortened_at_ = 0;  // For the steps that were shortened.
-  std::vector<Witness>
-      witnesses_;  // By step. Only one that needed it, or came by the guide, has one.
-  SegmentedVector<Step>
-      steps_;  // One for each of the history's, and perhaps some that it has left.
+  // By step. Only a step that needed one, or came by the guide, has one.
+  std::vector<Witness> witnesses_;
+  // One for each of the history's, and perhaps some that it has left.
+  SegmentedVector<Step> steps_;
 };
 
 }  // namespace guideway::runtime

@@ -150,8 +150,9 @@ void Decoder::fill_planned_mask(Mask mask, mask::Row* row) {
   for (const TokenId token : history_.stop_tokens()) {
     mask.set(token, history_.is_complete() || (may_name_stop && history_.allows(token)));
   }
-  if (kDebugChecks && budget_ && !is_short())
+  if (kDebugChecks && budget_ && !is_short()) {
     check_against_judge(mask, budget_->left(history_) - 1);
+  }
 }
 
 // A token that runs on past the pending text is judged as any other is. The judge knows nothing of

@@ -95,9 +95,12 @@ bool History::advance(const parser::Symbol& symbol) {
   }
   earlier_.push_back(last_);
   ++length_;
-  last_ = {
-      next,    symbol.output.size(), complete, false, symbol.may_spell_markers, !bank_.empty(), -1,
-      bank_end};
+  last_ = {.state = next,
+           .text_size = symbol.output.size(),
+           .complete = complete,
+           .may_spell_markers = symbol.may_spell_markers,
+           .has_bank = !bank_.empty(),
+           .bank_end = bank_end};
   return true;
 }
 

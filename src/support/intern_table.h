@@ -101,7 +101,6 @@ class InternTable {
     for (const Slot& slot : old != nullptr ? *old : Slots()) {
       if (T* item = slot.item.load(std::memory_order_relaxed)) put(*grown, slot.hash, item);
     }
-
     return grown;
   }
 

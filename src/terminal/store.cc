@@ -241,8 +241,9 @@ const DfaState* Store::number_at(const number::Prefix* prefix) {
 const DfaState* Store::avoiding(const DfaState* state, Prefixes prefixes) {
   if (state == nullptr) return nullptr;
   const Avoidance* earlier = state->avoidance();
-  if (earlier == nullptr && std::ranges::is_sorted(prefixes))
+  if (earlier == nullptr && std::ranges::is_sorted(prefixes)) {
     return avoiding_sorted(state, prefixes);
+  }
 
   std::vector<std::string_view> all(prefixes.begin(), prefixes.end());
   if (earlier != nullptr) {

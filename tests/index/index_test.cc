@@ -45,8 +45,9 @@ std::string random_token(Dice& dice) {
   }
   if (dice.one_in(6)) token.pop_back();
   if (dice.one_in(30) && !token.empty()) token.erase(0, 1);
-  if (dice.one_in(40))
+  if (dice.one_in(40)) {
     token.insert(dice.below(token.size() + 1), 1, static_cast<char>(dice.below(256)));
+  }
   return token;
 }
 

@@ -138,8 +138,9 @@ TEST(BatchStep, LeavesTheRowsThatSingleCallsWould) {
       ASSERT_EQ(results[i].accepted, tokens[i].size());
       ASSERT_EQ(results[i].valid, drafts[i].size());
     }
-    for (std::size_t row = 0; row < rows.size(); ++row)
+    for (std::size_t row = 0; row < rows.size(); ++row) {
       ASSERT_EQ(masks.row(row), rows[row]) << step;
+    }
   }
 }
 

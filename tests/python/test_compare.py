@@ -82,7 +82,7 @@ def test_ratios_count_only_what_both_sides_did():
 def test_a_target_is_held_against_the_better_peer():
     timings = {
         "guideway": [right(10.0, [2.0])],
-        "llguidance": [right(30.0, [100.0])],
+        "llguidance": [right(15.0, [100.0])],
         "xgrammar-eager": [right(900.0, [8.0])],
         "xgrammar-lazy": [timing.Timing("crash")],
     }
@@ -90,8 +90,8 @@ def test_a_target_is_held_against_the_better_peer():
     rows = {"large/x": {"sample": "", "engines": summary.summarise("x", timings)}}
     results = {"setting": setting, "floor": {"mask copy": 0.2, "clock": 0.1}, "rows": rows}
     assert [(verdict.result, verdict.is_met) for verdict in targets.verdicts(results)] == [
-        ("4.0× xgrammar-eager; 10.0 copies", False),
-        ("3.0× llguidance", True),
+        ("4.0× xgrammar-eager", True),
+        ("1.5× llguidance", False),
     ]
     assert "| 900 / 8.00 (1 steps) | crash |" in report.markdown(results)
 

@@ -274,8 +274,9 @@ class ArrayState final : public InternedState<ArrayState, ArrayKey>, public gram
     const ArrayProgress progress = key_.progress.get();
     const bool is_counted = move.after.used != progress.used;
     const std::uint64_t taken = is_counted ? move.used : key_.earlier;
-    if (key_.earlier == kUncounted || taken >= kUncounted)
+    if (key_.earlier == kUncounted || taken >= kUncounted) {
       return context_.arena.make<Guess>(extent);
+    }
     // close_objects may have let an earlier item be written that this rule cannot write.
     const bool may_be_closed =
         context_.normal.close_objects() &&

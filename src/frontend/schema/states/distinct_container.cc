@@ -343,8 +343,9 @@ class DistinctContainer final : public InternedState<DistinctContainer, Containe
                      ? exclude(keys, list.last)
                      : keys;
         });
-    if (all.added < slot.capacity)
+    if (all.added < slot.capacity) {
       edges.push_back(context_.string(slot.keys, {all.trie}, edge.next));
+    }
     if (all.added == 0 || (fresh_will_do(need) && all.added < slot.capacity)) return;
 
     const ExcludedKeys dead = is_endless() ? ExcludedKeys{edge.excluded} : dead_keys(edge);

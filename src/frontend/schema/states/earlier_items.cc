@@ -53,7 +53,6 @@ Part part_before(const grammar::Written& output, std::size_t end) {
 EarlierItems items_before(Context& context, const grammar::Written& output, std::size_t end,
                           bool with_values) {
   const std::uint64_t key = key_of_items(context, with_values);
-
   const auto known_at = [&](std::size_t offset) -> std::optional<EarlierItems> {
     if (output.text[offset - 1] == '[') return EarlierItems{};
     const Note* note = output.notes.find(offset, key);

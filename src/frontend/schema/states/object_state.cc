@@ -202,8 +202,9 @@ std::span<const Edge> ObjectState::closing_edges() {
   // An object that has no text at all lets a banned word run on from what is before it.
   const bool may_be_blank = context_.workspace.ban && body().accepting && key_.progress.size == 0;
   const bool is_whole = closing.data() == edges.data() && closing.size() == edges.size();
-  if (!is_whole && (may_be_blank || syntax().ban_spans_members()))
+  if (!is_whole && (may_be_blank || syntax().ban_spans_members())) {
     closing = or_else(closing, edges);
+  }
   return *(closing_edges_ = closing);
 }
 

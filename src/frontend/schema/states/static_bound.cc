@@ -108,11 +108,13 @@ class SizeAnalysis {
     for (std::size_t i = start; i < predicates_.size() && ++steps_ < kMostSteps; ++i) {
       const Predicate& predicate = *predicates_[i];
       if (predicate.kind == Predicate::Kind::values) return of_values(predicate.values);
-      if (predicate.kind == Predicate::Kind::all)
+      if (predicate.kind == Predicate::Kind::all) {
         predicates_.insert(predicates_.end(), predicate.parts.begin(), predicate.parts.end());
+      }
       if (predicate.kind == Predicate::Kind::types) types &= predicate.types;
-      if (predicate.kind == Predicate::Kind::any || predicate.kind == Predicate::Kind::one)
+      if (predicate.kind == Predicate::Kind::any || predicate.kind == Predicate::Kind::one) {
         choice = &predicate;
+      }
       has_negation |= predicate.kind == Predicate::Kind::negation;
     }
     if (has_negation || steps_ >= kMostSteps) return kUnknownSizes;
@@ -143,8 +145,9 @@ class SizeAnalysis {
       }
       for (std::size_t i = start; i < end; ++i) {
         const Predicate* predicate = predicates_[i];
-        if (predicate != &choice && predicate->kind != Predicate::Kind::all)
+        if (predicate != &choice && predicate->kind != Predicate::Kind::all) {
           predicates_.push_back(predicate);
+        }
       }
       predicates_.push_back(option);
       sizes.widen(take(end));
@@ -273,15 +276,18 @@ class SizeAnalysis {
       if (predicate->kind == Predicate::Kind::members) {
         if (predicate->language != context_.workspace.expressions.anything()) return false;
         // Keys that may not come leave nothing to write.
-        if (predicate->value->kind == Predicate::Kind::any && predicate->value->parts.empty())
+        if (predicate->value->kind == Predicate::Kind::any && predicate->value->parts.empty()) {
           continue;
+        }
         others.push_back(predicate);
       }
       mentions.reserve(mentions.size() + 2 * predicate->properties.size());
-      for (const Property& property : predicate->properties)
+      for (const Property& property : predicate->properties) {
         mentions.push_back({property.name, predicate, property.value});
-      for (const std::string_view name : predicate->names)
+      }
+      for (const std::string_view name : predicate->names) {
         mentions.push_back({name, predicate, nullptr});
+      }
     }
     spend(2 * mentions.size());
     steps_ += mentions.size() * (1 + others.size());
@@ -334,8 +340,9 @@ class SizeAnalysis {
       if (mention.value != nullptr) predicates_.push_back(mention.value);
     }
     for (const Predicate* predicate : others) {
-      if (std::ranges::count(mentions, predicate, &Mention::source) == 0)
+      if (std::ranges::count(mentions, predicate, &Mention::source) == 0) {
         predicates_.push_back(predicate->value);
+      }
     }
     return take_inner(start);
   }

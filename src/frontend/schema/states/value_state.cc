@@ -110,8 +110,9 @@ ValueState::Leftovers ValueState::all_of(std::span<const Edge> edges) {
     if (edge.kind == Edge::Kind::literals) {
       spend(edge.literals->end_literal / 8);
       BitTree* open = BitTree::empty(context_.arena, edge.literals->end_literal);
-      for (std::uint32_t i = 0; i < edge.literals->end_literal; ++i)
+      for (std::uint32_t i = 0; i < edge.literals->end_literal; ++i) {
         open->assign(context_.arena, i, true);
+      }
       all.literals = edge.literals;
       all.open_literals = open;
     } else if (starts_with(edge, '"')) {
@@ -184,8 +185,9 @@ grammar::RuleState::Body ValueState::expand_less_excluded() {
 
 ValueState* value_state(Context& context, Shape* shape, std::uint32_t depth) {
   if (depth != 0) return ValueState::at(context, {shape, depth});
-  if (shape->state == nullptr)
+  if (shape->state == nullptr) {
     shape->state = context.arena.make<ValueState>(context, ValueKey{shape});
+  }
   return shape->state;
 }
 

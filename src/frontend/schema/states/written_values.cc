@@ -113,11 +113,13 @@ const Datum* WrittenValues::intern(const json::Value& root, bool exactly, bool& 
 const Datum* WrittenValues::intern_scalar(const json::Value& value, bool exactly,
                                           bool& is_ambiguous) {
   if (value.kind == json::Kind::null) return scalar(value.kind, "null");
-  if (value.kind == json::Kind::boolean)
+  if (value.kind == json::Kind::boolean) {
     return scalar(value.kind, value.boolean ? "true" : "false");
+  }
   if (value.kind == json::Kind::string) return scalar(value.kind, json::spell(value.text()));
-  if (number::is_plain(value.text()) && value.text() != "-0")
+  if (number::is_plain(value.text()) && value.text() != "-0") {
     return scalar(value.kind, value.text());
+  }
   Arena scratch;
   const number::Decimal exact = number::parse_decimal(value.text(), scratch);
   const number::Decimal usual = number::from_double(number::to_double(exact), scratch);
@@ -161,8 +163,9 @@ Groups WrittenValues::add(Groups groups, const Datum* label, const Datum* value)
 
 Groups WrittenValues::by_key(const ValueList* containers) {
   const auto step = [&](Groups groups, const ValueList& list) {
-    for (const Datum::Member& member : list.last->members)
+    for (const Datum::Member& member : list.last->members) {
       groups = add(groups, member.key, list.last);
+    }
     return groups;
   };
   return fold(
