@@ -235,8 +235,13 @@ std::vector<ItemMove> ArrayForm::steps(const ArrayProgress& progress,
   const bool size_matters = max_size_ != kNoLimit || index < std::max(min_size_, uniform_from_);
   const std::uint64_t size = size_matters || index == 0 ? index + 1 : index;
   for (std::size_t i = 0; i < classes.size(); ++i) {
-    Shape* values = values_at(index, classes[i].values);
-    for (const Move& move : normal_.divide(formulas_, progress.rest, index, values, true)) {
+    std::vector<Move> moves;
+    normal_.divide(formulas_, progress.rest, index, values_at(index, classes[i].values), true,
+                   [&](const Move& move) {
+                     moves.push_back(move);
+                     return false;
+                   });
+    for (const Move& move : moves) {
       GUIDEWAY_DCHECK(move.value->is_known_satisfiable());
       ItemMove step{move.value, Novelty::any, {move.rest, size, progress.used}};
       if (!compares_items_ || (!unique_ && !move.rest->mentions_distinct)) {

@@ -36,6 +36,8 @@ void summarise(Formula& formula) {
   for (const Formula* part : formula.parts) {
     formula.first_slot = std::min(formula.first_slot, part->first_slot);
     formula.last_slot = std::max(formula.last_slot, part->last_slot);
+    formula.slot_bits |= part->slot_bits;
+    formula.predicate_bits |= part->predicate_bits;
     formula.decision_slot = std::min(formula.decision_slot, part->decision_slot);
     formula.mentions_size |= part->mentions_size;
     formula.mentions_distinct |= part->mentions_distinct;
@@ -146,6 +148,8 @@ const Formula* Formulas::failures(std::uint64_t first, std::uint64_t last, Asser
                  .allowance = allowance,
                  .first_slot = first,
                  .last_slot = last,
+                 .slot_bits = Formula::bits_of(first, last),
+                 .predicate_bits = shapes_.facts(assertion.predicate).bit,
                  .decision_slot = required ? first : first | Formula::kOptional});
 }
 
@@ -224,8 +228,11 @@ const Formula* Formulas::assume(const Formula* formula, std::uint64_t slot, Asse
     return fails ? failures(atom.first_slot, atom.last_slot, atom.assertion, atom.allowance - 1)
                  : &atom;
   };
-  return rewrite(
-      formula, [&](const Formula& node) { return node.touches(slot, slot); }, replace);
+  const std::uint64_t bit = shapes_.facts(fact.predicate).bit;
+  const auto concerns = [&](const Formula& node) {
+    return (node.predicate_bits & bit) != 0 && node.touches(slot, slot);
+  };
+  return rewrite(formula, concerns, replace);
 }
 
 const Formula* Formulas::assume_repeatedly(const Formula* formula, std::uint64_t slot,

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <functional>
 #include <span>
@@ -36,6 +38,9 @@ struct Formula {
   // The slots of a `failures` formula, or the span of those of all that are inside this one.
   std::uint64_t first_slot = kNoLimit;
   std::uint64_t last_slot = 0;
+  // Bloom filters of the slots and the predicates of those formulas.
+  std::uint64_t slot_bits = 0;
+  std::uint64_t predicate_bits = 0;
   // The slot that a search should settle first, with kOptional added if it may stay empty.
   std::uint64_t decision_slot = kNoLimit;
   // At least so many members must follow for it to fail, and for it to hold.
@@ -62,8 +67,13 @@ struct Formula {
     if (kind == Kind::all) return holding == parts.size();
     return kind == Kind::any ? holding > 0 : holding == (kind == Kind::one ? 1 : 0);
   }
+  // False only if no atom speaks of any of these slots.
   bool touches(std::uint64_t first, std::uint64_t last) const {
-    return first_slot <= last && first <= last_slot;
+    return first_slot <= last && first <= last_slot && (slot_bits & bits_of(first, last)) != 0;
+  }
+  static std::uint64_t bits_of(std::uint64_t first, std::uint64_t last) {
+    const std::uint64_t run = ~std::uint64_t{0} >> (63 - std::min<std::uint64_t>(last - first, 63));
+    return std::rotl(run, static_cast<int>(first % 64));
   }
 };
 

@@ -237,33 +237,39 @@ void NormalForm::explore(Shape* start) {
   }
 }
 
-std::vector<Move> NormalForm::divide(Formulas& formulas, const Formula* formula, std::uint64_t slot,
-                                     Shape* values, bool is_last) {
-  if (formula->is_false() || !is_satisfiable(values)) return {};
-  std::vector<Move> moves = {{values, formula}};
-  if (!formula->touches(slot, slot)) return moves;
+// Depth first, since most callers want only one class of some kind.
+bool NormalForm::divide(Formulas& formulas, const Formula* formula, std::uint64_t slot,
+                        Shape* values, bool is_last, const MoveVisitor& visit) {
+  if (formula->is_false() || !is_satisfiable(values)) return false;
+  if (!formula->touches(slot, slot)) return visit({values, formula});
   const Nested nested;
-  for (const Predicate* predicate : formulas.predicates_at(formula, slot)) {
-    std::vector<Move> finer;
-    for (const Move& move : moves) {
-      const auto rest_if = [&](bool holds) {
-        return formulas.assume(move.rest, slot, {predicate, holds}, is_last);
-      };
-      Shape* const passing = shapes_.refine(move.value, {predicate, true, true});
-      Shape* const failing = shapes_.refine(move.value, {predicate, false, true});
-      const Formula* const none = formulas.constant(false);
-      const Formula* const if_holds = passing == shapes_.nothing() ? none : rest_if(true);
-      const Formula* const if_fails = failing == shapes_.nothing() ? none : rest_if(false);
-      if (if_holds == if_fails) {
-        if (if_holds != none) finer.push_back({move.value, if_holds});
-        continue;
-      }
-      if (if_holds != none && is_satisfiable(passing)) finer.push_back({passing, if_holds});
-      if (if_fails != none && is_satisfiable(failing)) finer.push_back({failing, if_fails});
+  const std::vector<const Predicate*> predicates = formulas.predicates_at(formula, slot);
+  const Formula* const none = formulas.constant(false);
+  // Each class is yet to be divided by the predicates from this one on.
+  for (std::vector<std::pair<Move, std::size_t>> pending = {{{values, formula}, 0}};
+       !pending.empty();) {
+    const Move move = pending.back().first;
+    const std::size_t next = pending.back().second;
+    pending.pop_back();
+    if (move.rest == none || !is_satisfiable(move.value)) continue;
+    if (next == predicates.size()) {
+      if (visit(move)) return true;
+      continue;
     }
-    moves = std::move(finer);
+    const auto part = [&](bool holds) -> Move {
+      Shape* const value = shapes_.refine(move.value, {predicates[next], holds, true});
+      if (value == shapes_.nothing()) return {value, none};
+      return {value, formulas.assume(move.rest, slot, {predicates[next], holds}, is_last)};
+    };
+    const Move passing = part(true);
+    const Move failing = part(false);
+    if (passing.rest == failing.rest) {
+      pending.push_back({{move.value, passing.rest}, next + 1});
+    } else {
+      pending.insert(pending.end(), {{failing, next + 1}, {passing, next + 1}});
+    }
   }
-  return moves;
+  return false;
 }
 
 }  // namespace guideway::schema

@@ -33,6 +33,7 @@
 // results, so the same question can be asked again.
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -62,6 +63,9 @@ struct Move {
   Shape* value;
   const Formula* rest;
 };
+
+// It returns true to be shown no more.
+using MoveVisitor = std::function<bool(const Move&)>;
 
 class NormalForm {
  public:
@@ -102,9 +106,9 @@ class NormalForm {
 
   // Divides the values for a slot into disjoint classes, by what they leave of a formula. Each
   // class is satisfiable, and values that make the formula false are left out. If `is_last`, no
-  // other member can follow in that slot.
-  std::vector<Move> divide(Formulas& formulas, const Formula* formula, std::uint64_t slot,
-                           Shape* values, bool is_last);
+  // other member can follow in that slot. Returns whether the visitor has stopped it.
+  bool divide(Formulas& formulas, const Formula* formula, std::uint64_t slot, Shape* values,
+              bool is_last, const MoveVisitor& visit);
 
   // Where the predicate is in the document, or else the root.
   Location locate(const Predicate& predicate) const { return scalars_.locate(predicate); }

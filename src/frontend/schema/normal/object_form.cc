@@ -114,10 +114,7 @@ std::vector<Move> ObjectForm::moves(const ObjectProgress& progress, std::uint32_
     const std::span<const std::uint32_t> sums = search_.spare_sums();
     if (!sums.empty()) node.spare -= sums[end] - sums[progress.next];
   }
-  std::vector<Move> moves = search_.divide(node, slot);
-  std::erase_if(
-      moves, [&](const Move& move) { return !search_.can_finish(search_.take(node, slot, move)); });
-  return moves;
+  return search_.moves(node, slot);
 }
 
 ObjectProgress ObjectForm::after(const ObjectProgress& progress, std::uint32_t slot,
@@ -191,11 +188,7 @@ class ObjectForm::OfferBuilder {
   }
 
   // Whether some value for the slot leaves an object that can be finished.
-  bool leads_on(std::uint32_t slot) {
-    return std::ranges::any_of(search_.divide(node_, slot), [&](const Move& move) {
-      return search_.can_finish(search_.take(node_, slot, move));
-    });
-  }
+  bool leads_on(std::uint32_t slot) { return !search_.moves(node_, slot, 1).empty(); }
 
  private:
   // Those in the formula, which need a search each.

@@ -118,17 +118,18 @@ class ObjectSearch::Query {
     const std::uint64_t slot = model_ != nullptr ? model_->failing_slot(*node.rest)
                                                  : node.rest->decision_slot & ~Formula::kOptional;
     GUIDEWAY_DCHECK(slot < table_.slots.size());
-    const std::vector<Move> moves = search_.divide(node, slot);
     const auto changes_nothing = [&](const Move& move) { return move.rest == node.rest; };
     if (!table_.slots[slot].required) {
       Node skipped = node;
       search_.skip(skipped, slot);
       // Keys of a class that leave the formula as it is are never tried, so they stay spare: they
       // can still make up the size.
-      if (std::ranges::any_of(moves, changes_nothing)) skipped.spare = node.spare;
+      if (table_.sizes_matter && search_.divide(node, slot, changes_nothing)) {
+        skipped.spare = node.spare;
+      }
       if (reach(std::move(skipped), {slot})) return true;
     }
-    return std::ranges::any_of(moves, [&](const Move& move) {
+    return search_.divide(node, slot, [&](const Move& move) {
       return !changes_nothing(move) && reach(search_.take(node, slot, move), {slot, move.value});
     });
   }
@@ -214,38 +215,49 @@ std::optional<std::uint64_t> ObjectSearch::find_discriminator(const Formula* for
 // comes first, its values have a class for each subset of those. So this expands the formula by the
 // cases for `type` (Shannon's expansion), in each of which few are asked. What a move leaves of the
 // formula then includes its case, which the members to come must bear out.
-std::vector<Move> ObjectSearch::divide_by_cases(const Formula* formula, std::uint64_t slot,
-                                                std::uint64_t discriminator) {
+bool ObjectSearch::divide_by_cases(const Formula* formula, std::uint64_t slot,
+                                   std::uint64_t discriminator, const MoveVisitor& visit) {
   const Slot& tags = table_.slots[discriminator];
   const auto meets = [&](const Predicate* predicate, bool holds) {
     return formulas_.failures(discriminator, discriminator, {predicate, holds}, 0, tags.required);
   };
-  std::vector<Move> moves;
-  const auto add_case = [&](const Formula* rest, std::vector<const Formula*> demands) {
-    for (const Move& move : normal_.divide(formulas_, rest, slot, table_.slots[slot].value, true)) {
-      demands.push_back(move.rest);
-      moves.push_back({move.value, formulas_.connect(Formula::Kind::all, demands)});
-      demands.pop_back();
-    }
+  const auto divide_case = [&](const Formula* rest, std::vector<const Formula*> demands) {
+    demands.emplace_back();
+    return normal_.divide(
+        formulas_, rest, slot, table_.slots[slot].value, true, [&](const Move& move) {
+          demands.back() = move.rest;
+          return visit({move.value, formulas_.connect(Formula::Kind::all, demands)});
+        });
   };
   const Formula* is_absent = meets(normal_.shapes().false_predicate(), true);
-  if (!tags.required) add_case(formulas_.close(formula, discriminator, discriminator), {is_absent});
-  for (const Move& tag : normal_.divide(formulas_, formula, discriminator, tags.value, true)) {
+  if (!tags.required &&
+      divide_case(formulas_.close(formula, discriminator, discriminator), {is_absent})) {
+    return true;
+  }
+  return normal_.divide(formulas_, formula, discriminator, tags.value, true, [&](const Move& tag) {
     std::vector<const Formula*> demands = {formulas_.negate(is_absent)};
     for (const Shape* shape = tag.value; shape != tags.value; shape = shape->before) {
       demands.push_back(meets(shape->last.predicate, shape->last.holds));
     }
-    add_case(tag.rest, std::move(demands));
-  }
-  return moves;
+    return divide_case(tag.rest, std::move(demands));
+  });
 }
 
-std::vector<Move> ObjectSearch::divide(const Node& node, std::uint64_t slot) {
+bool ObjectSearch::divide(const Node& node, std::uint64_t slot, const MoveVisitor& visit) {
   if (const std::optional<std::uint64_t> discriminator = find_discriminator(node.rest, slot)) {
-    return divide_by_cases(node.rest, slot, *discriminator);
+    return divide_by_cases(node.rest, slot, *discriminator, visit);
   }
   return normal_.divide(formulas_, node.rest, slot, table_.slots[slot].value,
-                        table_.keys_left(node.taken, slot) == 1);
+                        table_.keys_left(node.taken, slot) == 1, visit);
+}
+
+std::vector<Move> ObjectSearch::moves(const Node& node, std::uint64_t slot, std::uint64_t most) {
+  std::vector<Move> found;
+  divide(node, slot, [&](const Move& move) {
+    if (can_finish(take(node, slot, move))) found.push_back(move);
+    return found.size() == most;
+  });
+  return found;
 }
 
 ObjectSearch::Node ObjectSearch::take(Node node, std::uint64_t slot, const Move& move) {

@@ -43,12 +43,9 @@ class ObjectSearch {
   // Decides that no more keys come from an optional slot.
   void skip(Node& node, std::uint64_t slot);
 
-  // The classes of values for a key from the slot, whether or not they lead to an end. Two of them
-  // may share values, but then they share no object.
-  std::vector<Move> divide(const Node& node, std::uint64_t slot);
-
-  // The node after a key from the slot, with a value from one of those classes.
-  Node take(Node node, std::uint64_t slot, const Move& move);
+  // Up to `most` of the classes of values for a key from the slot after which the object can be
+  // finished. Two of them may share values, but then they share no object.
+  std::vector<Move> moves(const Node& node, std::uint64_t slot, std::uint64_t most = kNoLimit);
 
   // Whether some members can be added that complete a valid object.
   bool can_finish(Node node);
@@ -60,10 +57,14 @@ class ObjectSearch {
  private:
   class Query;
 
+  // Shows all the classes, whether or not they lead to an end. It returns as NormalForm::divide().
+  bool divide(const Node& node, std::uint64_t slot, const MoveVisitor& visit);
+  // The node after a key from the slot, with a value from one of those classes.
+  Node take(Node node, std::uint64_t slot, const Move& move);
   // The named slot that best decides which of a formula's many demands on another one apply.
   std::optional<std::uint64_t> find_discriminator(const Formula* formula, std::uint64_t slot);
-  std::vector<Move> divide_by_cases(const Formula* formula, std::uint64_t slot,
-                                    std::uint64_t discriminator);
+  bool divide_by_cases(const Formula* formula, std::uint64_t slot, std::uint64_t discriminator,
+                       const MoveVisitor& visit);
   // What the slot adds to Node::spare.
   std::uint64_t spare_keys(std::span<const std::uint64_t> taken, std::uint64_t slot);
 

@@ -112,7 +112,7 @@ Shape* Shapes::equal_to(Shape* shape, const json::Value& value) {
 }
 
 PredicateFacts& Shapes::derive_facts(const Predicate* predicate) {
-  PredicateFacts facts;
+  PredicateFacts facts{.bit = std::uint64_t{1} << derived_++ % 64};
   auto& [fails, holds] = facts.sorts;
   switch (predicate->kind) {
     case Predicate::Kind::all:

@@ -86,12 +86,13 @@ struct Shape {
   std::vector<Assertion> assertions() const;
 };
 
-// What has been worked out about one predicate. The first two fields are always set, and the rest
+// What has been worked out about one predicate. The first three fields are always set, and the rest
 // are caches.
 struct PredicateFacts {
   // For each truth value, the sorts of the values that might give the predicate that value.
   std::array<Sorts, 2> sorts = {};
   bool declares_keys = false;  // It orders some keys of the object, or of one inside it.
+  std::uint64_t bit = 0;       // Its place in Formula::predicate_bits.
   // Whether any shape asserts it. If none does, refine() need not look for it in a shape's list.
   bool is_asserted = false;
   // The latest split into branches that looked at its parts, which spares that split a like search.
@@ -151,6 +152,7 @@ class Shapes {
   Shape nothing_;
   Predicate false_;
   std::uint32_t splits_ = 0;
+  std::uint32_t derived_ = 0;  // How many predicates have facts.
 };
 
 }  // namespace guideway::schema
