@@ -103,14 +103,7 @@ void TerminalSearch::push(const Step& step) {
 
 void TerminalSearch::expand(std::uint32_t number) {
   const Step from = steps_[number];
-  // No other byte can do better than to end the terminal with the filter as well off as it can be.
-  if (const std::optional<std::uint8_t> last = terminal::final_byte(*from.spot.terminal)) {
-    const std::optional<TerminalSpot> end = from.spot.next(context_, *last);
-    if (end && end->terminal->accepting() && !context_.lacking[*last] &&
-        context_.is_best_after(*last, end->filter)) {
-      return push({*end, number, from.bytes + 1, from.lacking, *last});
-    }
-  }
+  if (take_likely_tail(number)) return;
   if (from.spot.terminal->is_quote() && leap(number)) return;
   spend(40);
   const std::size_t first_child = steps_.size();
@@ -135,6 +128,32 @@ void TerminalSearch::expand(std::uint32_t number) {
   }
 }
 
+// No other way can do better than a shortest one that leaves the filter as well off as it can be.
+bool TerminalSearch::take_likely_tail(std::uint32_t number) {
+  const terminal::DfaState& state = *steps_[number].spot.terminal;
+  const std::size_t first = steps_.size();
+  for (const char symbol : terminal::likely_tail(state)) {
+    const auto byte = static_cast<std::uint8_t>(symbol);
+    const Step& from = steps_[number];
+    const std::optional<TerminalSpot> spot = from.spot.next(context_, byte);
+    if (!spot || context_.lacking[byte]) break;
+    const Step step{*spot, number, from.bytes + 1, from.lacking, byte};
+    if (spot->terminal->accepting() && is_best_end(state, spot->filter)) {
+      push(step);
+      return true;
+    }
+    number = static_cast<std::uint32_t>(steps_.size());
+    steps_.push_back(step);
+  }
+  steps_.erase(steps_.begin() + static_cast<std::ptrdiff_t>(first), steps_.end());
+  return false;
+}
+
+bool TerminalSearch::is_best_end(const terminal::DfaState& from, const FilterState& end) const {
+  const std::optional<std::uint8_t> last = terminal::final_byte(from);
+  return last ? context_.is_best_after(*last, end) : context_.is_best(end, false);
+}
+
 // Pushes the end of the quote, and returns true, if no other way from this step can do better.
 bool TerminalSearch::leap(std::uint32_t number) {
   const Step from = steps_[number];
@@ -153,10 +172,7 @@ bool TerminalSearch::leap(std::uint32_t number) {
         end.filter = *next;
       }
     }
-    const std::optional<std::uint8_t> last = terminal::final_byte(state);
-    if (!(last ? context_.is_best_after(*last, end.filter) : context_.is_best(end.filter, false))) {
-      return false;
-    }
+    if (!is_best_end(state, end.filter)) return false;
   }
   has_leapt_too_far_ |= !tail.is_shortest;
   const Length& length = tail.text->length;

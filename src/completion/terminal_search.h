@@ -66,6 +66,8 @@ class TerminalSearch {
   bool is_outdone(TerminalSpot spot) const;
   void push(const Step& step);
   void expand(std::uint32_t number);
+  bool take_likely_tail(std::uint32_t number);
+  bool is_best_end(const terminal::DfaState& from, const FilterState& end) const;
   bool leap(std::uint32_t number);
 
   const SearchContext& context_;

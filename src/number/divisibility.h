@@ -16,7 +16,7 @@ namespace guideway::number {
 // sorted multiples of `step`, and none divides another.
 struct Multiples {
   std::optional<Step> step;
-  std::span<const Step> excluded;
+  std::span<const Step> excluded = {};
   // Over all the steps: the significands' least common multiple, and the greatest exponent.
   std::uint64_t modulus = 1;
   std::int64_t greatest_exponent = 0;

@@ -93,36 +93,38 @@ bool is_excluded(const Multiples& multiples, std::uint64_t residue, std::int64_t
   });
 }
 
-// Whether one of the multiples is the digits so far, with the latest at `place`, and then
-// `count` more. It tries the multiples in order, and few in a row can be excluded.
-bool has_member_at(const Track& track, std::int64_t place, std::int64_t count) {
-  const Multiples& multiples = *track.multiples;
+// Finds the least of the multiples that is the digits so far, with the latest at `place`, and then
+// `count` more. It gives those of them that are not below the step's last place. It tries the
+// multiples in order, and few in a row can be excluded.
+std::optional<Wide> find_member(const Track& track, const Multiples& multiples, std::int64_t place,
+                                std::int64_t count) {
   std::uint64_t stride = 1;
   if (multiples.step) {
     if (place <= multiples.step->exponent) {
-      return multiples.step->least_place(track.residue) <= place + track.zeros &&
-             !is_excluded(multiples, track.residue, place + track.zeros);
+      const bool is_member = multiples.step->least_place(track.residue) <= place + track.zeros &&
+                             !is_excluded(multiples, track.residue, place + track.zeros);
+      return is_member ? std::optional<Wide>(0) : std::nullopt;
     }
     count = std::min(count, place - multiples.step->exponent);
     stride = multiples.step->stride_at(place - count);
   }
   const std::int64_t last_place = place - count;
-  if (is_excluded(multiples, stride, last_place)) return false;
+  if (is_excluded(multiples, stride, last_place)) return std::nullopt;
 
   Wide end = 1;
   for (std::int64_t i = 0; i < count && end >> 100 == 0; ++i) end *= 10;
   const std::uint64_t over = shift_modulo(track.residue, track.zeros + count, 0, stride);
   for (Wide tail = over == 0 ? 0 : stride - over; tail < end; tail += stride) {
-    if (multiples.excluded.empty()) return true;
+    if (multiples.excluded.empty()) return tail;
     spend();
     std::int64_t zeros = tail == 0 ? track.zeros + count : 0;
     Wide digits = tail;
     for (; digits != 0 && digits % 10 == 0; digits /= 10) ++zeros;
     const std::uint64_t residue =
         shift_modulo(track.residue, track.zeros + count - zeros, digits, multiples.modulus);
-    if (!is_excluded(multiples, residue, last_place + zeros)) return true;
+    if (!is_excluded(multiples, residue, last_place + zeros)) return tail;
   }
-  return false;
+  return std::nullopt;
 }
 
 // is_live() for a track that has left both bounds behind.
@@ -134,7 +136,8 @@ bool is_live_between_bounds(const Track& track) {
            (track.precise > 0 && track.least_place - track.precise < multiples.finest_excluded);
   }
   const auto has_member = [&](std::int64_t place) {
-    return has_member_at(track, place, track.kind == Kind::plain ? place : track.precise);
+    return find_member(track, multiples, place, track.kind == Kind::plain ? place : track.precise)
+        .has_value();
   };
   // Ten times a multiple is a multiple, and a tenth of any other value is none.
   if (multiples.excluded.empty()) return has_member(track.most_place);
@@ -190,6 +193,18 @@ IntRange Track::completions() const {
     places.most = std::min(places.most, divisor.least_place(residue) - zeros - 1);
   }
   return places;
+}
+
+std::optional<std::string> Track::digits_to_multiple(std::int64_t place, std::int64_t count) const {
+  if (place < least_place || place > most_place) return std::nullopt;
+  if (multiples == nullptr || !multiples->step) return std::string(count, '0');
+  std::optional<Wide> tail = find_member(*this, {.step = multiples->step}, place, count);
+  if (!tail) return std::nullopt;
+  std::string digits(count, '0');
+  for (auto i = std::min(count, place - multiples->step->exponent); *tail != 0; *tail /= 10) {
+    digits[--i] = static_cast<char>('0' + *tail % 10);
+  }
+  return digits;
 }
 
 std::uint64_t Track::hash() const {

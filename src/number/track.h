@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -64,6 +66,10 @@ struct Track {
 
   // The places for the latest digit at which the digits so far are a member.
   IntRange completions() const;
+
+  // So many more digits that make a multiple of the step, with the latest digit at `place`. It
+  // takes no notice of the bounds' digits, the excluded steps and the room.
+  std::optional<std::string> digits_to_multiple(std::int64_t place, std::int64_t count) const;
 
   std::uint64_t hash() const;
   bool operator==(const Track&) const = default;

@@ -70,8 +70,8 @@ std::optional<bool> Explorer::is_empty_by_quotes(const Expr* expr) {
 
 Explorer::Lengths* Explorer::lengths_without_limit(const Expr* expr) {
   if (expr->kind != Kind::both || !limits_only_length(expr->operands->back())) return nullptr;
-  const Expr* content = build_.both(expr->operands->first(expr->operands->size() - 1));
-  return lengths_.get(content, [&] { return arena_.make<Lengths>(); });
+  const Exprs content = expr->operands->first(expr->operands->size() - 1);
+  return lengths_.get({content}, [&] { return arena_.make<Lengths>(); });
 }
 
 // Under a limit on length, each state of a language comes once for each count. What was found for

@@ -57,7 +57,7 @@ class Explorer {
   Builder& build_;
   Derivatives& derivatives_;
   QuoteSearch& quotes_;
-  Memo<const Expr*, Lengths*> lengths_{arena_};
+  Memo<SpanKey<const Expr*>, Lengths*> lengths_{arena_};
   Mentions mentions_{arena_, build_};
   std::uint64_t searches_ = 0;
 };

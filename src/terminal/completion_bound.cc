@@ -1,5 +1,7 @@
 #include "terminal/completion_bound.h"
 
+#include <algorithm>
+
 #include "number/completion_bound.h"
 
 namespace guideway::terminal {
@@ -28,11 +30,17 @@ std::optional<CompletionBound> completion_bound(Store& terminals, const DfaState
 }
 
 std::uint64_t fewest_bytes(const DfaState& state) {
-  if (state.expr() == nullptr) return state.accepting() ? 0 : 1;
+  if (state.accepting()) return 0;
+  if (state.expr() == nullptr) return std::max<std::size_t>(likely_tail(state).size(), 1);
   std::uint64_t bytes = regular::least_length(state.expr());
   if (state.encoding() != Encoding::utf8) ++bytes;
   if (state.decoder().phase == Phase::opening || state.decoder().settled) ++bytes;
   return bytes;
+}
+
+std::string likely_tail(const DfaState& state) {
+  if (final_byte(state)) return "\"";
+  return state.number() != nullptr ? number::likely_completion(state.number()) : std::string();
 }
 
 std::optional<std::uint8_t> final_byte(const DfaState& state) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include "terminal/store.h"
 
@@ -43,6 +44,9 @@ std::optional<CompletionBound> completion_bound(Store& terminals, const DfaState
 
 // No way to the terminal's end has fewer bytes.
 std::uint64_t fewest_bytes(const DfaState& state);
+
+// A text that is worth trying as a way to the end, since none is shorter. It may be empty.
+std::string likely_tail(const DfaState& state);
 
 // The byte with which all its strings end, where the encoding has one.
 std::optional<std::uint8_t> final_byte(const DfaState& state);

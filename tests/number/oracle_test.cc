@@ -6,6 +6,7 @@
 #include <random>
 #include <unordered_map>
 
+#include "number/completion_bound.h"
 #include "number/store.h"
 
 namespace guideway::number::oracle {
@@ -43,6 +44,7 @@ class Checker {
       most_.push_back(readable ? most(value) : Spelled::never);
     }
     visit(0, store.start(set));
+    if (const Prefix* start = store.start(set)) check_bounds(start);
     const auto count = static_cast<std::uint64_t>(std::ranges::count(accepted_, true));
     EXPECT_EQ(store.count(set, 1'000'000), count);
     EXPECT_EQ(store.count(set, 7), std::min<std::uint64_t>(count, 7));
@@ -64,6 +66,18 @@ class Checker {
       EXPECT_EQ(store.next(prefix, 'E'), store.next(prefix, 'e'));
     }
     return entry->second;
+  }
+
+  // Returns the bytes of the shortest completion.
+  std::size_t check_bounds(const Prefix* prefix) {
+    if (const auto known = shortest_.find(prefix); known != shortest_.end()) return known->second;
+    std::size_t shortest = is_complete(prefix) ? 0 : 1000;
+    for (const Prefix* next : row_of(prefix)) {
+      if (next != nullptr) shortest = std::min(shortest, 1 + check_bounds(next));
+    }
+    EXPECT_LE(likely_completion(prefix).size(), shortest);
+    EXPECT_GE(completion_bound(prefix), shortest);
+    return shortest_[prefix] = shortest;
   }
 
   // Whether the automaton accepts any text from here.
@@ -96,6 +110,7 @@ class Checker {
 
   Texts texts_;
   std::unordered_map<const Prefix*, Row> rows_;
+  std::unordered_map<const Prefix*, std::size_t> shortest_;
   const Row dead_row_{};
   std::vector<Spelled> least_;
   std::vector<Spelled> most_;

@@ -4,11 +4,13 @@ import itertools
 import json
 import random
 import re
+from fractions import Fraction
 
 import jsonschema
 import models
 import numpy as np
 import pytest
+from walking import least_budget
 
 import guideway
 
@@ -153,6 +155,19 @@ def test_many_required_keys_in_any_order_fit_a_tight_budget(model):
     constraint = model.compiler.json_schema(schema, key_order="any")
     tokens = [*model.encode(json.dumps(dict.fromkeys(keys, "x"))), model.stop]
     assert model.follows(guideway.Matcher(constraint, max_tokens=len(tokens) * 6 // 5), tokens)
+
+
+@made_up_and("llama3")
+@pytest.mark.parametrize("kind", ["integer", "number"])
+@pytest.mark.parametrize("step", [86400, 2**20, 2**30, 999983])
+def test_a_large_multiple_is_reached_within_a_tight_budget(model, kind, step):
+    schema = {"type": kind, "multipleOf": step, "minimum": 1}
+    constraint, rng = model.compiler.json_schema(schema), random.Random(step)
+    for spare in range(4):
+        tokens = generate(model, constraint, least_budget(constraint) + spare, rng.choice)
+        value = Fraction(model.decode(tokens[:-1]))
+        assert value > 0
+        assert value % step == 0
 
 
 @made_up_and("llama3")
