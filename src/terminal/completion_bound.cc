@@ -34,8 +34,10 @@ std::uint64_t fewest_bytes(const DfaState& state) {
   if (state.expr() == nullptr) return std::max<std::size_t>(likely_tail(state).size(), 1);
   std::uint64_t bytes = regular::least_length(state.expr());
   if (state.encoding() != Encoding::utf8) ++bytes;
-  if (state.decoder().phase == Phase::opening || state.decoder().settled) ++bytes;
-  return bytes;
+  const DecoderState& decoder = state.decoder();
+  if (decoder.phase == Phase::opening || decoder.settled) ++bytes;
+  // That has counted one byte of the character under way.
+  return bytes + std::max<int>(decoder.digits, 1) - 1;
 }
 
 std::string likely_tail(const DfaState& state) {

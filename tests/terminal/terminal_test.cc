@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "support/format.h"
+#include "terminal/completion_bound.h"
 #include "terminal/random_language.h"
 #include "terminal/store.h"
 
@@ -142,7 +143,10 @@ TEST(Terminal, AcceptsExactlyTheEncodingsOfTheLanguage) {
 TEST(Terminal, WalksMeetNoDeadEndAndSpellMembers) {
   for_random_terminals(100, [](Stores& stores, const Expr* language, Encoding encoding,
                                const DfaState* state, Dice& dice) {
+    std::uint64_t earliest_end = 0;
     for (std::string text; state != nullptr && text.size() < 30;) {
+      earliest_end = std::max(earliest_end, text.size() + fewest_bytes(*state));
+      ASSERT_TRUE(!state->accepting() || text.size() >= earliest_end) << quote(text);
       ASSERT_TRUE(can_finish(stores.terminals, state)) << quote(text);
       const std::optional<std::string> decoded = decode(text, encoding);
       ASSERT_EQ(state->accepting(), decoded && stores.expressions.matches(language, *decoded));
