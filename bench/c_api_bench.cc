@@ -4,7 +4,8 @@
 //   c_api_bench TOKENIZER_JSON CASES_JSON
 //
 // The cases are [{"schema": "...", "texts": [[token, ...], ...]}, ...]. The comparison in
-// bench/compare writes them, and replays them through Python too.
+// bench/compare writes them, and replays them through Python too. Objects are left open, since the
+// texts may have undeclared keys.
 
 #include <algorithm>
 #include <chrono>
@@ -50,7 +51,11 @@ class ThroughCpp {
  public:
   explicit ThroughCpp(const char* tokenizer) : compiler_(Vocabulary::from_file(tokenizer)) {}
 
-  Constraint compile(const std::string& schema) const { return compiler_.json_schema(schema); }
+  Constraint compile(const std::string& schema) const {
+    JsonSchemaOptions options;
+    options.close_objects = false;
+    return compiler_.json_schema(schema, options);
+  }
   static Matcher start(const Constraint& constraint) { return Matcher(constraint); }
   static void fill(Matcher& matcher, Mask mask) { matcher.fill_mask(mask); }
   static bool accept(Matcher& matcher, TokenId token) { return matcher.accept(token); }
@@ -66,11 +71,11 @@ void must(guideway_status status) {
 template <typename T>
 using Handle = std::unique_ptr<T, void (*)(T*)>;
 
-// Calls one of the C functions whose last arguments are options and the new object.
+// Calls one of the C functions whose last argument is the new object.
 template <typename T, typename Create, typename... Arguments>
 Handle<T> make_handle(void (*release)(T*), Create create, Arguments... arguments) {
   T* object = nullptr;
-  must(create(arguments..., nullptr, &object));
+  must(create(arguments..., &object));
   return {object, release};
 }
 
@@ -79,15 +84,19 @@ class ThroughC {
   explicit ThroughC(const char* tokenizer)
       : compiler_(make_handle(
             guideway_compiler_free, guideway_compiler_new,
-            make_handle(guideway_vocabulary_free, guideway_vocabulary_from_file, tokenizer)
-                .get())) {}
+            make_handle(guideway_vocabulary_free, guideway_vocabulary_from_file, tokenizer, nullptr)
+                .get(),
+            nullptr)) {}
 
   Handle<guideway_constraint> compile(const std::string& schema) const {
+    guideway_json_options options;
+    must(guideway_json_options_init(&options, sizeof options));
+    options.close_objects = false;
     return make_handle(guideway_constraint_free, guideway_compile_json_schema, compiler_.get(),
-                       guideway_text{schema.data(), schema.size()});
+                       guideway_text{schema.data(), schema.size()}, &options);
   }
   static Handle<guideway_matcher> start(const Handle<guideway_constraint>& constraint) {
-    return make_handle(guideway_matcher_free, guideway_matcher_new, constraint.get());
+    return make_handle(guideway_matcher_free, guideway_matcher_new, constraint.get(), nullptr);
   }
   static void fill(const Handle<guideway_matcher>& matcher, Mask mask) {
     must(guideway_matcher_fill_mask(matcher.get(), mask.data(), mask.size()));
