@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "support/sorted.h"
 #include "support/work.h"
 
 namespace guideway::regular {
@@ -66,41 +67,80 @@ std::vector<bool> Product::reaching(std::vector<bool> chosen) const {
   return chosen;
 }
 
-// Equal states are merged first, by Moore's refinement, since each state of the result that takes
-// many characters costs a walk of the vocabulary.
-const Expr* Product::strings_to(const std::vector<bool>& chosen) const {
-  using Moves = std::map<std::uint32_t, const Expr*>;
-  const std::vector<bool> useful = reaching(chosen);
-  std::vector<std::uint32_t> classes(chosen.begin(), chosen.end());
-  for (std::size_t count = 0;;) {
-    std::vector<Moves> moves(size());
-    for (const Step& step : steps_) {
-      spend(4);
-      if (!useful[step.to]) continue;
-      const auto [move, is_new] = moves[step.from].emplace(classes[step.to], step.text);
-      if (!is_new) move->second = store_.either(move->second, step.text);
-    }
-    std::map<std::pair<std::uint32_t, Moves>, std::uint32_t> numbers;
-    std::vector<std::uint32_t> firsts;  // A state of each class.
-    std::vector<std::uint32_t> finer(size());
-    for (std::uint32_t state = 0; state < size(); ++state) {
-      const auto [entry, is_new] = numbers.emplace(std::pair(classes[state], moves[state]),
-                                                   static_cast<std::uint32_t>(firsts.size()));
-      if (is_new) firsts.push_back(state);
-      finer[state] = entry->second;
-    }
-    // If no class was split, each has kept its number.
-    if (std::exchange(count, firsts.size()) == firsts.size()) {
-      std::vector<Step> steps;
-      std::vector<bool> accepting;
-      for (const std::uint32_t state : firsts) {
-        accepting.push_back(chosen[state]);
-        for (const auto& [to, chars] : moves[state]) steps.push_back({classes[state], to, chars});
-      }
-      return texts_of_paths(store_, steps, accepting);
-    }
-    classes = std::move(finer);
+// The characters that lead from a state into each class.
+Product::Moves Product::moves_of(std::uint32_t state, std::span<const std::uint32_t> classes,
+                                 const std::vector<bool>& useful) const {
+  Moves moves;
+  for (auto step = std::ranges::lower_bound(steps_, state, {}, &Step::from);
+       step != steps_.end() && step->from == state; ++step) {
+    spend(4);
+    if (!useful[step->to]) continue;
+    const auto [move, is_new] = moves.emplace(classes[step->to], step->text);
+    if (!is_new) move->second = store_.either(move->second, step->text);
   }
+  return moves;
+}
+
+// Moore's refinement. A count takes a round for each of its values, so each round looks only at
+// the states that lead into a class which the last one made.
+std::vector<std::uint32_t> Product::classes_of_equal_states(const std::vector<bool>& chosen,
+                                                            const std::vector<bool>& useful) const {
+  std::vector<std::vector<std::uint32_t>> sources(size());
+  for (const Step& step : steps_) {
+    if (useful[step.to]) sources[step.to].push_back(step.from);
+  }
+  std::vector<std::uint32_t> classes(chosen.begin(), chosen.end());
+  std::vector<std::size_t> sizes(2);
+  std::vector<std::uint32_t> doubtful;
+  for (std::uint32_t state = 0; state < size(); ++state) {
+    ++sizes[classes[state]];
+    doubtful.push_back(state);
+  }
+  while (!doubtful.empty()) {
+    std::map<std::pair<std::uint32_t, Moves>, std::size_t> numbers;
+    std::vector<std::vector<std::uint32_t>> groups;
+    for (const std::uint32_t state : std::exchange(doubtful, {})) {
+      const auto [entry, is_new] = numbers.emplace(
+          std::pair(classes[state], moves_of(state, classes, useful)), groups.size());
+      if (is_new) groups.emplace_back();
+      groups[entry->second].push_back(state);
+    }
+    // Where a whole class was in doubt, its largest group keeps the number.
+    std::ranges::stable_sort(groups, {}, [](const auto& group) { return group.size(); });
+    for (const std::vector<std::uint32_t>& group : groups) {
+      if (sizes[classes[group.front()]] == group.size()) continue;
+      sizes[classes[group.front()]] -= group.size();
+      for (const std::uint32_t state : group) {
+        classes[state] = static_cast<std::uint32_t>(sizes.size());
+        doubtful.insert(doubtful.end(), sources[state].begin(), sources[state].end());
+      }
+      sizes.push_back(group.size());
+    }
+    sort_distinct(doubtful);
+  }
+  return classes;
+}
+
+// Equal states are merged first, since each state of the result that takes many characters costs a
+// walk of the vocabulary.
+const Expr* Product::strings_to(const std::vector<bool>& chosen) const {
+  const std::vector<bool> useful = reaching(chosen);
+  std::vector<std::uint32_t> classes = classes_of_equal_states(chosen, useful);
+  FlatSet<std::uint32_t> numbers;
+  std::vector<std::uint32_t> firsts;  // A state of each class.
+  for (std::uint32_t state = 0; state < size(); ++state) {
+    const auto [number, is_new] = numbers.number(classes[state]);
+    if (is_new) firsts.push_back(state);
+    classes[state] = number;
+  }
+  std::vector<Step> steps;
+  std::vector<bool> accepting;
+  for (const std::uint32_t state : firsts) {
+    accepting.push_back(chosen[state]);
+    for (const auto& [to, chars] : moves_of(state, classes, useful))
+      steps.push_back({classes[state], to, chars});
+  }
+  return texts_of_paths(store_, steps, accepting);
 }
 
 }  // namespace guideway::regular

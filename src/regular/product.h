@@ -6,6 +6,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -44,7 +45,13 @@ class Product {
   const Expr* strings_to(const std::vector<bool>& chosen) const;
 
  private:
+  using Moves = std::map<std::uint32_t, const Expr*>;
+
   std::vector<bool> reaching(std::vector<bool> chosen) const;
+  Moves moves_of(std::uint32_t state, std::span<const std::uint32_t> classes,
+                 const std::vector<bool>& useful) const;
+  std::vector<std::uint32_t> classes_of_equal_states(const std::vector<bool>& chosen,
+                                                     const std::vector<bool>& useful) const;
 
   Store& store_;
   FlatSet<State> states_;
