@@ -65,8 +65,9 @@ std::shared_ptr<runtime::Cache> CompilerCore::make_cache() const {
   // It serves everyone, so the call that happens to need it does not pay.
   const WorkScope unmetered("", kAnyWork, kAnyWork);
   Limits limits = limits_;
-  // A quarter is left for a new cache to grow in while matchers move out of the last.
-  limits.cache_bytes = (limits.cache_bytes - constraint_share(limits)) / 4 * 3;
+  // A third is left for the allocator's slack, and for a new cache to grow in while matchers move
+  // out of the last.
+  limits.cache_bytes = (limits.cache_bytes - constraint_share(limits)) / 3 * 2;
   auto cache = std::make_shared<runtime::Cache>(vocabulary_, tables_, limits, pool_);
   cache->essential = cache->gauge.bytes.load();
   return cache;
@@ -110,7 +111,7 @@ bool CompilerCore::is_crowded(std::vector<std::shared_ptr<runtime::Cache>>& reti
     if (held != nullptr) bytes += held->gauge.bytes;
     return held == nullptr;
   });
-  return !retired_.empty() && bytes > limits_.cache_bytes - constraint_share(limits_);
+  return !retired_.empty() && bytes > cache_->limits.cache_bytes / 3 * 4;
 }
 
 bool CompilerCore::may_recompile(std::size_t weight) {

@@ -14,15 +14,17 @@ Block* pop(Block*& chain) { return std::exchange(chain, chain->previous); }
 void push(Block*& chain, Block* block) { block->previous = std::exchange(chain, block); }
 
 // Allocators keep a heap for each thread, and each heap stays at its peak. So that their sum does
-// not far outgrow the cache's budget, the pages of many blocks are handed back to the system.
-void free_blocks(Block* chain, std::size_t bytes) {
-  constexpr std::size_t kMany = std::size_t{2} << 20;
+// not far outgrow the cache's budget, the pages of a cache's blocks are handed back to the system.
+void free_blocks(Block* chain, bool releases_pages) {
   while (chain != nullptr) {
     Block* block = pop(chain);
-    if (bytes > kMany) release_pages(block, block->size);
+    if (releases_pages) release_pages(block, block->size);
     ::operator delete(block);
   }
 }
+
+// Fewer bytes than this are soon used again by the same thread.
+constexpr std::size_t kManyBytes = std::size_t{2} << 20;
 
 std::size_t class_of(std::size_t size) {
   return std::ranges::find(BlockPool::kSizes, size) - BlockPool::kSizes.begin();
@@ -31,7 +33,7 @@ std::size_t class_of(std::size_t size) {
 }  // namespace
 
 BlockPool::~BlockPool() {
-  for (Block* chain : kept_) free_blocks(chain, bytes_);
+  for (Block* chain : kept_) free_blocks(chain, bytes_ > kManyBytes);
 }
 
 Block* BlockPool::take(BlockPool* pool, std::size_t size) {
@@ -51,7 +53,7 @@ Block* BlockPool::take(BlockPool* pool, std::size_t size) {
       }
     }
   }
-  free_blocks(surplus, size);
+  free_blocks(surplus, true);
   return new (::operator new(size)) Block{nullptr, size};
 }
 
@@ -66,7 +68,7 @@ void BlockPool::give(BlockPool* pool, Block* chain, std::size_t bytes) noexcept 
       push(is_kept ? pool->kept_[i] : chain, block);
     }
   }
-  free_blocks(chain, bytes);
+  free_blocks(chain, pool != nullptr || bytes > kManyBytes);
 }
 
 }  // namespace guideway
