@@ -46,14 +46,14 @@ class Masked(Decoder):
         accept: Callable[[int], bool],
     ) -> None:
         super().__init__(max_tokens)
-        self._stop_token, self._fill, self._accept = stop_token, fill, accept
+        self._stop_token, self.fill, self.accept = stop_token, fill, accept
 
     def choose(self, logits: Logits) -> int:
         mask = np.zeros((1, -(-len(logits) // 32)), np.int32)
-        self._fill(mask)
+        self.fill(mask)
         allowed = np.unpackbits(mask.view(np.uint8), count=len(logits), bitorder="little")
         token = int(np.where(allowed, logits, -np.inf).argmax())
-        if not self._accept(token):
+        if not self.accept(token):
             raise RuntimeError(f"token {token} was in the mask but refused, after {self.tokens}")
         return token
 
@@ -110,7 +110,7 @@ class Engines:
         lib = import_module("xgrammar")
         return lib.GrammarCompiler(lib.TokenizerInfo.from_huggingface(self.tokenizer))
 
-    def xgrammar(self, item: Item) -> Decoder:
+    def xgrammar(self, item: Item) -> Masked:
         lib, compiler = import_module("xgrammar"), self._xgrammar_compiler
         if item.tools:  # Qwen3's format is Hermes's.
             tag = lib.get_model_structural_tag("qwen_3", item.tools, "required", "disabled")
@@ -124,7 +124,7 @@ class Engines:
     def _llguidance_tokenizer(self) -> Any:
         return import_module("llguidance.hf").from_tokenizer(self.tokenizer)
 
-    def llguidance(self, item: Item) -> Decoder:
+    def llguidance(self, item: Item) -> Masked:
         matcher_type = import_module("llguidance").LLMatcher
         if item.tools:
             grammar = matcher_type.grammar_from_lark(_required_calls_in_lark(item))

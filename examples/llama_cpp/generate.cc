@@ -18,6 +18,7 @@ std::string generate(const ChatModel& model, const char* request, const char* pr
   const guideway::Compiler compiler(guideway::llama_cpp::make_vocabulary(model.vocab()));
   guideway::MatcherOptions options;
   options.max_tokens = 128;  // The output is closed in time, and never cut short.
+  options.prompt = model.tokenize_chat({{"user", prompt}});
   llama_sampler* const guide =
       guideway::llama_cpp::make_sampler(compiler.request(request), options);
 
@@ -28,16 +29,8 @@ std::string generate(const ChatModel& model, const char* request, const char* pr
   llama_sampler_chain_add(chain.get(), llama_sampler_init_temp(0.7F));
   llama_sampler_chain_add(chain.get(), llama_sampler_init_dist(LLAMA_DEFAULT_SEED));
 
-  std::vector<llama_token> output;
-  model.decode(model.tokenize_chat({{"user", prompt}}));
-  while (true) {
-    const llama_token token = llama_sampler_sample(chain.get(), model.context(), -1);
-    if (llama_vocab_is_eog(model.vocab(), token)) break;
-    output.push_back(token);
-    model.decode(llama_batch_get_one(&output.back(), 1));
-  }
-  guideway::llama_cpp::throw_if_failed(guide);
-  return model.detokenize(output);
+  return model.detokenize(
+      guideway::llama_cpp::generate(model.context(), chain.get(), guide, *options.prompt));
 }
 
 }  // namespace

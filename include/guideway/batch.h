@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -62,6 +63,11 @@ class Batch {
     std::optional<Span<const std::int32_t>> parents = std::nullopt;
     // Its first row. By default, that is the one after the rows of the request before it.
     std::optional<std::size_t> row = std::nullopt;
+    // If not zero, the draft must be empty. The matcher's proposal of up to so many tokens takes
+    // its place, padded to that length.
+    std::size_t propose = 0;
+
+    std::size_t rows() const { return 1 + std::max(draft.size(), propose); }
   };
 
   struct Result {
@@ -69,10 +75,12 @@ class Batch {
     std::size_t valid = 0;     // Of the draft.
     // If there is one, the matcher is where it was before the call, and its rows allow nothing.
     std::optional<Error> error = std::nullopt;
+    std::vector<TokenId> proposed = {};
   };
 
-  // The masks' memory must outlive it. Throws Error if their rows overlap.
-  explicit Batch(const Matrix<std::uint32_t>& masks);
+  // The masks' memory must outlive it. Throws Error if their rows overlap. `min_chance` is for
+  // proposals, as in Matcher::propose().
+  explicit Batch(const Matrix<std::uint32_t>& masks, float min_chance = Matcher::kMinChance);
   Batch(Batch&& other) noexcept;
   Batch& operator=(Batch&& other) noexcept;
   ~Batch();

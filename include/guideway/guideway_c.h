@@ -507,6 +507,11 @@ guideway_status guideway_matcher_forced_tokens(guideway_matcher* matcher, guidew
                                                guideway_token* tokens, size_t capacity,
                                                size_t* count);
 
+#define GUIDEWAY_MIN_CHANCE 0.35F /* The default. */
+/* As Matcher::propose(), for up to `capacity` tokens. */
+guideway_status guideway_matcher_propose(guideway_matcher* matcher, float min_chance,
+                                         guideway_token* tokens, size_t capacity, size_t* count);
+
 /* Batches and logits ------------------------------------------------------------------------- */
 
 /* Calls task(batch, 0) to task(batch, count - 1), on any threads, and waits for them all. */
@@ -528,17 +533,20 @@ typedef struct guideway_request {
   guideway_tokens draft;
   const int32_t* parents;
   size_t row;
+  size_t propose;
 } guideway_request;
 
 typedef struct guideway_result {
   size_t accepted;
   size_t valid;
   guideway_status status;
-  guideway_text message; /* Of a failure. It lasts until the batch's next call. */
+  /* These two last until the batch's next call. */
+  guideway_text message; /* Of a failure. */
+  guideway_tokens proposed;
 } guideway_result;
 
 /* The masks' memory must outlive the batch. */
-guideway_status guideway_batch_new(guideway_masks masks, guideway_batch** batch);
+guideway_status guideway_batch_new(guideway_masks masks, float min_chance, guideway_batch** batch);
 void guideway_batch_free(guideway_batch* batch);
 /* Writes a result for each request. One that fails does not fail the call. `executor` may be NULL.
  */

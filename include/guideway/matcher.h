@@ -33,6 +33,7 @@ struct MatcherOptions {
   std::string prefix = {};
   // The prompt's tokens, or at least those that hold the prefix. Masks make the model write any of
   // the prefix that they lack. By default the prompt is taken to end with all of the prefix.
+  // Matcher::propose() looks in them for text that the output copies.
   std::optional<std::vector<TokenId>> prompt = std::nullopt;
   // Back off the prompt's last tokens if the prefix may end inside a longer one, and let the model
   // write their text again. The caller must take Matcher::backed_off() tokens off the prompt.
@@ -120,6 +121,14 @@ class Matcher {
   // the stop tokens. Returns how many tokens are valid.
   std::size_t fill_draft_masks(Span<const TokenId> draft, const Matrix<std::uint32_t>& masks,
                                std::optional<Span<const std::int32_t>> parents = std::nullopt);
+
+  // A draft for the model to check in one pass: up to `max_tokens` that are likely to come next,
+  // cut as its tokenizer would cut them. accept() takes them all, and none is a stop token. They
+  // are guessed from the constraint, the output so far and MatcherOptions::prompt alone. The draft
+  // ends where its chance of being right falls below `min_chance`, which is from 0 to 1. Lower that
+  // where a wrong token costs little, as on a GPU.
+  std::vector<TokenId> propose(std::size_t max_tokens, float min_chance = kMinChance);
+  static constexpr float kMinChance = 0.35F;
 
   // The bytes with which every output goes on from here, a marker's text included. They stop where
   // the output may end or a control token or token symbol may come, and may stop inside a

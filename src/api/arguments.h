@@ -36,4 +36,9 @@ inline void clear_mask(Span<std::uint32_t> mask, std::size_t first_literal = 0) 
   std::fill(mask.begin() + first_literal, mask.end(), 0);
 }
 
+inline void check_min_chance(float chance) {
+  if (chance >= 0 && chance <= 1) return;
+  throw_invalid_argument("min_chance must be from 0 to 1, not {}", chance);
+}
+
 }  // namespace guideway

@@ -21,8 +21,13 @@ class BatchCall {
  public:
   // `known` has an element for each row of the masks, or is null. Throws unless each request has a
   // matcher and rows of its own.
-  BatchCall(Span<const Request> requests, const Matrix<std::uint32_t>& masks, mask::Row* known)
-      : requests_(requests), masks_(masks), known_(known), started_(requests.size()) {
+  BatchCall(Span<const Request> requests, const Matrix<std::uint32_t>& masks, mask::Row* known,
+            float min_chance)
+      : requests_(requests),
+        masks_(masks),
+        known_(known),
+        min_chance_(min_chance),
+        started_(requests.size()) {
     // This runs before the other threads can start, and sorting would take too long.
     FlatSet<Matcher*> matchers;
     matchers.reserve(requests.size());
@@ -34,7 +39,7 @@ class BatchCall {
         throw_invalid_argument("a matcher is in the batch twice");
       }
       row = first_rows_.emplace_back(request.row.value_or(row));
-      for (std::size_t i = 0; i <= request.draft.size(); ++i, ++row) {
+      for (std::size_t i = 0; i <= std::max(request.draft.size(), request.propose); ++i, ++row) {
         if (row >= masks.rows) {
           throw_invalid_argument("row {} is outside the masks' {} rows", row, masks.rows);
         }
@@ -84,10 +89,10 @@ class BatchCall {
     }
     try {
       MatcherStep::run(request, rows_of(i), known_ != nullptr ? known_ + first_rows_[i] : nullptr,
-                       results[i]);
+                       min_chance_, results[i]);
       return;
     } catch (const Error& error) {
-      results[i].error = error;
+      results[i] = {.error = error};
     } catch (...) {
       fail();
     }
@@ -95,7 +100,7 @@ class BatchCall {
   }
 
   Matrix<std::uint32_t> rows_of(std::size_t i) const {
-    return {mask_row(masks_, first_rows_[i]).data(), requests_[i].draft.size() + 1, masks_.columns,
+    return {mask_row(masks_, first_rows_[i]).data(), requests_[i].rows(), masks_.columns,
             masks_.stride};
   }
 
@@ -116,6 +121,7 @@ class BatchCall {
   Span<const Request> requests_;
   Matrix<std::uint32_t> masks_;
   mask::Row* known_;
+  float min_chance_;
   std::vector<std::size_t> first_rows_;
   std::vector<std::atomic<bool>> started_;
   Mutex mutex_;
@@ -140,7 +146,7 @@ void fill_masks(Span<Matcher* const> matchers, const Matrix<std::uint32_t>& mask
     if (rows) requests[i].row = (*rows)[i];
   }
   std::vector<Result> results;
-  BatchCall(requests, masks, nullptr).run(executor, results);
+  BatchCall(requests, masks, nullptr, 1).run(executor, results);
   for (std::size_t i = 0; i < results.size(); ++i) {
     if (const std::optional<Error>& error = results[i].error) {
       throw Error(error->code(), fmt::format("matcher {}: {}", i, error->message()),
@@ -151,10 +157,11 @@ void fill_masks(Span<Matcher* const> matchers, const Matrix<std::uint32_t>& mask
 
 class Batch::Impl {
  public:
-  explicit Impl(const Matrix<std::uint32_t>& masks) : masks_(masks), known_(masks.rows) {}
+  Impl(const Matrix<std::uint32_t>& masks, float min_chance)
+      : masks_(masks), min_chance_(min_chance), known_(masks.rows) {}
 
   Span<const Result> step(Span<const Request> requests, const Executor& executor) {
-    BatchCall(requests, masks_, known_.data()).run(executor, results_);
+    BatchCall(requests, masks_, known_.data(), min_chance_).run(executor, results_);
     return results_;
   }
 
@@ -164,13 +171,15 @@ class Batch::Impl {
 
  private:
   Matrix<std::uint32_t> masks_;
+  float min_chance_;
   std::vector<mask::Row> known_;
   std::vector<Result> results_;
 };
 
-Batch::Batch(const Matrix<std::uint32_t>& masks) {
+Batch::Batch(const Matrix<std::uint32_t>& masks, float min_chance) {
   check_mask_rows(masks, 0);
-  impl_ = std::make_unique<Impl>(masks);
+  check_min_chance(min_chance);
+  impl_ = std::make_unique<Impl>(masks, min_chance);
 }
 
 Batch::Batch(Batch&& other) noexcept = default;

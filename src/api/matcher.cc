@@ -6,6 +6,7 @@
 #include "api/arguments.h"
 #include "api/constraint_impl.h"
 #include "api/matcher_step.h"
+#include "drafting/drafter.h"
 #include "runtime/captures.h"
 #include "runtime/decoder.h"
 #include "runtime/draft.h"
@@ -43,6 +44,7 @@ class Matcher::Impl {
       : constraint_(other.constraint_),
         vocabulary_size_(other.vocabulary_size_),
         decoder_(other.decoder_),
+        prompt_(other.prompt_),
         lease_(constraint_->compiler().leases()) {
     runtime::Lease::Use(lease_).programs() = {use.programs().current, nullptr,
                                               use.programs().has_steps};
@@ -75,6 +77,9 @@ class Matcher::Impl {
     check_draft(request.tokens);
     check_draft(request.draft);
     check_mask_size(words);
+    if (request.propose != 0 && !request.draft.empty()) {
+      throw_invalid_argument("a request cannot both bring a draft and ask for one");
+    }
     if (request.parents) check_parents(*request.parents, request.draft.size());
   }
 
@@ -107,6 +112,15 @@ class Matcher::Impl {
     });
   }
 
+  // For a call inside step().
+  void propose(std::size_t max_tokens, float min_chance, std::vector<TokenId>& draft) {
+    if (drafter_ == nullptr) {
+      drafter_ = std::make_unique<drafting::Drafter>(
+          decoder_, prompt_ != nullptr ? *prompt_ : std::span<const TokenId>());
+    }
+    drafter_->propose(decoder_, max_tokens, min_chance, draft);
+  }
+
   std::size_t backed_off() const { return decoder_.backed_off(); }
 
   const runtime::Recipe& recipe() const { return constraint_->recipe(); }
@@ -131,6 +145,8 @@ class Matcher::Impl {
       : constraint_(std::move(constraint)),
         vocabulary_size_(program->cache().vocabulary.size()),
         decoder_(*program, checked_stop_tokens(options), checked(options)),
+        prompt_(options.prompt ? std::make_shared<const std::vector<TokenId>>(*options.prompt)
+                               : nullptr),
         lease_(constraint_->compiler().leases()) {
     runtime::Lease::Use(lease_).programs().current = std::move(program);
     note_status();
@@ -195,6 +211,8 @@ class Matcher::Impl {
   const std::shared_ptr<Constraint::Impl> constraint_;
   const std::size_t vocabulary_size_;
   runtime::Decoder decoder_;  // It borrows the program of the lease, while there is one.
+  std::shared_ptr<const std::vector<TokenId>> prompt_;
+  std::unique_ptr<drafting::Drafter> drafter_;  // Made for the first draft.
   std::unique_ptr<runtime::History> follower_;  // In the lease's next program, if it has one.
   bool is_stuck_ = false;  // The move has failed, and waits until it is forced.
   runtime::Lease lease_;
@@ -285,7 +303,7 @@ std::size_t Matcher::fill_draft_masks(Span<const TokenId> draft, const Matrix<st
   check_mask_rows(masks, rows);
   Batch::Result result;
   try {
-    MatcherStep::run(request, {masks.data, rows, masks.columns, masks.stride}, nullptr, result);
+    MatcherStep::run(request, {masks.data, rows, masks.columns, masks.stride}, nullptr, 1, result);
   } catch (...) {
     for (std::size_t row = 0; row < rows; ++row) clear_mask(mask_row(masks, row));
     throw;
@@ -294,14 +312,20 @@ std::size_t Matcher::fill_draft_masks(Span<const TokenId> draft, const Matrix<st
 }
 
 void MatcherStep::run(const Batch::Request& request, const Matrix<std::uint32_t>& masks,
-                      mask::Row* known, Batch::Result& result) {
+                      mask::Row* known, float min_chance, Batch::Result& result) {
   Matcher::Impl& matcher = request.matcher->impl();
   matcher.check(request, masks.columns);
   const std::size_t words = matcher.mask_words();
   matcher.advance([&](runtime::Decoder& decoder) {
     runtime::Decoder::LookAhead attempt(decoder);
     const std::size_t accepted = runtime::accept_valid(decoder, request.tokens);
-    result.valid = runtime::fill_draft_masks(decoder, request.draft,
+    std::vector<TokenId> padded;
+    if (request.propose != 0) {
+      matcher.propose(request.propose, min_chance, result.proposed);
+      padded = result.proposed;
+      padded.resize(request.propose, -1);
+    }
+    result.valid = runtime::fill_draft_masks(decoder, request.propose != 0 ? padded : request.draft,
                                              request.parents.value_or(Span<const std::int32_t>()),
                                              {masks.data, masks.rows, words, masks.stride}, known);
     result.accepted = accepted;
@@ -309,6 +333,13 @@ void MatcherStep::run(const Batch::Request& request, const Matrix<std::uint32_t>
     return true;
   });
   for (std::size_t row = 0; row < masks.rows; ++row) clear_mask(mask_row(masks, row), words);
+}
+
+std::vector<TokenId> Matcher::propose(std::size_t max_tokens, float min_chance) {
+  check_min_chance(min_chance);
+  std::vector<TokenId> draft;
+  impl().step([&](runtime::Decoder& /*own*/) { impl_->propose(max_tokens, min_chance, draft); });
+  return draft;
 }
 
 std::string Matcher::forced_text(std::size_t max_bytes) {

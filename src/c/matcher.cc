@@ -193,6 +193,18 @@ guideway_status guideway_matcher_forced_tokens(guideway_matcher* matcher, guidew
   });
 }
 
+static_assert(GUIDEWAY_MIN_CHANCE == Matcher::kMinChance);
+
+guideway_status guideway_matcher_propose(guideway_matcher* matcher, float min_chance,
+                                         guideway_token* tokens, size_t capacity, size_t* count) {
+  return answer(count, [&] {
+    const Span<TokenId> room = span_of(tokens, capacity, "the buffer");
+    const std::vector<TokenId> draft = need(matcher, "the matcher").propose(capacity, min_chance);
+    std::ranges::copy(draft, room.begin());
+    return draft.size();
+  });
+}
+
 guideway_status guideway_fill_masks(guideway_matcher* const* matchers, size_t count,
                                     guideway_masks masks, const int32_t* rows,
                                     guideway_executor executor, void* context) {
@@ -204,8 +216,8 @@ guideway_status guideway_fill_masks(guideway_matcher* const* matchers, size_t co
   });
 }
 
-guideway_status guideway_batch_new(guideway_masks masks, guideway_batch** batch) {
-  return create(batch, [&] { return Batch(matrix_of<uint32_t>(masks)); });
+guideway_status guideway_batch_new(guideway_masks masks, float min_chance, guideway_batch** batch) {
+  return create(batch, [&] { return Batch(matrix_of<uint32_t>(masks), min_chance); });
 }
 
 void guideway_batch_free(guideway_batch* batch) { delete batch; }
@@ -221,12 +233,16 @@ guideway_status guideway_batch_step(guideway_batch* batch, const guideway_reques
       all.push_back({request.matcher,
                      span_of(request.tokens.data, request.tokens.size, "the list of tokens"),
                      span_of(request.draft.data, request.draft.size, "the draft"),
-                     indices_of(request.parents, request.draft.size), count_of(request.row)});
+                     indices_of(request.parents, request.draft.size), count_of(request.row),
+                     request.propose});
     }
-    for (const auto& [accepted, valid, error] :
+    for (const auto& [accepted, valid, error, proposed] :
          need(batch, "the batch").step(all, executor_of(executor, context))) {
-      *out++ = {accepted, valid, error ? status_of(error->code()) : GUIDEWAY_OK,
-                text_of(error ? error->what() : "")};
+      *out++ = {accepted,
+                valid,
+                error ? status_of(error->code()) : GUIDEWAY_OK,
+                text_of(error ? error->what() : ""),
+                {proposed.data(), proposed.size()}};
     }
   });
 }

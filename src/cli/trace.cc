@@ -32,7 +32,7 @@ class Tracer {
                                  refused ? "the last token is refused" : "the output ends too soon",
                                  describe_next(matcher_, vocabulary_));
     }
-    mark_forced();
+    mark_forced_and_drafted();
     return std::move(trace_);
   }
 
@@ -54,9 +54,15 @@ class Tracer {
   }
 
   // A second pass, since looking ahead would do some of the work that the first one times.
-  void mark_forced() {
+  void mark_forced_and_drafted() {
+    constexpr std::size_t kLongestDraft = 16;
+    std::vector<TokenId> draft;
+    bool last_was_drafted = false;
     matcher_.reset();
     for (Step& step : trace_.steps) {
+      if (!last_was_drafted) draft = matcher_.propose(kLongestDraft);
+      step.drafted = last_was_drafted = !draft.empty() && draft.front() == step.token;
+      if (step.drafted) draft.erase(draft.begin());
       const std::string_view bytes = vocabulary_.token_bytes(step.token);
       const bool spelled = !bytes.empty() && matcher_.forced_text(bytes.size()) == bytes;
       step.forced = matcher_.accept(step.token) && (spelled || step.allowed == 1);

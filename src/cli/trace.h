@@ -16,6 +16,7 @@ struct Step {
   double microseconds = 0;  // For that mask and its accept.
   bool forced = false;      // Every output goes on with its text, or it is the only token allowed.
   bool refused = false;
+  bool drafted = false;  // A draft had it, so it would have needed no pass of the model.
 };
 
 struct Trace {

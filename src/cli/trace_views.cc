@@ -19,6 +19,7 @@ pre, code, td { font-family: ui-monospace, monospace }
 code { white-space: pre-wrap; overflow-wrap: anywhere; unicode-bidi: isolate }
 code { background: #8883; border-radius: 3px; padding: 1px 0; margin-right: 2px }
 code.forced { background: #2a85; font-weight: bold }
+code.drafted { background: #48c5 }
 code.refused { background: #e336; text-decoration: line-through }
 a { color: inherit; text-decoration: none }
 pre { border-left: 3px solid #e33; padding-left: 1em; overflow-x: auto }
@@ -52,7 +53,8 @@ std::string escape_html(std::string_view text) {
 
 const char* note_on(const Step& step) {
   if (step.refused) return "refused";
-  return step.forced ? "forced" : "";
+  if (step.forced) return "forced";
+  return step.drafted ? "drafted" : "";
 }
 
 // How open the choice was: 0 for one token, and 1 for the whole vocabulary.
@@ -69,9 +71,11 @@ std::string summary_of(const Trace& trace) {
   for (const Step& step : trace.steps) total += times.emplace_back(step.microseconds);
   std::sort(times.begin(), times.end());
   return fmt::format(
-      "{} token{}, {} forced; mask + accept in µs: median {:.1f}, slowest {:.1f}, total {:.1f}",
+      "{} token{}, {} forced, {} drafted; mask + accept in µs: median {:.1f}, slowest {:.1f}, "
+      "total {:.1f}",
       times.size(), times.size() == 1 ? "" : "s",
-      std::ranges::count(trace.steps, true, &Step::forced), times[times.size() / 2], times.back(),
+      std::ranges::count(trace.steps, true, &Step::forced),
+      std::ranges::count(trace.steps, true, &Step::drafted), times[times.size() / 2], times.back(),
       total);
 }
 
@@ -90,7 +94,8 @@ std::string as_table(const Trace& trace, Painter paint) {
     const Step& step = trace.steps[i];
     std::string bar(static_cast<std::size_t>(std::ceil(openness(step, trace) * kBarColumns)), '#');
     bar.resize(kBarColumns, ' ');
-    Color color = step.forced ? Color::green : Color::plain;
+    Color color = step.drafted ? Color::cyan : Color::plain;
+    if (step.forced) color = Color::green;
     if (step.refused) color = Color::red;
     table +=
         fmt::format("{:4} {:7} {:9.1f} {:8} {}  {}\n", i + 1, step.token, step.microseconds,

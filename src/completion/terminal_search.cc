@@ -110,12 +110,12 @@ void TerminalSearch::expand(std::uint32_t number) {
   std::bitset<256> tried;  // The classes of which a further byte can do no better.
   tried.set(0);
   for (const std::uint8_t byte : kBytesByPreference) {
-    if (tried[from.spot.terminal->class_of(byte)]) continue;
+    if (tried[from.spot.terminal->classes()[byte]]) continue;
     const std::optional<TerminalSpot> spot = from.spot.next(context_, byte);
     if (!spot) continue;
     const std::uint32_t lacking = from.lacking + (context_.lacking[byte] ? 1 : 0);
     if (context_.filter() == nullptr && !spot->cursor.at && lacking == from.lacking) {
-      tried.set(from.spot.terminal->class_of(byte));
+      tried.set(from.spot.terminal->classes()[byte]);
     }
     if (steps_.size() > first_child && steps_.back().spot == *spot &&
         steps_.back().lacking <= lacking) {

@@ -177,6 +177,20 @@ class RuleState {
   // Null unless the state is a mark: a rule that reads nothing, and is called at one end of a clip.
   virtual const ClipMark* clip_mark() const { return nullptr; }
 
+  // The next two only guide drafts.
+
+  // How likely an edge to this state is to be taken, beside the other edges that may be.
+  struct Odds {
+    float usual = 1;
+    float again = 5;  // If the output took it when it was last there.
+  };
+  virtual Odds odds() { return {}; }
+  // For the target of a literals edge: the offered one that is likeliest among these positions.
+  virtual std::optional<std::uint32_t> likely_literal(std::uint32_t /*first*/,
+                                                      std::uint32_t /*end*/) {
+    return std::nullopt;
+  }
+
   // The next three only save budgets and bans some work. Their defaults are always right, and an
   // override must keep to what its comment says.
 

@@ -103,9 +103,9 @@ class Entries {
 
 class PythonBatch {
  public:
-  PythonBatch(nb::handle masks, std::size_t threads)
+  PythonBatch(nb::handle masks, std::size_t threads, float min_chance)
       : array_(borrow_array<nb::ndarray<>>(masks, "the mask")),
-        batch_(as_masks<std::uint32_t>(array_)),
+        batch_(as_masks<std::uint32_t>(array_), min_chance),
         threads_(threads),
         result_type_(nb::module_::import_("guideway._batch").attr("StepResults")) {
     executor_for(threads);
@@ -113,7 +113,7 @@ class PythonBatch {
 
   // The list of matchers is a copy, so no other thread can free one.
   nb::object step(const std::vector<nb::object>& matchers, nb::handle tokens, nb::handle drafts,
-                  nb::handle parents, nb::handle rows) {
+                  nb::handle parents, nb::handle rows, std::size_t propose) {
     const std::size_t count = matchers.size();
     const Entries latest(tokens, count, "tokens");
     const Entries drafted(drafts, count, "drafts");
@@ -123,6 +123,7 @@ class PythonBatch {
     for (std::size_t i = 0; i < count; ++i) {
       requests[i] = {matchers[i].is_none() ? nullptr : matcher_of(matchers[i]), latest[i],
                      drafted[i]};
+      requests[i].propose = propose;
       if (!trees[i].empty()) requests[i].parents = trees[i];
       if (places[i].empty()) continue;
       if (places[i].size() > 1 || places[i][0] < 0) refuse_array("each row", "be one index");
@@ -130,7 +131,7 @@ class PythonBatch {
     }
     const Use use(is_in_use_);
     const Executor executor = executor_for(threads_);  // Another thread may replace the kept one.
-    return to_python(without_gil([&] { return batch_.step(requests, executor); }));
+    return to_python(without_gil([&] { return batch_.step(requests, executor); }), propose != 0);
   }
 
   void forget() {
@@ -155,16 +156,18 @@ class PythonBatch {
     bool& flag_;
   };
 
-  nb::object to_python(Span<const Batch::Result> results) const {
+  nb::object to_python(Span<const Batch::Result> results, bool has_proposals) const {
     nb::list accepted;
     nb::list valid;
     const nb::dict errors;
+    nb::list proposed;
     for (std::size_t i = 0; i < results.size(); ++i) {
       accepted.append(results[i].accepted);
       valid.append(results[i].valid);
+      if (has_proposals) proposed.append(results[i].proposed);
       if (results[i].error) errors[nb::int_(i)] = to_exception(*results[i].error);
     }
-    return result_type_(accepted, valid, errors);
+    return result_type_(accepted, valid, errors, proposed);
   }
 
   nb::ndarray<> array_;
@@ -181,11 +184,11 @@ void bind_batch(nb::module_& module) {
   module.def("fill_masks", fill_batch, nb::arg("matchers"), nb::arg("masks"),
              nb::arg("rows") = nb::none(), nb::kw_only(), nb::arg("threads") = 1);
   nb::class_<PythonBatch>(module, "Batch")
-      .def(nb::init<nb::handle, std::size_t>(), nb::arg("masks"), nb::kw_only(),
-           nb::arg("threads") = 1)
+      .def(nb::init<nb::handle, std::size_t, float>(), nb::arg("masks"), nb::kw_only(),
+           nb::arg("threads") = 1, nb::arg("min_chance") = Matcher::kMinChance)
       .def("step", &PythonBatch::step, nb::arg("matchers"), nb::arg("tokens") = nb::none(),
            nb::kw_only(), nb::arg("drafts") = nb::none(), nb::arg("parents") = nb::none(),
-           nb::arg("rows") = nb::none())
+           nb::arg("rows") = nb::none(), nb::arg("propose") = 0)
       .def("forget", &PythonBatch::forget);
 }
 

@@ -41,6 +41,8 @@ void bind_scheduling(nb::class_<Matcher>& type) {
           nb::arg("draft"))
       .def("fill_draft_masks", fill_draft_masks, nb::arg("draft"), nb::arg("masks"),
            nb::arg("parents") = nb::none())
+      .def("propose", &Matcher::propose, nb::arg("max_tokens"),
+           nb::arg("min_chance") = Matcher::kMinChance)
       .def("forced_text", forced_text, max_bytes)
       .def("forced_tokens", forced_tokens, nb::arg("encode"), max_bytes);
 }

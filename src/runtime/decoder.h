@@ -39,6 +39,9 @@ class Decoder {
   // The steps since the prefix.
   std::size_t length() const { return history_.length() - start_; }
   std::size_t backed_off() const { return backed_off_; }
+  Pending::Rest pending() const {
+    return may_have_pending() ? pending_->rest(history_) : Pending::Rest{};
+  }
   std::optional<std::size_t> shortened_at() const {
     return budget_ ? budget_->shortened_at(history_) : std::nullopt;
   }
@@ -76,9 +79,6 @@ class Decoder {
   bool has_ban() const { return history_.has_ban(); }
   bool may_have_pending() const { return history_.text().size() < pending_end_; }
   bool has_pending() const { return may_have_pending() && !pending().empty(); }
-  Pending::Rest pending() const {
-    return may_have_pending() ? pending_->rest(history_) : Pending::Rest{};
-  }
 
   // Under a ban there is no static bound, so no budget is roomy.
   bool is_short() const { return budget_ && !budget_->is_roomy(history_); }

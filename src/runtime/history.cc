@@ -104,9 +104,9 @@ bool History::advance(const parser::Symbol& symbol) {
   return true;
 }
 
-bool History::catch_up(History& leader, std::size_t most) {
-  rollback(length_ - std::min(length_, leader.unchanged_));
-  leader.unchanged_ = leader.length_;
+bool History::catch_up(const History& leader, std::size_t most) {
+  rollback(length_ - std::min(length_, leader.unchanged_for(Reader::follower)));
+  leader.note_reading(Reader::follower);
   for (; most > 0 && length_ < leader.length_; --most) {
     const Step& step = leader.step(length_ + 1);
     const std::string_view text = leader.text().substr(0, step.text_size).substr(last_.text_size);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -87,14 +88,22 @@ class History {
   void rollback(std::size_t count) {
     if (count == 0) return;
     length_ -= count;
-    unchanged_ = std::min(unchanged_, length_);
+    for (std::size_t& steps : unchanged_) steps = std::min(steps, length_);
     last_ = earlier_[length_];
     earlier_.truncate(length_);
   }
 
+  // Those that keep something for each step, and so must learn of rollbacks.
+  enum class Reader : std::uint8_t { follower, drafter };
+  // No rollback has gone below this step since the reader's last reading.
+  std::size_t unchanged_for(Reader reader) const {
+    return unchanged_[static_cast<std::size_t>(reader)];
+  }
+  void note_reading(Reader reader) const { unchanged_[static_cast<std::size_t>(reader)] = length_; }
+
   // Takes up to `most` more of the steps of a history in another program of the same constraint,
   // after undoing any that the leader has undone since the last call. Returns whether it has all.
-  bool catch_up(History& leader, std::size_t most);
+  bool catch_up(const History& leader, std::size_t most);
 
  private:
   bool take(TokenId token, bool is_trial);
@@ -107,7 +116,7 @@ class History {
   // The last step is here, so that a mask reads nothing on the heap.
   Step last_;
   std::size_t length_ = 0;
-  std::size_t unchanged_ = 0;  // No rollback has gone below this step since catch_up() read it.
+  mutable std::array<std::size_t, 2> unchanged_ = {};  // By reader.
   SegmentedVector<Step> earlier_;
   parser::Bank bank_;  // Working memory.
   // These three may run on past the last step.

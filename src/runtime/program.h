@@ -57,6 +57,13 @@ class Program {
   const completion::Recognizer& recognizer() const { return recognizer_; }
   mask::Planner& planner() { return planner_; }
 
+  // Runs calls on grammar states.
+  template <typename Call>
+  auto with_grammar(Call call) GUIDEWAY_EXCLUDES(mutex_) {
+    const MutexLock lock(mutex_);
+    return call();
+  }
+
   // The stop tokens are sorted.
   Conditions& conditions(std::span<const TokenId> stop_tokens) GUIDEWAY_EXCLUDES(mutex_);
 

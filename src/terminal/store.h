@@ -74,8 +74,8 @@ class DfaState {
   // False only if the byte cannot follow. It builds nothing.
   bool may_take(std::uint8_t byte) const { return classes_->class_of[byte] != 0; }
 
-  // Bytes of one class lead to one state.
-  std::uint8_t class_of(std::uint8_t byte) const { return classes_->class_of[byte]; }
+  // By byte. Those of one class lead to one state, and those of class 0 cannot follow.
+  std::span<const std::uint8_t, 256> classes() const { return classes_->class_of; }
 
   // The characters that may follow; null in a number, under avoiding() and after a closing quote.
   // Inside a character, they follow that character if the decoder is settled, and otherwise they

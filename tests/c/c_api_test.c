@@ -389,19 +389,27 @@ static void test_batch_steps(const guideway_compiler* compiler) {
   guideway_matcher* matchers[] = {new_matcher(compiler, "xyz"), new_matcher(compiler, "y")};
   const guideway_token tokens[] = {'x', 'y', SIZE};
   const guideway_request requests[] = {
-      {matchers[0], {tokens, 1}, {tokens + 1, 1}, NULL, GUIDEWAY_UNSET},
-      {matchers[1], {tokens + 2, 1}, {NULL, 0}, NULL, GUIDEWAY_UNSET}};
+      {matchers[0], {tokens, 1}, {tokens + 1, 1}, NULL, GUIDEWAY_UNSET, 0},
+      {matchers[1], {tokens + 2, 1}, {NULL, 0}, NULL, GUIDEWAY_UNSET, 0}};
+  const guideway_request proposing = {matchers[0], {NULL, 0}, {NULL, 0}, NULL, 0, 2};
+  guideway_token draft[4];
+  size_t count = 0;
   uint32_t words[3][WORDS];
   const guideway_masks masks = {(uint32_t*)words, 3, WORDS, WORDS};
   guideway_result results[2];
   guideway_batch* batch;
   size_t tasks = 0;
-  OK(guideway_batch_new(masks, &batch));
+  OK(guideway_batch_new(masks, GUIDEWAY_MIN_CHANCE, &batch));
   OK(guideway_batch_step(batch, requests, 2, results, run_backwards, &tasks));
   CHECK(results[0].status == GUIDEWAY_OK && results[0].accepted == 1 && results[0].valid == 1);
   CHECK(has(words[0], 'y') && has(words[1], 'z') && !has(words[2], 'y'));
   CHECK(results[1].status == GUIDEWAY_INVALID_ARGUMENT && results[1].message.size > 0);
   OK(guideway_batch_forget(batch));
+  OK(guideway_matcher_propose(matchers[0], GUIDEWAY_MIN_CHANCE, draft, 4, &count));
+  OK(guideway_batch_step(batch, &proposing, 1, results, NULL, NULL));
+  CHECK(count == 2 && draft[0] == 'y' && draft[1] == 'z');
+  CHECK(results[0].proposed.size == 2 && results[0].proposed.data[1] == 'z' && has(words[1], 'z'));
+  REFUSED(guideway_matcher_propose(matchers[0], 2, draft, 4, &count));
   REFUSED(guideway_batch_step(batch, requests, 2, NULL, NULL, NULL));
   REFUSED(guideway_batch_step(NULL, requests, 2, results, NULL, NULL));
   guideway_batch_free(batch);

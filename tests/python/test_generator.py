@@ -5,6 +5,8 @@ import re
 import subprocess
 import sys
 import threading
+from collections import Counter
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -367,3 +369,65 @@ def test_the_manuals_examples(smol, monkeypatch, capsys):
     for block in re.findall(r"^```python\n(.*?)^```$", page, re.DOTALL | re.MULTILINE):
         exec(block, names)
     assert capsys.readouterr().out.count("name='Ada' age=36") == 2
+
+
+def passes_of(generate, call):
+    """What the call gives, and how many times it ran the model's last layer."""
+    passes = []
+    with generate.model.get_output_embeddings().register_forward_hook(lambda *_: passes.append(1)):
+        return call(), len(passes)
+
+
+def tiny_lm(kind, **options):
+    torch.manual_seed(0)
+    sizes = {"vocab_size": 320, "hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 2}
+    config = transformers.AutoConfig.for_model(kind, eos_token_id=EOS, **sizes, **options)
+    return transformers.AutoModelForCausalLM.from_config(config).eval()
+
+
+HEADS = {"num_attention_heads": 2, "num_key_value_heads": 2}
+
+
+@pytest.mark.parametrize(
+    ("make", "drafts"),
+    [
+        (tiny_model, True),
+        (tiny_t5, True),
+        (tiny_bart, True),
+        (lambda: tiny_lm("gemma3_text", sliding_window=4, head_dim=8, **HEADS), True),
+        (lambda: tiny_lm("lfm2", layer_types=["conv", "full_attention"], **HEADS), False),
+        (lambda: tiny_lm("mamba"), False),
+    ],
+)
+def test_drafts_save_passes_and_change_no_greedy_output(make, drafts):
+    generate = Generator(make(), tiny_tokenizer())
+    attributes = set(vars(generate.model))
+    for prompt in PROMPTS:
+        plain, slow = passes_of(
+            generate, partial(generate, prompt, Ticket, max_tokens=60, max_draft=0)
+        )
+        drafted, quick = passes_of(generate, partial(generate, prompt, Ticket, max_tokens=60))
+        assert drafted.tokens == plain.tokens
+        assert (quick < slow) == drafts
+    assert set(vars(generate.model)) == attributes
+
+
+def test_sampling_keeps_its_distribution_under_drafts(generate):
+    texts, count = ["xcd", "xce", "xde", "xdf", "xff", "xfg"], 600
+    constraint = generate.compiler.choice(texts)
+    assert len(guideway.Matcher(constraint).propose(9, 0)) == 3
+    expected = {}
+    for text in texts:
+        ids = generate.tokenizer.encode("a" + text)
+        with torch.no_grad():
+            logits = generate.model(torch.tensor([ids])).logits[0] / 2
+        expected[text] = 1.0
+        for i in (1, 2):
+            rivals = list({t[i] for t in texts if t.startswith(text[:i])})
+            chances = logits[i, generate.tokenizer.convert_tokens_to_ids(rivals)].softmax(0)
+            expected[text] *= chances[rivals.index(text[i])].item()
+    torch.manual_seed(1)
+    options = {"do_sample": True, "top_k": 0, "temperature": 2.0, "min_chance": 0}
+    seen = Counter(generate("a", constraint, **options).text for _ in range(count))
+    chi_squared = sum((seen[t] - count * p) ** 2 / (count * p) for t, p in expected.items())
+    assert chi_squared < 20.5  # One time in a thousand, with five degrees of freedom.

@@ -340,6 +340,9 @@ class Matcher:
         from an invalid token on allow only the stop tokens. Returns how many tokens are valid.
         """
 
+    def propose(self, max_tokens: int, min_chance: float = ...) -> list[int]:
+        """A draft: valid tokens that are likely next, for the model to check in one pass."""
+
     def forced_text(self, max_bytes: int = ...) -> bytes:
         """The bytes with which every output goes on. They may stop inside a character."""
 
@@ -363,7 +366,7 @@ def fill_masks(
 class Batch:
     """Decoding steps for many outputs, without the GIL. Nothing else may write to the masks."""
 
-    def __init__(self, masks: _Array, *, threads: int = 1) -> None: ...
+    def __init__(self, masks: _Array, *, threads: int = 1, min_chance: float = ...) -> None: ...
     def step(
         self,
         matchers: Sequence[Matcher | None],
@@ -372,6 +375,7 @@ class Batch:
         drafts: _Entries = None,
         parents: _Entries = None,
         rows: _Entries = None,
+        propose: int = 0,
     ) -> StepResults:
         """Accepts each matcher's tokens, then fills a row for it and one for each drafted token."""
     def forget(self) -> None:

@@ -126,7 +126,7 @@ class NamedSlots {
   Slot& add(std::string_view name, Shape* anything) {
     spend();
     const auto [number, is_new] = numbers_.number(name);
-    if (is_new) slots.push_back({.name = name, .value = anything});
+    if (is_new) slots.push_back({.name = name, .value = anything, .rank = number});
     return slots[number];
   }
 

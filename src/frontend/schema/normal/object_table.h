@@ -22,6 +22,7 @@ struct Slot {
   bool required = false;
   // For an ordered name: the first required one from here on, or else the number of ordered names.
   std::uint32_t next_required = 0;
+  std::uint32_t rank = 0;  // For a name: its place in the order of declaration.
 };
 
 // The objects of one branch: what each key may hold, and a formula for all else. It is immutable,

@@ -88,6 +88,9 @@ class ArrayState final : public InternedState<ArrayState, ArrayKey>, public gram
     return state->body().edges.empty() ? nullptr : state;
   }
 
+  // Most arrays have a second item, and fewer have a third.
+  Odds odds() override { return key_.phase == Phase::between ? Odds{} : Odds{1.8F, 1.1F}; }
+
   RuleState* without_notes() {
     ArrayKey next = key_;
     next.uses_notes = false;

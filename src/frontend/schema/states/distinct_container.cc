@@ -232,6 +232,11 @@ class DistinctContainer final : public InternedState<DistinctContainer, Containe
                               with_key(written, at_plain(object().after_literal(literal)), key));
   }
 
+  Odds odds() override { return key_.plain->odds(); }
+  std::optional<std::uint32_t> likely_literal(std::uint32_t first, std::uint32_t end) override {
+    return key_.plain->likely_literal(first, end);
+  }
+
   std::span<const Edge> closing_edges() override {
     if (context_.ban_spans_values()) return body().edges;
     if (closing_edges_.empty()) closing_edges_ = context_.arena.copy(ways(Need::closing));

@@ -181,6 +181,46 @@ grammar::RuleState* ObjectState::after_text(const grammar::Written& output) {
   return at(context_, next);
 }
 
+// Models mostly write all the declared keys, in their order, and no others.
+grammar::RuleState::Odds ObjectState::odds() {
+  if (key_.phase != Phase::key) return {};
+  const std::uint32_t named = form().table().named;
+  if (key_.progress.size == 0 || literal_from(rank_after_written(), 0, named)) return {6, 30};
+  return named == 0 ? Odds{} : Odds{0.15F, 3};
+}
+
+std::optional<std::uint32_t> ObjectState::likely_literal(std::uint32_t first, std::uint32_t end) {
+  if (key_.phase != Phase::key) return std::nullopt;
+  const std::optional<std::uint32_t> later = literal_from(rank_after_written(), first, end);
+  return later ? later : literal_from(0, first, end);
+}
+
+std::uint32_t ObjectState::rank_after_written() const {
+  const std::span<const Slot> slots = form().table().slots;
+  std::uint32_t rank = key_.progress.next > 0 ? slots[key_.progress.next - 1].rank + 1 : 0;
+  BitTree::for_each_difference(key_.progress.used, nullptr, [&](std::uint32_t slot) {
+    rank = std::max(rank, slots[slot].rank + 1);
+  });
+  return rank;
+}
+
+std::optional<std::uint32_t> ObjectState::literal_from(std::uint32_t rank, std::uint32_t first,
+                                                       std::uint32_t end) {
+  if (offer_.names == nullptr) return std::nullopt;
+  const ObjectTable& table = form().table();
+  ObjectRules& rules = *key_.rules;
+  if (rules.slot_of_rank.empty()) {
+    rules.slot_of_rank = context_.arena.array<std::uint32_t>(table.named);
+    for (std::uint32_t slot = 0; slot < table.named; ++slot)
+      rules.slot_of_rank[table.slots[slot].rank] = slot;
+  }
+  for (const std::uint32_t slot : rules.slot_of_rank.subspan(rank)) {
+    const std::uint32_t literal = rules.literal_of_slot[slot];
+    if (first <= literal && literal < end && offer_.names->has(slot)) return literal;
+  }
+  return std::nullopt;
+}
+
 UnorderedMembers* ObjectState::unordered_members() {
   // Their closing edges would not make the deciding member new.
   if (key_.earlier != 0 || !UnorderedMembers::suits(form(), key_.progress) ||

@@ -35,6 +35,7 @@ struct ObjectRules {
   // The last argument and result of literals_of(), which the next is much like.
   const grammar::BitTree* last_slots = nullptr;
   const grammar::BitTree* last_literals = nullptr;
+  std::span<std::uint32_t> slot_of_rank;  // Made for the first draft.
   std::span<const std::uint32_t> by_price;
   std::optional<std::optional<std::uint32_t>> known_deciding_slot;
   Memo<std::uint32_t, UnorderedMembers*> unordered_members;  // By depth.
@@ -96,6 +97,8 @@ class ObjectState final : public InternedState<ObjectState, ObjectKey>, public g
 
   RuleState* after_literal(std::uint32_t literal) override;
   RuleState* after_text(const grammar::Written& output) override;
+  Odds odds() override;
+  std::optional<std::uint32_t> likely_literal(std::uint32_t first, std::uint32_t end) override;
   std::span<const grammar::Edge> closing_edges() override;
   std::optional<AfterAnyLiteral> after_any_literal() override;
 
@@ -108,6 +111,10 @@ class ObjectState final : public InternedState<ObjectState, ObjectKey>, public g
   Body value();
   Body guessed_value();
   ObjectState* plain_value();
+  // The first offered name from a rank on whose literal is among these.
+  std::optional<std::uint32_t> literal_from(std::uint32_t rank, std::uint32_t first,
+                                            std::uint32_t end);
+  std::uint32_t rank_after_written() const;
   std::span<const grammar::Edge> closing_between();
   std::span<const grammar::Edge> closing_keys();
   std::span<const grammar::Edge> with(std::span<const grammar::Edge> edges,

@@ -12,6 +12,7 @@ import torch
 import transformers
 
 from guideway import Matcher, Vocabulary
+from guideway.transformers._drafts import Drafts, can_draft
 from guideway.transformers._masker import Masker
 from guideway.transformers._tokens import padded
 
@@ -30,6 +31,8 @@ class Decoder:
     vocabulary: Vocabulary
     stops: list[int]
     options: Mapping[str, Any]  # For `generate()`.
+    max_draft: int
+    min_chance: float | None
 
     def decode(self, requests: Sequence[Request], batch_size: int) -> list[list[int]]:
         """Each request's new tokens. Padding may follow the stop token."""
@@ -59,7 +62,13 @@ class Decoder:
             "pad_token_id": self.stops[0],
             "forced_bos_token_id": None,  # The context has it.
         }
-        outputs: list[list[int]] = self.model.generate(**inputs, **options)[:, length:].tolist()
+        # Transformers checks drafts only for one output at a time.
+        if self.max_draft and len(requests) == 1 and can_draft(self.model, self.options):
+            drafts = Drafts(starts[0], length, self.vocabulary, self.max_draft, self.min_chance)
+            sequences = drafts.generate(self.model, **inputs, **options)
+        else:
+            sequences = self.model.generate(**inputs, **options)
+        outputs: list[list[int]] = sequences[:, length:].tolist()
         return outputs
 
     def _inputs(self, requests: Sequence[Request]) -> dict[str, torch.Tensor]:

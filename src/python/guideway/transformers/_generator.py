@@ -12,6 +12,7 @@ from guideway.transformers._output import Result, Stream, Transcript
 from guideway.transformers._prompts import Prompt, encode_prefix, encode_prompt, split_prefill
 
 DEFAULT_MAX_TOKENS = 1024
+DEFAULT_MAX_DRAFT = 16
 
 
 class Generator:
@@ -33,6 +34,7 @@ class Generator:
 
         - `max_tokens`: the budget, within which the output is closed. By default it is 1,024, or
           less if the model's context is short.
+        - `max_draft` and `min_chance`: for `Matcher.propose`. A `max_draft` of 0 turns drafts off.
         - `raw`: gives the model a str as it is. Otherwise a chat model gets it as a user's message.
         - `tools` and `chat_template_kwargs`: for the chat template.
         - Those of `model.generate()`, less any that could leave the output unfinished.
@@ -97,11 +99,15 @@ class _Job:
         generator: Generator,
         *,
         max_tokens: int | None = None,
+        max_draft: int = DEFAULT_MAX_DRAFT,
+        min_chance: float | None = None,
         raw: bool = False,
         tools: Sequence[Any] | None = None,
         chat_template_kwargs: Mapping[str, Any] | None = None,
         **options: Any,
     ) -> None:
+        if max_draft < 0:
+            raise ValueError("max_draft must not be negative")
         self._model, self._tokenizer = generator.model, generator.tokenizer
         self._vocabulary = generator.compiler.vocabulary
         self._raw = raw
@@ -110,7 +116,9 @@ class _Job:
             self._template_options["tools"] = tools
         self._options, self._max_tokens = settle(options, max_tokens)
         self._stops = token_ids(self._options.get("eos_token_id")) or self._vocabulary.eos_token_ids
-        self.decoder = Decoder(self._model, self._vocabulary, self._stops, self._options)
+        self.decoder = Decoder(
+            self._model, self._vocabulary, self._stops, self._options, max_draft, min_chance
+        )
 
     def prepare(
         self, prompt: Prompt, prefix: str, constraint: Constraint, parse: Callable[[str], Any]
@@ -126,7 +134,7 @@ class _Job:
             stop_token_ids=self._stops,
             max_tokens=max_tokens,
             prefix=prefix,
-            prompt=written,
+            prompt=[token for token in ids if token < self._vocabulary.size] + written,
         )
         written = written[: len(written) - start.backed_off()]
         request = Request(source, lead + written, start, max_tokens)
