@@ -59,7 +59,7 @@ if(TARGET guideway_cli)
 endif()
 
 if(GUIDEWAY_BUILD_LLAMA_CPP)
-  target_link_libraries(llama_cpp_test PRIVATE llama)
+  target_link_libraries(llama_cpp_test PRIVATE llama ggml::ggml-base)
 endif()
 
 if(GUIDEWAY_BUILD_CUDA)

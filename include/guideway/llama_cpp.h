@@ -312,8 +312,9 @@ inline std::vector<llama_token> generate(llama_context* context, llama_sampler* 
                                          llama_sampler* guide, Span<const llama_token> tokens,
                                          const GenerateOptions& options) {
   throw_if_failed(guide);
-  if (tokens.size() == 0)
+  if (tokens.size() == 0) {
     throw Error(ErrorCode::invalid_argument, "at least the prompt's last token must be given");
+  }
   Matcher& matcher = detail::context_of(guide).matcher();
   detail::Sequence sequence(context, options.sequence);
   std::vector<llama_token> output;

@@ -1,4 +1,3 @@
-#include <gguf.h>
 #include <gmock/gmock.h>
 #include <guideway/guideway.h>
 #include <guideway/llama_cpp.h>
@@ -6,11 +5,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 #include <numeric>
 #include <random>
 #include <string>
 #include <vector>
+
+#include "llama_cpp/tiny_model.h"
 
 namespace guideway::llama_cpp {
 namespace {
@@ -19,48 +19,6 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::ThrowsMessage;
-using Tokens = std::vector<llama_token>;
-
-enum : llama_token { kUnknown, kBos, kEos, kEot, kUnused, kTag, kSpaceAb, kAb, kFirstByte };
-constexpr llama_token kTokens = kFirstByte + 256;
-constexpr llama_token byte(char c) { return kFirstByte + static_cast<unsigned char>(c); }
-
-// Writes a GGUF file that holds only a SentencePiece vocabulary, and has llama.cpp load it.
-llama_model_ptr load_tiny_model(bool adds_space_prefix) {
-  std::vector<std::string> texts = {"<unk>",    "<s>",   "</s>",     "<|im_end|>",
-                                    "<unused>", "<tag>", "\u2581ab", "ab"};
-  std::vector<std::int32_t> types = {LLAMA_TOKEN_TYPE_UNKNOWN, LLAMA_TOKEN_TYPE_CONTROL,
-                                     LLAMA_TOKEN_TYPE_CONTROL, LLAMA_TOKEN_TYPE_CONTROL,
-                                     LLAMA_TOKEN_TYPE_UNUSED,  LLAMA_TOKEN_TYPE_USER_DEFINED,
-                                     LLAMA_TOKEN_TYPE_NORMAL,  LLAMA_TOKEN_TYPE_NORMAL};
-  for (int value = 0; value < 256; ++value) {
-    const char* const digits = "0123456789ABCDEF";
-    texts.push_back({'<', '0', 'x', digits[value / 16], digits[value % 16], '>'});
-    types.push_back(LLAMA_TOKEN_TYPE_BYTE);
-  }
-  std::vector<const char*> pointers;
-  pointers.reserve(texts.size());
-  for (const std::string& text : texts) pointers.push_back(text.c_str());
-
-  const std::string path =
-      ::testing::TempDir() + "guideway-" + std::to_string(std::random_device()()) + ".gguf";
-  gguf_context* const file = gguf_init_empty();
-  gguf_set_val_str(file, "general.architecture", "llama");
-  gguf_set_val_str(file, "tokenizer.ggml.model", "llama");
-  gguf_set_arr_str(file, "tokenizer.ggml.tokens", pointers.data(), pointers.size());
-  gguf_set_arr_data(file, "tokenizer.ggml.token_type", GGUF_TYPE_INT32, types.data(), types.size());
-  gguf_set_val_bool(file, "tokenizer.ggml.add_space_prefix", adds_space_prefix);
-  gguf_write_to_file(file, path.c_str(), false);
-  gguf_free(file);
-
-  llama_log_set([](ggml_log_level, const char*, void*) {}, nullptr);
-  llama_model_params parameters = llama_model_default_params();
-  parameters.vocab_only = true;
-  llama_model_ptr model(llama_model_load_from_file(path.c_str(), parameters));
-  std::filesystem::remove(path);
-  if (!model) throw std::runtime_error("llama.cpp refused the test's vocabulary");
-  return model;
-}
 
 Vocabulary tiny_vocabulary(bool adds_space_prefix = false, const VocabularyOptions& options = {}) {
   return make_vocabulary(llama_model_get_vocab(load_tiny_model(adds_space_prefix).get()), options);
