@@ -51,7 +51,8 @@ void fill_masks(Span<Matcher* const> matchers, const Matrix<std::uint32_t>& mask
 
 // A decoding step for many outputs in one call: it accepts their latest tokens, checks their drafts
 // and fills their masks. It remembers what each row holds and writes only what differs, so nothing
-// else may write to the masks unless forget() is called. Use it from one thread at a time.
+// else may write to the masks unless forget() is called. The exceptions are the rows of a request
+// that had no matcher or that failed. Use it from one thread at a time.
 class Batch {
  public:
   struct Request {

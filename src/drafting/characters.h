@@ -1,6 +1,6 @@
 #pragma once
 
-// The kinds of byte that a guess tells apart. Every byte beyond ASCII counts as a letter.
+// The kinds of byte that a forecast tells apart. Every byte beyond ASCII counts as a letter.
 namespace guideway::drafting {
 
 constexpr bool is_space(char byte) {

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "drafting/characters.h"
-#include "drafting/guess.h"
+#include "drafting/forecast.h"
 #include "support/thread_scratch.h"
 #include "support/work.h"
 #include "terminal/completion_bound.h"
@@ -69,13 +69,13 @@ class Drafter::Attempt {
     constexpr std::size_t kLongestReplay = 256;
     const std::string_view text = history().text();
     const std::string_view last = last_token();
-    const Positions::Steps stay = drafter_->positions_.present_stay();
+    const Landmarks::Steps stay = drafter_->landmarks_.present_stay();
     clues_ = {.written = text.size() - history().step(stay.first).text_size};
     if (!last.empty() && is_wordy(last.back())) {
       clues_.written = std::max(clues_.written, last.size() - (is_wordy(last.front()) ? 0 : 1));
     }
     clues_.last_token = last;
-    const std::optional<Positions::Steps> earlier = drafter_->positions_.earlier_stay();
+    const std::optional<Landmarks::Steps> earlier = drafter_->landmarks_.earlier_stay();
     if (!earlier) return;
     clues_.is_as_long = stay.last - stay.first >= earlier->last - earlier->first;
     // A copy, since looking ahead may move the history's text.
@@ -91,8 +91,8 @@ class Drafter::Attempt {
     }
   }
 
-  // Fills text_ and chances_. The last guess may be too unlikely to keep, but it still shows where
-  // the tokens before it end. Returns the named token that follows, if any.
+  // Fills text_ and chances_. The last forecast may be too unlikely to keep, but it still shows
+  // where the tokens before it end. Returns the named token that follows, if any.
   TokenId guess_run(std::size_t max_tokens) {
     constexpr std::size_t kBytesInToken = 8;
     const Decoder::LookAhead look_ahead(*decoder_);
@@ -108,24 +108,24 @@ class Drafter::Attempt {
     }
     while (text_.size() / kBytesInToken <= max_tokens) {
       clues_.match = drafter_->lookup_.find(history().text());
-      const Guess* guess = guesser_.guess(history(), drafter_->cutter_, clues_);
-      if (guess == nullptr) return -1;
+      const Forecast* forecast = forecaster_.forecast(history(), drafter_->cutter_, clues_);
+      if (forecast == nullptr) return -1;
       const float before = chance_;
-      chance_ *= std::min(guess->chances.back(), 1.0F);
+      chance_ *= std::min(forecast->chances.back(), 1.0F);
       const bool is_likely = chance_ > 0 && chance_ >= min_chance_ * kRounding;
-      if (guess->token >= 0) return is_likely ? guess->token : -1;
+      if (forecast->token >= 0) return is_likely ? forecast->token : -1;
       std::size_t skipped = 0;
-      if (is_likely && !decoder_->accept_text_past_budget(guess->text)) {
-        skipped = guess->gap;
+      if (is_likely && !decoder_->accept_text_past_budget(forecast->text)) {
+        skipped = forecast->gap;
         if (skipped == 0 ||
-            !decoder_->accept_text_past_budget(std::string_view(guess->text).substr(skipped)))
+            !decoder_->accept_text_past_budget(std::string_view(forecast->text).substr(skipped)))
           break;
       }
-      text_.append(guess->text, skipped);
-      for (const float chance : std::span(guess->chances).subspan(skipped))
+      text_.append(forecast->text, skipped);
+      for (const float chance : std::span(forecast->chances).subspan(skipped))
         chances_.push_back(before * chance);
       if (!is_likely) return -1;
-      follow(std::string_view(guess->text).substr(skipped), guess->is_open_text);
+      follow(std::string_view(forecast->text).substr(skipped), forecast->is_open_text);
     }
     is_cut_short_ = true;
     return -1;
@@ -167,8 +167,8 @@ class Drafter::Attempt {
   Drafter* drafter_ = nullptr;
   Decoder* decoder_ = nullptr;
   float min_chance_ = 0;
-  float chance_ = 1;  // That all guesses so far are right.
-  Guesser guesser_;
+  float chance_ = 1;  // That all forecasts so far are right.
+  Forecaster forecaster_;
   Clues clues_;
   std::string replay_;
   std::string text_;
@@ -186,7 +186,7 @@ void Drafter::propose(Decoder& decoder, std::size_t max_tokens, float min_chance
   const History& history = decoder.history();
   const std::size_t unchanged = history.unchanged_for(History::Reader::drafter);
   lookup_.update(history.text(), history.step(unchanged).text_size);
-  positions_.update(history, unchanged);
+  landmarks_.update(history, unchanged);
   history.note_reading(History::Reader::drafter);
   ThreadScratch::of<Attempt>().run(*this, decoder, max_tokens, min_chance, draft);
 }

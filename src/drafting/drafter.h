@@ -6,22 +6,22 @@
 #include <vector>
 
 #include "drafting/cutter.h"
+#include "drafting/landmarks.h"
 #include "drafting/lookup.h"
-#include "drafting/positions.h"
 #include "runtime/decoder.h"
 
-// Drafts: guesses at an output's next tokens, which a model can check in one pass.
+// Drafts: likely next tokens of an output, which a model can check in one pass.
 //
-//   Drafter    goes on from the output one guess at a time, while all so far is likely enough. It
-//              then cuts that text into tokens, and keeps those that the decoder takes.
-//   Guesser    makes one guess from a parser state. What the grammar leaves open, it takes from:
-//   Lookup     where the latest text has come before, in the output or in the prompt.
-//   Positions  where the output has been at this point of the grammar before.
-//   layout.h   the white space between two pieces.
-//   Cutter     cuts text as the model's tokenizer would.
+//   Drafter     goes on from the output one forecast at a time, while all so far is likely enough.
+//               It then cuts that text into tokens, and keeps those that the decoder takes.
+//   Forecaster  makes one forecast from a parser state. What the grammar leaves open comes from:
+//   Lookup      where the latest text has come before, in the output or in the prompt.
+//   Landmarks   where the output has been at this point of the grammar before.
+//   layout.h    the white space between two pieces.
+//   Cutter      cuts text as the model's tokenizer would.
 //
-// A wrong guess costs only time, so nothing here need be exact. The chances are rough figures for
-// text in general. Nothing here knows of JSON: a frontend says what it expects through
+// A wrong forecast costs only time, so nothing here need be exact. The chances are rough figures
+// for text in general. Nothing here knows of JSON: a frontend says what it expects through
 // RuleState::odds() and RuleState::likely_literal().
 //
 // Invariant: a draft depends only on the constraint, the prompt and the steps so far.
@@ -42,7 +42,7 @@ class Drafter {
 
   Cutter cutter_;
   Lookup lookup_;
-  Positions positions_;
+  Landmarks landmarks_;
 };
 
 }  // namespace guideway::drafting

@@ -13,7 +13,6 @@
 #include "vocabulary/token_list.h"
 
 namespace guideway::vocabulary {
-namespace {
 
 std::string read_whole_file(const std::filesystem::path& path) {
   const std::ifstream file(path, std::ios::binary);
@@ -26,8 +25,6 @@ std::string read_whole_file(const std::filesystem::path& path) {
   text << file.rdbuf();
   return std::move(text).str();
 }
-
-}  // namespace
 
 Document::Document(std::string name, std::string_view text) : name_(std::move(name)) {
   try {

@@ -11,6 +11,9 @@
 
 namespace guideway::vocabulary {
 
+// Throws Error, with the reason, if the file cannot be read.
+std::string read_whole_file(const std::filesystem::path& path);
+
 // One of a tokenizer's JSON files. Its errors name the file and the JSON Pointer in it.
 class Document {
  public:

@@ -5,6 +5,7 @@
 #include <span>
 #include <system_error>
 
+#include "json/lexemes.h"
 #include "support/format.h"
 #include "support/text.h"
 #include "vocabulary/decoder.h"
@@ -122,6 +123,18 @@ std::vector<TokenId> stops_by_name(const Document& config, const TokenList& list
   return {*id};
 }
 
+// Python writes these three words for numbers that JSON lacks. Each becomes a 0, in the same space.
+std::string with_finite_numbers(std::string text) {
+  json::Lexemes lexemes(text);
+  for (std::string_view word; !(word = lexemes.next()).empty();) {
+    if (word != "Infinity" && word != "-Infinity" && word != "NaN") continue;
+    const auto first = text.begin() + (word.data() - text.data());
+    std::fill_n(first, word.size(), ' ');
+    *first = '0';
+  }
+  return text;
+}
+
 // What the first file that names any stop token says. Later ones are often out of date.
 std::vector<TokenId> first_stops(const std::filesystem::path& folder,
                                  std::initializer_list<const char*> files, const TokenList& list,
@@ -129,13 +142,28 @@ std::vector<TokenId> first_stops(const std::filesystem::path& folder,
   for (const char* file : files) {
     std::error_code ignored;
     if (!std::filesystem::exists(folder / file, ignored)) continue;
-    std::vector<TokenId> ids = read(Document(folder / file), list);
+    const std::string text = with_finite_numbers(read_whole_file(folder / file));
+    std::vector<TokenId> ids = read(Document(printable((folder / file).string()), text), list);
     if (!ids.empty()) return ids;
   }
   return {};
 }
 
 }  // namespace
+
+void check_is_tokenizer_json(const std::filesystem::path& file) {
+  const std::string name = file.filename().string();
+  const char* advice = nullptr;
+  if (name.ends_with(".gguf")) {
+    advice = "load it in llama.cpp, and call llama_cpp::make_vocabulary";
+  } else if (name.ends_with(".model") || name.find(".model.v") != std::string::npos ||
+             name.ends_with(".tiktoken") || name.starts_with("tekken")) {
+    advice = "load it in Transformers and call from_transformers, or call from_tokens";
+  }
+  if (advice == nullptr) return;
+  throw Error(ErrorCode::unsupported,
+              fmt::format("{} is not a tokenizer.json: {}", printable(file.string()), advice));
+}
 
 TokenList read_tokens(const Document& tokenizer, Arena& arena) {
   const json::Value& model = tokenizer.member(tokenizer.root(), "model");

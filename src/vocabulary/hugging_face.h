@@ -10,6 +10,9 @@
 
 namespace guideway::vocabulary {
 
+// Throws Error, and says what to do, if the name is that of another kind of tokenizer file.
+void check_is_tokenizer_json(const std::filesystem::path& file);
+
 // The tokens of a tokenizer.json. They point into the document and the arena.
 TokenList read_tokens(const Document& tokenizer, Arena& arena);
 

@@ -154,6 +154,7 @@ Vocabulary Vocabulary::from_file(const std::filesystem::path& path,
   std::error_code ignored;
   const std::filesystem::path file =
       std::filesystem::is_directory(path, ignored) ? path / "tokenizer.json" : path;
+  vocabulary::check_is_tokenizer_json(file);
   const vocabulary::Document tokenizer(file);
   Arena arena;
   const TokenList list = vocabulary::read_tokens(tokenizer, arena);

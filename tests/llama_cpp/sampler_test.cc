@@ -168,6 +168,7 @@ TEST(LlamaSampler, AMaskThatFailsLeavesOnlyStopTokens) {
   Limits limits;
   limits.step_work = 1;
   const llama_sampler_ptr sampler(make_sampler(Compiler(tiny_vocabulary(), limits).json()));
+  llama_sampler_accept(sampler.get(), byte('"'));  // The compile has worked out the first mask.
   EXPECT_THAT(kept(sampler), ElementsAre(kEos, kEot));
   EXPECT_THAT([&] { throw_if_failed(sampler.get()); },
               ThrowsMessage<Error>(HasSubstr("step_work")));

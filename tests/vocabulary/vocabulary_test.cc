@@ -187,6 +187,20 @@ TEST_F(ModelFolder, NewerFilesOverrideOlderOnes) {
   EXPECT_EQ(Vocabulary::from_file(folder(), stopping_at({0})).eos_token_ids(), Ids{0});
 }
 
+TEST_F(ModelFolder, AConfigMayHavePythonsNumbers) {
+  write("config.json", R"({"limit": [-Infinity,Infinity], "a": NaN, "NaN": 1, "eos_token_id": 2})");
+  EXPECT_EQ(stops(), Ids{2});
+}
+
+TEST_F(ModelFolder, OtherTokenizerFilesGetAdvice) {
+  for (const char* name : {"tokenizer.model", "tokenizer.model.v3", "a.tiktoken", "tekken.json"}) {
+    expect_failure([&] { Vocabulary::from_file(folder() / name); }, ErrorCode::unsupported,
+                   "from_transformers");
+  }
+  expect_failure([&] { Vocabulary::from_file(folder() / "model.gguf"); }, ErrorCode::unsupported,
+                 "make_vocabulary");
+}
+
 TEST_F(ModelFolder, ErrorsNameTheFile) {
   expect_failure([&] { Vocabulary::from_file(folder() / "absent.json"); },
                  ErrorCode::invalid_argument, "absent.json: No such file");

@@ -1,4 +1,4 @@
-#include "drafting/guess.h"
+#include "drafting/forecast.h"
 
 #include <algorithm>
 #include <array>
@@ -140,8 +140,8 @@ bool ends_phrase(std::string_view value, std::string_view following) {
 
 }  // namespace
 
-const Guess* Guesser::guess(const runtime::History& history, const Cutter& cutter,
-                            const Clues& clues) {
+const Forecast* Forecaster::forecast(const runtime::History& history, const Cutter& cutter,
+                                     const Clues& clues) {
   cutter_ = &cutter;
   history_ = &history;
   terminals_ = &history.program().cache().terminals;
@@ -155,7 +155,7 @@ const Guess* Guesser::guess(const runtime::History& history, const Cutter& cutte
   return choose();
 }
 
-void Guesser::add_offers(const ScanItem& item, bool is_under_way) {
+void Forecaster::add_offers(const ScanItem& item, bool is_under_way) {
   spend(4);
   const std::size_t first = offers_.size();
   if (item.edge->kind == Edge::Kind::tokens) {
@@ -175,7 +175,7 @@ void Guesser::add_offers(const ScanItem& item, bool is_under_way) {
   }
 }
 
-void Guesser::offer_token(const grammar::NamedTokens& tokens) {
+void Forecaster::offer_token(const grammar::NamedTokens& tokens) {
   Offer& offer = offers_.emplace_back();
   offer.certainty = 0;
   if (tokens.negated || tokens.ids.empty()) return;
@@ -183,7 +183,7 @@ void Guesser::offer_token(const grammar::NamedTokens& tokens) {
   offer.certainty = 1 / static_cast<float>(tokens.ids.size());
 }
 
-void Guesser::offer_literal(const ScanItem& item) {
+void Forecaster::offer_literal(const ScanItem& item) {
   const Edge& edge = *item.edge;
   Offer& offer = offers_.emplace_back();
   LiteralCursor at = item.cursor.at;
@@ -214,7 +214,7 @@ void Guesser::offer_literal(const ScanItem& item) {
 }
 
 // Returns false if the terminal has a choice other than of white space.
-bool Guesser::offer_fixed_text(const ScanItem& item, bool is_under_way) {
+bool Forecaster::offer_fixed_text(const ScanItem& item, bool is_under_way) {
   std::string text;
   for (const DfaState* state = item.terminal; text.size() < kLongestOffer;) {
     if (state->is_quote() && !text.empty()) break;
@@ -239,11 +239,11 @@ bool Guesser::offer_fixed_text(const ScanItem& item, bool is_under_way) {
   return true;
 }
 
-bool Guesser::would_have_merged(char next) const {
+bool Forecaster::would_have_merged(char next) const {
   return !clues_->last_token.empty() && cutter_->would_merge(clues_->last_token, next);
 }
 
-float Guesser::chance_of_end(const DfaState& state, std::size_t written) const {
+float Forecaster::chance_of_end(const DfaState& state, std::size_t written) const {
   if (written == 0) return 0.02F;
   const std::string_view text = history_->text();
   const std::string_view value = text.substr(text.size() - std::min<std::size_t>(written, 64));
@@ -266,7 +266,7 @@ float Guesser::chance_of_end(const DfaState& state, std::size_t written) const {
 }
 
 // It offers to go on as a match does, and to end.
-void Guesser::offer_open_text(const ScanItem& item, bool is_under_way) {
+void Forecaster::offer_open_text(const ScanItem& item, bool is_under_way) {
   const DfaState& state = *item.terminal;
   const std::size_t written = is_under_way ? clues_->written : 0;
   const std::optional<std::uint8_t> last = terminal::final_byte(state);
@@ -277,7 +277,7 @@ void Guesser::offer_open_text(const ScanItem& item, bool is_under_way) {
   const Lookup::Match& match = clues_->match;
   std::string_view source = match.following;
   float copy = match.length != 0 ? chance_of_copy(match, written) : 0;
-  // What is no value, such as a key, comes again with its position.
+  // What is no value, such as a key, comes again with its landmark.
   if (written == 0 && !clues_->replay.empty() && !item.edge->exact && !item.edge->elastic) {
     source = clues_->replay;
     copy = 0.7F;
@@ -327,7 +327,7 @@ void Guesser::offer_open_text(const ScanItem& item, bool is_under_way) {
 }
 
 // Adds any gap, and weighs the offer by how well it agrees with the output.
-void Guesser::weigh(Offer& offer) const {
+void Forecaster::weigh(Offer& offer) const {
   if (offer.text.empty()) return;
   const std::string_view text = history_->text();
   const bool takes_gap = has_gap_ && !is_space(offer.text.front());
@@ -365,7 +365,7 @@ void Guesser::weigh(Offer& offer) const {
     offer.weight *= 0.05F;
 }
 
-const Guess* Guesser::choose() {
+const Forecast* Forecaster::choose() {
   const auto key = [](const Offer& offer) {
     return std::tie(offer.text, offer.token, offer.weight, offer.sure, offer.certainty,
                     offer.is_open_text);
@@ -389,22 +389,22 @@ const Guess* Guesser::choose() {
   const auto best = std::ranges::max_element(offers_, {}, promise);
   if (best == offers_.end() || (best->text.empty() && best->token < 0)) return nullptr;
 
-  guess_.text = best->text;
-  guess_.token = best->token;
-  guess_.gap = best->gap;
-  guess_.is_open_text = best->is_open_text;
-  guess_.chances.assign(std::max<std::size_t>(best->text.size(), 1), 0);
+  forecast_.text = best->text;
+  forecast_.token = best->token;
+  forecast_.gap = best->gap;
+  forecast_.is_open_text = best->is_open_text;
+  forecast_.chances.assign(std::max<std::size_t>(best->text.size(), 1), 0);
   for (const Offer& offer : offers_) {
     if (offer.token != best->token) continue;
     const float share = offer.weight / total * offer.gap_certainty;
-    if (offer.token >= 0) guess_.chances.front() += share * offer.certainty;
+    if (offer.token >= 0) forecast_.chances.front() += share * offer.certainty;
     for (std::size_t i = 0;
          i < std::min(offer.text.size(), best->text.size()) && offer.text[i] == best->text[i];
          ++i) {
-      guess_.chances[i] += i < offer.sure ? share : share * offer.certainty;
+      forecast_.chances[i] += i < offer.sure ? share : share * offer.certainty;
     }
   }
-  return &guess_;
+  return &forecast_;
 }
 
 }  // namespace guideway::drafting

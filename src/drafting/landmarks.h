@@ -9,11 +9,11 @@
 
 namespace guideway::drafting {
 
-// Where in the grammar each step of an output stood. A *position* is a parser state less all that
+// Where in the grammar each step of an output stood. A *landmark* is a parser state less all that
 // changes inside an edge, and less the stack below its top. So the steps inside one value have one
-// position, and so does the same value in the next item of a list. A *stay* is a run of steps with
-// one position.
-class Positions {
+// landmark, and so does the same value in the next item of a list. A *stay* is a run of steps with
+// one landmark.
+class Landmarks {
  public:
   // So many of the history's steps are as they were.
   void update(const runtime::History& history, std::size_t unchanged);
@@ -24,12 +24,12 @@ class Positions {
   };
 
   Steps present_stay() const { return {stays_.back().first_step, steps_ - 1}; }
-  // The latest one at the same position.
+  // The latest one at the same landmark.
   std::optional<Steps> earlier_stay() const;
 
  private:
   struct Stay {
-    std::uint64_t position;  // A hash.
+    std::uint64_t landmark;  // A hash.
     std::size_t first_step;
   };
 

@@ -15,7 +15,7 @@ namespace guideway::drafting {
 // What the output and the prompt suggest at one point.
 struct Clues {
   Lookup::Match match = {};
-  // What came after the same position in the grammar the last time, once any open text had ended.
+  // What came after the same landmark in the grammar the last time, once any open text had ended.
   std::string_view replay = {};
   std::size_t written = 0;  // The bytes so far of the edge under way.
   // Whether that edge has taken as many steps as it did the last time.
@@ -24,7 +24,7 @@ struct Clues {
 };
 
 // The likeliest way on, as far as the end of an edge or of a word.
-struct Guess {
+struct Forecast {
   std::string text;
   std::vector<float> chances;  // For each byte, that all up to it is right.
   TokenId token = -1;          // In place of text. It has one chance.
@@ -36,10 +36,11 @@ struct Guess {
 // odds and the clues weigh them. It is the working memory of one thread.
 //
 // The result must not depend on the order of the items, which goes by their addresses.
-class Guesser {
+class Forecaster {
  public:
   // Null if the output is likelier to end than to go on in any way that can be told.
-  const Guess* guess(const runtime::History& history, const Cutter& cutter, const Clues& clues);
+  const Forecast* forecast(const runtime::History& history, const Cutter& cutter,
+                           const Clues& clues);
 
  private:
   struct Offer {
@@ -63,7 +64,7 @@ class Guesser {
   float chance_of_end(const terminal::DfaState& state, std::size_t written) const;
   bool would_have_merged(char next) const;
   void weigh(Offer& offer) const;
-  const Guess* choose();
+  const Forecast* choose();
 
   const runtime::History* history_ = nullptr;
   terminal::Store* terminals_ = nullptr;
@@ -72,7 +73,7 @@ class Guesser {
   std::vector<Offer> offers_;
   bool has_gap_ = false;         // White space may come first.
   float chance_of_leaving_ = 1;  // That open text which may end here does.
-  Guess guess_;
+  Forecast forecast_;
 };
 
 }  // namespace guideway::drafting
