@@ -105,7 +105,7 @@ def test_a_batch_accepts_checks_drafts_and_fills(compiler, threads):
     masks = new_masks(compiler, 5)
     batch = guideway.Batch(masks, threads=threads)
     results = batch.step([*matchers, None], [97, None, [1, 2]], drafts=[[98, 98], [], []])
-    assert results == ([1, 0, 2], [1, 0, 0], {})
+    assert results == ([1, 0, 2], [1, 0, 0], {}, [])
     assert [tokens_of(row) for row in masks[:4]] == [[98], [99], [EOS], [120]]
     assert (masks[4] == -1).all()
     results = batch.step(matchers, np.array([[98, 99], [120, -1]]), rows=np.array([3, 0]))
