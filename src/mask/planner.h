@@ -42,18 +42,14 @@ struct MaskPlan {
 
   // Overwrites the mask with all but the uncertain tokens. The row, if any, is the mask's.
   void write(index::Index& index, Mask mask, Row* row = nullptr) const {
-    std::span<const index::TokenSet> parts = index.unions().parts_to_write(*shared);
-    const std::uint32_t* first = parts.empty() ? nullptr : parts.front().bitmap;
-    if (first != nullptr) parts = parts.subspan(1);
+    const std::span<const index::TokenSet> parts = index.unions().parts_to_write(*shared);
     if (row == nullptr) {
-      first != nullptr ? mask.assign(first) : mask.clear();
+      write_union(parts, mask);
     } else {
-      row->start_from(index.serial(), first, mask);
-      for (const index::TokenSet& tokens : parts) row->note(tokens);
-      for (const index::TokenSet& tokens : own) row->note(tokens);
-      row->note({nullptr, withheld});
+      row->start_from(index.serial(), parts, mask);
+      for (const index::TokenSet& tokens : own) row->note(tokens, mask);
+      row->note({nullptr, withheld}, mask);
     }
-    for (const index::TokenSet& tokens : parts) mask.add(tokens);
     for (const index::TokenSet& tokens : own) mask.add(tokens);
     for (const TokenId token : withheld) mask.remove(token);
   }

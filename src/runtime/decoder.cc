@@ -140,8 +140,8 @@ void Decoder::fill_planned_mask(Mask mask, mask::Row* row) {
   const mask::MaskPlan& plan = program.planner().plan(history_.state());
   plan.write(program.cache().index, mask, row);
   if (row != nullptr) {
-    row->note({nullptr, plan.uncertain});
-    row->note({nullptr, history_.stop_tokens()});
+    row->note({nullptr, plan.uncertain}, mask);
+    row->note({nullptr, history_.stop_tokens()}, mask);
   }
   for (const TokenId token : plan.uncertain) {
     if (!mask.has(token) && history_.allows(token)) mask.add(token);
