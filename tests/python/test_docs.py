@@ -13,7 +13,7 @@ import guideway
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # Examples that need an engine or a model are only parsed.
-HEAVY = re.compile(r"\b(sglang|torch|transformers|vllm)\b")
+HEAVY = re.compile(r"\b(llama_cpp|outlines|sglang|torch|transformers|vllm)\b")
 CALL = '<tool_call>\n{"name": "look_up", "arguments": {}}\n</tool_call>'
 
 

@@ -365,6 +365,7 @@ def test_the_manuals_examples(smol, monkeypatch, capsys):
     monkeypatch.setattr(transformers.AutoModelForCausalLM, "from_pretrained", lambda _: smol.model)
     monkeypatch.setattr(transformers.AutoTokenizer, "from_pretrained", lambda _: smol.tokenizer)
     page = (Path(__file__).parents[2] / "docs" / "engines.md").read_text(encoding="utf-8")
+    page = page[page.index("## Transformers") :]
     names = {"__name__": "manual"}
     for block in re.findall(r"^```python\n(.*?)^```$", page, re.DOTALL | re.MULTILINE):
         exec(block, names)

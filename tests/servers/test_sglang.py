@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import json
+import random
 from array import array
 from types import SimpleNamespace
 
@@ -10,6 +11,7 @@ import pytest
 
 pytest.importorskip("sglang")
 
+import numpy as np
 import served
 import torch
 from served import STOP, allowed, is_free
@@ -22,6 +24,7 @@ from sglang.srt.managers.scheduler_components.request_list import KeyedReqList, 
 from sglang.srt.parser import answer_frame
 from sglang.srt.plugins import load_plugins
 from sglang.srt.runtime_context import get_context, get_parallel
+from sglang.srt.sampling import grammar_mask
 from sglang.srt.sampling.grammar_mask import build_grammar_mask, traverse_tree
 from sglang.srt.sampling.sampling_params import SamplingParams
 from sglang.srt.server_args import ServerArgs
@@ -86,6 +89,15 @@ def tree_masks(grammar, tokens, children, siblings):
     return masks
 
 
+def random_tree(pick, words, size):
+    """Each node's first child, next sibling and token."""
+    children, siblings = [-1] * size, [-1] * size
+    for node in reversed(range(1, size)):
+        parent = pick.randrange(node)
+        siblings[node], children[parent] = children[parent], node
+    return children, siblings, pick.choices(words, k=size)
+
+
 def test_the_plugin_adds_a_choice_and_selects_nothing(start):
     parser = argparse.ArgumentParser()
     ServerArgs.add_cli_args(parser)
@@ -109,7 +121,7 @@ def test_sampling_from_masked_logits_gives_valid_output(start, params, is_valid)
     torch.manual_seed(1)
     for attempt in range(3):
         grammar, output = server.admit(**params).grammar, []
-        assert type(grammar).__module__ == "guideway.sglang"
+        assert type(grammar).__module__.startswith("guideway")
         assert grammar.grammar_stats.is_cache_hit == (attempt > 0)
         while not grammar.is_terminated():
             logits = torch.rand(2, served.WIDTH)
@@ -175,6 +187,15 @@ def test_a_request_s_stop_tokens_are_its_own(start, parser):
         assert allowed(mask_of(grammar)) == [STOP, *stops]
 
 
+def test_a_request_s_stop_token_is_not_free_text(start):
+    server = start()
+    tag = json.dumps({"format": {"begin": "(", "content": {"type": "any_text"}, "end": ")"}})
+    tokens = server.encode("(", "<|im_start|>")
+    for stops in ([], tokens[1:], []):
+        grammar = server.admit(structural_tag=tag, stop_token_ids=stops).grammar
+        assert grammar.try_accept_tokens(tokens) == (not stops)
+
+
 def test_a_draft_tree_is_walked_across_the_stop_token(start):
     server = start()
     a, b, c, x = server.encode("a", "b", "c", "x")
@@ -187,6 +208,36 @@ def test_a_draft_tree_is_walked_across_the_stop_token(start):
     assert [allowed(masks[i]) for i in (0, 1, 3, 5)] == [allowed(before), [STOP, b], [b], [STOP]]
     assert is_free(masks[[2, 4]])
     assert torch.equal(mask_of(grammar), before)
+
+
+def test_a_batch_of_trees_has_the_masks_of_sglang_s_own_walk(start):
+    server, pick = start(reasoning_parser="deepseek-r1"), random.Random(1)
+    grammars = [None, server.admit(reasoning=True, regex="[ab]+").grammar]
+    grammars += [server.admit(regex=regex).grammar for regex in ("(ab?)+", "[ab]{2}", "b+a")]
+    words, size = [*server.encode("a", "b", "</think>"), STOP, served.WIDTH], 7
+    for _ in range(30):
+        trees = torch.tensor([random_tree(pick, words, size) for _ in grammars]).unbind(1)
+        masks, _ = grammar_mask._generate_token_bitmask(grammars, *trees, served.WIDTH)
+        assert is_free(masks[:size])
+        for i, grammar in enumerate(grammars[1:], 1):
+            children, siblings, tokens = (part[i].tolist() for part in trees)
+            expected = tree_masks(grammar, tokens, children, siblings)
+            for row, own in zip(masks[i * size :], expected, strict=False):
+                # No output reaches a row that SGLang leaves free, unless it is still thinking.
+                assert torch.equal(row, own) or (is_free(own) and allowed(row) == [STOP])
+
+
+def test_a_proposal_replaces_an_n_gram_tree(start):
+    from guideway.sglang._drafts import propose
+
+    server, size = start(), 6
+    requests = [server.admit(regex="One, two[a-z]"), server.admit()]
+    tokens, ancestors = np.arange(2 * size), np.ones(2 * size * size, np.int64)
+    worker, batch = SimpleNamespace(draft_token_num=size), SimpleNamespace(reqs=requests)
+    propose((tokens, ancestors), worker, batch)
+    assert tokens.tolist() == [0, *server.encode("One, two"), 0, 0, *range(size, 2 * size)]
+    rows = ["".join(map(str, row)) for row in ancestors.reshape(-1, size)]
+    assert rows == ["100000", "110000", "111000", "111100", "100010", "100001", *["111111"] * size]
 
 
 def test_the_grammar_starts_where_thinking_ends_in_a_draft(start):
@@ -236,13 +287,15 @@ def test_a_tag_without_a_schema_takes_any_json(start):
 def test_an_answer_frame():
     import tiktoken
 
-    from guideway.sglang import Backend
+    from guideway._serving.settings import Settings
+    from guideway.sglang._backend import GrammarBackend
 
     ids = answer_frame.INKLING_SPECIAL_TOKEN_IDS
     ranks = {bytes([byte]): byte for byte in range(256)}
     encoding = tiktoken.Encoding("bytes", pat_str=".", mergeable_ranks=ranks, special_tokens=ids)
     stop = ids[answer_frame.CONTENT_MODEL_END_SAMPLING]
-    backend = Backend(SimpleNamespace(tokenizer=encoding, eos_token_id=stop), encoding.n_vocab, [])
+    tokenizer = SimpleNamespace(tokenizer=encoding, eos_token_id=stop)
+    backend = GrammarBackend(Settings.read({}), tokenizer, encoding.n_vocab)
     frame = answer_frame.InklingAnswerFrame()
     backend.reserve_framing_tokens(frame.framing_token_ids())
     opening = [ids[answer_frame.MESSAGE_MODEL], ids[answer_frame.CONTENT_TEXT]]

@@ -16,7 +16,8 @@ from sglang.srt.parser.reasoning_parser import ReasoningParser
 from tool_list import SCHEMAS, tools
 from tool_walks import Fault
 
-from guideway.sglang import Backend, Grammar
+from guideway._serving.settings import Settings
+from guideway.sglang._backend import Grammar, GrammarBackend
 
 FAMILIES = {
     "apertus2509": f.APERTUS,
@@ -139,8 +140,8 @@ class Server:
             ids = self.tokenizer.convert_tokens_to_ids(list(family.controls))
             protocol = {f"{role}_id": id for role, id in zip([*roles, "close"], ids, strict=True)}
             self.tokenizer.control_protocol = SimpleNamespace(**protocol)
-        self.backend = Backend(self.tokenizer, len(self.tokenizer), [])
-        self.walker = tool_walks.Walker(family, self.backend.compiler.vocabulary)
+        self.backend = GrammarBackend(Settings.read({}), self.tokenizer, len(self.tokenizer))
+        self.walker = tool_walks.Walker(family, self.backend.backend.compiler.vocabulary)
 
     def admit(self, tools, tool_choice, **options):
         """The request, and its constraint if it has one other than a JSON schema."""
@@ -159,7 +160,7 @@ class Server:
         else:
             return (tools, choice), None
         assert isinstance(grammar, Grammar), grammar.error_message
-        return (tools, choice), grammar._cursor.constraint
+        return (tools, choice), grammar.constraint
 
     def read(self, request, tokens):
         if self.name == "ergo":
@@ -241,14 +242,3 @@ def test_kimi_may_answer_and_may_not_call_unchecked():
     assert server.walker.takes(constraint, answer % K3_PING)
     for old, new in [("ping", "pong"), ("<|open|>tools<|sep|>", "")]:
         assert not server.walker.takes(constraint, answer % K3_PING.replace(old, new))
-
-
-def test_a_request_s_stop_token_is_not_free_text():
-    server = Server("llama3")
-    tag = json.dumps({"format": {"begin": "(", "content": {"type": "any_text"}, "end": ")"}})
-    tokens = server.walker.encode("(<|eom_id|>")
-    cached = server.backend.dispatch_structural_tag(tag)
-    stopping = cached.copy()
-    stopping.add_stop_tokens(tokens[1:])
-    assert not stopping.try_accept_tokens(tokens)
-    assert cached.copy().try_accept_tokens(tokens)

@@ -2,8 +2,7 @@
 
 import json
 import random
-import shutil
-from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,7 +10,7 @@ import pytest
 pytest.importorskip("vllm")
 
 import served
-from served import STOP, allowed, is_free
+from served import STOP, allowed
 from vllm import AsyncEngineArgs, SamplingParams
 from vllm.config import (
     StructuredOutputsConfig,
@@ -19,14 +18,12 @@ from vllm.config import (
 from vllm.exceptions import VLLMValidationError
 from vllm.platforms import current_platform
 from vllm.sampling_params import StructuredOutputsParams
-from vllm.tokenizers.mistral import MistralTokenizer
 from vllm.utils.argparse_utils import FlexibleArgumentParser
 from vllm.v1.engine import EngineCoreRequest
 from vllm.v1.engine.input_processor import InputProcessor
 from vllm.v1.request import Request
 from vllm.v1.serial_utils import MsgpackDecoder, MsgpackEncoder
 from vllm.v1.structured_output import StructuredOutputManager
-from vllm.v1.structured_output.backend_types import StructuredOutputOptions
 
 OURS = "--structured-outputs-config.backend=guideway"
 DRAFTS = '--speculative-config={"method":"ngram","num_speculative_tokens":4}'
@@ -48,9 +45,12 @@ class Engine:
     def encode(self, *texts):
         return [token for text in texts for token in self.manager.tokenizer.encode(text)]
 
-    def admit(self, stop_token_ids=None, **constraint):
+    def admit(self, stop_token_ids=None, budget=None, **constraint):
         params = SamplingParams(
-            structured_outputs=StructuredOutputsParams(**constraint), stop_token_ids=stop_token_ids
+            structured_outputs=StructuredOutputsParams(**constraint),
+            stop_token_ids=stop_token_ids,
+            max_tokens=budget,
+            extra_args={"guideway_finish_in_time": budget is not None},
         )
         prompt = {"type": "token", "prompt_token_ids": np.array(self.encode("Hello"), np.int32)}
         sent = self.front_end.process_inputs("id", prompt, params, ("generate",))
@@ -105,7 +105,7 @@ def test_sampling_from_the_masks_gives_valid_output(engine, constraint, is_valid
     for seed in range(3):
         pick = random.Random(seed).choice
         request = engine.admit(**constraint)
-        assert type(grammar_of(request)).__module__ == "guideway.vllm"
+        assert type(grammar_of(request)).__module__.startswith("guideway")
         while not grammar_of(request).is_terminated():
             tokens = allowed(engine.masks(request)[0])
             assert max(tokens) < served.IDS
@@ -164,8 +164,7 @@ def test_a_draft_that_crosses_the_stop_token_is_rolled_back(engine):
     request = engine.admit(choice=["ab"])
     start = engine.masks(request)[0]
     rows = engine.masks(request, [a, b, STOP, a])
-    assert [allowed(row) for row in rows[:3]] == [allowed(start), [b], [STOP]]
-    assert is_free(rows[3:])
+    assert [allowed(row) for row in rows] == [allowed(start), [b], [STOP], [STOP], [STOP]]
     assert not grammar_of(request).is_terminated()
     assert (engine.masks(request)[0] == start).all()
     assert engine.accept(request, [a, b, STOP, a])
@@ -175,13 +174,14 @@ def test_a_draft_that_crosses_the_stop_token_is_rolled_back(engine):
 def test_invalid_and_padded_drafts(engine):
     a, b = engine.encode("a", "b")
     request = engine.admit(choice=["ab"])
-    for bad in [a, STOP, served.IDS, served.WIDTH, -1]:
+    assert grammar_of(request).validate_tokens([a, served.WIDTH, b]) == [a]
+    for bad in [a, STOP, served.IDS, -1]:
         assert grammar_of(request).validate_tokens([a, bad, b]) == [a]
         assert allowed(engine.masks(request, [a, bad, b])[1]) == [b]
     # The scheduler keeps the first invalid token, for the sampler to reject.
     assert engine.manager.trim_spec_tokens(request, [a, a, b, -1]) == [a, a]
     assert not engine.accept(request, [a, a])
-    assert engine.accept(request, [a, b, STOP])
+    assert "not allowed" in engine.manager.failures["id"]
 
 
 def test_the_grammar_starts_where_thinking_ends_in_a_draft(model_folder):
@@ -197,7 +197,70 @@ def test_the_grammar_starts_where_thinking_ends_in_a_draft(model_folder):
     assert allowed(engine.masks(request)[0]) == draft[3:]
 
 
-def test_a_large_batch_is_filled_on_threads(model_folder):
+def test_a_budget_counts_the_thinking_in_a_draft(model_folder):
+    engine = Engine(model_folder, OURS, DRAFTS, "--reasoning-parser=deepseek_r1")
+    one, end = engine.encode("1", "</think>")
+    request = engine.admit(regex="1+", budget=5)
+    assert engine.accept(request, engine.encode("<think>"))
+    rows = engine.masks(request, [one, end, one, one])
+    assert [allowed(row) for row in rows[2:4]] == [[one], [STOP]]
+    # The model ends its thinking sooner than the draft did.
+    assert engine.accept(request, [end])
+    assert [allowed(row) for row in engine.masks(request, [one, one])[1:3]] == [[STOP, one], [STOP]]
+
+
+@pytest.mark.parametrize("parser", ["qwen3", "deepseek_r1"])
+def test_masks_are_those_of_vllm_s_own_manager(model_folder, parser):
+    """On a constraint that XGrammar reads alike, with reasoning that ends in either way."""
+    flags = (DRAFTS, f"--reasoning-parser={parser}")
+    engines = Engine(model_folder, OURS, *flags), Engine(model_folder, *flags)
+    tokens = engines[0].encode("<tool_call>", "</think>", "1", "2", "so")
+    pick = random.Random(1)
+    for regex in ["[12]{99}", "<tool_call>[12]{99}"] * 10:
+        requests = [engine.admit(regex=regex) for engine in engines]
+        for _ in range(4):
+            draft = pick.choices(tokens, k=4)
+            ours, theirs = (e.masks(r, draft) for e, r in zip(engines, requests, strict=True))
+            valid = next((i for i, t in enumerate(draft) if t not in allowed(theirs[i])), 4)
+            for row in range(valid + 1):
+                assert set(tokens) & set(allowed(ours[row])) == set(tokens) & set(
+                    allowed(theirs[row])
+                )
+            if taken := draft[: pick.randint(0, valid)]:
+                assert all(e.accept(r, taken) for e, r in zip(engines, requests, strict=True))
+
+
+def test_drafts_come_from_the_constraint(model_folder):
+    drafts = '--speculative-config={"method":"guideway","num_speculative_tokens":3}'
+    engine = Engine(model_folder, OURS, drafts)
+    assert not engine.config.scheduler_config.async_scheduling
+    request, tokens = (
+        engine.admit(choice=["one two three four five"]),
+        engine.encode("one two three four"),
+    )
+    assert engine.accept(request, tokens[:1])
+    assert engine.manager.trim_spec_tokens(request, [-1] * 3) == tokens[1:]
+    with pytest.raises(ValueError, match="backend guideway"):
+        Engine(model_folder, drafts)
+    with pytest.raises(ValueError, match="async-scheduling"):
+        Engine(model_folder, OURS, drafts, "--async-scheduling")
+
+
+def test_a_bad_setting_stops_the_start(model_folder):
+    with pytest.raises(ValueError, match="no setting 'step_time'"):
+        Engine(model_folder, OURS, '--additional-config={"guideway":{"step_time":1}}')
+
+
+def test_only_a_server_that_uses_guideway_loses_the_rust_front_end():
+    selection = pytest.importorskip("vllm.entrypoints.launchers.frontend_selection")
+    facts = SimpleNamespace(supports_multimodal_inputs=False, mistral_tokenizer=False)
+    parser = AsyncEngineArgs.add_cli_args(FlexibleArgumentParser())
+    parser.set_defaults(api_server_count=1)
+    assert selection.outside_rollout_scope(parser.parse_args([]), facts) is None
+    assert "guideway" in selection.outside_rollout_scope(parser.parse_args([OURS]), facts)
+
+
+def test_a_large_batch(model_folder):
     engine = Engine(model_folder, OURS, "--max-num-seqs=160")
     requests = {str(i): engine.admit(regex=str(i % 10)) for i in range(150)}
     rows = engine.manager.grammar_bitmask(requests, list(requests), {})
@@ -214,19 +277,3 @@ def test_the_tags_that_vllm_writes_for_tools(engine, choice):
     call = '<tool_call>\n{"name": "file", "arguments": {"urgent": %s, "note": ""}}\n</tool_call>'
     assert engine.accept(engine.admit(structural_tag=tag), [*engine.encode(call % "true"), STOP])
     assert not engine.accept(engine.admit(structural_tag=tag), engine.encode(call % "1"))
-
-
-def test_a_tekken_tokenizer(engine, tmp_path):
-    import mistral_common
-
-    from guideway.vllm import Backend
-
-    data = Path(mistral_common.__file__).parent / "data"
-    shutil.copy(data / "tekken_240911.json", tmp_path / "tekken.json")
-    tokenizer = MistralTokenizer.from_pretrained(tmp_path)
-    backend = Backend(engine.config, tokenizer, tokenizer.vocab_size)
-    grammar = backend.compile_grammar(StructuredOutputOptions.REGEX, ".*🦒")
-    assert grammar.validate_tokens([tokenizer.convert_tokens_to_ids("[INST]")]) == []
-    tokens = tokenizer.encode("a 🦒", add_special_tokens=False)
-    assert grammar.accept_tokens("id", [*tokens, tokenizer.eos_token_id])
-    assert grammar.is_terminated()

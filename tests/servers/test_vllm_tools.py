@@ -18,6 +18,7 @@ from tool_walks import Fault
 from vllm.entrypoints.openai.chat_completion.protocol import ChatCompletionRequest
 from vllm.entrypoints.openai.parser.harmony_utils import get_encoding
 from vllm.parser.parser_manager import ParserManager
+from vllm.sampling_params import SamplingParams, StructuredOutputsParams
 from vllm.tokenizers.mistral import MistralTokenizer
 from vllm.tool_parsers import ToolParserManager
 from vllm.tool_parsers.structural_tag_registry import get_model_structural_tag
@@ -25,7 +26,10 @@ from vllm.v1.structured_output.backend_types import StructuredOutputOptions
 from vllm.v1.structured_output.request import get_structured_output_key
 
 import guideway
-from guideway.vllm import Backend
+from guideway._serving.backend import Backend
+from guideway._serving.cursor import Cursor
+from guideway._serving.settings import Settings
+from guideway.vllm._manager import compile_request
 
 FAMILIES = {
     "beam": f.BEAM,
@@ -137,7 +141,6 @@ FAULTS = {
         ),
     ],
 }
-CONFIG = SimpleNamespace(structured_outputs_config=SimpleNamespace(disable_any_whitespace=False))
 MODEL = SimpleNamespace(
     architecture="Cohere2ForCausalLM",
     hf_text_config=SimpleNamespace(model_type=""),
@@ -197,7 +200,7 @@ class Server:
         if name == "ergo":
             self.tokenizer.control_ids = self.tokenizer.get_added_vocab()
         self.parser_class = ParserManager.get_parser(name, None, True, is_harmony=name == "openai")
-        self.backend = Backend(CONFIG, self.tokenizer, len(self.tokenizer))
+        self.backend = Backend(Settings.read({}), self.tokenizer, len(self.tokenizer))
         self.walker = tool_walks.Walker(family, self.backend.compiler.vocabulary)
 
     def parser(self, request):
@@ -213,7 +216,9 @@ class Server:
         return request, self.compile(*get_structured_output_key(request.structured_outputs))
 
     def compile(self, kind, source):
-        return self.backend.compile_grammar(kind, source)._cursor.constraint
+        if kind == StructuredOutputOptions.STRUCTURAL_TAG:
+            source = self.backend.with_control_tokens(source)
+        return self.backend.compile(kind.name.lower(), source)
 
     def read(self, request, tokens):
         # Mistral's detokenizer keeps the markers of a call whatever the request says.
@@ -280,9 +285,12 @@ def test_a_request_s_stop_token_is_not_free_text(start):
     server = start("llama3_json")
     [end] = server.walker.encode("<|eom_id|>")
     tag = json.dumps({"format": {"begin": "(", "content": {"type": "any_text"}, "end": ")"}})
-    for stops, count in [(None, 2), ({end}, 1)]:
-        grammar = server.backend.compile_grammar(StructuredOutputOptions.STRUCTURAL_TAG, tag, stops)
-        assert len(grammar.validate_tokens([*server.walker.encode("("), end])) == count
+    for stops, count in [([], 2), ([end], 1)]:
+        params = SamplingParams(
+            structured_outputs=StructuredOutputsParams(structural_tag=tag), stop_token_ids=stops
+        )
+        cursor = Cursor(server.backend, compile_request(server.backend, params), stops)
+        assert cursor.count_valid([*server.walker.encode("("), end]) == count
 
 
 def test_harmony_may_write_the_header_of_a_built_in_tool(start):
