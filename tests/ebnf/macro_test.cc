@@ -61,6 +61,34 @@ TEST(EbnfMacros, SubstringTakesWholeChunks) {
   });
 }
 
+TEST(EbnfMacros, ExcludeTokenMayTakeControlTokens) {
+  const auto takes = [](const std::string& arguments, TokenId token) {
+    return Matcher(byte_compiler().ebnf("root ::= ExcludeToken(" + arguments + ")")).allows(token);
+  };
+  EXPECT_FALSE(takes("97", kThink));
+  EXPECT_TRUE(takes("97, control_tokens=true", kThink));
+  EXPECT_TRUE(takes("97, control_tokens=true", 'b'));
+  EXPECT_FALSE(takes("97, control_tokens=true", 'a'));
+  EXPECT_FALSE(takes("97, control_tokens=true", byte_vocabulary().eos_token_ids()[0]));
+  EXPECT_FALSE(takes(std::to_string(kThink) + ", control_tokens=true", kThink));
+}
+
+TEST(EbnfMacros, JsonSchemaEmbedsASchema) {
+  check_gbnf({
+      {R"(root ::= "<" JsonSchema("{\"type\": \"integer\", \"multipleOf\": 7}")+ ">")",
+       {"<14>", "<7-21>"},
+       {"<>", "<15>", "< 14>"}},
+      {R"(root ::= JsonSchema ("a") JsonSchema ::= "b")", {"ba"}, {}},
+  });
+  try {
+    byte_compiler().ebnf(R"(root ::= JsonSchema("{\"items\": {\"type\": \"x\"}}"))");
+    ADD_FAILURE();
+  } catch (const Error& error) {
+    EXPECT_EQ(error.location().pointer, "/items/type");
+    EXPECT_EQ(error.location().column, 21);
+  }
+}
+
 TEST(EbnfMacros, RegexFollowsXGrammar) {
   check_gbnf({
       {R"(root ::= Regex(".+", json_string=true))", {"a é\x7F"}, {"a\"", "a\\n", "a\t"}},

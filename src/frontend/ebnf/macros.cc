@@ -9,6 +9,7 @@
 
 #include "frontend/compose/free_text.h"
 #include "frontend/regex/regex.h"
+#include "frontend/schema/schema.h"
 #include "frontend/substring/substring.h"
 #include "support/arena.h"
 #include "support/work.h"
@@ -30,6 +31,7 @@ Node* Macros::read(std::string_view name) {
   const auto is = [&](std::string_view macro) { return name == macro && !in_.defines(name); };
   if (is("Token") || is("ExcludeToken")) return read_tokens(name != "Token");
   if (is("Regex")) return read_regex();
+  if (is("JsonSchema")) return read_json_schema();
   if (is("Substring")) return read_substring();
   if (is("TagDispatch")) return read_tag_dispatch();
   return is("TokenTagDispatch") ? read_token_dispatch() : nullptr;
@@ -61,8 +63,24 @@ bool Macros::read_boolean() {
 
 Node* Macros::read_tokens(bool negated) {
   MeteredVector<TokenId> tokens;
-  read_list([&] { tokens.push_back(in_.read_token_id(workspace_.vocabulary)); });
-  return builder_.tokens(tokens, negated);
+  const Vocabulary& vocabulary = workspace_.vocabulary;
+  bool has_controls = false;
+  read_list([&] {
+    if (negated && take_argument("control_tokens")) {
+      has_controls = read_boolean();
+    } else {
+      tokens.push_back(in_.read_token_id(vocabulary));
+    }
+  });
+  Node* const plain = builder_.tokens(tokens, negated);
+  if (!has_controls) return plain;
+  tokens.insert(tokens.end(), vocabulary.eos_token_ids().begin(), vocabulary.eos_token_ids().end());
+  std::ranges::sort(tokens);
+  MeteredVector<TokenId> controls;
+  for (const TokenId token : vocabulary.control_token_ids()) {
+    if (!std::ranges::binary_search(tokens, token)) controls.push_back(token);
+  }
+  return builder_.choice(std::array{plain, builder_.tokens(controls, false)});
 }
 
 Node* Macros::read_regex() {
@@ -96,6 +114,20 @@ Node* Macros::read_regex() {
   constexpr std::array<regular::CharRange, 3> kEscaped{{{0, 0x1F}, {'"', '"'}, {'\\', '\\'}}};
   return builder_.text(
       store.both(language, store.repeat(store.chars(kEscaped, true), 0, regular::kUnbounded)));
+}
+
+Node* Macros::read_json_schema() {
+  in_.expect_word("(");
+  const std::size_t start = in_.offset();
+  const std::string_view text = workspace_.arena.copy_text(in_.read_literal());
+  in_.skip_space();
+  in_.expect(")");
+  try {
+    return builder_.embed(schema::compile(text, {}, workspace_));
+  } catch (const Error& error) {
+    // The literal's escapes shift the schema's own lines and columns.
+    in_.fail_within(start, Error(error.code(), error.message(), {error.location().pointer}));
+  }
 }
 
 Node* Macros::read_substring() {

@@ -8,7 +8,7 @@
 
 namespace guideway::ebnf {
 
-// Reads XGrammar's macros, such as Regex(...) and TagDispatch(...).
+// Reads XGrammar's macros, such as Regex(...) and TagDispatch(...), and JsonSchema(...).
 class Macros {
  public:
   Macros(Source& in, grammar::Workspace& workspace, grammar::Builder& builder, RuleTable& rules)
@@ -23,6 +23,7 @@ class Macros {
 
   grammar::Node* read_tokens(bool negated);
   grammar::Node* read_regex();
+  grammar::Node* read_json_schema();
   grammar::Node* read_substring();
   grammar::Node* read_tag_dispatch();
   grammar::Node* read_token_dispatch();
