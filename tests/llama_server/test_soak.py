@@ -89,4 +89,6 @@ def test_mixed_requests(drafting_server):
             print(f"{time.monotonic() - start:.0f} s, {memory[-1]} MiB, {dict(outcomes)}")
     assert outcomes["refused"] == REQUESTS // 10
     assert outcomes["valid"] > REQUESTS // 2
-    assert max(memory[ROUNDS // 2 :]) < 1.1 * max(memory[: ROUNDS // 2])
+    # It grows until the cache has its budget of 256 MiB, and an eviction then gives some back.
+    assert max(memory) < memory[0] + 300
+    assert memory[-1] < max(memory)

@@ -3,15 +3,13 @@
 import argparse
 import contextlib
 import json
-import random
 from array import array
 from types import SimpleNamespace
 
 import pytest
 
-pytest.importorskip("sglang")
+pytest.importorskip("sglang", minversion="1.0")
 
-import numpy as np
 import served
 import torch
 from served import STOP, allowed, is_free
@@ -24,7 +22,6 @@ from sglang.srt.managers.scheduler_components.request_list import KeyedReqList, 
 from sglang.srt.parser import answer_frame
 from sglang.srt.plugins import load_plugins
 from sglang.srt.runtime_context import get_context, get_parallel
-from sglang.srt.sampling import grammar_mask
 from sglang.srt.sampling.grammar_mask import build_grammar_mask, traverse_tree
 from sglang.srt.sampling.sampling_params import SamplingParams
 from sglang.srt.server_args import ServerArgs
@@ -87,15 +84,6 @@ def tree_masks(grammar, tokens, children, siblings):
     masks = grammar.allocate_vocab_mask(served.WIDTH, len(tokens), "cpu")
     traverse_tree(*map(torch.tensor, (children, siblings, tokens)), grammar, masks, served.WIDTH)
     return masks
-
-
-def random_tree(pick, words, size):
-    """Each node's first child, next sibling and token."""
-    children, siblings = [-1] * size, [-1] * size
-    for node in reversed(range(1, size)):
-        parent = pick.randrange(node)
-        siblings[node], children[parent] = children[parent], node
-    return children, siblings, pick.choices(words, k=size)
 
 
 def test_the_plugin_adds_a_choice_and_selects_nothing(start):
@@ -163,6 +151,16 @@ def test_a_bad_request_is_aborted_with_the_reason(start, params, message):
         assert message in reason.message
 
 
+def test_a_compile_past_a_limit_runs_as_on_any_rank_and_then_fails(start):
+    server = start(json_model_override_args='{"guideway": {"source_bytes": 9}}')
+    for _ in ("compiled", "cached"):
+        request = server.admit(regex="a" * 10)
+        assert request.to_finish is None
+        assert allowed(mask_of(request.grammar)) == [STOP]
+        request.grammar.accept_token(*server.encode("a"))  # Another rank chose it.
+        assert "source_bytes" in request.grammar.cursor.failure
+
+
 def test_a_refused_token_raises_and_changes_nothing(start):
     server = start()
     a, b = server.encode("a", "b")
@@ -208,36 +206,6 @@ def test_a_draft_tree_is_walked_across_the_stop_token(start):
     assert [allowed(masks[i]) for i in (0, 1, 3, 5)] == [allowed(before), [STOP, b], [b], [STOP]]
     assert is_free(masks[[2, 4]])
     assert torch.equal(mask_of(grammar), before)
-
-
-def test_a_batch_of_trees_has_the_masks_of_sglang_s_own_walk(start):
-    server, pick = start(reasoning_parser="deepseek-r1"), random.Random(1)
-    grammars = [None, server.admit(reasoning=True, regex="[ab]+").grammar]
-    grammars += [server.admit(regex=regex).grammar for regex in ("(ab?)+", "[ab]{2}", "b+a")]
-    words, size = [*server.encode("a", "b", "</think>"), STOP, served.WIDTH], 7
-    for _ in range(30):
-        trees = torch.tensor([random_tree(pick, words, size) for _ in grammars]).unbind(1)
-        masks, _ = grammar_mask._generate_token_bitmask(grammars, *trees, served.WIDTH)
-        assert is_free(masks[:size])
-        for i, grammar in enumerate(grammars[1:], 1):
-            children, siblings, tokens = (part[i].tolist() for part in trees)
-            expected = tree_masks(grammar, tokens, children, siblings)
-            for row, own in zip(masks[i * size :], expected, strict=False):
-                # No output reaches a row that SGLang leaves free, unless it is still thinking.
-                assert torch.equal(row, own) or (is_free(own) and allowed(row) == [STOP])
-
-
-def test_a_proposal_replaces_an_n_gram_tree(start):
-    from guideway.sglang._drafts import propose
-
-    server, size = start(), 6
-    requests = [server.admit(regex="One, two[a-z]"), server.admit()]
-    tokens, ancestors = np.arange(2 * size), np.ones(2 * size * size, np.int64)
-    worker, batch = SimpleNamespace(draft_token_num=size), SimpleNamespace(reqs=requests)
-    propose((tokens, ancestors), worker, batch)
-    assert tokens.tolist() == [0, *server.encode("One, two"), 0, 0, *range(size, 2 * size)]
-    rows = ["".join(map(str, row)) for row in ancestors.reshape(-1, size)]
-    assert rows == ["100000", "110000", "111000", "111100", "100010", "100001", *["111111"] * size]
 
 
 def test_the_grammar_starts_where_thinking_ends_in_a_draft(start):

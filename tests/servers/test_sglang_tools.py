@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-pytest.importorskip("sglang")
+pytest.importorskip("sglang", minversion="1.0")
 
 import families as f
 import tool_walks

@@ -191,6 +191,8 @@ class Server:
     """One tool parser, with the calls that vLLM's chat endpoint makes."""
 
     def __init__(self, name, folder, family=None):
+        if name not in ToolParserManager.list_registered():
+            pytest.skip("this release lacks the parser")
         if name.startswith("cohere"):
             pytest.importorskip("cohere_melody")
         self.name, self.folder, family = name, folder, family or FAMILIES[name]
@@ -316,6 +318,7 @@ def test_cohere_may_think_before_its_json(start):
 
 
 def test_inkling_may_think_before_its_json(start):
+    pytest.importorskip("vllm", minversion="0.35")
     server = start("inkling", family=f.INKLING)
     _, constraint = server.admit(response_format={"type": "json_object"})
     turn = "<|message_model|><|content_thinking|>%s<|end_message|>"

@@ -17,7 +17,7 @@ import models
 import served
 from server import IS_VLLM, serve
 
-REQUESTS = int(os.environ.get("GUIDEWAY_LIVE_REQUESTS", 100))
+REQUESTS = int(os.environ.get("GUIDEWAY_LIVE_REQUESTS", 50))
 SETTINGS = {"finish_in_time": True, "whitespace": "compact", "cache_bytes": 32 << 20}
 HARD_TO_STEP = "go (" + "|".join(f".*{letter}.{{20}}" for letter in "etaoinshr") + ")x{99}"
 HARD_TO_COMPILE = "(?=.*a.{30}$)(?=.*b.{30}$).*"

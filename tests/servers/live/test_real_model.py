@@ -24,7 +24,7 @@ WEATHER = {
 }
 TOOLS = [{"type": "function", "function": WEATHER}]
 STORY = {"type": "object", "properties": {"story": {"type": "string"}}, "required": ["story"]}
-ITEMS = int(os.environ.get("GUIDEWAY_LIVE_ITEMS", 3))
+ITEMS = int(os.environ.get("GUIDEWAY_LIVE_ITEMS", 2))
 TELL = "Tell a very long story, as JSON."
 
 

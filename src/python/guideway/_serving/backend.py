@@ -16,6 +16,18 @@ Kind = Literal["json", "json_object", "regex", "grammar", "choice", "structural_
 logger = logging.getLogger(NAME)
 
 
+class OverrunError(ValueError):
+    """A compile met a limit. Near one, that depends on what the process has cached."""
+
+
+def refusal(error: Exception) -> ValueError:
+    """What a client is told of a failed compile."""
+    if isinstance(error, MemoryError):
+        return OverrunError("out of memory")
+    is_limit = isinstance(error, Error) and error.code == "limit_exceeded"
+    return (OverrunError if is_limit else ValueError)(str(error))
+
+
 class Backend:
     """One for each model. Any number of threads may compile at once, and none holds the GIL.
 
@@ -57,15 +69,15 @@ class Backend:
     def compile(self, kind: Kind, source: str) -> Constraint:
         """Raises ValueError, with a message for the client."""
         outcome = self._outcome(kind, source)
-        if isinstance(outcome, str):
-            raise ValueError(outcome)
+        if isinstance(outcome, ValueError):
+            raise type(outcome)(*outcome.args)
         return outcome
 
-    def _attempt(self, kind: Kind, source: str) -> Constraint | str:
+    def _attempt(self, kind: Kind, source: str) -> Constraint | ValueError:
         try:
             constraint = self._compile(kind, source)
-        except (Error, MemoryError, TypeError, ValueError) as error:
-            return str(error) or "out of memory"
+        except (MemoryError, TypeError, ValueError) as error:
+            return refusal(error)
         if parts := constraint.unenforced:
             first = [(part.pointer, part.reason) for part in parts[:3]]
             logger.warning("Guideway leaves %d parts unenforced, such as %r", len(parts), first)

@@ -18,7 +18,7 @@ from sglang.srt.constrained.torch_ops.token_filter_torch_ops import set_token_fi
 from sglang.srt.constrained.xgrammar_backend import is_pin_memory_available
 
 from guideway._core import Batch, Constraint, is_gbnf
-from guideway._serving.backend import Backend, Kind
+from guideway._serving.backend import Backend, Kind, OverrunError, refusal
 from guideway._serving.cursor import Cursor, fill_masks
 from guideway._serving.settings import Settings
 from guideway.torch import apply_mask
@@ -53,10 +53,18 @@ class _Masks:
 
 
 class Grammar(_Masks, BaseGrammarObject):
-    """One request's position. `source` is what it was compiled from."""
+    """One request's position. `source` is what it was compiled from.
+
+    A compile that met a limit may have passed on another rank. So its request runs on all of them,
+    and fails here at its first step.
+    """
 
     def __init__(
-        self, backend: Backend, constraint: Constraint, source: str, stats: GrammarStats
+        self,
+        backend: Backend,
+        constraint: Constraint | OverrunError,
+        source: str,
+        stats: GrammarStats,
     ) -> None:
         super().__init__()
         self.backend, self.constraint, self.source = backend, constraint, source
@@ -67,7 +75,14 @@ class Grammar(_Masks, BaseGrammarObject):
     @functools.cached_property
     def cursor(self) -> Cursor:
         """A request sets its own."""
-        return Cursor(self.backend, self.constraint)
+        return self.new_cursor()
+
+    def new_cursor(self, *options: Any) -> Cursor:
+        if isinstance(self.constraint, Constraint):
+            return Cursor(self.backend, self.constraint, *options)
+        cursor = Cursor(self.backend, self.backend.nothing, *options)
+        cursor.fail(self.constraint)
+        return cursor
 
     def ready(self) -> Cursor:
         if self.length == 0:
@@ -162,10 +177,9 @@ class GrammarBackend(_Masks, BaseGrammarBackend):
 
     def _dispatch(self, name: str, kind: Kind, source: str) -> BaseGrammarObject:
         try:
-            constraint = self.backend.compile(kind, source)
+            return _grammar(self.backend, self.backend.compile(kind, source), source, name)
         except ValueError as error:
-            return InvalidGrammarObject(str(error))
-        return Grammar(self.backend, constraint, source, GrammarStats(dispatch_type=name))
+            return _grammar(self.backend, error.with_traceback(None), source, name)
 
     def reserve_framing_tokens(self, token_ids: Sequence[int]) -> None:
         if not all(map(self.backend.compiler.vocabulary.is_control, token_ids)):
@@ -176,6 +190,8 @@ class GrammarBackend(_Masks, BaseGrammarBackend):
     ) -> BaseGrammarObject:
         """The grammar inside the messages that some reasoning formats put around an answer."""
         kind, source = grammar.grammar_stats.dispatch_type, grammar.source
+        if isinstance(grammar.constraint, OverrunError):
+            return grammar
         if kind == "json":
             content = {"type": "json_schema", "json_schema": json.loads(source)}
         elif kind == "regex":
@@ -186,9 +202,17 @@ class GrammarBackend(_Masks, BaseGrammarBackend):
         backend, tag = self._framing, json.dumps(frame(content))
         try:
             constraint = backend.compiler.structural_tag(tag, **backend.json_options)
-        except ValueError as error:
-            return InvalidGrammarObject(str(error))
-        return Grammar(backend, constraint, tag, GrammarStats(dispatch_type="structural_tag"))
+        except (MemoryError, ValueError) as error:
+            return _grammar(backend, refusal(error), tag, "structural_tag")
+        return _grammar(backend, constraint, tag, "structural_tag")
+
+
+def _grammar(
+    backend: Backend, outcome: Constraint | ValueError, source: str, name: str
+) -> BaseGrammarObject:
+    if isinstance(outcome, Constraint | OverrunError):
+        return Grammar(backend, outcome, source, GrammarStats(dispatch_type=name))
+    return InvalidGrammarObject(str(outcome))
 
 
 def _add_missing_schemas(tag: object) -> bool:

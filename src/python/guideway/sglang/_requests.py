@@ -5,7 +5,6 @@ from typing import Any
 
 from sglang.srt.runtime_context import get_spec
 
-from guideway._serving.cursor import Cursor
 from guideway.sglang._backend import Grammar, GrammarBackend
 
 
@@ -27,9 +26,7 @@ def fit(_: None, manager: object, req: Any) -> None:
     # Before several samples, SGLang sends a request for no tokens, which only caches the prompt.
     budget = params.max_new_tokens or None
     try:
-        grammar.cursor = Cursor(
-            backend,
-            grammar.constraint,
+        grammar.cursor = grammar.new_cursor(
             params.stop_token_ids or (),
             budget if backend.settings.has_budget(params.custom_params) else None,
             req.origin_input_ids_unpadded if get_spec().speculative_algorithm == "NGRAM" else (),
