@@ -12,8 +12,8 @@ import pytest
 
 openai = pytest.importorskip("openai")
 
+import checkpoints
 import jsonschema
-import models
 import served
 from server import IS_VLLM, serve
 
@@ -25,7 +25,7 @@ HARD_TO_COMPILE = "(?=.*a.{30}$)(?=.*b.{30}$).*"
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    folder = models.write_random_model(tmp_path_factory.mktemp("random"))
+    folder = checkpoints.write_random_model(tmp_path_factory.mktemp("random"))
     with serve(folder, SETTINGS, *["--async-scheduling"] * IS_VLLM) as server:
         yield server
         assert text_of(server.chat(constraint={"regex": "up"})) == "up"

@@ -8,7 +8,7 @@ import pytest
 
 pytest.importorskip("openai")
 
-import models
+import checkpoints
 import served
 from server import IS_VLLM, serve
 
@@ -36,7 +36,7 @@ def server(tmp_path_factory):
         flags += ['--speculative-config={"method":"guideway"}']
     else:
         flags += ["--tool-call-parser=qwen", "--enable-strict-thinking"]
-    with serve(models.write_smollm(tmp_path_factory.mktemp("smollm")), {}, *flags) as server:
+    with serve(checkpoints.write_smollm(tmp_path_factory.mktemp("smollm")), {}, *flags) as server:
         yield server
 
 
